@@ -1,0 +1,1 @@
+"""Sources in, sources and findings out. Nothing here touches the disk or runs the app."""

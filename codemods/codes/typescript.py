@@ -1,0 +1,1 @@
+"""SM4xx: findings that only TypeScript and JavaScript have."""

@@ -1,0 +1,1 @@
+"""SM3xx: manifests, and what moving to LangChain 1.x changes."""

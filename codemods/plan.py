@@ -1,0 +1,80 @@
+"""The one pipeline: find the sites, choose their targets, rewrite."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from codemods.findings import Finding
+from codemods.options import Options
+from codemods.sites import Neighbour, Site
+from codemods.targets import choose_target
+from codemods.tree import SourceTree
+from codemods.workspace import FileChange, Workspace
+
+PYTHON_ENDINGS = (".py", ".pyi", ".pyw", ".ipynb")
+SCRIPT_ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+
+
+class Language(Protocol):
+    """What differs between languages: parsing and printing."""
+
+    def find_sites(self) -> list[Site]:
+        """Describe each selected supervisor, with its couplings, blockers and notes."""
+
+    def library_users(self) -> list[str]:
+        """The selected files that use the library, or may and cannot be read."""
+
+    def find_neighbours(self) -> list[Neighbour]: ...
+
+    def rewrite(self, sites: list[Site]) -> None:
+        """Write the sites that have a target, and all that follows, to the workspace."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    sites: list[Site]
+    findings: list[Finding]
+    changes: list[FileChange]
+    library_users: list[str]
+    neighbours: list[Neighbour]
+    commands: list[str]
+
+    @property
+    def blockers(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "blocker"]
+
+
+def plan_migration(tree: SourceTree, options: Options) -> Plan:
+    workspace = Workspace(tree)
+    sites: list[Site] = []
+    users: list[str] = []
+    neighbours: list[Neighbour] = []
+    for language in _languages(workspace, options):
+        found = language.find_sites()
+        for site in found:
+            workspace.report(*choose_target(site, options))
+        users += language.library_users()
+        if options.find_neighbours:
+            neighbours += language.find_neighbours()
+        language.rewrite(found)
+        sites += found
+    return Plan(
+        sites=sorted(sites, key=lambda site: site.location),
+        findings=sorted(dict.fromkeys(workspace.findings), key=lambda f: (f.location, f.code.id)),
+        changes=workspace.changes(),
+        library_users=sorted(users),
+        neighbours=sorted(neighbours, key=lambda neighbour: neighbour.location),
+        commands=list(dict.fromkeys(workspace.commands)),
+    )
+
+
+def _languages(workspace: Workspace, options: Options) -> Iterator[Language]:
+    # A front end is imported only for a tree that may need it: imports cost more than the search.
+    if workspace.tree.containing([b"langgraph"], PYTHON_ENDINGS):
+        from codemods.python.language import PythonLanguage
+
+        yield PythonLanguage(workspace, options)
+    if workspace.tree.containing([b"langgraph"], SCRIPT_ENDINGS):
+        from codemods.typescript.language import TypeScriptLanguage
+
+        yield TypeScriptLanguage(workspace, options)

@@ -1,0 +1,1 @@
+"""The Python front end: `langgraph_supervisor` to `create_agent`."""

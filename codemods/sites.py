@@ -1,0 +1,55 @@
+"""The description of a supervisor that both languages share."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from codemods.findings import Code, Finding, Location
+
+Target = Literal["tools", "graph"]
+LanguageName = Literal["python", "typescript"]
+
+
+@dataclass(frozen=True)
+class Worker:
+    """`name` is None where only a run would tell; `team` is set for a nested supervisor."""
+
+    expression: str
+    name: str | None = None
+    team: Location | None = None
+
+
+@dataclass(frozen=True)
+class Coupling:
+    """Code at `location` that depends on workers being nodes of the graph."""
+
+    code: Code
+    location: Location
+    evidence: str
+
+
+@dataclass
+class Site:
+    """One call that makes a supervisor. `target` is None while the call stays as it is."""
+
+    location: Location
+    language: LanguageName
+    supervisor_name: str | None = None
+    workers: list[Worker] = field(default_factory=list)
+    options: dict[str, str] = field(default_factory=dict)
+    couplings: list[Coupling] = field(default_factory=list)
+    # Why the call cannot be rewritten at all.
+    blockers: list[Finding] = field(default_factory=list)
+    # What the owner should know if it is rewritten; those in `tool_notes` only as tools.
+    notes: list[Finding] = field(default_factory=list)
+    tool_notes: list[Finding] = field(default_factory=list)
+    target: Target | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """Another multi-agent pattern, which is recognised and left alone."""
+
+    location: Location
+    kind: Literal["swarm", "handoffs", "router", "hand-built supervisor"]
+    reason: str

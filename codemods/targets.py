@@ -1,0 +1,57 @@
+"""The choice between `tools` and `graph`, for both languages."""
+
+from dataclasses import replace
+
+from codemods.codes import couplings
+from codemods.codes import sites as codes
+from codemods.findings import Finding
+from codemods.options import Options
+from codemods.sites import Coupling, Site
+
+MARKER = "TODO(supervisor-migrate)"
+
+
+def choose_target(site: Site, options: Options) -> list[Finding]:
+    """Set the site's target and reason, and return what there is to say about it."""
+    if "supervisor" not in options.rules or site.location in options.declined:
+        site.reason = "left as it is, on request"
+        return [codes.LEFT_ON_REQUEST.at(site.location)]
+    if site.blockers:
+        site.reason = site.blockers[0].message
+        return site.blockers
+    evidence = [_as_finding(coupling, site) for coupling in site.couplings]
+    if options.target == "graph" or (options.target == "auto" and evidence):
+        site.target = "graph"
+        site.reason = _first_evidence(site) if evidence else "--target graph"
+        if options.context == "task":
+            evidence.append(codes.TASK_CONTEXT_NOT_APPLIED.at(site.location))
+        return [*evidence, *site.notes]
+    blockers = [replace(finding, severity="blocker") for finding in evidence]
+    if any(coupling.code in couplings.STRUCTURAL for coupling in site.couplings):
+        site.reason = f"cannot work as tools: {_first_evidence(site)}"
+        return blockers
+    site.target = "tools"
+    site.reason = "--target tools" if evidence else "nothing depends on workers being nodes"
+    chosen = [codes.TASK_CONTEXT.at(site.location)] if options.context == "task" else []
+    return [*blockers, *chosen, *site.notes, *site.tool_notes]
+
+
+def readers_to_mark(site: Site, options: Options) -> list[Coupling]:
+    """The couplings that a person must undo, because `tools` was forced."""
+    attempted = "supervisor" in options.rules and site.location not in options.declined
+    return site.couplings if options.target == "tools" and attempted and not site.blockers else []
+
+
+def marker_text(coupling: Coupling) -> str:
+    """The comment, without its comment sign, that goes above a coupled reader."""
+    return f"{MARKER}: {coupling.code.id} {coupling.code.summary}"
+
+
+def _as_finding(coupling: Coupling, site: Site) -> Finding:
+    message = f"{coupling.evidence} (supervisor at {site.location})"
+    return coupling.code.at(coupling.location, message)
+
+
+def _first_evidence(site: Site) -> str:
+    first = site.couplings[0]
+    return f"{first.location} {first.evidence}"
