@@ -1,0 +1,33 @@
+"""What git knows about a folder. Every answer is empty where git is missing or refuses."""
+
+import os
+import subprocess
+
+
+def unignored_files(root: str) -> set[str] | None:
+    """Tracked files, even those that a pattern ignores, and new ones that none does."""
+    if ignored_folders(root, [root]):
+        return None
+    listed = _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return None if listed is None else set(listed)
+
+
+def ignored_folders(top: str, folders: list[str]) -> list[str]:
+    return _git(top, "check-ignore", "-z", "--stdin", given=folders) or []
+
+
+def _git(folder: str, *arguments: str, given: list[str] | None = None) -> list[str] | None:
+    # A hook's variables would point git at another tree, and a file monitor is the user's program.
+    environment = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
+    try:
+        done = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", *arguments],
+            cwd=folder,
+            env=environment,
+            input=os.fsencode("\0".join(given or [])),
+            capture_output=True,
+            check=True,
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return os.fsdecode(done.stdout).split("\0")[:-1]

@@ -1,0 +1,62 @@
+"""Which of the listed files are the user's own, and why the others are not."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from migrate.errors import UserError
+from migrate.files.git import unignored_files
+from migrate.files.walk import Listing
+from migrate.project import Project, repository_top
+
+
+class Ownership:
+    def __init__(self, project: Project, listing: Listing) -> None:
+        self._project = project
+        self._listing = listing
+        self._environments = tuple(f"{folder}/" for folder in listing.environments)
+        self._excluded = _matching(project.settings.exclude, listing.files, project.settings.source)
+        in_git = unignored_files(project.root) if repository_top(project.root) else None
+        self._unignored = self._unignored_without_git() if in_git is None else in_git
+
+    def why_skipped(self, path: str) -> str | None:
+        if path in self._excluded:
+            return "the `exclude` setting matches it"
+        if path in self._project.selected:
+            return None
+        if path.startswith(self._environments):
+            return "it is in a virtual environment"
+        if path not in self._unignored:
+            return "git ignores it, or it is in another repository"
+        return None
+
+    def _unignored_without_git(self) -> set[str]:
+        rules = {
+            posixpath.dirname(path): self._read_rules(path)
+            for path in self._listing.files
+            if posixpath.basename(path) == ".gitignore"
+        }
+        if not rules:
+            return set(self._listing.files)
+        from migrate.files.gitignore import IgnoreRules
+
+        ignored = IgnoreRules(rules).ignores
+        return {path for path in self._listing.files if not ignored(path)}
+
+    def _read_rules(self, path: str) -> list[str]:
+        try:
+            with open(os.path.join(self._project.root, path), "rb") as file:
+                return file.read().decode("utf-8-sig", "surrogateescape").splitlines()
+        except OSError as error:
+            raise UserError(f"{path}: {error.strerror}") from error
+
+
+def _matching(patterns: list[str], paths: Iterable[str], source: str | None) -> set[str]:
+    if not patterns:
+        return set()
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return set(filter(GitIgnoreSpec.from_lines(patterns).match_file, paths))
+    except ValueError as error:
+        raise UserError(f"{source}: `exclude`: {error}") from error

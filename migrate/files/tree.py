@@ -1,0 +1,67 @@
+"""The `SourceTree` of a project on disk."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+
+from codemods.tree import UnreadableFile
+from migrate.files.ownership import Ownership
+from migrate.files.search import Search
+from migrate.files.walk import Listing
+from migrate.project import Project, is_within
+
+MEBIBYTE = 1024 * 1024
+MAX_SOURCE_BYTES = 2 * MEBIBYTE
+# Notebooks are mostly outputs and lock files mostly hashes, and neither is parsed as code.
+MAX_DATA_BYTES = 64 * MEBIBYTE
+DATA_ENDINGS = (".ipynb", ".json", ".lock", ".yaml")
+
+
+class DiskTree:
+    """A file is read once, so every plan made from one tree sees the same bytes."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.listing = Listing(project.root)
+        self.search = Search(project.root)
+        self._contents: dict[str, bytes] = {}
+        self._by_endings: dict[tuple[str, ...], list[str]] = {}
+
+    @cached_property
+    def ownership(self) -> Ownership:
+        return Ownership(self.project, self.listing)
+
+    @cached_property
+    def _own_paths(self) -> list[str]:
+        return sorted(path for path in self.listing.files if not self.ownership.why_skipped(path))
+
+    def paths(self) -> Sequence[str]:
+        return self._own_paths
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.project.root, path))
+
+    def read(self, path: str) -> bytes:
+        if path not in self._contents:
+            self._contents[path] = self._read(path)
+        return self._contents[path]
+
+    def containing(self, needles: Sequence[bytes], endings: tuple[str, ...]) -> list[str]:
+        if endings not in self._by_endings:
+            self._by_endings[endings] = [path for path in self.paths() if path.endswith(endings)]
+        return sorted(self.search.holding_any(needles, self._by_endings[endings]))
+
+    def _read(self, path: str) -> bytes:
+        real = os.path.realpath(os.path.join(self.project.root, path))
+        if not is_within(real, self.project.root):
+            raise UnreadableFile("it is outside the project")
+        if not os.path.isfile(real):
+            raise UnreadableFile("no such file")
+        limit = MAX_DATA_BYTES if path.endswith(DATA_ENDINGS) else MAX_SOURCE_BYTES
+        try:
+            if os.path.getsize(real) > limit:
+                raise UnreadableFile(f"it is larger than the limit of {limit // MEBIBYTE} MiB")
+            with open(real, "rb") as file:
+                return file.read()
+        except OSError as error:
+            raise UnreadableFile(error.strerror or str(error)) from error

@@ -1,0 +1,47 @@
+"""From a project on disk to a plan that is safe to write."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+from codemods.options import RULES, Options
+from codemods.plan import Plan, plan_migration
+from migrate.errors import UserError
+from migrate.files.tree import DiskTree
+from migrate.project import Project, find_project
+from migrate.settings import unknown_name
+
+
+def chosen_options(project: Project, args: argparse.Namespace | None = None) -> Options:
+    """A flag replaces the setting of the same name."""
+    settings = project.settings
+    flags = {name: value for name, value in vars(args or argparse.Namespace()).items() if value}
+    chosen: dict[str, Any] = {**vars(settings), **flags}
+    only, skip = (
+        _rules(chosen[key], f"--{key}" if key in flags else f"{settings.source}: `{key}`")
+        for key in ("only", "skip")
+    )
+    rules = (only or frozenset(RULES)) - skip
+    return Options(chosen["target"], chosen["context"], rules, project.selected)
+
+
+def make_plan(tree: DiskTree, options: Options) -> Plan:
+    return plan_migration(tree, options)
+
+
+def plan_folder(folder: str | os.PathLike[str]) -> tuple[Plan, dict[str, bytes]]:
+    """What `migrate apply FOLDER` would do, and its new files by path relative to `folder`."""
+    project = find_project([folder])
+    plan = make_plan(DiskTree(project), chosen_options(project))
+    base = Path(folder).resolve()
+    files = {Path(project.root, change.path): change.after for change in plan.changes}
+    return plan, {p.relative_to(base).as_posix(): b for p, b in files.items() if base in p.parents}
+
+
+def _rules(values: list[str], origin: str) -> frozenset[str]:
+    names = [name.strip() for value in values for name in value.split(",")]
+    for name in names:
+        if name not in RULES:
+            raise UserError(f"{origin}: {unknown_name('rule', name, RULES)}")
+    return frozenset(names)

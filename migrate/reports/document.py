@@ -1,0 +1,71 @@
+"""The JSON document of scan, diff and apply."""
+
+import json
+from collections.abc import Mapping
+
+from codemods.findings import Finding, Location
+from codemods.plan import Plan
+from codemods.sites import Site
+
+VERSION = 1
+
+
+def print_document(command: str, root: str, fields: Mapping[str, object]) -> None:
+    print(json.dumps({"version": VERSION, "command": command, "root": root, **fields}, indent=2))
+
+
+def plan_fields(plan: Plan) -> dict[str, object]:
+    return {
+        "sites": [_site(site) for site in plan.sites],
+        "findings": [finding_fields(finding) for finding in plan.findings],
+        "changes": [
+            {"path": change.path, "status": "added" if change.before is None else "modified"}
+            for change in plan.changes
+        ],
+        "commands": plan.commands,
+    }
+
+
+def scan_fields(plan: Plan) -> dict[str, object]:
+    return {
+        **plan_fields(plan),
+        "library_users": plan.library_users,
+        "neighbours": [
+            {**_place(neighbour.location), "kind": neighbour.kind, "reason": neighbour.reason}
+            for neighbour in plan.neighbours
+        ],
+    }
+
+
+def finding_fields(finding: Finding) -> dict[str, object]:
+    return {
+        "code": finding.code.id,
+        "name": finding.code.name,
+        "severity": finding.severity,
+        **_place(finding.location),
+        "message": finding.message,
+        "remedy": finding.remedy,
+    }
+
+
+def _site(site: Site) -> dict[str, object]:
+    return {
+        **_place(site.location),
+        "language": site.language,
+        "name": site.supervisor_name,
+        "target": site.target,
+        "reason": site.reason,
+        "workers": [
+            {
+                "expression": worker.expression,
+                "name": worker.name,
+                "team": _place(worker.team) if worker.team else None,
+            }
+            for worker in site.workers
+        ],
+        "options": site.options,
+    }
+
+
+def _place(location: Location) -> dict[str, object]:
+    return {"path": location.path, "line": location.line, "column": location.column}

@@ -1,0 +1,1 @@
+"""Changing the user's files so that nothing can be lost."""
