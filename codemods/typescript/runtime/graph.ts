@@ -1,0 +1,43 @@
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { Annotation, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import { createHandoffBackMessages } from "./handoffs.js";
+import { checkedOutputMode } from "./returns.js";
+import { isRemoteWorker, runWorker, workerName, workerOfTool } from "./workers.js";
+
+/** The result of createAgent. */
+export interface SupervisorAgent {
+  graph: any;
+  options: { tools?: readonly object[] };
+}
+
+export interface SupervisorGraphOptions {
+  outputMode?: string;
+  addHandoffBackMessages?: boolean;
+  stateSchema?: any;
+  contextSchema?: any;
+}
+
+/** A graph with a node for the supervisor, and one for each worker in its `handoffTools`. */
+export function supervisorGraph(
+  supervisor: SupervisorAgent,
+  { outputMode, addHandoffBackMessages = true, stateSchema, contextSchema }: SupervisorGraphOptions = {},
+): StateGraph<any, any, any, string> {
+  const name = workerName(supervisor.graph);
+  const workers = (supervisor.options.tools ?? []).flatMap((tool) => workerOfTool.get(tool) ?? []);
+  const keepAll = checkedOutputMode(outputMode) === "full_history";
+  const schema = stateSchema ?? Annotation.Root({ ...MessagesAnnotation.spec, structuredResponse: Annotation() });
+
+  const builder: StateGraph<any, any, any, string> = new StateGraph(schema, contextSchema);
+  builder.addNode(name, supervisor.graph, { ends: workers.map(workerName) });
+  builder.addEdge(START, name);
+  for (const worker of workers) {
+    const node = async (state: object, config: RunnableConfig) => {
+      const result = await runWorker(worker, state, config);
+      const back = addHandoffBackMessages ? createHandoffBackMessages(workerName(worker), name) : [];
+      return { ...result, messages: [...result.messages.slice(keepAll ? 0 : -1), ...back] };
+    };
+    builder.addNode(workerName(worker), node, { subgraphs: isRemoteWorker(worker) ? undefined : [worker as any] });
+    builder.addEdge(workerName(worker), name);
+  }
+  return builder;
+}

@@ -1,0 +1,67 @@
+import { ReducedValue, StateGraph, StateSchema, type BaseChannel } from "@langchain/langgraph";
+import { z } from "zod/v4";
+import type { SharedState } from "./subagents.js";
+
+/** The keys of a state schema, without the two that createAgent defines itself. */
+function ownChannels(schema: any): [string, BaseChannel][] {
+  const channels = Object.entries(schema ? new StateGraph(schema).channels : {});
+  return channels.filter(([key]) => key !== "messages" && key !== "structuredResponse");
+}
+
+function valueAfter(channel: BaseChannel, current: unknown, updates: unknown[]): unknown {
+  const copy = channel.fromCheckpoint(current);
+  if (updates.length > 0) copy.update(updates);
+  return copy.isAvailable() ? copy.get() : undefined;
+}
+
+/** A graph's state schema in the form that createAgent takes. It would ignore an `Annotation.Root`. */
+export function agentState(schema: any, { skipPrivate = false } = {}): StateSchema<Record<string, any>> {
+  const fields: Record<string, ReducedValue<any, any>> = {};
+  for (const [key, channel] of ownChannels(schema)) {
+    if (key.startsWith("_")) {
+      if (skipPrivate) continue;
+      throw new Error(`createAgent keeps "${key}" out of its input and output: rename it without the underscore.`);
+    }
+    const initial = valueAfter(channel, undefined, []);
+    const declared = "operator" in channel ? undefined : (schema.shape ?? schema.fields)?.[key];
+    fields[key] = new ReducedValue(z.any().transform((value) => (value === undefined ? initial : value)), {
+      inputSchema: declared?.["~standard"] ? declared : z.any(),
+      // All runs share `initial`, so a reducer is given a new default in its place.
+      reducer: (current, update) => valueAfter(channel, current === initial ? undefined : current, [update]),
+    });
+  }
+  return new StateSchema(fields);
+}
+
+/** Sends a worker every key of the schema, and writes back those that it changed. */
+export function sharedState(schema: any): SharedState {
+  const channels = ownChannels(schema);
+  return {
+    send: (state) => Object.fromEntries(channels.filter(([key]) => key in state).map(([key]) => [key, state[key]])),
+    changes: (sent, received) =>
+      Object.fromEntries(
+        channels
+          .filter(([key]) => key in received && !sameValue(sent[key], received[key]))
+          .map(([key, channel]) => [key, updateBetween(channel, sent[key], received[key])]),
+      ),
+  };
+}
+
+/** A worker returns a key's whole value. A reducer that appends or adds must be given only the new part. */
+function updateBetween(channel: BaseChannel, before: any, after: any): unknown {
+  if (!("operator" in channel) || typeof before !== typeof after) return after;
+  const isList = Array.isArray(before) && Array.isArray(after);
+  let added = after;
+  if (isList || typeof after === "string") added = after.slice(before.length);
+  else if (typeof after === "number") added = after - before;
+  else return after;
+  return sameValue(valueAfter(channel, isList ? [...before] : before, [added]), after) ? added : after;
+}
+
+function sameValue(one: any, other: any): boolean {
+  if (Object.is(one, other)) return true;
+  if (!one || !other || one.constructor !== other.constructor) return false;
+  if (one.constructor !== Object && !Array.isArray(one)) return false;
+  const keys = Object.keys(one);
+  return keys.length === Object.keys(other).length && keys.every((key) => sameValue(one[key], other[key]));
+}
