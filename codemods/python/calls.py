@@ -1,0 +1,190 @@
+"""What a call of `create_supervisor` says, as far as that can be read from the source."""
+
+import ast
+from dataclasses import dataclass
+
+from codemods.python.project import External, Project, Ref
+from codemods.python.source import Module
+from codemods.python.values import (
+    MAX_DEPTH,
+    constant_text,
+    keyword,
+    may_be_mutated,
+    possible_values,
+)
+
+
+@dataclass(frozen=True)
+class WorkerSource:
+    """One worker: how it is written, and each call that may have made it.
+
+    Such a call is `create_react_agent(...)`, `builder.compile(...)` or any other that cannot be
+    followed further. For a functional workflow, the reference is its decorated definition.
+    """
+
+    expression: Ref
+    made_by: tuple[Ref, ...]
+    name: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class SupervisorCall:
+    module: Module
+    node: ast.Call
+    # By name, `agents` too, with those of a `**mapping` that is written out somewhere.
+    options: dict[str, Ref]
+    # Whether `*values` or `**mapping` may bring options that `options` lacks.
+    open_ended: bool
+    supervisor_name: str | None
+    workers: tuple[WorkerSource, ...]
+    all_workers_known: bool
+
+
+def describe_call(project: Project, module: Module, node: ast.Call) -> SupervisorCall:
+    options: dict[str, Ref] = {}
+    open_ended = any(isinstance(argument, ast.Starred) for argument in node.args)
+    if node.args and not open_ended:
+        options["agents"] = Ref(module, node.args[0])
+    for argument in node.keywords:
+        if argument.arg:
+            options[argument.arg] = Ref(module, argument.value)
+        else:
+            entries, complete = mapping_entries(project, module, argument.value)
+            options |= entries
+            open_ended |= not complete
+    name: str | None = None if open_ended else "supervisor"
+    if named := options.get("supervisor_name"):
+        name = constant_text(project, named.module, named.node)
+    elements, complete = (
+        list_elements(project, options["agents"]) if "agents" in options else ([], False)
+    )
+    workers = tuple(_worker(project, element) for element in elements)
+    known = complete and all(worker.name for worker in workers)
+    return SupervisorCall(module, node, options, open_ended, name, workers, known)
+
+
+def mapping_entries(
+    project: Project, module: Module, node: ast.expr
+) -> tuple[dict[str, Ref], bool]:
+    """The entries that a mapping is seen to have, and whether it has just those."""
+    entries: dict[str, Ref] = {}
+    origins = project.origins(module, node)
+    complete = len(origins) == 1
+    for origin in origins:
+        pairs = _written_pairs(origin.node) if isinstance(origin, Ref) else None
+        if pairs is None or not isinstance(origin, Ref):
+            complete = False
+            continue
+        entries |= {key: Ref(origin.module, value) for key, value in pairs if key}
+        complete &= all(key for key, _ in pairs)
+        complete &= not may_be_mutated(project, origin.module, origin.node, node)
+    for store in module.nodes(ast.Subscript) if not complete else ():
+        assignment, key = module.parents[store], store.slice
+        stored = isinstance(assignment, ast.Assign) and isinstance(store.ctx, ast.Store)
+        if (
+            stored
+            and isinstance(key, ast.Constant)
+            and project.origins(module, store.value) == origins
+        ):
+            entries[str(key.value)] = Ref(module, assignment.value)  # type: ignore[attr-defined]
+    return entries, complete
+
+
+def _written_pairs(node: ast.AST) -> list[tuple[str | None, ast.expr]] | None:
+    if isinstance(node, ast.Dict):
+        keys = [key.value if isinstance(key, ast.Constant) else None for key in node.keys]
+        return [
+            (k if isinstance(k, str) else None, v) for k, v in zip(keys, node.values, strict=True)
+        ]
+    if isinstance(node, ast.Call) and ast.unparse(node.func) == "dict" and not node.args:
+        return [(argument.arg, argument.value) for argument in node.keywords]
+    return None
+
+
+def list_elements(project: Project, listing: Ref, depth: int = 0) -> tuple[list[Ref], bool]:
+    """The elements that a list may have, and whether it always has just those."""
+    elements: list[Ref] = []
+    values = possible_values(project, listing.module, listing.node)
+    complete = len(values) == 1
+    for value in values:
+        if not isinstance(value, Ref) or depth > MAX_DEPTH:
+            complete = False
+            continue
+        own, inner, exact = _written_elements(value.node)
+        elements += [Ref(value.module, element) for element in own]
+        for part in inner:
+            more, whole = list_elements(project, Ref(value.module, part), depth + 1)
+            elements, exact = elements + more, exact and whole
+        if exact and may_be_mutated(project, value.module, value.node, listing.node):
+            exact = False
+        if not exact:
+            elements += _appended(project, value)
+        complete &= exact
+    return list(dict.fromkeys(elements)), complete
+
+
+def _written_elements(node: ast.AST) -> tuple[list[ast.expr], list[ast.expr], bool]:
+    """Elements, inner lists whose elements count too, and whether that is all."""
+    if isinstance(node, ast.List | ast.Tuple):
+        starred = [element.value for element in node.elts if isinstance(element, ast.Starred)]
+        return [e for e in node.elts if not isinstance(e, ast.Starred)], starred, True
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return [], [node.left, node.right], True
+    if isinstance(node, ast.ListComp | ast.GeneratorExp):
+        return [node.elt], [], False
+    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("list", "tuple") and node.args:
+        return [], [node.args[0]], True
+    return [], [], False
+
+
+def _appended(project: Project, listing: Ref) -> list[Ref]:
+    module = listing.module
+    return [
+        Ref(module, call.args[0])
+        for call in module.nodes(ast.Call)
+        if isinstance(call.func, ast.Attribute) and call.func.attr == "append" and call.args
+        if listing in possible_values(project, module, call.func.value)
+    ]
+
+
+def _worker(project: Project, element: Ref) -> WorkerSource:
+    values = possible_values(project, element.module, element.node)
+    values = [v for v in values if not (isinstance(v, Ref) and isinstance(v.node, ast.Constant))]
+    makers = (ast.Call, ast.FunctionDef, ast.AsyncFunctionDef)
+    made_by = tuple(v for v in values if isinstance(v, Ref) and isinstance(v.node, makers))
+    names = {_graph_name(project, maker, element) for maker in made_by}
+    certain = len(names) == 1 and len(made_by) == len(values)
+    return WorkerSource(element, made_by, names.pop() if certain else None)
+
+
+def _graph_name(project: Project, maker: Ref, element: Ref) -> str | None:
+    if not isinstance(maker.node, ast.Call):
+        return None
+    function = maker.node.func
+    compiled = isinstance(function, ast.Attribute) and function.attr == "compile"
+    from_library = all(isinstance(o, External) for o in project.origins(maker.module, function))
+    name = keyword(maker.node, "name")
+    if name is None or not (compiled or from_library):
+        return None
+    return constant_text(project, maker.module, name) or _passed_text(project, maker, name, element)
+
+
+def _passed_text(project: Project, maker: Ref, name: ast.expr, element: Ref) -> str | None:
+    """The name that a factory hands on: `make("math")`, with `def make(name)`."""
+    origins = project.origins(maker.module, name)
+    calls = project.origins(element.module, element.node)
+    if len(origins) != 1 or len(calls) != 1:
+        return None
+    (parameter,), (call,) = origins, calls
+    if not (isinstance(parameter, Ref) and isinstance(parameter.node, ast.arg)):
+        return None
+    if not (isinstance(call, Ref) and isinstance(call.node, ast.Call)):
+        return None
+    signature = parameter.module.parents[parameter.node]
+    factory = Ref(parameter.module, parameter.module.parents[signature])
+    if project.origins(call.module, call.node.func) != [factory]:
+        return None
+    assert isinstance(signature, ast.arguments)
+    positional = dict(zip([*signature.posonlyargs, *signature.args], call.node.args, strict=False))
+    passed = positional.get(parameter.node) or keyword(call.node, parameter.node.arg)
+    return constant_text(project, call.module, passed) if passed else None

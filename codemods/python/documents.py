@@ -1,0 +1,72 @@
+"""A Python file as text, and the way back to its bytes."""
+
+import codecs
+import io
+import re
+import tokenize
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from codemods.python.syntax import readable_code
+from codemods.tree import UnreadableFile
+
+LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True, order=True)
+class Splice:
+    """Replace `text[start:end]`."""
+
+    start: int
+    end: int
+    replacement: str
+
+
+def spliced(text: str, splices: Sequence[Splice], offset: int = 0) -> str:
+    """`text`, which starts at `offset`, with the splices made. Insertions keep their order."""
+    pieces, position = [], 0
+    for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
+        if splice.start - offset < position:
+            raise ValueError("two edits overlap")
+        pieces += [text[position : splice.start - offset], splice.replacement]
+        position = splice.end - offset
+    return "".join([*pieces, text[position:]])
+
+
+class Document(Protocol):
+    text: str
+
+    def code(self) -> str:
+        """`text` as this interpreter can parse it, with every line and column in its place."""
+
+    def file_line(self, line: int) -> int:
+        """The line of the file that holds this line of `text`."""
+
+    def edited(self, splices: Sequence[Splice]) -> bytes:
+        """The file's bytes after the splices."""
+
+
+class ScriptDocument:
+    """A .py file, in the encoding that it declares."""
+
+    def __init__(self, data: bytes) -> None:
+        self._mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        body = data.removeprefix(self._mark)
+        try:
+            self._encoding = tokenize.detect_encoding(io.BytesIO(body).readline)[0]
+            self.text = body.decode(self._encoding)
+        except (SyntaxError, UnicodeError, LookupError) as error:
+            raise UnreadableFile(f"its encoding is wrong or undeclared ({error})") from error
+        self._lossless = self.text.encode(self._encoding, "replace") == body
+
+    def code(self) -> str:
+        return readable_code(LINE_END.sub("\n", self.text))
+
+    def file_line(self, line: int) -> int:
+        return line
+
+    def edited(self, splices: Sequence[Splice]) -> bytes:
+        if not self._lossless:
+            raise UnreadableFile(f"writing it as {self._encoding} would change other bytes")
+        return self._mark + spliced(self.text, splices).encode(self._encoding)

@@ -1,0 +1,96 @@
+"""One parsed Python file or notebook."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TypeVar
+
+from codemods.findings import Location
+from codemods.python.documents import LINE_END, Document, ScriptDocument
+from codemods.python.notebooks import NotebookDocument
+from codemods.python.scopes import Scopes
+from codemods.python.syntax import parse
+from codemods.tree import UnreadableFile
+
+MAX_SCRIPT_BYTES = 5 * 2**20
+
+Node = TypeVar("Node", bound=ast.AST)
+Positioned = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg | ast.excepthandler
+
+
+class Module:
+    """Raises `UnreadableFile`. Offsets count the characters of `text`."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.is_notebook = path.endswith(".ipynb")
+        if not self.is_notebook and len(data) > MAX_SCRIPT_BYTES:
+            raise UnreadableFile(f"it is larger than {MAX_SCRIPT_BYTES // 2**20} MiB")
+        self.document: Document = (NotebookDocument if self.is_notebook else ScriptDocument)(data)
+        self.text = self.document.text
+        code = self.document.code()
+        self.tree = parse(code)
+        self._code_lines = code.split("\n")
+        self.line_starts = [0, *(end.end() for end in LINE_END.finditer(self.text))]
+
+    def __repr__(self) -> str:
+        return f"Module({self.path!r})"
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        parents: dict[ast.AST, ast.AST] = {}
+        pending: list[ast.AST] = [self.tree]
+        while pending:
+            node = pending.pop()
+            for child in ast.iter_child_nodes(node):
+                # Operators and contexts are shared singletons, and have no place.
+                if child._fields or child._attributes:
+                    parents[child] = node
+                    pending.append(child)
+        return parents
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        return Scopes(self.tree, self.parents)
+
+    @cached_property
+    def _by_type(self) -> dict[type, list[ast.AST]]:
+        nodes: dict[type, list[ast.AST]] = defaultdict(list)
+        for node in self.parents:
+            nodes[type(node)].append(node)
+        for alike in nodes.values():
+            if "lineno" in alike[0]._attributes:
+                alike.sort(key=lambda node: (node.lineno, node.col_offset))  # type: ignore[attr-defined]
+        return nodes
+
+    def nodes(self, kind: type[Node]) -> list[Node]:
+        """All nodes of exactly this class, in the order of the source."""
+        return self._by_type.get(kind, [])  # type: ignore[return-value]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def statement(self, node: ast.AST) -> ast.stmt:
+        """The innermost statement that is, or holds, `node`."""
+        return next(n for n in (node, *self.ancestors(node)) if isinstance(n, ast.stmt))
+
+    def start(self, node: Positioned) -> int:
+        return self._offset(node.lineno, node.col_offset)
+
+    def end(self, node: Positioned) -> int:
+        return self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
+
+    def source(self, node: Positioned) -> str:
+        return self.text[self.start(node) : self.end(node)]
+
+    def location(self, node: Positioned) -> Location:
+        column = self.start(node) - self.line_starts[node.lineno - 1] + 1
+        return Location(self.path, self.document.file_line(node.lineno), column)
+
+    def _offset(self, line: int, utf8_column: int) -> int:
+        code = self._code_lines[line - 1]
+        column = utf8_column if code.isascii() else len(code.encode()[:utf8_column].decode())
+        return self.line_starts[line - 1] + column
