@@ -1,0 +1,54 @@
+"""What the engine needs to know about a language: where its supervisors are, and its probe."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from equivalence.settings import Side
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One way of making the app build its graphs."""
+
+    file: str
+    """A path from the app's folder, with forward slashes, or a module's name."""
+    name: str = ""
+    """What to take from the file, and to call if it is a factory."""
+    main: bool = False
+    """Run the file as a script."""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.name}" if self.name else self.file
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place in the source that makes a supervisor."""
+
+    file: str
+    lines: tuple[int, int] | None
+    """First and last line of the call. With None, any supervisor made in the file will do."""
+    attempts: tuple[Entry, ...]
+    """Tried in order, until the app has made and compiled the supervisor."""
+    certain: bool = True
+    """False for a guess in an app that is already migrated: it may hold no supervisor."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start a probe. The engine adds the scrubbed environment and the containment."""
+
+    command: Sequence[str]
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Language:
+    """A language whose apps can be checked."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    find_sites: Callable[[Path], list[Site]]
+    launch: Callable[[Side], Launch]
+    """Raises `CheckError`, saying what to install, when the probe cannot run."""

@@ -1,0 +1,210 @@
+"""What a check found. All text in here may come from the user's app: escape it for display."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+SideName = Literal["old", "new"]
+Mode = Literal["sync", "async"]
+
+
+class Verdict(str, Enum):
+    """The outcome for a scenario, a supervisor or a whole check."""
+
+    EQUIVALENT = "equivalent"
+    DIFFERENT = "different"
+    UNCHECKED = "unchecked"
+    SKIPPED = "skipped"
+    """Scenarios only: it does not apply, such as a sync run of an app that is async only."""
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """A difference outweighs a gap, and a gap outweighs a pass. Nothing at all is a gap."""
+    found = set(verdicts)
+    order = (Verdict.DIFFERENT, Verdict.UNCHECKED, Verdict.EQUIVALENT)
+    return next((verdict for verdict in order if verdict in found), Verdict.UNCHECKED)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One way in which the new app differs."""
+
+    id: str
+    """Stable across runs and scenarios. `Settings.accept` takes it."""
+    text: str
+    old: str = ""
+    new: str = ""
+    accepted: bool = False
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The size of a conversation."""
+
+    messages: int = 0
+    """In the stored conversation at the end."""
+    characters: int = 0
+    """Of those messages."""
+    tokens: int = 0
+    """Approximate input tokens, summed over all model calls."""
+    model_calls: int = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(
+            self.messages + other.messages,
+            self.characters + other.characters,
+            self.tokens + other.tokens,
+            self.model_calls + other.model_calls,
+        )
+
+
+@dataclass(frozen=True)
+class Message:
+    """One message of a conversation, for display."""
+
+    role: str
+    """`system`, `user`, `assistant` or `tool`."""
+    name: str
+    text: str
+    tool_calls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Payload:
+    """What was on one side of a handoff."""
+
+    messages: int
+    characters: int
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Handoff:
+    """One crossing between a supervisor and a worker, in either direction."""
+
+    sender: str
+    receiver: str
+    sent: Payload
+    arrived: Payload
+    lost: tuple[str, ...]
+    """In words: keys that were dropped and texts that were cut or left behind."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one side played one scenario."""
+
+    answer: str
+    error: str | None
+    cost: Cost
+    handoffs: tuple[Handoff, ...] = ()
+    conversation: tuple[Message, ...] = ()
+    """Empty for a baseline, as `handoffs` is."""
+
+
+@dataclass(frozen=True)
+class ScenarioResult:
+    """One scenario, run one way on both sides."""
+
+    name: str
+    mode: Mode
+    verdict: Verdict
+    old: Outcome | None
+    new: Outcome | None
+    differences: tuple[Difference, ...] = ()
+    """In order of occurrence, accepted ones too."""
+    reason: str = ""
+    """Why it is unchecked or skipped."""
+
+    @property
+    def first_difference(self) -> Difference | None:
+        """The earliest difference that the user has not accepted."""
+        return next((found for found in self.differences if not found.accepted), None)
+
+
+@dataclass(frozen=True)
+class GrowthRow:
+    """The cost of one conversation, as one of its four dimensions grows."""
+
+    supervisor: str
+    varies: Literal["tool_calls", "workers", "turns", "depth"]
+    tool_calls: int
+    workers: int
+    turns: int
+    depth: int
+    old: Cost
+    new: Cost
+
+
+@dataclass(frozen=True)
+class SupervisorResult:
+    """All scenarios of one top-level supervisor."""
+
+    label: str
+    """Its file, with `#2` and so on for later ones in the same file."""
+    name: str
+    path: str
+    line: int
+    workers: tuple[str, ...]
+    """Nested ones as `team/worker`."""
+    verdict: Verdict
+    scenarios: tuple[ScenarioResult, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    """Those that belong to no scenario, such as a dropped checkpointer."""
+    unreached: tuple[str, ...] = ()
+    reason: str = ""
+    """Why it is unchecked."""
+
+
+@dataclass(frozen=True)
+class LoadFailure:
+    """Part of an app that did not load."""
+
+    side: SideName
+    entry: str
+    where: str
+    """`path:line` in the app."""
+    why: str
+    advice: str = ""
+    settings: tuple[str, ...] = ()
+    """TOML lines, with the field names of `Settings`, that would mend it."""
+    verdict: Verdict = Verdict.UNCHECKED
+    """DIFFERENT when only the new side fails."""
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """Something that the app tried and containment refused."""
+
+    side: SideName
+    what: str
+    where: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """Everything that one check found."""
+
+    supervisors: tuple[SupervisorResult, ...] = ()
+    failures: tuple[LoadFailure, ...] = ()
+    growth: tuple[GrowthRow, ...] = ()
+    stopped: tuple[Stopped, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        """UNCHECKED when no supervisor was found."""
+        return worst(
+            [*(one.verdict for one in self.supervisors), *(one.verdict for one in self.failures)]
+        )
+
+    @property
+    def costs(self) -> tuple[Cost, Cost]:
+        """Old and new totals over the scenarios that ran on both sides."""
+        old, new = Cost(), Cost()
+        for supervisor in self.supervisors:
+            for run in supervisor.scenarios:
+                if run.old and run.new and not run.reason:
+                    old, new = old + run.old.cost, new + run.new.cost
+        return old, new

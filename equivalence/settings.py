@@ -1,0 +1,88 @@
+"""What the caller tells the engine: where the apps are, how to load them, and what to run."""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Side:
+    """One version of the app."""
+
+    folder: Path
+    """A scratch copy without .env files. The app runs in it and may write to it."""
+    python: Path = Path(sys.executable)
+    origin: Path | None = None
+    """The user's real folder: it has node_modules, and editable installs point into it."""
+
+
+@dataclass(frozen=True)
+class ScriptTurn:
+    """One user message, and what the scripted models do about it."""
+
+    user: str
+    route: tuple[str, ...] = ()
+    """Workers (`team/worker` when nested) and the supervisor's own tools, in calling order."""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """What a worker or the supervisor answers, by name. Others answer with a digest."""
+    tool_results: Mapping[str, str] = field(default_factory=dict)
+    expect: str | None = None
+    """Text that the final answer must contain."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """A scenario written by the user."""
+
+    name: str
+    turns: tuple[ScriptTurn, ...]
+    supervisor: str | None = None
+    """A `SupervisorResult.label`. By default, every supervisor that has the route's workers."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The user's settings. Every value must be JSON data."""
+
+    entry: tuple[str, ...] = ()
+    """`path/file.py`, `path/file.py:name` or `package.module:expression`. Empty: find them."""
+    setup: str = ""
+    """Code to run before the app is imported."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    stub: tuple[str, ...] = ()
+    """Modules, or `module:attribute`, to replace with objects that accept anything."""
+    mcp: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Tool names by MCP server. A server that is not listed gets one tool."""
+    state: Mapping[str, Any] = field(default_factory=dict)
+    context: Mapping[str, Any] = field(default_factory=dict)
+    config: Mapping[str, Any] = field(default_factory=dict)
+    """Values for `config["configurable"]`."""
+    resume: tuple[Any, ...] = ()
+    """Answers to the app's own interrupts, in order. The last one repeats."""
+    scripts: tuple[Script, ...] = ()
+    accept: tuple[str, ...] = ()
+    """Values of `Difference.id` that the user chose. `*` matches any text."""
+    timeout: float = 60.0
+    """Seconds for loading one entry point, and for one run of a graph."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a check has come. `total` is 0 while the apps load."""
+
+    done: int
+    total: int
+    doing: str
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """Choices for one run."""
+
+    growth: bool = False
+    shard: tuple[int, int] = (1, 1)
+    """`(i, n)`: run every n-th scenario, from the i-th. Counts from 1."""
+    progress: Callable[[Progress], None] | None = None
+    """May be called from another thread."""
