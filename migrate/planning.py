@@ -2,15 +2,21 @@
 
 import argparse
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from codemods.codes.files import SKIPPED_FILE
+from codemods.codes.sites import UNREADABLE_FILE
+from codemods.findings import Finding, Location
 from codemods.options import RULES, Options
 from codemods.plan import Plan, plan_migration
 from migrate.errors import UserError
+from migrate.files.skipped import skipped_users, unreadable_sources
 from migrate.files.tree import DiskTree
 from migrate.project import Project, find_project
 from migrate.settings import unknown_name
+from migrate.writing.validation import validated
 
 
 def chosen_options(project: Project, args: argparse.Namespace | None = None) -> Options:
@@ -27,7 +33,21 @@ def chosen_options(project: Project, args: argparse.Namespace | None = None) -> 
 
 
 def make_plan(tree: DiskTree, options: Options) -> Plan:
-    return plan_migration(tree, options)
+    """The migration's plan, checked, with what only the disk can add to it."""
+    plan = plan_migration(tree, options)
+    changes = validated(tree.project.root, plan.changes)
+    unreadable = [path for path in unreadable_sources(tree) if options.selects(path)]
+    findings = [
+        *plan.findings,
+        *(_unreadable(path, tree.search.unreadable[path]) for path in unreadable),
+        *(_skipped(path, why) for path, why in skipped_users(tree) if options.selects(path)),
+    ]
+    return replace(
+        plan,
+        changes=changes,
+        findings=sorted(findings, key=lambda finding: (finding.location, finding.code.id)),
+        library_users=sorted({*plan.library_users, *unreadable}),
+    )
 
 
 def plan_folder(folder: str | os.PathLike[str]) -> tuple[Plan, dict[str, bytes]]:
@@ -37,6 +57,21 @@ def plan_folder(folder: str | os.PathLike[str]) -> tuple[Plan, dict[str, bytes]]
     base = Path(folder).resolve()
     files = {Path(project.root, change.path): change.after for change in plan.changes}
     return plan, {p.relative_to(base).as_posix(): b for p, b in files.items() if base in p.parents}
+
+
+def other_users(plan: Plan) -> list[str]:
+    """The files that use the library, but hold neither a supervisor nor a blocker."""
+    known = {site.location.path for site in plan.sites}
+    known |= {finding.location.path for finding in plan.blockers}
+    return [path for path in plan.library_users if path not in known]
+
+
+def _unreadable(path: str, cause: str) -> Finding:
+    return UNREADABLE_FILE.at(Location(path), f"This file could not be searched: {cause}.")
+
+
+def _skipped(path: str, why: str) -> Finding:
+    return SKIPPED_FILE.at(Location(path), f"This file names the library, and is skipped: {why}.")
 
 
 def _rules(values: list[str], origin: str) -> frozenset[str]:

@@ -30,6 +30,7 @@ def find_project(paths: Sequence[str | os.PathLike[str]]) -> Project:
     named = [existing_path(path) for path in paths or ["."]]
     start = os.path.commonpath([p if os.path.isdir(p) else os.path.dirname(p) for p in named])
     root, settings = _find_root(start)
+    named = [real if is_within(real := os.path.realpath(path), root) else path for path in named]
     selected = () if root in named else tuple(sorted({relative(path, root) for path in named}))
     return Project(root, selected, settings)
 
@@ -72,10 +73,10 @@ def _find_root(start: str) -> tuple[str, Settings]:
     folders = list(enclosing_folders(start))
     in_repository = _is_repository(folders[-1])
     if in_repository and len(folders) > 1:
-        from migrate.files.git import ignored_folders
+        from migrate.files.git import ignored_paths
 
         # A project in an ignored folder is no part of the repository around it.
-        if ignored := ignored_folders(folders[-1], folders[:-1]):
+        if ignored := ignored_paths(folders[-1], folders[:-1]):
             folders, in_repository = ignored, False
     for folder in folders:
         settings = load_settings(folder)

@@ -71,7 +71,7 @@ def load_settings(folder: str | os.PathLike[str]) -> Settings:
         return Settings() if shared_table is None else Settings(shared, shared_table)
     if shared_table is not None:
         raise UserError(f"{own}: pyproject.toml has [tool.migrate] too. Keep one of the two.")
-    document = _parse(own, _read(own))
+    document = read_toml(own)
     # Lines copied from a pyproject.toml keep their [tool.migrate] headers.
     copied = _tool_table(own, document) if list(document) == ["tool"] else None
     return Settings(own, document if copied is None else copied)
@@ -84,6 +84,20 @@ def unknown_name(kind: str, name: str, known: Collection[str]) -> str:
     close = get_close_matches(name.lower(), known, n=1)
     hint = f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(known)}."
     return f"unknown {kind} `{name}`. {hint}"
+
+
+def read_toml(path: str | os.PathLike[str]) -> dict[str, object]:
+    name = os.fspath(path)
+    return _parse(name, _read(name))
+
+
+def parse_toml(text: str) -> dict[str, object]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    return tomllib.loads(text)
 
 
 def _pyproject_table(path: str) -> dict[str, object] | None:
@@ -127,14 +141,9 @@ def _read(path: str) -> str:
 
 
 def _parse(path: str, text: str) -> dict[str, object]:
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
-
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        return parse_toml(text)
+    except ValueError as error:
         raise UserError(f"{path}: not valid TOML: {error}") from error
     except RecursionError as error:
         raise UserError(f"{path}: its values are nested too deeply") from error

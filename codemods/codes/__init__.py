@@ -1,12 +1,12 @@
-"""Finding codes: SM1xx sites, SM2xx couplings, SM3xx the 1.x upgrade, SM4xx JavaScript alone."""
+"""Codes: SM1xx sites, SM2xx couplings, SM3xx upgrades, SM4xx JavaScript, SM5xx files."""
 
-from codemods.codes import couplings, sites, typescript, upgrade
+from codemods.codes import couplings, files, sites, typescript, upgrade
 from codemods.findings import Code
 
 ALL_CODES = sorted(
     (
         value
-        for module in (sites, couplings, upgrade, typescript)
+        for module in (sites, couplings, upgrade, typescript, files)
         for value in vars(module).values()
         if isinstance(value, Code)
     ),

@@ -26,6 +26,12 @@ def add_planning_arguments(parser: argparse.ArgumentParser, formats: tuple[str, 
         parser.add_argument(
             flag, action="append", metavar="RULE[,RULE]", help=f"{effect}; see --list-rules"
         )
+    parser.add_argument(
+        "--color",
+        choices=("auto", "always", "never"),
+        default="auto",
+        help="default: auto, which colours a terminal unless NO_COLOR is set",
+    )
     parser.add_argument("--list-rules", action=_ListRules, nargs=0, help="list the rules and exit")
 
 

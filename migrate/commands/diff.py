@@ -1,14 +1,18 @@
-"""`migrate diff`."""
+"""`migrate diff`: show the change, and write nothing."""
 
 import argparse
 import sys
 
+from codemods.plan import Plan
 from migrate.commands.arguments import add_planning_arguments
 from migrate.files.tree import DiskTree
 from migrate.planning import chosen_options, make_plan
 from migrate.project import find_project
 from migrate.reports.document import plan_fields, print_document
+from migrate.reports.findings import print_findings
+from migrate.reports.output import Output
 from migrate.reports.patch import patch
+from migrate.reports.summary import print_diff_summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,12 +20,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = find_project(args.paths)
-    plan = make_plan(DiskTree(project), chosen_options(project, args))
+    tree = DiskTree(find_project(args.paths))
+    plan = make_plan(tree, chosen_options(tree.project, args))
     if args.format == "json":
-        print_document("diff", project.root, plan_fields(plan))
+        print_document("diff", tree.project.root, plan_fields(tree, plan))
     else:
-        sys.stdout.buffer.write(patch(plan.changes, project.outside_prefix()))
-        for f in plan.findings:
-            print(f"{f.location}: {f.code.id} {f.severity}: {f.message}", file=sys.stderr)
+        _print_text(tree, plan, args)
     return 1 if plan.blockers else 0
+
+
+def _print_text(tree: DiskTree, plan: Plan, args: argparse.Namespace) -> None:
+    output = Output(sys.stdout, args.color)
+    if output.console:
+        from migrate.reports.review import Review
+
+        findings = Review(output).print_changes(plan.changes, plan.findings)
+    else:
+        sys.stdout.buffer.write(patch(plan.changes, tree.project.outside_prefix()))
+        sys.stdout.buffer.flush()
+        output, findings = Output(sys.stderr, args.color), plan.findings
+    print_findings(output, findings)
+    print_diff_summary(output, tree, plan, args)

@@ -6,14 +6,14 @@ import subprocess
 
 def unignored_files(root: str) -> set[str] | None:
     """Tracked files, even those that a pattern ignores, and new ones that none does."""
-    if ignored_folders(root, [root]):
+    if ignored_paths(root, [root]):
         return None
     listed = _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return None if listed is None else set(listed)
 
 
-def ignored_folders(top: str, folders: list[str]) -> list[str]:
-    return _git(top, "check-ignore", "-z", "--stdin", given=folders) or []
+def ignored_paths(top: str, paths: list[str]) -> list[str]:
+    return _git(top, "check-ignore", "-z", "--stdin", given=paths) or []
 
 
 def _git(folder: str, *arguments: str, given: list[str] | None = None) -> list[str] | None:

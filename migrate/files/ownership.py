@@ -17,6 +17,7 @@ class Ownership:
         self._environments = tuple(f"{folder}/" for folder in listing.environments)
         self._excluded = _matching(project.settings.exclude, listing.files, project.settings.source)
         in_git = unignored_files(project.root) if repository_top(project.root) else None
+        self.is_in_git = in_git is not None
         self._unignored = self._unignored_without_git() if in_git is None else in_git
 
     def why_skipped(self, path: str) -> str | None:

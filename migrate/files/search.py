@@ -1,8 +1,10 @@
-"""Searching files for bytes, without ever reading a file twice for the same thing."""
+"""Searching files for bytes, without reading a file twice for the same thing."""
 
 import codecs
 import os
 from collections.abc import Sequence
+
+from migrate.files.halves import in_halves
 
 CHUNK_BYTES = 1024 * 1024
 READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -10,6 +12,8 @@ UTF16_CODECS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-b
 
 
 class Search:
+    """`unreadable` gives the cause for each file that could not be opened."""
+
     def __init__(self, root: str) -> None:
         self._root = root
         self._holding: dict[bytes, set[str]] = {}
@@ -18,38 +22,54 @@ class Search:
 
     def holding_any(self, needles: Sequence[bytes], paths: Sequence[str]) -> set[str]:
         unknown = {needle: self._unknown(needle, paths) for needle in needles}
-        for path in set().union(*unknown.values()):
-            sought = [needle for needle in unknown if path in unknown[needle]]
-            try:
-                found = _find(f"{self._root}/{path}", sought)
-            except OSError as error:
-                self.unreadable[path] = error.strerror or str(error)
-                continue
-            for needle in sought:
-                (self._holding if needle in found else self._lacking)[needle].add(path)
+        if sought := [needle for needle in unknown if unknown[needle]]:
+            self._search(sought, sorted(set().union(*unknown.values())))
         return set().union(*(self._holding[needle] for needle in needles)).intersection(paths)
 
     def _unknown(self, needle: bytes, paths: Sequence[str]) -> set[str]:
         self._lacking.setdefault(needle, set())
         unknown = set(paths) - self._holding.setdefault(needle, set())
+        # A file without "langgraph" cannot hold "langgraph_supervisor".
         for part, lacking in self._lacking.items():
             if part in needle:
                 unknown -= lacking
         return unknown
 
+    def _search(self, needles: list[bytes], paths: list[str]) -> None:
+        for path, outcome in in_halves(lambda some: self._outcomes(needles, some), paths):
+            if isinstance(outcome, str):
+                self.unreadable[path] = outcome
+            else:
+                for needle in outcome:
+                    self._holding[needle].add(path)
+        for needle in needles:
+            self._lacking[needle].update(set(paths) - self._holding[needle])
 
-def _find(path: str, needles: list[bytes]) -> set[bytes]:
+    def _outcomes(
+        self, needles: list[bytes], paths: list[str]
+    ) -> list[tuple[str, list[bytes] | str]]:
+        """The needles in each file that has any, or why the file cannot be read."""
+        outcomes: list[tuple[str, list[bytes] | str]] = []
+        for path in paths:
+            try:
+                if found := _find(f"{self._root}/{path}", needles):
+                    outcomes.append((path, found))
+            except OSError as error:
+                outcomes.append((path, error.strerror or str(error)))
+        return outcomes
+
+
+def _find(path: str, needles: list[bytes]) -> list[bytes]:
     descriptor = os.open(path, READ_FLAGS)
     try:
         data = os.read(descriptor, CHUNK_BYTES)
-        codec = UTF16_CODECS.get(data[:2])
-        spellings = {n: n.decode(errors="replace").encode(codec) if codec else n for n in needles}
-        found: set[bytes] = set()
-        while True:
-            found.update(needle for needle in needles if spellings[needle] in data)
-            more = os.read(descriptor, CHUNK_BYTES)
-            if not more:
-                return found
-            data = data[-max(map(len, spellings.values())) :] + more
+        spellings = needles
+        if codec := UTF16_CODECS.get(data[:2]):
+            spellings = [needle.decode(errors="replace").encode(codec) for needle in needles]
+        found = [spelling for spelling in spellings if spelling in data]
+        while more := os.read(descriptor, CHUNK_BYTES):
+            data = data[-max(map(len, spellings)) :] + more
+            found += [spelling for spelling in spellings if spelling in data]
     finally:
         os.close(descriptor)
+    return [needles[spellings.index(spelling)] for spelling in found]

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from codemods.tree import UnreadableFile
-from migrate.files.ownership import Ownership
 from migrate.files.search import Search
 from migrate.files.walk import Listing
 from migrate.project import Project, is_within
+
+if TYPE_CHECKING:
+    from migrate.files.ownership import Ownership
 
 MEBIBYTE = 1024 * 1024
 MAX_SOURCE_BYTES = 2 * MEBIBYTE
@@ -28,7 +31,10 @@ class DiskTree:
         self._by_endings: dict[tuple[str, ...], list[str]] = {}
 
     @cached_property
-    def ownership(self) -> Ownership:
+    def ownership(self) -> "Ownership":
+        # It asks git, which a scan that finds nothing has no need to do.
+        from migrate.files.ownership import Ownership
+
         return Ownership(self.project, self.listing)
 
     @cached_property

@@ -35,10 +35,10 @@ class Listing:
         except OSError as error:
             self.unreadable[prefix.rstrip("/") or "."] = error.strerror or str(error)
             return []
-        if not ENVIRONMENT_MARKS.isdisjoint(entries):
+        # Where the root itself is an environment, `lib` and `scripts` may be the user's too.
+        if prefix and not ENVIRONMENT_MARKS.isdisjoint(entries):
             entries = {n: e for n, e in entries.items() if n.lower() not in ENVIRONMENT_PARTS}
-            if prefix:
-                self.environments.append(prefix[:-1])
+            self.environments.append(prefix[:-1])
         folders = []
         for name, entry in entries.items():
             if entry.is_file(follow_symlinks=False):

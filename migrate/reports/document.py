@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from codemods.findings import Finding, Location
 from codemods.plan import Plan
 from codemods.sites import Site
+from migrate.files.skipped import unsearched_folders
+from migrate.files.tree import DiskTree
 
 VERSION = 1
 
@@ -14,7 +16,7 @@ def print_document(command: str, root: str, fields: Mapping[str, object]) -> Non
     print(json.dumps({"version": VERSION, "command": command, "root": root, **fields}, indent=2))
 
 
-def plan_fields(plan: Plan) -> dict[str, object]:
+def plan_fields(tree: DiskTree, plan: Plan) -> dict[str, object]:
     return {
         "sites": [_site(site) for site in plan.sites],
         "findings": [finding_fields(finding) for finding in plan.findings],
@@ -23,12 +25,15 @@ def plan_fields(plan: Plan) -> dict[str, object]:
             for change in plan.changes
         ],
         "commands": plan.commands,
+        "not_searched": [
+            {"path": path, "reason": reason} for path, reason in unsearched_folders(tree).items()
+        ],
     }
 
 
-def scan_fields(plan: Plan) -> dict[str, object]:
+def scan_fields(tree: DiskTree, plan: Plan) -> dict[str, object]:
     return {
-        **plan_fields(plan),
+        **plan_fields(tree, plan),
         "library_users": plan.library_users,
         "neighbours": [
             {**_place(neighbour.location), "kind": neighbour.kind, "reason": neighbour.reason}

@@ -2,7 +2,7 @@
 
 
 def printable(text: str) -> str:
-    """One line that cannot move the cursor, ring, or reorder itself: such characters are spelled."""
+    """The text with control characters spelled out, so that it cannot steer a terminal."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -1,0 +1,62 @@
+"""What a migration passes over, so that none of it goes without a word."""
+
+import os
+from collections.abc import Iterator
+
+from migrate.files.tree import DiskTree
+from migrate.project import is_within
+
+# The front ends' endings, kept here because importing `codemods.plan` would slow a scan by a third.
+SOURCE_ENDINGS = (
+    *(".py", ".pyi", ".pyw", ".ipynb"),
+    *(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
+)
+FRAMEWORK_NAME = b"langgraph"
+LIBRARY_NAMES = (b"langgraph_supervisor", b"@langchain/langgraph-supervisor")
+
+
+def is_unrelated(tree: DiskTree) -> bool:
+    """Whether every source, skipped or not, could be read and has no word of LangGraph."""
+    return not _naming_framework(tree) and not tree.search.unreadable
+
+
+def skipped_users(tree: DiskTree) -> Iterator[tuple[str, str]]:
+    """Each skipped source that names the library, and why it is skipped."""
+    for path in tree.search.holding_any(LIBRARY_NAMES, _naming_framework(tree)):
+        if path in tree.listing.links:
+            yield path, "it is a link out of the project"
+        elif why := tree.ownership.why_skipped(path):
+            yield path, why
+
+
+def unreadable_sources(tree: DiskTree) -> list[str]:
+    sources = (path for path in tree.search.unreadable if path.endswith(SOURCE_ENDINGS))
+    return [path for path in sources if path in tree.paths()]
+
+
+def unsearched_folders(tree: DiskTree) -> dict[str, str]:
+    """The folders that were not opened, with what each is."""
+    listing = tree.listing
+    folders = {
+        **dict.fromkeys(listing.package_folders, "installed packages"),
+        **dict.fromkeys(listing.environments, "virtual environment"),
+        **{
+            path: "link out of the project"
+            for path, target in _links_out(tree).items()
+            if os.path.isdir(target)
+        },
+        **listing.unreadable,
+    }
+    return dict(sorted(folders.items()))
+
+
+def _naming_framework(tree: DiskTree) -> list[str]:
+    links = [path for path, target in _links_out(tree).items() if os.path.isfile(target)]
+    sources = [path for path in (*tree.listing.files, *links) if path.endswith(SOURCE_ENDINGS)]
+    return sorted(tree.search.holding_any([FRAMEWORK_NAME], sources))
+
+
+def _links_out(tree: DiskTree) -> dict[str, str]:
+    root = tree.project.root
+    targets = {path: os.path.realpath(os.path.join(root, path)) for path in tree.listing.links}
+    return {path: target for path, target in targets.items() if not is_within(target, root)}

@@ -1,0 +1,58 @@
+"""The last look at a plan's files, whichever rule wrote them."""
+
+import ast
+import json
+import os
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from codemods.workspace import FileChange
+from migrate.errors import UserError
+from migrate.project import is_within, relative
+from migrate.settings import parse_toml
+
+PARSERS: dict[str, Callable[[bytes], object]] = {
+    ".py": ast.parse,
+    ".json": json.loads,
+    ".ipynb": json.loads,
+    ".toml": lambda data: parse_toml(data.decode("utf-8-sig")),
+}
+
+
+def validated(root: str, changes: Sequence[FileChange]) -> list[FileChange]:
+    """The changes, each under its file's real name, so that a link stays a link."""
+    by_path: dict[str, FileChange] = {}
+    for change in changes:
+        real = os.path.realpath(os.path.join(root, change.path))
+        if not is_within(real, root):
+            raise UserError(f"{change.path} leads out of the project. No file changed.")
+        resolved = replace(change, path=relative(real, root))
+        if by_path.setdefault(resolved.path, resolved) != resolved:
+            raise UserError(
+                f"{resolved.path} is linked under two names, which need different changes. "
+                "Replace the link with a copy. No file changed."
+            )
+        _require_still_valid(resolved)
+    return [change for _, change in sorted(by_path.items())]
+
+
+def _require_still_valid(change: FileChange) -> None:
+    # A file that did not parse before may use syntax newer than this interpreter's.
+    fault = _fault(change.path, change.after)
+    if fault and (change.before is None or not _fault(change.path, change.before)):
+        raise UserError(
+            f"{change.path} would not be valid after the change ({fault}). No file changed. "
+            "This is a fault in supervisor-migrate: report it with the file."
+        )
+
+
+def _fault(path: str, data: bytes) -> str | None:
+    if parse := PARSERS.get(os.path.splitext(path)[1]):
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                parse(data)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            return str(error) or type(error).__name__
+    return None
