@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+DEMO := build/demo
+
+.PHONY: demo test lint benchmark
+
+demo: $(VENV)/.installed-demo
+	rm -rf $(DEMO)
+	mkdir -p build
+	cp -R fixtures/research-team/before $(DEMO)
+	cd $(DEMO) && "$(BIN)/migrate" diff
+	cd $(DEMO) && "$(BIN)/migrate" apply
+	cd $(DEMO) && "$(BIN)/migrate" check
+	@echo "The migrated example is in $(DEMO)."
+
+test: $(VENV)/.installed-dev node_modules/.package-lock.json
+	PATH="$(BIN):$$PATH" pytest -n auto $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+benchmark: $(VENV)/.installed-dev
+	"$(BIN)/python" benchmarks/speed.py
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv "$(VENV)"
+
+$(VENV)/.installed-%: pyproject.toml | $(VENV)/pyvenv.cfg
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	touch "$@"
+
+node_modules/.package-lock.json: package-lock.json
+	@if command -v npm >/dev/null; then npm ci --ignore-scripts --no-audit --no-fund; \
+	else echo "npm is missing: the tests that run TypeScript need Node 20 or later."; fi
