@@ -108,37 +108,41 @@ class Project:
 
     def references(self, module: Module, binding: Binding) -> list[Ref]:
         """The expressions, in any file, that may read the binding: names and `module.name`."""
+        return [ref for ref in self.mentions(module, binding) if isinstance(ref.node, ast.expr)]
+
+    def mentions(self, module: Module, binding: Binding) -> list[Ref]:
+        """The references, and the aliases by which other files import the binding."""
         found = [Ref(module, use) for use in module.scopes.uses(binding)]
         if binding.scope is module.tree:
-            found += self._foreign_references(module, binding.name, set())
+            found += self.foreign_mentions(module, binding.name)
         return list(dict.fromkeys(found))
 
-    def _foreign_references(self, home: Module, name: str, seen: set[tuple[str, str]]) -> list[Ref]:
-        if (home.path, name) in seen or home.is_notebook:
-            return []
-        seen.add((home.path, name))
-        target, found = LocalModule(module_stem(home.path)), []
+    def foreign_mentions(
+        self, home: Module, name: str, seen: frozenset[Module] = frozenset()
+    ) -> Iterator[Ref]:
+        if home in seen or home.is_notebook:
+            return
+        target, seen = LocalModule(module_stem(home.path)), seen | {home}
         for module in self.importers(home.path):
             for statement in module.nodes(ast.ImportFrom):
                 if self.imported_module(module, statement.module or "", statement.level) != target:
                     continue
                 for alias in statement.names:
                     if alias.name == "*":
-                        loads = (n for n in module.nodes(ast.Name) if n.id == name)
-                        found += [
-                            Ref(module, n) for n in loads if not module.scopes.visible(name, n)
-                        ]
-                        found += self._foreign_references(module, name, seen)
+                        yield from (Ref(module, use) for use in module.scopes.unbound(name))
+                        yield from self.foreign_mentions(module, name, seen)
                     elif alias.name == name and (binding := module.scopes.binding_at(alias)):
-                        found += [Ref(module, use) for use in module.scopes.uses(binding)]
+                        yield Ref(module, alias)
+                        yield from (Ref(module, use) for use in module.scopes.uses(binding))
                         if binding.scope is module.tree:
-                            found += self._foreign_references(module, binding.name, seen)
-            found += [
-                Ref(module, attribute)
-                for attribute in module.nodes(ast.Attribute)
-                if attribute.attr == name and target in self.origins(module, attribute.value)
-            ]
-        return found
+                            yield from self.foreign_mentions(module, binding.name, seen)
+            for attribute in module.nodes(ast.Attribute):
+                if attribute.attr == name and target in self.origins(module, attribute.value):
+                    yield Ref(module, attribute)
+
+    def starred_in(self, module: Module, name: str) -> bool:
+        """Whether a `from ... import *` of the project's own may bring this name."""
+        return any(not isinstance(o, External) for o in self._through_stars(module, name, 0))
 
     def _may_import(self, path: str) -> Iterator[str]:
         """A search of the bytes, so that few files are parsed."""

@@ -96,6 +96,10 @@ class Scopes:
         loads = self._loads_by_scope[name].get(binding.scope, [])
         return [load for load in loads if binding in self.reaching(load)]
 
+    def unbound(self, name: str) -> list[ast.Name]:
+        """The reads of a name that the module never binds: a builtin, or one from a star."""
+        return [load for load in self._loads.get(name, ()) if not self.visible(name, load)]
+
     def binding_at(self, node: ast.AST) -> Binding | None:
         """The binding that this target, parameter, alias or definition makes."""
         name = _bound_name(node)

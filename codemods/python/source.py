@@ -1,6 +1,7 @@
 """One parsed Python file or notebook."""
 
 import ast
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -89,6 +90,33 @@ class Module:
     def location(self, node: Positioned) -> Location:
         column = self.start(node) - self.line_starts[node.lineno - 1] + 1
         return Location(self.path, self.document.file_line(node.lineno), column)
+
+    def line_start(self, offset: int) -> int:
+        return self.line_starts[bisect_right(self.line_starts, offset) - 1]
+
+    def line_end(self, offset: int) -> int:
+        """Where the line's text ends, before its line end."""
+        end = LINE_END.search(self.text, offset)
+        return end.start() if end else len(self.text)
+
+    def indent_at(self, offset: int) -> str:
+        line = self.text[self.line_start(offset) : self.line_end(offset)].lstrip("\f")
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+    def starts_line(self, node: Positioned) -> bool:
+        start = self.start(node)
+        return not self.text[self.line_start(start) : start].strip()
+
+    def same_cell(self, first: Positioned, second: Positioned) -> bool:
+        """Always true in a script."""
+        if not isinstance(self.document, NotebookDocument):
+            return True
+        return self.document.cell_at(self.start(first)) is self.document.cell_at(self.start(second))
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The list of statements that this one stands in."""
+        fields = (value for _, value in ast.iter_fields(self.parents[statement]))
+        return next(value for value in fields if isinstance(value, list) and statement in value)
 
     def _offset(self, line: int, utf8_column: int) -> int:
         code = self._code_lines[line - 1]

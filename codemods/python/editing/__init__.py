@@ -1,0 +1,1 @@
+"""Byte-exact edits of Python files, which all the rules share."""

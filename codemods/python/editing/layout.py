@@ -1,0 +1,166 @@
+"""Brackets and what stands between their commas: read with comments, and printed to fit."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from codemods.python.documents import LINE_END
+from codemods.python.editing.style import Style, reindented
+from codemods.python.source import Module, Positioned
+
+_GAP_TOKEN = re.compile(r"#[^\r\n]*|\r\n|[\r\n(),]")
+
+
+@dataclass(frozen=True)
+class Copied:
+    """An expression of the user's. Its later lines are relative to `indent`."""
+
+    node: ast.AST
+    text: str
+    indent: str = ""
+
+
+@dataclass
+class Item:
+    parts: "list[Part]"
+    above: list[str] = field(default_factory=list)  # Comments; "" is an empty line.
+    beside: str = ""  # A comment, with the spaces before it.
+
+
+@dataclass
+class Group:
+    opening: str
+    items: list[Item]
+    closing: str
+    exploded: bool = False
+    is_comprehension: bool = False
+    beside_opening: str = ""
+    before_closing: list[str] = field(default_factory=list)
+    # Where the user had the items and the closing bracket, so that their lines stay the same.
+    item_indent: str | None = None
+    closing_indent: str | None = None
+
+
+Part = str | Copied | Group
+
+
+def call(function: str, *arguments: Part | list[Part]) -> Group:
+    items = [Item(parts if isinstance(parts, list) else [parts]) for parts in arguments]
+    return Group(f"{function}(", items, ")")
+
+
+@dataclass
+class Written:
+    """One element or argument as it stands in the file, with its own parentheses."""
+
+    node: Positioned
+    start: int
+    end: int
+    above: list[str] = field(default_factory=list)
+    beside: str = ""
+
+
+def read_brackets(
+    module: Module, opening: int, nodes: Sequence[Positioned], closing: int
+) -> tuple[Group, list[Written]]:
+    """An empty group with the look of the brackets at these offsets, and what they hold."""
+    text = module.text
+    group = Group(text[opening], [], text[closing])
+    written: list[Written] = []
+    position = opening + 1
+    for node in [*sorted(nodes, key=module.start), None]:
+        stop = module.start(node) if node else closing
+        tokens = list(_GAP_TOKEN.finditer(text, position, stop))
+        if written and (closers := [token for token in tokens if token[0] == ")"]):
+            written[-1].end = position = closers[-1].end()
+        start = next((token.start() for token in tokens if token[0] == "("), stop)
+        first, *lines = LINE_END.split(text[position:start])
+        group.exploded |= bool(lines)
+        beside = comment[0] if (comment := re.search(r"[ \t]*#.*", first)) else ""
+        if written:
+            written[-1].beside = beside
+        else:
+            group.beside_opening = beside
+        above = [
+            line.strip(", \t\f\\") if "#" not in line else line[line.index("#") :]
+            for line in lines[:-1]
+        ]
+        if node:
+            written.append(Written(node, start, module.end(node), above))
+            position = module.end(node)
+        else:
+            group.before_closing = [line for line in above if line]
+    if written and _starts_line(module, written[0].start):
+        group.item_indent = module.indent_at(written[0].start)
+        group.closing_indent = module.indent_at(closing) if _starts_line(module, closing) else None
+    return group, written
+
+
+def _starts_line(module: Module, offset: int) -> bool:
+    return not module.text[module.line_start(offset) : offset].strip()
+
+
+def printed(parts: Sequence[Part], style: Style, indent: str, column: int) -> str:
+    """On one line if it fits from `column` on; else with each group's items on lines of their own."""
+    flat = _flat(parts)
+    if flat is not None and column + len(flat) < style.width:
+        return flat
+    last_group = next((part for part in reversed(parts) if isinstance(part, Group)), None)
+    text = ""
+    for part in parts:
+        if isinstance(part, str):
+            text += part
+        elif isinstance(part, Copied):
+            text += reindented(part.text, part.indent, indent)
+        elif (short := _flat([part])) is not None and (part is not last_group or not part.items):
+            text += short
+        else:
+            text += _exploded(part, style, indent)
+    return text
+
+
+def _exploded(group: Group, style: Style, indent: str) -> str:
+    inner = indent + style.indent if group.item_indent is None else group.item_indent
+    comma = "" if group.is_comprehension else ","
+    lines = [group.opening + group.beside_opening]
+    for item in group.items:
+        lines += [inner + comment if comment else "" for comment in item.above]
+        code = printed(item.parts, style, inner, len(inner.expandtabs(4)))
+        lines.append(inner + code + comma + item.beside)
+    lines += [inner + comment for comment in group.before_closing]
+    outer = indent if group.closing_indent is None else group.closing_indent
+    return "\n".join([*lines, outer + group.closing])
+
+
+def _flat(parts: Sequence[Part]) -> str | None:
+    text = ""
+    for part in parts:
+        if isinstance(part, Group):
+            items = [_flat(item.parts) for item in part.items if not (item.above or item.beside)]
+            if (
+                part.exploded
+                or part.before_closing
+                or None in items
+                or len(items) < len(part.items)
+            ):
+                return None
+            separator = " " if part.is_comprehension else ", "
+            text += part.opening + separator.join(filter(None, items)) + part.closing
+        else:
+            text += part if isinstance(part, str) else part.text
+    return None if LINE_END.search(text) else text
+
+
+def evaluations(parts: Sequence[Part], repeated: bool = False) -> Iterator[tuple[ast.AST, bool]]:
+    """The user's expressions in the order in which they run, and whether each runs in a loop."""
+    for part in parts:
+        if isinstance(part, Copied):
+            yield part.node, repeated
+        elif isinstance(part, Group) and part.is_comprehension:
+            element, loop = part.items
+            yield from evaluations(loop.parts, repeated)
+            yield from evaluations(element.parts, True)
+        elif isinstance(part, Group):
+            for item in part.items:
+                yield from evaluations(item.parts, repeated)

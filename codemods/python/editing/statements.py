@@ -1,0 +1,83 @@
+"""Splices that add and remove whole statements."""
+
+import ast
+import re
+from collections.abc import Collection, Sequence
+
+from codemods.python.documents import LINE_END, Splice
+from codemods.python.editing.style import comments_in
+from codemods.python.source import Module, Positioned
+
+_PRAGMA = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|ty:)")
+
+
+def has_own_lines(module: Module, statement: ast.stmt) -> bool:
+    return (
+        module.starts_line(statement)
+        and not _rest_of_line(module, statement).partition("#")[0].strip()
+    )
+
+
+def comments_of(module: Module, statement: ast.stmt) -> list[str]:
+    """Those inside the statement and beside it."""
+    return comments_in(module.source(statement) + _rest_of_line(module, statement))
+
+
+def inserted_after(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Splice:
+    end = module.end(statement)
+    if not has_own_lines(module, statement):
+        return Splice(end, end, "".join(f"; {line}" for line in lines))
+    end, indent = module.line_end(end), module.indent_at(module.start(statement))
+    return Splice(end, end, "".join(f"\n{indent}{line}" for line in lines))
+
+
+def inserted_before(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Splice:
+    start = module.start(statement)
+    gap = f"\n{module.indent_at(start)}" if module.starts_line(statement) else "; "
+    return Splice(start, start, "".join(line + gap for line in lines))
+
+
+def replaced(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Splice:
+    """Comments inside the statement move above the new lines; the one beside it stays."""
+    start, end = module.start(statement), module.end(statement)
+    if not module.starts_line(statement):
+        return Splice(start, end, "; ".join(lines))
+    lines = [*comments_in(module.source(statement)), *lines]
+    return Splice(start, end, f"\n{module.indent_at(start)}".join(lines))
+
+
+def removed(module: Module, statement: ast.stmt, also_going: Collection[ast.stmt] = ()) -> Splice:
+    """Comments stay, but for pragmas. `pass` is left where the block would be empty."""
+    block = module.block(statement)
+    emptied = statement is block[-1] and all(s is statement or s in also_going for s in block)
+    if (emptied and block is not module.tree.body) or not has_own_lines(module, statement):
+        return replaced(module, statement, ["pass"])
+    start, end = module.start(statement), module.line_end(module.end(statement))
+    if comments := [c for c in comments_of(module, statement) if not _PRAGMA.match(c)]:
+        return Splice(start, end, f"\n{module.indent_at(start)}".join(comments))
+    line_end = LINE_END.match(module.text, end)
+    return Splice(module.line_start(start), line_end.end() if line_end else end, "")
+
+
+def without_element(module: Module, node: Positioned, is_last: bool) -> Splice:
+    """Take one alias or list element, and a comma, out of a list that keeps others."""
+    start, end = module.start(node), module.end(node)
+    text, line_end = module.text, module.line_end(end)
+    after = re.compile(r"[ \t]*,[ \t]*").match(text, end)
+    if module.starts_line(node) and not text[after.end() if after else end : line_end].strip():
+        following = LINE_END.match(text, line_end)
+        if following and (after or text[: module.line_start(start)].rstrip()[-1] != "\\"):
+            return Splice(module.line_start(start), following.end(), "")
+    if after and not is_last:
+        return Splice(start, after.end(), "")
+    before = re.compile(r",[ \t]*(\\\s*)?$").search(text, max(start - 200, 0), start)
+    return (
+        Splice(before.start(), end, "")
+        if before
+        else Splice(start, after.end() if after else end, "")
+    )
+
+
+def _rest_of_line(module: Module, statement: ast.stmt) -> str:
+    end = module.end(statement)
+    return module.text[end : module.line_end(end)]

@@ -1,0 +1,1 @@
+"""Writes the helpers that an app uses into its project."""

@@ -1,0 +1,246 @@
+"""Where a file's helpers can live so that importing them works however the file is run.
+
+The proof is an import that already works: if the file can import a neighbour, or is only ever
+imported itself, it can import the helpers in the same way. Without proof they go into the file.
+"""
+
+import ast
+import posixpath
+import re
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from codemods.python.editing.imports import ImportStatement
+from codemods.python.import_paths import module_stem
+from codemods.python.project import LocalModule, Project
+from codemods.python.source import Module
+from codemods.tree import UnreadableFile
+
+HEADER = '"""Runs agents under a supervising `create_agent`. This file is yours to edit."""'
+_MODULE_NAMES = ("subagents", "subagent_tools", "subagent_helpers")
+_MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile")
+_PACKAGING_FILES = ("Dockerfile", "Containerfile", "pyproject.toml", "setup.py", "setup.cfg")
+_LOADERS = (b"spec_from_file_location", b"run_path", b"SourceFileLoader", b"exec(", b"%run")
+
+
+@dataclass(frozen=True)
+class HelperHome:
+    path: str
+    source: str  # As it stands after `from`.
+    beside: ImportStatement | None  # The import that is the proof.
+
+
+@dataclass(frozen=True)
+class _Route:
+    folder: str
+    # The folder on `sys.path` that the import starts from; None for a relative import.
+    root: str | None
+    proof: ImportStatement | None = None
+
+
+class HelperPlacement:
+    def __init__(self, project: Project, users: Collection[Module]) -> None:
+        self._project, self._users = project, users
+        self._routes: dict[Module, _Route | None] = {}
+        self._names: dict[str, str] = {}
+        self._bare_folders: list[str] = []
+
+    def home(self, module: Module) -> HelperHome | None:
+        """None means inside the file itself."""
+        route = self._route(module)
+        if route is None:
+            return None
+        folder = route.folder
+        if route.root is not None and route.root != folder:
+            folder = self._shared_folder(route)
+        name = self._module_name(folder, module, bare=route.root == folder)
+        stem = posixpath.join(folder, name)
+        if route.root is None:
+            return HelperHome(f"{stem}.py", f".{name}", route.proof)
+        return HelperHome(f"{stem}.py", _below(route.root, stem).replace("/", "."), route.proof)
+
+    def _shared_folder(self, route: _Route) -> str:
+        """One helper module serves all the files of a top-level package."""
+
+        def package(other: _Route) -> tuple[str | None, str]:
+            return other.root, _below(other.root or "", other.folder).partition("/")[0]
+
+        return posixpath.commonpath(
+            [
+                route.folder,
+                *(other.folder for other in self._user_routes if package(other) == package(route)),
+            ]
+        )
+
+    @cached_property
+    def _user_routes(self) -> list[_Route]:
+        return [route for module in self._users if (route := self._route(module))]
+
+    def _route(self, module: Module) -> _Route | None:
+        if module not in self._routes:
+            alone = not module.path.endswith(".py") or self._is_shipped_alone(module)
+            self._routes[module] = None if alone else self._proven_route(module)
+        return self._routes[module]
+
+    def _proven_route(self, module: Module) -> _Route | None:
+        folder = posixpath.dirname(module.path)
+        own = list(self._own_imports(module))
+        for root, top, statement in reversed(own):
+            below = _below(root, folder).split("/") if root is not None else []
+            if below[:1] == [top] and all(part.isidentifier() for part in below):
+                return _Route(folder, root, statement)
+        for root, _, statement in reversed(own):
+            if root is None or root == folder:
+                return _Route(folder, root, statement)
+        if self._is_loaded_by_path(module):
+            return None
+        roots = set(self._roots_of_importers(module))
+        is_script = any(
+            name.id == "__name__"
+            for name in module.nodes(ast.Name)
+            if isinstance(module.parents[name], ast.Compare)
+        )
+        if roots == {folder} or (not roots and self._is_project_root(folder)):
+            return _Route(folder, folder)
+        if roots and folder not in roots and not is_script:
+            return _Route(folder, None)
+        for root, _, statement in reversed(own):
+            if roots == {root}:
+                return _Route(folder, root, statement)
+        return None
+
+    def _own_imports(self, module: Module) -> Iterator[tuple[str | None, str, ImportStatement]]:
+        """The root and first name of each import of the project that the file always makes."""
+        folder = posixpath.dirname(module.path)
+        for statement in module.tree.body:
+            if isinstance(statement, ast.ImportFrom) and statement.level:
+                yield None, "", statement
+            elif isinstance(statement, ImportStatement):
+                dotted = getattr(statement, "module", None) or statement.names[0].name
+                top = dotted.partition(".")[0]
+                source = self._project.imported_module(module, dotted)
+                if isinstance(source, LocalModule) and top not in sys.stdlib_module_names:
+                    root = _root_of(source.stem, dotted)
+                    if self._is_certain(module, statement, source, root, top) and (
+                        not root or f"{folder}/".startswith(f"{root}/")
+                    ):
+                        yield root, top, statement
+
+    def _is_certain(
+        self, module: Module, statement: ImportStatement, source: LocalModule, root: str, top: str
+    ) -> bool:
+        """Whether the import can mean no installed package, and no namesake in a folder above."""
+        paths = self._project.import_paths
+        folder, namesakes = module.path, 0
+        while folder:
+            folder = posixpath.dirname(folder)
+            namesakes += paths.exists(posixpath.join(folder, top))
+        if isinstance(statement, ast.Import):
+            return namesakes == 1 and bool(paths.file(source.stem)) and not paths.is_package(root)
+        name = statement.names[0].name
+        return namesakes == 1 and (name == "*" or bool(self._project.exported(source.stem, name)))
+
+    def _roots_of_importers(self, module: Module) -> Iterator[str | None]:
+        stem = module_stem(module.path)
+        for importer in self._project.importers(module.path):
+            for alias in importer.nodes(ast.alias):
+                statement = importer.parents[alias]
+                package, level = getattr(statement, "module", None), getattr(statement, "level", 0)
+                for dotted in (package, f"{package}.{alias.name}" if package else alias.name):
+                    if dotted and self._project.imported_module(
+                        importer, dotted, level
+                    ) == LocalModule(stem):
+                        yield None if level else _root_of(stem, dotted)
+
+    def _is_project_root(self, folder: str) -> bool:
+        tree = self._project.tree
+        marked = not folder or any(tree.exists(f"{folder}/{name}") for name in _MANIFESTS)
+        return marked and not tree.exists(posixpath.join(folder, "__init__.py"))
+
+    def _is_loaded_by_path(self, module: Module) -> bool:
+        name = posixpath.basename(module.path).encode()
+        return any(name in data for path, data in self._path_loaders if path != module.path)
+
+    @cached_property
+    def _path_loaders(self) -> list[tuple[str, bytes]]:
+        tree = self._project.tree
+        configs = [
+            path for path in tree.paths() if re.search(r"(langgraph|aegra)[^/]*\.json$", path)
+        ]
+        return self._read([*configs, *tree.containing(_LOADERS, (".py", ".ipynb"))])
+
+    def _is_shipped_alone(self, module: Module) -> bool:
+        """A Dockerfile or a package that lists its files one by one would leave a new one out."""
+        stem = re.escape(posixpath.basename(module_stem(module.path)).encode())
+        listed = re.compile(
+            rb"(?m)^\s*(COPY|ADD)\s.*\b%b\.py\b|py[-_]modules[^]]*\b%b\b" % (stem, stem)
+        )
+        return any(listed.search(data) for _, data in self._packaging_files)
+
+    @cached_property
+    def _packaging_files(self) -> list[tuple[str, bytes]]:
+        paths = self._project.tree.paths()
+        return self._read([p for p in paths if any(name in p for name in _PACKAGING_FILES)])
+
+    def _read(self, paths: list[str]) -> list[tuple[str, bytes]]:
+        found = []
+        for path in paths:
+            try:
+                found.append((path, self._project.tree.read(path)))
+            except UnreadableFile:
+                continue
+        return found
+
+    def _module_name(self, folder: str, user: Module, bare: bool) -> str:
+        if folder not in self._names:
+            names = [*_MODULE_NAMES, *(f"subagents_{number}" for number in range(2, 1000))]
+            # Top-level modules share one namespace once both folders are on `sys.path`.
+            rivals = {
+                self._names[other]
+                for other in (self._bare_folders if bare else ())
+                if "sys.path" in user.text
+                or posixpath.commonpath([other, folder]) in (other, folder)
+            }
+            ours = (
+                name for name in names[:9] if self._is_ours(posixpath.join(folder, f"{name}.py"))
+            )
+            free = (
+                name for name in names if name not in rivals and self._is_free(folder, name, bare)
+            )
+            self._names[folder] = next(ours, None) or next(free)
+            self._bare_folders += [folder] if bare else []
+        return self._names[folder]
+
+    def _is_ours(self, path: str) -> bool:
+        module = self._project.module(path) if self._project.import_paths.file(path[:-3]) else None
+        return module is not None and module.text.startswith(HEADER)
+
+    def _is_free(self, folder: str, name: str, bare: bool) -> bool:
+        project, stem = self._project, posixpath.join(folder, name)
+        if project.tree.exists(stem) or project.tree.exists(f"{stem}.py"):
+            return False
+        if bare:
+            return name not in self._imported_names
+        # Importing `package.name` sets that attribute of the package.
+        package = (
+            project.import_paths.file(folder) if project.import_paths.is_package(folder) else None
+        )
+        module = project.module(package) if package else None
+        return not (module and module.scopes.bound_in(module.tree, name))
+
+    @cached_property
+    def _imported_names(self) -> set[str]:
+        """Top-level modules with names like ours that some file imports."""
+        sources = self._read(self._project.tree.containing([b"subagent"], (".py", ".ipynb")))
+        statement = re.compile(rb"(?:from|(?<![\w,] )import) (subagent\w*)")
+        return {name.decode() for _, data in sources for name in statement.findall(data)}
+
+
+def _below(root: str, path: str) -> str:
+    return path.removeprefix(root).lstrip("/")
+
+
+def _root_of(stem: str, dotted: str) -> str:
+    return stem.removesuffix(dotted.replace(".", "/")).rstrip("/")
