@@ -87,8 +87,19 @@ def unknown_name(kind: str, name: str, known: Collection[str]) -> str:
 
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, object]:
-    name = os.fspath(path)
-    return _parse(name, _read(name))
+    data = _read(path)
+    if len(data) > MAX_BYTES:
+        raise UserError(f"{path}: settings may be 1 MiB at most")
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return parse_toml(data.decode("utf-16" if is_utf16 else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8.") from error
+    except ValueError as error:
+        raise UserError(f"{path}: not valid TOML: {error}") from error
+    except RecursionError as error:
+        raise UserError(f"{path}: its values are nested too deeply") from error
 
 
 def parse_toml(text: str) -> dict[str, object]:
@@ -101,17 +112,14 @@ def parse_toml(text: str) -> dict[str, object]:
 
 
 def _pyproject_table(path: str) -> dict[str, object] | None:
-    # A pyproject.toml that says nothing to us is not ours to reject.
-    try:
-        text = _read(path)
-    except UserError:
-        return None
-    if "migrate" not in text:
+    # A pyproject.toml that says nothing to us is not ours to reject. UTF-16 pads with zeros.
+    data = _read(path).replace(b"\0", b"")
+    if b"migrate" not in data:
         return None
     try:
-        return _tool_table(path, _parse(path, text))
+        return _tool_table(path, read_toml(path))
     except UserError:
-        if "tool.migrate" in text:
+        if b"tool.migrate" in data:
             raise
         return None
 
@@ -124,26 +132,9 @@ def _tool_table(path: str, document: dict[str, object]) -> dict[str, object] | N
     return table
 
 
-def _read(path: str) -> str:
+def _read(path: str | os.PathLike[str]) -> bytes:
     try:
         with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from error
-    if len(data) > MAX_BYTES:
-        raise UserError(f"{path}: settings may be 1 MiB at most")
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UserError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8.") from error
-
-
-def _parse(path: str, text: str) -> dict[str, object]:
-    try:
-        return parse_toml(text)
-    except ValueError as error:
-        raise UserError(f"{path}: not valid TOML: {error}") from error
-    except RecursionError as error:
-        raise UserError(f"{path}: its values are nested too deeply") from error

@@ -35,18 +35,20 @@ def run(args: argparse.Namespace) -> int:
         fields = {"restored": restored, "removed": removed, "edited": edited}
         print_document("undo", str(journal.root), fields)
     elif edited:
-        _print_refusal(edited)
+        _print_refusal(journal, edited)
     else:
         _print_undone(journal, restored, removed)
     return 1 if edited else 0
 
 
-def _print_refusal(edited: list[str]) -> None:
+def _print_refusal(journal: Journal, edited: list[str]) -> None:
     output = Output(sys.stderr)
     output.section(("Nothing was undone, because these files changed after the apply", "bold red"))
     for path in edited:
         output.line(path, lead="  ")
     output.section("Take those edits back, and run `migrate undo` again.")
+    if journal.is_unfinished():
+        output.line(f"Or, to keep every file as it is now, delete {journal.history()[-1]}.")
 
 
 def _print_undone(journal: Journal, restored: list[str], removed: list[str]) -> None:
