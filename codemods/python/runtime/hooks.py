@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, hook_config
+from langchain.agents.middleware import ModelRequest, hook_config
 from langchain.agents.middleware.types import PrivateStateAttr
 from langchain_core.messages import (
     AIMessage,

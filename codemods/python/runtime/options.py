@@ -5,7 +5,6 @@ from typing import Any
 
 from langchain.agents import create_agent
 from langgraph.graph import StateGraph
-from langgraph.prebuilt import ToolNode
 
 from .forwarding import EndOnForward
 from .graph import supervisor_graph
@@ -17,7 +16,7 @@ from .step_limit import AnswerAtStepLimit
 from .structured import StructuredResponse
 from .subagents import subagent_tool
 from .supervisor import SupervisorMiddleware
-from .tool_errors import ToolErrorsToModel, ToolNodeErrors, _node_setting
+from .tool_errors import ToolErrorsToModel, ToolNodeErrors, _sets_error_handling
 from .toolsets import handoff_tools, with_subagents
 
 
@@ -75,8 +74,3 @@ def _agent_arguments(options: dict[str, Any]) -> dict[str, Any]:
         "context_schema": options.get("config_schema") or options.get("context_schema"),
         "name": options.get("supervisor_name", "supervisor"),
     }
-
-
-def _sets_error_handling(tools: Any) -> bool:
-    default = _node_setting(ToolNode([]), "handle_tool_errors")
-    return isinstance(tools, ToolNode) and _node_setting(tools, "handle_tool_errors") != default

@@ -5,7 +5,7 @@ from typing import Any
 from langchain.agents.middleware import ModelRequest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import SystemMessage, ToolMessage
-from langchain_core.runnables import RunnableBinding
+from langchain_core.runnables import RunnableBinding, RunnableSequence
 
 from .history import _close_open_calls
 from .optional import _OptionalMiddleware
@@ -52,7 +52,7 @@ class StructuredResponse(_OptionalMiddleware):
             raise RuntimeError(
                 "To resume this run, pass the model: StructuredResponse(..., model)."
             )
-        steps = getattr(self.model, "steps", [])
+        steps = self.model.steps if isinstance(self.model, RunnableSequence) else []
         model = next(
             (s for s in steps if isinstance(s, BaseChatModel | RunnableBinding)), self.model
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest
 from langchain_core.language_models import BaseChatModel
-from langchain_core.runnables import RunnableBinding
+from langchain_core.runnables import RunnableBinding, RunnableSequence
 from langgraph.config import get_config
 from pydantic import ValidationError
 
@@ -37,16 +37,9 @@ class SupervisorMiddleware(AgentMiddleware):
 
     def _prepare(self, request: ModelRequest) -> ModelRequest:
         request = request.override(messages=_close_open_calls(request.messages))
-        model = request.model
-        steps = getattr(model, "steps", [model])
-        if any(isinstance(step, RunnableBinding) and "tools" in step.kwargs for step in steps):
+        if _has_bound_tools(request.model):
             return request.override(tools=[])  # binding again would drop tool_choice and strict
-        if (
-            request.tools
-            and isinstance(model, BaseChatModel)
-            and "parallel_tool_calls" in inspect.signature(model.bind_tools).parameters
-            and getattr(model, "model_name", None) not in ("o3", "o3-mini", "o4-mini")
-        ):
+        if request.tools and _takes_parallel_setting(request.model):
             settings = {**request.model_settings, "parallel_tool_calls": self.parallel_tool_calls}
             return request.override(model_settings=settings)
         return request
@@ -63,3 +56,16 @@ class SupervisorMiddleware(AgentMiddleware):
             if isinstance(error.__cause__, ValidationError):
                 raise error.__cause__ from None
             raise
+
+
+def _has_bound_tools(model: Any) -> bool:
+    steps = model.steps if isinstance(model, RunnableSequence) else [model]
+    return any(isinstance(step, RunnableBinding) and "tools" in step.kwargs for step in steps)
+
+
+def _takes_parallel_setting(model: Any) -> bool:
+    return (
+        isinstance(model, BaseChatModel)
+        and "parallel_tool_calls" in inspect.signature(model.bind_tools).parameters
+        and getattr(model, "model_name", None) not in ("o3", "o3-mini", "o4-mini")
+    )

@@ -46,6 +46,11 @@ def _node_setting(node: ToolNode, name: str) -> Any:
     return getattr(node, f"_{name}")
 
 
+def _sets_error_handling(tools: Any) -> bool:
+    default = _node_setting(ToolNode([]), "handle_tool_errors")
+    return isinstance(tools, ToolNode) and _node_setting(tools, "handle_tool_errors") != default
+
+
 class ToolNodeErrors(AgentMiddleware):
     """If `tools` is a ToolNode, run its tools with its error handling."""
 
