@@ -22,8 +22,11 @@ lint: $(VENV)/.installed-dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 
-benchmark: $(VENV)/.installed-dev
-	"$(BIN)/python" benchmarks/speed.py
+# An editable install starts more slowly than the one that users have.
+benchmark:
+	$(PYTHON) -m venv build/benchmark
+	build/benchmark/bin/python -m pip install --quiet --disable-pip-version-check . ruff
+	build/benchmark/bin/python benchmarks/speed.py
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv "$(VENV)"

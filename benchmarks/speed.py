@@ -1,0 +1,156 @@
+"""Time scan and diff beside grep and ruff on a generated tree, and print docs/speed.md's tables.
+
+It runs the `migrate` and `ruff` beside this interpreter. Use a regular install: `make benchmark`.
+"""
+
+import os
+import platform
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+MIGRATE, RUFF = (str(Path(sys.executable).with_name(name)) for name in ("migrate", "ruff"))
+GREP = ["grep", "-rlF", "--include=*.py", "langgraph_supervisor", "."]
+LINT = [RUFF, "check", "--isolated", "--no-cache", "--select=UP", "--exit-zero", "--quiet"]
+PACKAGES, MODULES_EACH, FUNCTIONS_EACH = 300, 10, 31
+REPEATS = 5
+WORDS = ("graph", "length", "matrix", "order", "query", "result", "signal", "table", "value")
+
+FUNCTION = '''
+
+def {0}_{1}_{number}({0}s: list[dict], limit: int = {number}) -> dict:
+    """Group each {0} by its {1}, and keep those whose {2} is under the limit."""
+    groups = {{}}
+    for item in {0}s:
+        if item.get("{2}", 0) < limit:
+            groups.setdefault(item["{1}"], []).append(item)
+        elif not item:
+            raise ValueError(f"an empty {0} among {{len({0}s)}}")
+    return {{key: sorted(found, key=str) for key, found in groups.items()}}
+'''
+APP = '''\
+from langchain.chat_models import init_chat_model
+from langgraph.prebuilt import create_react_agent
+from langgraph_supervisor import create_supervisor
+
+model = init_chat_model("openai:gpt-4o")
+
+
+def search(query: str) -> str:
+    """Look a fact up."""
+    return query
+
+
+reader = create_react_agent(model, [search], prompt="Find facts.", name="reader_{number}")
+writer = create_react_agent(model, [], prompt="Write them up.", name="writer_{number}")
+workflow = create_supervisor([reader, writer], model=model, prompt="Delegate.")
+app = workflow.compile()
+print(app.invoke({{"messages": [("user", "Hello")]}})["messages"][-1].content)
+'''
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_mebibytes: float
+
+
+def measure(command: list[str], folder: Path, status: int) -> Cost:
+    # Not /dev/null, on which grep stops early.
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+        _, waited, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(waited)
+        if child.returncode != status:
+            output.seek(0)
+            sys.exit(f"{command} exited {child.returncode}: {output.read().decode()[-500:]}")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 2**20)
+
+
+def medians(folder: Path, *runs: tuple[list[str], int]) -> list[Cost]:
+    """The commands take turns, so that they share any noise. The first round warms the cache."""
+    rounds = [[measure(c, folder, status) for c, status in runs] for _ in range(REPEATS + 1)]
+    return [
+        Cost(
+            statistics.median(cost.seconds for cost in costs),
+            statistics.median(cost.cpu_seconds for cost in costs),
+            max(cost.peak_mebibytes for cost in costs),
+        )
+        for costs in zip(*rounds[1:], strict=True)
+    ]
+
+
+def write_unrelated_code(folder: Path) -> int:
+    """Returns the number of lines."""
+    chance = random.Random(0)
+    lines = 0
+    for package in range(PACKAGES):
+        (folder / f"package_{package}").mkdir()
+        for module in range(MODULES_EACH):
+            text = "".join(
+                FUNCTION.format(*chance.sample(WORDS, 3), number=number)
+                for number in range(FUNCTIONS_EACH)
+            )
+            (folder / f"package_{package}" / f"module_{module}.py").write_text(text)
+            lines += text.count("\n")
+    return lines
+
+
+def write_apps(folder: Path, count: int) -> None:
+    for number in range(count):
+        (folder / f"app_{number}").mkdir()
+        (folder / f"app_{number}" / "main.py").write_text(APP.format(number=number))
+    for arguments in (["init", "--quiet"], ["add", "--all"]):
+        subprocess.run(["git", *arguments], cwd=folder, check=True)
+
+
+def print_comparison(name: str, ours: Cost, peer_name: str, peer: Cost) -> None:
+    print(
+        f"| {name} | {ours.seconds:.2f} s | {ours.peak_mebibytes:.0f} MiB | {peer_name} "
+        f"| {peer.seconds:.2f} s | {ours.seconds / peer.seconds:.2f} |"
+    )
+
+
+def large_tree(folder: Path) -> None:
+    lines = write_unrelated_code(folder)
+    write_apps(folder, 0)
+    print(f"{lines:,} lines in {PACKAGES * MODULES_EACH:,} files\n")
+    print("| command | time | peak memory | beside | its time | ratio |\n" + "|---" * 6 + "|")
+    scan, grep = medians(folder, ([MIGRATE, "scan"], 0), (GREP, 1))
+    print_comparison("`scan`, no hits", scan, "`grep -r`", grep)
+    write_apps(folder, 5)
+    diff, lint = medians(folder, ([MIGRATE, "diff"], 0), (LINT, 0))
+    print_comparison("`diff`, five apps", diff, "`ruff check`", lint)
+
+
+def many_sites(parent: Path) -> None:
+    print("\n| sites | `diff` | per site | cores in use | peak memory |\n" + "|---" * 5 + "|")
+    for count in (50, 200, 500):
+        folder = parent / str(count)
+        folder.mkdir()
+        write_apps(folder, count)
+        (cost,) = medians(folder, ([MIGRATE, "diff"], 0))
+        print(
+            f"| {count} | {cost.seconds:.2f} s | {1000 * cost.seconds / count:.1f} ms "
+            f"| {cost.cpu_seconds / cost.seconds:.1f} | {cost.peak_mebibytes:.0f} MiB |"
+        )
+
+
+def main() -> None:
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    for part in (large_tree, many_sites):
+        with tempfile.TemporaryDirectory() as folder:
+            part(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
