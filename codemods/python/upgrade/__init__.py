@@ -1,0 +1,5 @@
+"""Moves a project to LangChain 1.x along with its supervisors."""
+
+from codemods.python.upgrade.pipeline import Upgrade
+
+__all__ = ["Upgrade"]

@@ -1,0 +1,131 @@
+"""The rule `changed-defaults`, but for tool errors: what else differs between 0.3 and 1.x."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from codemods.codes import upgrade as codes
+from codemods.findings import Finding
+from codemods.python.editor import Editors
+from codemods.python.project import Project, Ref
+from codemods.python.source import Module
+from codemods.python.upgrade.call_edits import calls_of, rename_keyword
+from codemods.python.upgrade.react_calls import REACT_AGENT
+from codemods.python.upgrade.worker_values import is_chat_model
+
+
+@dataclass(frozen=True)
+class ChangedDefault:
+    """It matters to a call with none of `set_by`, and one of `matters_with` if that has any."""
+
+    callees: tuple[str, ...]
+    set_by: tuple[str, ...]
+    old_value: str
+    change: str
+    matters_with: tuple[str, ...] = ()
+
+
+DEFAULTS = (
+    ChangedDefault(
+        ("langchain_anthropic.ChatAnthropic",),
+        ("max_tokens", "max_tokens_to_sample"),
+        "1024",
+        "An answer was cut at 1,024 tokens, and may now be as long as the model allows.",
+    ),
+    ChangedDefault(
+        ("langchain_openai.ChatOpenAI", "langchain_openai.AzureChatOpenAI"),
+        ("output_version",),
+        '"v0"',
+        "With the Responses API, reasoning and built-in tool calls now come as content blocks.",
+        ("use_responses_api", "reasoning", "include", "truncation", "use_previous_response_id"),
+    ),
+    ChangedDefault(
+        tuple(f"langchain_core.load{m}.{f}" for m in ("", ".load") for f in ("load", "loads")),
+        ("secrets_from_env",),
+        "True",
+        "Loading no longer fills in secrets from the environment.",
+    ),
+    ChangedDefault(
+        ("langgraph.cache.memory.InMemoryCache", "langgraph.cache.sqlite.SqliteCache"),
+        ("serde",),
+        "JsonPlusSerializer(pickle_fallback=True)",
+        "A cache no longer pickles the values that it cannot serialise otherwise.",
+    ),
+)
+# These took a query and passed it to their successor.
+RENAMED_METHODS = {"get_relevant_documents": "invoke", "aget_relevant_documents": "ainvoke"}
+REMOVED_METHODS = {
+    **RENAMED_METHODS,
+    "predict": "invoke",
+    "apredict": "ainvoke",
+    "predict_messages": "invoke",
+    "apredict_messages": "ainvoke",
+    "call_as_llm": "invoke",
+    "bind_functions": "bind_tools",
+}
+REMOVED_SWITCHES = ("debug", "verbose", "llm_cache")
+_WORDS = [
+    *(
+        word
+        for d in DEFAULTS
+        for word in d.matters_with or [c.rpartition(".")[0] for c in d.callees]
+    ),
+    *(f".{method}(" for method in REMOVED_METHODS),
+    *(f"langchain.{switch}" for switch in REMOVED_SWITCHES),
+    "state_modifier",
+]
+MAY_BE_AFFECTED = re.compile("|".join(map(re.escape, _WORDS)).encode())
+
+
+def follow_changes(
+    project: Project, editors: Editors, module: Module, *, has_own_retriever: bool
+) -> Iterator[Finding]:
+    """`has_own_retriever`: the project defines a method with one of the renamed ones' names."""
+    yield from _changed_defaults(project, module)
+    yield from _switches(project, module)
+    for call in module.nodes(ast.Call):
+        method = call.func
+        if not isinstance(method, ast.Attribute) or method.attr not in REMOVED_METHODS:
+            continue
+        if method.attr in RENAMED_METHODS and not has_own_retriever and _only_queries(call):
+            editor, end = editors.of(module), module.end(method)
+            editor.replace(end - len(method.attr), end, RENAMED_METHODS[method.attr])
+            for argument in call.keywords:
+                rename_keyword(editor, module, argument, "input")
+        # Every other kind of model has a `predict` too, and the old chains still have theirs.
+        elif not method.attr.endswith("predict") or is_chat_model(
+            project, Ref(module, method.value)
+        ):
+            message = f"1.x removed the method `{method.attr}`."
+            remedy = f"If this one is LangChain's, call `{REMOVED_METHODS[method.attr]}`."
+            yield codes.API_REMOVED.at(module.location(call), message, remedy=remedy)
+    for call in calls_of(project, module, REACT_AGENT):
+        for argument in call.keywords:
+            if argument.arg == "state_modifier":
+                rename_keyword(editors.of(module), module, argument, "prompt")
+
+
+def _changed_defaults(project: Project, module: Module) -> Iterator[Finding]:
+    for default in DEFAULTS:
+        for call in calls_of(project, module, frozenset(default.callees)):
+            given = {argument.arg for argument in call.keywords}
+            matters = not default.matters_with or given.intersection(default.matters_with)
+            if matters and not given.intersection(default.set_by):
+                remedy = f"Pass `{default.set_by[0]}={default.old_value}` to keep that as it was."
+                yield codes.DEFAULT_CHANGED.at(module.location(call), default.change, remedy=remedy)
+
+
+def _switches(project: Project, module: Module) -> Iterator[Finding]:
+    for switch in module.nodes(ast.Attribute):
+        is_switch = switch.attr in REMOVED_SWITCHES
+        if is_switch and project.qualified_names(module, switch.value) == {"langchain"}:
+            message = f"`langchain.{switch.attr}` has no effect on 1.x."
+            remedy = f"Call `langchain_core.globals.set_{switch.attr}`."
+            yield codes.API_REMOVED.at(module.location(switch), message, remedy=remedy)
+
+
+def _only_queries(call: ast.Call) -> bool:
+    if call.keywords:
+        return not call.args and [argument.arg for argument in call.keywords] == ["query"]
+    return len(call.args) == 1 and not isinstance(call.args[0], ast.Starred)

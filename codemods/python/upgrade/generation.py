@@ -1,0 +1,84 @@
+"""Whether a project runs on LangChain 1.x already, by its manifests and its imports."""
+
+import re
+from functools import cached_property
+
+from packaging.version import Version
+
+from codemods.python.project import Project
+from codemods.python.upgrade.app_files import contents, imported_files
+from codemods.python.upgrade.floors import CORE, FIRST_V1, LIBRARY, releases
+from codemods.python.upgrade.manifests.model import Declaration
+from codemods.python.upgrade.moved_imports import may_import_moved, relies_on_removed_path
+from codemods.python.upgrade.subprojects import Subproject, Subprojects
+from codemods.python.upgrade.versions import lower_bound, stays_below
+
+_ONLY_IN_V1 = re.compile(
+    rb"from langchain(?:_classic|\.messages|\.agents\.middleware)\b"
+    rb"|from langchain\.agents import [\w, (\s]*\bcreate_agent\b"
+)
+
+
+class Generation:
+    """One project's. A file that is asked about is one of its own."""
+
+    def __init__(self, subproject: Subproject, subprojects: Subprojects, project: Project) -> None:
+        self._subproject, self._project = subproject, project
+        self._sources = subprojects.sources(subproject)
+
+    @cached_property
+    def is_pinned_below_v1(self) -> bool:
+        declarations = self._subproject.declarations
+        if any(d.name in CORE and stays_below(d.specifier, FIRST_V1) for d in declarations):
+            return True
+        if self._requires_v1:
+            return False
+        return 0 in self._locked_majors or any(map(_holds_core_down, declarations))
+
+    @cached_property
+    def may_be_below_v1(self) -> bool:
+        """With open requirements, only the owner knows what is installed."""
+        return self.is_pinned_below_v1 or not (self._requires_v1 or self._locked_majors)
+
+    def holds_below_v1(self, path: str) -> bool:
+        if self.is_pinned_below_v1 or not self.may_be_below_v1:
+            return self.is_pinned_below_v1
+        if not self._on_removed_paths or not self._has_v1_code:
+            return bool(self._on_removed_paths)
+        # Code for both generations stands side by side, as in a collection of examples.
+        module = self._project.module(path)
+        app = imported_files(self._project, [module] if module else [])
+        return any(module.path in self._on_removed_paths for module in app)
+
+    @cached_property
+    def _requires_v1(self) -> bool:
+        bounds = (lower_bound(d.specifier) for d in self._subproject.declarations if d.name in CORE)
+        return any(bound and bound >= FIRST_V1 for bound in bounds)
+
+    @cached_property
+    def _locked_majors(self) -> set[int]:
+        locks = self._subproject.locks
+        return {lock.majors[name] for lock in locks for name in CORE if name in lock.majors}
+
+    @cached_property
+    def _on_removed_paths(self) -> set[str]:
+        return {
+            path
+            for path in self._sources
+            if may_import_moved(contents(self._project, path))
+            and (module := self._project.module(path))
+            and relies_on_removed_path(self._project, module)
+        }
+
+    @cached_property
+    def _has_v1_code(self) -> bool:
+        return any(_ONLY_IN_V1.search(contents(self._project, path)) for path in self._sources)
+
+
+def _holds_core_down(declaration: Declaration) -> bool:
+    """An old release of the library or of a provider package admits no langchain-core 1.x."""
+    name = declaration.name
+    if name == LIBRARY:
+        return stays_below(declaration.specifier, Version("0.0.30"))
+    is_provider = name.startswith("langchain-") and name in releases() and name not in CORE
+    return is_provider and stays_below(declaration.specifier, Version(releases()[name]["floor"]))

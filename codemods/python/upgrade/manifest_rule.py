@@ -1,0 +1,204 @@
+"""Carries out the changes to manifests, and says what is left for a person or another tool."""
+
+import ast
+import posixpath
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from packaging.version import Version
+
+from codemods.codes import upgrade as codes
+from codemods.findings import Location
+from codemods.python.project import External, Project
+from codemods.python.source import Module
+from codemods.python.upgrade.app_files import contents
+from codemods.python.upgrade.dependencies import DependencyChange
+from codemods.python.upgrade.floors import FIRST_V1, HELPER_FLOORS, LIBRARY
+from codemods.python.upgrade.manifests.locks import in_folder
+from codemods.python.upgrade.manifests.mentions import mentions, script_mentions
+from codemods.python.upgrade.manifests.model import Declaration, Edits, Manifest
+from codemods.python.upgrade.subprojects import Subproject, Subprojects
+from codemods.python.upgrade.versions import lower_bound, stays_below
+from codemods.tree import UnreadableFile
+from codemods.workspace import Workspace
+
+_LIBRARY_MODULE = "langgraph_supervisor"
+# LangChain 0.3 installed these, so projects import them without declaring them.
+_CAME_WITH_LANGCHAIN = {
+    "langchain-text-splitters": re.compile(rb"\b(?:from|import) langchain_text_splitters\b"),
+    "sqlalchemy": re.compile(rb"\b(?:from|import) sqlalchemy\b"),
+}
+
+
+class ManifestRule:
+    def __init__(self, workspace: Workspace, project: Project, subprojects: Subprojects) -> None:
+        self._workspace, self._project, self._subprojects = workspace, project, subprojects
+        self._edits: defaultdict[Manifest, Edits] = defaultdict(Edits)
+        self._planned: list[Subproject] = []
+        self._users: dict[Subproject, list[str]] = defaultdict(list)
+        for path in workspace.tree.containing(
+            [_LIBRARY_MODULE.encode()], (".py", ".pyw", ".ipynb")
+        ):
+            if self._imports_library(path):
+                for subproject in subprojects.serving(path):
+                    for served in (subproject, *subprojects.sharing(subproject)):
+                        self._users[served].append(path)
+
+    def plan(self, subproject: Subproject, new_packages: set[str], *, is_held: bool) -> None:
+        self._planned.append(subproject)
+        needed = {*HELPER_FLOORS, *new_packages}
+        needed |= self._no_longer_brought(subproject) if is_held else set()
+        change = DependencyChange(self._workspace, subproject, self._edits, needed, is_held=is_held)
+        if users := self._users[subproject]:
+            self._report_kept(subproject, users[0])
+        else:
+            change.drop_library()
+        homeless = change.add_needed()
+        change.lift_pins()
+        change.raise_python()
+        if homeless:
+            self._workspace.commands.append(shlex.join(["pip", "install", *homeless]))
+        self._report_uneditable(subproject, change.floors)
+
+    def write(self) -> None:
+        changed = {m for m, edits in self._edits.items() if edits and self._write(m, edits)}
+        for subproject in self._planned:
+            for lock in subproject.locks if changed.intersection(subproject.manifests) else ():
+                remedy = f"Run `{lock.command}`."
+                self._workspace.report(codes.LOCK_STALE.at(Location(lock.path), remedy=remedy))
+                self._workspace.commands.append(lock.command)
+            if not self._users[subproject]:
+                self._report_mentions(subproject)
+
+    def _write(self, manifest: Manifest, edits: Edits) -> bool:
+        try:
+            self._workspace.write(manifest.path, manifest.edited(edits))
+        except UnreadableFile as error:
+            self._report_unreadable(manifest.path, error)
+            return False
+        self._report_lifted([d for d in manifest.declarations if d in edits.lifted], edits)
+        if manifest.has_hashes and (edits.added or edits.lifted):
+            folder, name = posixpath.split(manifest.path)
+            words = ["uv", "pip", "compile", "--generate-hashes", "-o", f"./{name}", f"./{name}"]
+            command = in_folder(folder, shlex.join(words))
+            remedy = f"Run `{command}`."
+            self._workspace.report(codes.HASHES_NEEDED.at(Location(manifest.path), remedy=remedy))
+            self._workspace.commands.append(command)
+        return True
+
+    def _report_lifted(self, lifted: list[Declaration], edits: Edits) -> None:
+        if not lifted:
+            return
+        listing = ", ".join(dict.fromkeys(d.name + edits.lifted[d] for d in lifted))
+        remedy = codes.PINS_LIFTED.remedy
+        if any(
+            (lower_bound(d.specifier) or Version("0")) < FIRST_V1
+            and not stays_below(d.specifier, FIRST_V1)
+            for d in lifted
+            if d.name == "langchain"
+        ):
+            remedy += (
+                " If you ran a release before 1.0: an exception in a tool now ends the run, and the"
+                " default recursion limit is no longer 25."
+            )
+        message = f"Raised for LangChain 1.x: {listing}."
+        self._workspace.report(codes.PINS_LIFTED.at(lifted[0].location, message, remedy=remedy))
+
+    def _report_kept(self, subproject: Subproject, user: str) -> None:
+        message = f"The library stays here, because {user} still imports it."
+        kept = (d for d in subproject.declarations if d.name == LIBRARY)
+        self._workspace.report(*(codes.LIBRARY_KEPT.at(d.location, message) for d in kept))
+
+    def _report_uneditable(self, subproject: Subproject, floors: dict[str, Version]) -> None:
+        for path, error in subproject.unreadable.items():
+            self._report_unreadable(path, error)
+        for found in (*subproject.uneditable, *self._in_installers(subproject)):
+            floor = floors.get(found.name)
+            if found.name == LIBRARY or not floor or not stays_below(found.specifier, floor):
+                continue
+            message = f"`{found.name}{found.specifier}` keeps out LangChain 1.x."
+            remedy = f"Raise it to `{found.name}>={floor}`."
+            # A script or a README may be stale. A manifest is what gets installed.
+            code = (
+                codes.MANIFEST_NOT_EDITED if found in subproject.uneditable else codes.UNKNOWN_PIN
+            )
+            self._workspace.report(code.at(found.location, message, remedy=remedy))
+
+    def _report_unreadable(self, path: str, error: UnreadableFile) -> None:
+        message = f"This manifest cannot be edited: {error}."
+        remedy = f"Remove {LIBRARY} by hand, and add {_helper_requirements()}."
+        location = Location(path, error.line)
+        self._workspace.report(codes.MANIFEST_NOT_EDITED.at(location, message, remedy=remedy))
+
+    def _report_mentions(self, subproject: Subproject) -> None:
+        found = [*subproject.uneditable, *self._in_installers(subproject)]
+        for manifest in subproject.manifests:
+            is_understood = any(d.name == LIBRARY for d in manifest.declarations)
+            if not is_understood and not manifest.path.endswith(".ipynb"):
+                found += mentions(manifest.path, contents(self._project, manifest.path))
+        remedy = f"Remove it, and make sure that {_helper_requirements()} is installed."
+        self._workspace.report(
+            *(
+                codes.LIBRARY_MENTIONED.at(d.location, remedy=remedy)
+                for d in found
+                if d.name == LIBRARY
+            )
+        )
+
+    def _in_installers(self, subproject: Subproject) -> Iterable[Declaration]:
+        for path in self._subprojects.installers(subproject):
+            yield from mentions(path, contents(self._project, path))
+        for path in self._subprojects.library_files(subproject):
+            yield from script_mentions(path, contents(self._project, path))
+
+    def _no_longer_brought(self, subproject: Subproject) -> set[str]:
+        # langchain-community brings both, through langchain-classic.
+        if not subproject.declares("langchain") or subproject.declares("langchain-community"):
+            return set()
+        paths = {
+            *self._subprojects.sources(subproject),
+            *self._naming_sqlalchemy.get(subproject, ()),
+        }
+        return {
+            package
+            for package, statement in _CAME_WITH_LANGCHAIN.items()
+            if not subproject.declares(package)
+            and any(statement.search(contents(self._project, path)) for path in paths)
+        }
+
+    @cached_property
+    def _naming_sqlalchemy(self) -> dict[Subproject, list[str]]:
+        return self._subprojects.by_owner(self._project.tree.containing([b"sqlalchemy"], (".py",)))
+
+    def _imports_library(self, path: str) -> bool:
+        try:
+            data = self._workspace.read(path)
+            if _LIBRARY_MODULE.encode() not in data:
+                return False
+            module = Module(path, data)
+        except UnreadableFile:
+            return True
+        names = [alias.name for node in module.nodes(ast.Import) for alias in node.names]
+        names += [node.module or "" for node in module.nodes(ast.ImportFrom) if not node.level]
+        # A string that a call takes may be imported or patched.
+        names += [
+            argument.value
+            for call in module.nodes(ast.Call)
+            if ast.unparse(call.func).endswith(
+                ("import_module", "__import__", "patch", "importorskip")
+            )
+            for argument in call.args[:1]
+            if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
+        ]
+        return any(
+            name.partition(".")[0] == _LIBRARY_MODULE
+            and isinstance(self._project.imported_module(module, _LIBRARY_MODULE), External)
+            for name in names
+        )
+
+
+def _helper_requirements() -> str:
+    return " and ".join(f"`{name}>={floor}`" for name, floor in HELPER_FLOORS.items())

@@ -1,0 +1,164 @@
+"""Runs the upgrade rules on the projects that have a migrated supervisor, and on no other."""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from codemods.codes import upgrade as codes
+from codemods.findings import Location
+from codemods.options import Options
+from codemods.python.calls import SupervisorCall
+from codemods.python.editor import Editors
+from codemods.python.project import Project
+from codemods.python.source import Module
+from codemods.python.upgrade.app_files import contents, imported_files
+from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
+from codemods.python.upgrade.generation import Generation
+from codemods.python.upgrade.manifest_rule import ManifestRule
+from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
+from codemods.python.upgrade.react_workers import ReactWorker, react_workers
+from codemods.python.upgrade.subprojects import Subproject, Subprojects
+from codemods.python.upgrade.surroundings import Surroundings, files_to_search
+from codemods.python.upgrade.tool_errors import ToolErrors
+from codemods.sites import Site
+from codemods.workspace import Workspace
+
+Migrated = list[tuple[SupervisorCall, Site]]
+
+
+class Upgrade:
+    def __init__(self, workspace: Workspace, project: Project, options: Options) -> None:
+        self._workspace, self._project, self._options = workspace, project, options
+        self._generations: dict[Subproject, Generation] = {}
+        self._surroundings: dict[Subproject, Surroundings] = {}
+        # The projects that move to 1.x, each with the packages that its moved imports need.
+        self._lifted: dict[Subproject, set[str]] = {}
+
+    def held_below_v1(self, path: str) -> bool:
+        """Whether the code in this file ran on releases from before 1.0."""
+        return any(
+            self._generation(p).holds_below_v1(path) for p in self._subprojects.serving(path)
+        )
+
+    def edit_sources(self, editors: Editors, migrated: Migrated) -> None:
+        self._lift(call.module.path for call, _ in migrated)
+        rules = self._options.rules
+        if "moved-imports" in rules:
+            for subproject in self._lifted:
+                self._follow_imports(editors, subproject)
+        converted = self._convert_workers(editors, migrated) if "react-workers" in rules else set()
+        if "changed-defaults" in rules:
+            self._keep_defaults(editors, migrated, converted)
+
+    def edit_manifests(self, changed_paths: Iterable[str]) -> None:
+        if "manifests" not in self._options.rules:
+            return
+        self._lift(changed_paths)
+        if "supervisor" not in self._options.rules:
+            # An earlier run may have left the manifests for this one.
+            for subproject in self._subprojects.declaring_library():
+                if self._options.selects(subproject.root):
+                    self._lifted.setdefault(subproject, set())
+        if self._lifted:
+            rule = ManifestRule(self._workspace, self._project, self._subprojects)
+            for subproject, packages in self._lifted.items():
+                rule.plan(
+                    subproject, packages, is_held=self._generation(subproject).may_be_below_v1
+                )
+            rule.write()
+
+    @cached_property
+    def _subprojects(self) -> Subprojects:
+        return Subprojects(self._workspace)
+
+    @cached_property
+    def _files_to_search(self) -> dict[Subproject, list[str]]:
+        return self._subprojects.by_owner(files_to_search(self._project))
+
+    def _generation(self, subproject: Subproject) -> Generation:
+        if subproject not in self._generations:
+            self._generations[subproject] = Generation(subproject, self._subprojects, self._project)
+        return self._generations[subproject]
+
+    def _around(self, path: str) -> Surroundings:
+        owner = self._subprojects.owner(path)
+        if owner not in self._surroundings:
+            paths = self._files_to_search.get(owner, [])
+            self._surroundings[owner] = Surroundings(self._project, paths)
+        return self._surroundings[owner]
+
+    def _lift(self, paths: Iterable[str]) -> None:
+        for subproject in dict.fromkeys(
+            p for path in paths for p in self._subprojects.serving(path)
+        ):
+            self._lifted.setdefault(subproject, set())
+            # Lifting a pin in a shared file lifts it for all who include that file.
+            if self._generation(subproject).is_pinned_below_v1:
+                for other in self._subprojects.sharing(subproject):
+                    self._lifted.setdefault(other, set())
+
+    def _modules(
+        self, subproject: Subproject, matters: Callable[[bytes], object]
+    ) -> Iterator[Module]:
+        for path in self._subprojects.sources(subproject):
+            if matters(contents(self._project, path)) and (module := self._project.module(path)):
+                yield module
+
+    def _follow_imports(self, editors: Editors, subproject: Subproject) -> None:
+        generation = self._generation(subproject)
+        for module in (
+            self._modules(subproject, may_import_moved) if generation.may_be_below_v1 else ()
+        ):
+            rule = MovedImports(self._project, editors, module)
+            rule.follow()
+            self._lifted[subproject] |= rule.packages
+            for finding in rule.findings:
+                # Where 1.x may be installed already, this may have been broken before.
+                is_ours = generation.holds_below_v1(module.path)
+                self._workspace.report(finding if is_ours else replace(finding, severity="note"))
+
+    def _convert_workers(self, editors: Editors, migrated: Migrated) -> set[ast.AST]:
+        converted = set()
+        for maker, sites in react_workers(self._project, migrated).items():
+            # In another project, `create_agent` may not be installed.
+            if self._subprojects.owner(maker.module.path) not in self._lifted:
+                continue
+            worker = ReactWorker(self._project, maker)
+            if objection := worker.objection(sites, self._around(maker.module.path)):
+                self._workspace.report(objection)
+                continue
+            is_held = any(self.held_below_v1(site.location.path) for site in sites)
+            keep = is_held and "changed-defaults" in self._options.rules
+            worker.convert(editors, keep_tool_errors=keep)
+            converted.add(maker.node)
+        return converted
+
+    def _keep_defaults(self, editors: Editors, migrated: Migrated, converted: set[ast.AST]) -> None:
+        held = [(call, site) for call, site in migrated if self.held_below_v1(call.module.path)]
+        starts = [call.module for call, _ in held]
+        starts += [maker.module for call, _ in held for w in call.workers for maker in w.made_by]
+        app = set(imported_files(self._project, starts))
+        first_sites: dict[Subproject, Location] = {}
+        for call, site in held:
+            first_sites.setdefault(self._subprojects.owner(call.module.path), site.location)
+        self._workspace.report(*map(codes.RECURSION_LIMIT.at, first_sites.values()))
+        for subproject in self._lifted:
+            if (
+                subproject not in first_sites
+                and not self._generation(subproject).is_pinned_below_v1
+            ):
+                continue
+            for module in self._modules(subproject, _may_run_tools):
+                has_nodes = self._around(module.path).has_tool_nodes
+                errors = ToolErrors(self._project, editors, converted, has_tool_nodes=has_nodes)
+                self._workspace.report(*(errors.keep if module in app else errors.report)(module))
+            for module in self._modules(subproject, MAY_BE_AFFECTED.search):
+                own = self._around(module.path).has_own_retriever
+                self._workspace.report(
+                    *follow_changes(self._project, editors, module, has_own_retriever=own)
+                )
+
+
+def _may_run_tools(data: bytes) -> bool:
+    return b"create_react_agent" in data or b"ToolNode" in data

@@ -1,0 +1,243 @@
+"""The projects of a repository: each is a set of manifests, and the sources that they serve."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from codemods.plan import PYTHON_ENDINGS
+from codemods.python.upgrade.floors import LIBRARY, is_family
+from codemods.python.upgrade.manifests.locks import REFRESHED_BY, Lock, read_lock
+from codemods.python.upgrade.manifests.mentions import OTHER_MANIFESTS, may_install, mentions
+from codemods.python.upgrade.manifests.model import Declaration, Manifest
+from codemods.python.upgrade.manifests.notebook import NotebookInstalls
+from codemods.python.upgrade.manifests.requirements import RequirementsFile, is_requirements_file
+from codemods.python.upgrade.manifests.text import searchable
+from codemods.python.upgrade.versions import has_upper_bound
+from codemods.tree import UnreadableFile
+from codemods.workspace import Workspace
+
+
+@dataclass(eq=False)
+class Subproject:
+    """`root` is a folder, or a notebook that installs its own packages."""
+
+    root: str
+    manifests: list[Manifest] = field(default_factory=list)
+    locks: list[Lock] = field(default_factory=list)
+    # What setup.py, a Pipfile and the like declare.
+    uneditable: list[Declaration] = field(default_factory=list)
+    unreadable: dict[str, UnreadableFile] = field(default_factory=dict)
+
+    @property
+    def declarations(self) -> list[Declaration]:
+        return [*(d for m in self.manifests for d in m.declarations), *self.uneditable]
+
+    def declares(self, name: str) -> bool:
+        return any(d.name == name and not d.is_constraint for d in self.declarations)
+
+    @cached_property
+    def uses_langchain(self) -> bool:
+        return bool(self.unreadable) or any(is_family(d.name) for d in self.declarations)
+
+
+class Subprojects:
+    """Manifests are parsed only for the folders above a file that is asked about."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._tree = workspace, workspace.tree
+        self._at: dict[str, Subproject] = {}
+        self._manifests: dict[str, Manifest] = {}
+        self._listed: dict[str, list[str]] = defaultdict(list)
+        self._installers: list[str] = []
+        self._source_folders: set[str] = set()
+        for path in self._tree.paths():
+            folder, _, name = path.rpartition("/")
+            if name == "pyproject.toml" or name in (*OTHER_MANIFESTS, *REFRESHED_BY):
+                self._listed[folder].append(path)
+            elif name.endswith(PYTHON_ENDINGS):
+                self._source_folders.add(folder)
+            elif is_requirements_file(path):
+                self._listed[folder].append(path)
+            elif may_install(path):
+                self._installers.append(path)
+        self._source_folders |= {f for source in self._source_folders for f in _upwards(source)}
+        # Manifests in a folder with no code, such as requirements/, may serve the code above.
+        self._orphans: dict[str, list[str]] = defaultdict(list)
+        for folder in sorted(self._listed.keys() - self._source_folders - {""}):
+            above = next(f for f in _upwards(folder) if f in self._source_folders or not f)
+            self._orphans[above].append(folder)
+
+    def owner(self, path: str) -> Subproject:
+        """The nearest project above the file that installs LangChain, else the nearest at all."""
+        above = list(self._above(path))
+        return next(
+            (project for project in above if project.uses_langchain),
+            next((p for p in above if p.manifests or p.uneditable), above[-1]),
+        )
+
+    def serving(self, path: str) -> list[Subproject]:
+        """The owner, and projects around it that declare the library only for its sake."""
+        owner = self.owner(path)
+        around = [
+            project
+            for project in self._above(path)
+            if project is not owner
+            and project.declares(LIBRARY)
+            and not (owner.declares(LIBRARY) and self.library_files(project))
+        ]
+        return [owner, *around]
+
+    def sharing(self, project: Subproject) -> list[Subproject]:
+        """Other projects that install from one of this project's manifests."""
+        found = (other for m in project.manifests for other in self._includers.get(m.path, ()))
+        return [other for other in dict.fromkeys(found) if other is not project]
+
+    def sources(self, project: Subproject) -> list[str]:
+        """The project's files that name LangChain or LangGraph."""
+        return self._sources.get(project, [])
+
+    def library_files(self, project: Subproject) -> list[str]:
+        return [path for path in self.sources(project) if path in self._naming_library]
+
+    def installers(self, project: Subproject) -> list[str]:
+        """The project's Dockerfiles, scripts and the like, where they name LangChain."""
+        return self._installers_by_owner.get(project, [])
+
+    def declaring_library(self) -> list[Subproject]:
+        projects = (self._project_at(folder) for folder in sorted({"", *self._listed}))
+        return [project for project in projects if project.declares(LIBRARY)]
+
+    @cached_property
+    def _naming_library(self) -> set[str]:
+        return set(self._tree.containing([b"langgraph_supervisor"], PYTHON_ENDINGS))
+
+    @cached_property
+    def _sources(self) -> dict[Subproject, list[str]]:
+        return self.by_owner(self._tree.containing([b"langgraph", b"langchain"], PYTHON_ENDINGS))
+
+    @cached_property
+    def _installers_by_owner(self) -> dict[Subproject, list[str]]:
+        return self.by_owner([path for path in self._installers if self._names_family(path)])
+
+    @cached_property
+    def _includers(self) -> dict[str, list[Subproject]]:
+        found = defaultdict(list)
+        for project in self._sources:
+            for manifest in project.manifests:
+                found[manifest.path].append(project)
+        return found
+
+    def by_owner(self, paths: list[str]) -> dict[Subproject, list[str]]:
+        owned = defaultdict(list)
+        for path in paths:
+            owned[self.owner(path)].append(path)
+        return owned
+
+    def _above(self, path: str) -> Iterator[Subproject]:
+        if path.endswith(".ipynb") and (notebook := self._notebook(path)).manifests:
+            yield notebook
+        yield from map(self._project_at, _upwards(posixpath.dirname(path)))
+
+    def _notebook(self, path: str) -> Subproject:
+        if path not in self._at:
+            self._at[path] = project = Subproject(path)
+            try:
+                data = self._tree.read(path)
+                if b" install" in data or b"uv add" in data:
+                    installs = NotebookInstalls(path, data, lambda: self._workspace.read(path))
+                    if any(map(_chooses_own_versions, installs.declarations)):
+                        project.manifests.append(installs)
+            except UnreadableFile:
+                pass  # Whatever needs its code reports that.
+        return self._at[path]
+
+    def _project_at(self, folder: str) -> Subproject:
+        if folder not in self._at:
+            paths = list(self._listed.get(folder, ()))
+            project = self._load(folder, paths)
+            adopted = [
+                path
+                for orphan in self._orphans.get(folder, ())
+                if posixpath.basename(orphan) == "requirements"
+                or (not project.declares(LIBRARY) and self._project_at(orphan).declares(LIBRARY))
+                for path in self._listed[orphan]
+            ]
+            self._at[folder] = self._load(folder, paths + adopted) if adopted else project
+        return self._at[folder]
+
+    def _load(self, folder: str, paths: list[str]) -> Subproject:
+        project = Subproject(folder)
+        for path in paths:
+            self._add(project, path)
+        # Generated requirements whose source is not here can only be edited by hand.
+        if not any(is_family(d.name) for d in project.declarations):
+            for lock in [lock for lock in project.locks if is_requirements_file(lock.path)]:
+                project.locks.remove(lock)
+                project.manifests.append(RequirementsFile(lock.path, self._tree.read(lock.path)))
+        if project.uses_langchain and not project.locks:
+            project.locks += self._workspace_locks(folder)
+        return project
+
+    def _add(self, project: Subproject, path: str, is_constraints: bool = False) -> None:
+        if path in [known.path for known in (*project.manifests, *project.locks)]:
+            return
+        try:
+            data = self._tree.read(path)
+            if posixpath.basename(path) in OTHER_MANIFESTS:
+                project.uneditable += mentions(path, data)
+            elif lock := read_lock(path, data):
+                project.locks.append(lock)
+            else:
+                manifest = self._parsed(path, data, is_constraints)
+                project.manifests.append(manifest)
+                for included, constrains in manifest.includes.items():
+                    if not included.startswith(("../", "/")) and self._tree.exists(included):
+                        self._add(project, included, constrains)
+        except UnreadableFile as error:
+            if self._names_family(path, unless_unreadable=False):
+                project.unreadable[path] = error
+
+    def _parsed(self, path: str, data: bytes, is_constraints: bool) -> Manifest:
+        """One object for each file, however many projects include it."""
+        if path in self._manifests:
+            return self._manifests[path]
+        if not path.endswith("pyproject.toml"):
+            is_constraints |= "constraints" in posixpath.basename(path).lower()
+            manifest: Manifest = RequirementsFile(path, data, is_constraints=is_constraints)
+        elif b"dependenc" in data or b"python" in data or b"\0" in data:
+            # Importing tomlkit takes longer than a whole search of most trees.
+            from codemods.python.upgrade.manifests.pyproject import Pyproject
+
+            manifest = Pyproject(path, data)
+        else:
+            manifest = Manifest(path)
+        return self._manifests.setdefault(path, manifest)
+
+    def _workspace_locks(self, folder: str) -> list[Lock]:
+        """The members of a uv workspace share the lock file at its root."""
+        for above in list(_upwards(folder))[1:]:
+            for manifest in self._project_at(above).manifests:
+                if b"tool.uv.workspace" in self._tree.read(manifest.path):
+                    return self._project_at(above).locks
+        return []
+
+    def _names_family(self, path: str, *, unless_unreadable: bool = True) -> bool:
+        try:
+            text = searchable(self._tree.read(path)).lower()
+        except UnreadableFile:
+            return not unless_unreadable
+        return "langchain" in text or "langgraph" in text
+
+
+def _chooses_own_versions(declaration: Declaration) -> bool:
+    pinned = is_family(declaration.name) and has_upper_bound(declaration.specifier)
+    return pinned or declaration.name == LIBRARY
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    while folder:
+        yield folder
+        folder = posixpath.dirname(folder)
+    yield ""

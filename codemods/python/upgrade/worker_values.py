@@ -1,0 +1,96 @@
+"""What a worker's model and prompt are sure to be."""
+
+import ast
+
+from codemods.python.kinds import is_text
+from codemods.python.project import Origin, Project, Ref
+from codemods.python.upgrade.call_edits import is_open_ended
+from codemods.python.values import MAX_DEPTH, keyword, possible_values
+
+# Their `bind_tools` treats the `tool_choice=None` that `create_agent` passes as no choice.
+PROVIDERS = frozenset(
+    f"langchain_{provider}"
+    for provider in (
+        *("anthropic", "aws", "deepseek", "google_genai", "google_vertexai"),
+        *("groq", "mistralai", "ollama", "openai", "xai"),
+    )
+)
+
+
+def is_chat_model(project: Project, model: Ref) -> bool:
+    """A provider's model as it was constructed: nothing bound to it, nothing piped into it."""
+    values = _values(project, model)
+    return bool(values) and all(_constructs_model(project, value) for value in values)
+
+
+def is_model_or_name(project: Project, model: Ref) -> bool:
+    values = _values(project, model)
+    return bool(values) and all(
+        _constructs_model(project, value) or _is_text(project, value) for value in values
+    )
+
+
+def is_plain_prompt(project: Project, prompt: Ref) -> bool:
+    """A string, a system message or None."""
+    return all(_is_text(project, value) for value in _values(project, prompt))
+
+
+def _is_text(project: Project, value: Origin) -> bool:
+    return isinstance(value, Ref) and is_text(project, value.module, value.node)
+
+
+def _constructs_model(project: Project, value: Origin) -> bool:
+    if not isinstance(value, Ref) or not isinstance(value.node, ast.Call):
+        return False
+    call, names = value.node, project.qualified_names(value.module, value.node.func)
+    if len(names) != len(project.origins(value.module, call.func)):
+        return False
+    if all(name.endswith(".init_chat_model") and name.startswith("langchain.") for name in names):
+        is_named = bool(call.args or keyword(call, "model"))
+        return is_named and all(k.arg not in (None, "configurable_fields") for k in call.keywords)
+    return all(n.partition(".")[0] in PROVIDERS and "Chat" in n.rpartition(".")[2] for n in names)
+
+
+def _values(project: Project, ref: Ref, depth: int = 0) -> list[Origin]:
+    """What an expression may be other than None, with a parameter seen through to its callers."""
+    found: list[Origin] = []
+    for value in possible_values(project, ref.module, ref.node):
+        if isinstance(value, Ref) and isinstance(value.node, ast.Constant):
+            found += [value] if value.node.value is not None else []
+        elif isinstance(value, Ref) and depth < MAX_DEPTH and (passed := _passed(project, value)):
+            found += [
+                inner for argument in passed for inner in _values(project, argument, depth + 1)
+            ]
+        else:
+            found.append(value)
+    return found
+
+
+def _passed(project: Project, parameter: Ref) -> list[Ref]:
+    """All that a plain function's parameter is given. Empty where a caller may be unseen."""
+    module, node = parameter.module, parameter.node
+    signature = module.parents.get(node)
+    if not isinstance(node, ast.arg) or not isinstance(signature, ast.arguments):
+        return []
+    function = module.parents[signature]
+    binding = module.scopes.binding_at(function)
+    if not binding or isinstance(binding.scope, ast.ClassDef):
+        return []
+    if getattr(function, "decorator_list", None) or node in (signature.vararg, signature.kwarg):
+        return []
+    positional = [*signature.posonlyargs, *signature.args]
+    defaults = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
+    default = defaults.get(node) or dict(
+        zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+    ).get(node)
+    passed = []
+    for use in project.references(module, binding):
+        call = use.module.parents[use.node]
+        if not isinstance(call, ast.Call) or call.func is not use.node or is_open_ended(call):
+            return []
+        given = dict(zip(positional, call.args, strict=False)).get(node) or keyword(call, node.arg)
+        if given:
+            passed.append(Ref(use.module, given))
+        elif default:
+            passed.append(Ref(module, default))
+    return passed
