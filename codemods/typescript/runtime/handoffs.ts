@@ -2,10 +2,10 @@ import { AIMessage, ToolMessage } from "@langchain/core/messages";
 import { tool, type StructuredToolInterface } from "@langchain/core/tools";
 import { v4 as uuidV4 } from "@langchain/core/utils/uuid";
 import { Command, getCurrentTaskInput } from "@langchain/langgraph";
+import { z } from "zod/v4";
 import { conversationFor } from "./conversation.js";
 import {
   DEFAULT_DESCRIPTION,
-  NO_ARGUMENTS,
   toolNameFor,
   workerName,
   workerOfTool,
@@ -31,7 +31,7 @@ export function createHandoffTool(options: HandoffOptions): StructuredToolInterf
       const messages = conversationFor(agentName, history, { name, id: config.toolCall?.id }, addHandoffMessages);
       return new Command({ graph: Command.PARENT, goto: agentName, update: { messages } });
     },
-    { name, description, schema: NO_ARGUMENTS },
+    { name, description, schema: z.object({}) },
   );
 }
 

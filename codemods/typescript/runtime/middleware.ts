@@ -31,10 +31,10 @@ export function supervisorMiddleware() {
         if (!tool) throw new Error(`Tool "${toolCall.name}" not found.`);
         return await handler({ ...request, toolCall: { ...toolCall, args } });
       } catch (error: any) {
-        const badArguments = error instanceof ToolInvocationError;
-        const fromWorker = tool && workerOfTool.has(tool) && (!badArguments || tool.schema === NO_ARGUMENTS);
-        if (fromWorker || isGraphBubbleUp(error)) throw error;
-        const content = `Error: ${(badArguments ? error.toolError : error).message}\n Please fix your mistakes.`;
+        const cause = error instanceof ToolInvocationError ? error.toolError : error;
+        const badTask = cause !== error && tool?.schema !== NO_ARGUMENTS;
+        if (isGraphBubbleUp(error) || (tool && workerOfTool.has(tool) && !badTask)) throw cause;
+        const content = `Error: ${cause.message}\n Please fix your mistakes.`;
         return new ToolMessage({ status: "error", name: toolCall.name, tool_call_id: toolCall.id ?? "", content });
       }
     },

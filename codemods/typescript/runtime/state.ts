@@ -24,7 +24,8 @@ export function agentState(schema: any, { skipPrivate = false } = {}): StateSche
     }
     const initial = valueAfter(channel, undefined, []);
     const declared = "operator" in channel ? undefined : (schema.shape ?? schema.fields)?.[key];
-    fields[key] = new ReducedValue(z.any().transform((value) => (value === undefined ? initial : value)), {
+    const withDefault: any = z.any().transform((value) => (value === undefined ? initial : value));
+    fields[key] = new ReducedValue(withDefault, {
       inputSchema: declared?.["~standard"] ? declared : z.any(),
       // All runs share `initial`, so a reducer is given a new default in its place.
       reducer: (current, update) => valueAfter(channel, current === initial ? undefined : current, [update]),

@@ -1,0 +1,4 @@
+// One entry point, so that LangChain is loaded once.
+import "./delegation.cases.js";
+import "./models.cases.js";
+import "./state.cases.js";

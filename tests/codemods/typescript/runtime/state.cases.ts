@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { AIMessage } from "@langchain/core/messages";
+import * as langgraph from "@langchain/langgraph";
+import { withLangGraph } from "@langchain/langgraph/zod";
+import { z as z3 } from "zod/v3";
+import { z } from "zod/v4";
+import { agentState } from "../../../../codemods/typescript/runtime/state.js";
+import { answer, ask, sameAsLibrary, Stage, THREAD } from "./kit.js";
+
+const { Annotation, MessagesAnnotation, MessagesValue, MessagesZodMeta, ReducedValue, START } = langgraph;
+const merge = (one: object, other: object) => ({ ...one, ...other });
+const reduced = (fn: any, initial: () => any): any => ({ reducer: { fn }, default: initial });
+
+function writer(name: string, schema: any, write: (state: any) => object): any {
+  const node = (state: any) => ({ ...write(state), messages: [new AIMessage(`#${name}_wrote`)] });
+  return new langgraph.StateGraph<any, any, any, string>(schema).addNode("write", node).addEdge(START, "write").compile({ name });
+}
+
+const zodSchema = (zod: any) =>
+  zod.object({
+    messages: withLangGraph(zod.custom(), MessagesZodMeta),
+    customer: zod.string(),
+    plan: zod.string().optional(),
+    facts: withLangGraph(zod.any(), reduced(merge, () => ({ given: 0 }))),
+  });
+const SCHEMAS = {
+  Annotation: Annotation.Root({
+    ...MessagesAnnotation.spec,
+    customer: Annotation<string>,
+    plan: Annotation<string>(),
+    facts: Annotation<object>({ reducer: merge, default: () => ({ given: 0 }) }),
+  }),
+  "zod 3": zodSchema(z3),
+  "zod 4": zodSchema(z),
+  StateSchema: new langgraph.StateSchema({
+    messages: MessagesValue,
+    customer: z.string(),
+    plan: z.string().optional(),
+    facts: new ReducedValue(z.any().default({ given: 0 }), { reducer: merge }),
+  }),
+};
+for (const [kind, stateSchema] of Object.entries(SCHEMAS)) {
+  test(`state goes in and out: ${kind}`, async () => {
+    const state = await sameAsLibrary(async (stage) => {
+      const a = writer("a", stateSchema, (state) => ({ plan: `for ${state.customer}`, facts: { a: 1 } }));
+      const b = writer("b", stateSchema, (state) => ({ facts: { b: state.plan } }));
+      const app = stage.team({ agents: [a, b], stateSchema });
+      const { messages: _, ...state } = await app.invoke({ ...ask(), customer: "acme" }, THREAD);
+      return state;
+    });
+    assert.deepEqual(state, { customer: "acme", plan: "for acme", facts: { given: 0, a: 1, b: "for acme" } });
+  });
+}
+
+test("zod still validates the input", async () => {
+  const app = new Stage("tools").team({ stateSchema: SCHEMAS["zod 4"] });
+  await assert.rejects(answer(app, { ...ask(), customer: 7 }), /customer/);
+});
+
+const Counted = Annotation.Root({
+  ...MessagesAnnotation.spec,
+  notes: Annotation<string[]>({ reducer: (all, more) => all.concat(more), default: () => [] }),
+  cost: Annotation<number>({ reducer: (sum, more) => sum + more, default: () => 0 }),
+  latest: Annotation<string[]>({ reducer: (_, next) => next, default: () => [] }),
+  last: Annotation<string>,
+});
+const counter = (name: string) =>
+  writer(name, Counted, (state) => ({ notes: [name], cost: 2, latest: [...state.latest, name], last: name }));
+
+for (const steps of [["transfer_to_a", "transfer_to_b"], ["transfer_to_a+transfer_to_b"]]) {
+  test(`reducers take each write once: ${steps.join(", ")}`, async () => {
+    const stage = new Stage("tools");
+    const llm = stage.model("boss", ...steps);
+    const app = stage.team({ agents: [counter("a"), counter("b")], llm, stateSchema: Counted, postModelHook: () => ({}) });
+    const result = await app.invoke({ ...ask(), notes: ["given"], cost: 1, latest: ["given"] }, THREAD);
+    assert.deepEqual([result.notes, result.cost, result.last], [["given", "a", "b"], 5, "b"]);
+    assert.deepEqual(result.latest, steps.length === 2 ? ["given", "a", "b"] : ["given", "b"]);
+  });
+}
+
+test("a reducer that mutates its default leaks nothing between runs", async () => {
+  const push = (all: string[], more: string[]) => (all.push(...more), all);
+  const stateSchema = Annotation.Root({ ...MessagesAnnotation.spec, notes: Annotation({ reducer: push, default: () => [] }) });
+  const app = new Stage("tools").team({ stateSchema }, {});
+  await app.invoke({ ...ask(), notes: ["first"] });
+  assert.deepEqual((await app.invoke({ ...ask(), notes: ["second"] })).notes, ["second"]);
+});
+
+test("a key with a leading underscore is refused as tools, and kept by the graph", async () => {
+  const stateSchema = Annotation.Root({ ...MessagesAnnotation.spec, _token: Annotation<string> });
+  assert.throws(() => agentState(stateSchema), /"_token"/);
+  const agents = [writer("a", stateSchema, (state) => ({ _token: `${state._token}!` }))];
+  const result = await new Stage("graph").team({ agents, stateSchema }).invoke({ ...ask(), _token: "t" }, THREAD);
+  assert.equal(result._token, "t!");
+});
