@@ -1,6 +1,6 @@
 import { SystemMessage, ToolMessage } from "@langchain/core/messages";
-import { isGraphBubbleUp } from "@langchain/langgraph";
-import { createMiddleware, ToolInvocationError } from "langchain";
+import { Command, isGraphBubbleUp } from "@langchain/langgraph";
+import { createMiddleware, ToolInvocationError, type ModelRequest, type ToolCallRequest } from "langchain";
 import { closeOpenCalls } from "./conversation.js";
 import { NO_ARGUMENTS, workerOfTool } from "./workers.js";
 
@@ -14,31 +14,54 @@ export function supervisorMiddleware() {
     wrapModelCall: (request, handler) => {
       const model: any = request.model;
       const oneAtATime = model.getName() === "ChatOpenAI" && request.tools.length > 0;
-      return handler({
-        ...request,
-        systemMessage: asPlainText(request.systemMessage),
-        messages: closeOpenCalls(request.messages),
-        modelSettings: { ...request.modelSettings, ...(oneAtATime && { parallel_tool_calls: false }) },
-        // createAgent would clear a choice that is bound to the model.
-        toolChoice: request.toolChoice ?? { ...model.defaultOptions, ...model.config, ...model.kwargs }.tool_choice,
-      });
+      const modelSettings = { ...request.modelSettings, ...(oneAtATime && { parallel_tool_calls: false }) };
+      return callModel({ ...request, modelSettings, messages: closeOpenCalls(request.messages) }, handler);
     },
     wrapToolCall: async (request, handler) => {
       const { tool, toolCall } = request;
-      // Models sometimes invent arguments for a tool that takes none.
-      const args = tool?.schema === NO_ARGUMENTS ? {} : toolCall.args;
+      if (!tool || !workerOfTool.has(tool)) return callTool(request, handler);
+      if (tool.schema !== NO_ARGUMENTS) return handler(request);
       try {
-        if (!tool) throw new Error(`Tool "${toolCall.name}" not found.`);
-        return await handler({ ...request, toolCall: { ...toolCall, args } });
-      } catch (error: any) {
-        const cause = error instanceof ToolInvocationError ? error.toolError : error;
-        const badTask = cause !== error && tool?.schema !== NO_ARGUMENTS;
-        if (isGraphBubbleUp(error) || (tool && workerOfTool.has(tool) && !badTask)) throw cause;
-        const content = `Error: ${cause.message}\n Please fix your mistakes.`;
-        return new ToolMessage({ status: "error", name: toolCall.name, tool_call_id: toolCall.id ?? "", content });
+        // Models sometimes invent arguments for a tool that takes none.
+        return await handler({ ...request, toolCall: { ...toolCall, args: {} } });
+      } catch (error) {
+        // createAgent would blame the model for bad arguments that were given to a tool inside the worker.
+        throw error instanceof ToolInvocationError ? error.toolError : error;
       }
     },
   });
+}
+
+/** Gives an agent the prompt format and the tool error messages of createReactAgent. */
+export function workerMiddleware() {
+  return createMiddleware({ name: "Worker", wrapModelCall: callModel, wrapToolCall: callTool });
+}
+
+async function callModel(request: ModelRequest<any, any>, handler: (request: any) => any) {
+  if (endsWithDirectResult(request)) return new Command({ update: { messages: [] } });
+  const model: any = request.model;
+  // createAgent would clear a choice that is bound to the model.
+  const toolChoice = request.toolChoice ?? { ...model.defaultOptions, ...model.config, ...model.kwargs }.tool_choice;
+  return handler({ ...request, toolChoice, systemMessage: asPlainText(request.systemMessage) });
+}
+
+async function callTool(request: ToolCallRequest<any, any>, handler: (request: any) => any) {
+  const { name, id = "" } = request.toolCall;
+  try {
+    if (!request.tool) throw new Error(`Tool "${name}" not found.`);
+    return await handler(request);
+  } catch (error: any) {
+    if (isGraphBubbleUp(error)) throw error;
+    const cause = error instanceof ToolInvocationError ? error.toolError : error;
+    const content = `Error: ${cause.message}\n Please fix your mistakes.`;
+    return new ToolMessage({ status: "error", name, tool_call_id: id, content });
+  }
+}
+
+/** A `returnDirect` tool ends the run even if it failed, or was called along with others. */
+function endsWithDirectResult({ messages, tools }: ModelRequest<any, any>): boolean {
+  const results = messages.slice(messages.map(ToolMessage.isInstance).lastIndexOf(false) + 1);
+  return tools.some((tool: any) => tool.returnDirect && results.some((result) => result.name === tool.name));
 }
 
 /** createAgent sends a text prompt as a list of blocks, which some OpenAI-compatible servers refuse. */

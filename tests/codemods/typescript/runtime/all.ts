@@ -2,3 +2,4 @@
 import "./delegation.cases.js";
 import "./models.cases.js";
 import "./state.cases.js";
+import "./workers.cases.js";
