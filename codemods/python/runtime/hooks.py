@@ -1,5 +1,7 @@
 """Prompts and hooks that are written as graph nodes."""
 
+import inspect
+import sys
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -17,10 +19,9 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.channels import EphemeralValue
 from langgraph.graph import StateGraph, add_messages
 from langgraph.types import Command
-from typing_extensions import TypedDict
 
 from .history import _own_steps, _subagent_answer
-from .optional import _OptionalMiddleware
+from .middleware_parts import _OptionalMiddleware, _state_schema
 
 
 class ModelInput(_OptionalMiddleware):
@@ -32,12 +33,16 @@ class ModelInput(_OptionalMiddleware):
             self.prompt = _Node(lambda state: [system, *state["messages"]])
         else:
             self.prompt = _Node(prompt, typed=False)
+        parameters = inspect.signature(prompt).parameters if callable(prompt) else {}
+        self.reads_run = bool({"config", "store", "runtime", "writer"} & set(parameters))
 
     def wrap_model_call(self, request: ModelRequest, handler: Any) -> Any:
         value = self.prompt.invoke({**request.state, "messages": list(request.messages)})
         return handler(request.override(messages=_model_messages(value)))
 
     async def awrap_model_call(self, request: ModelRequest, handler: Any) -> Any:
+        if self.reads_run and sys.version_info < (3, 11):
+            raise RuntimeError("An async run can give its config to a prompt from Python 3.11 on.")
         value = await self.prompt.ainvoke({**request.state, "messages": list(request.messages)})
         return await handler(request.override(messages=_model_messages(value)))
 
@@ -50,10 +55,11 @@ class PreModelHook(_OptionalMiddleware):
 
     def __init__(self, hook: Any) -> None:
         self.hook = _Node(hook)
-        self.state_schema = self.hook.private_state(
-            llm_input_messages=Annotated[Any, EphemeralValue, PrivateStateAttr],
-            trimmed_message_ids=Annotated[Any, PrivateStateAttr],
-        )
+        fields = {
+            "llm_input_messages": Annotated[Any, EphemeralValue, PrivateStateAttr],
+            "trimmed_message_ids": Annotated[Any, PrivateStateAttr],
+        }
+        self.state_schema = _state_schema("HookState", fields)
 
     def before_model(self, state: Any, runtime: Any, config: RunnableConfig) -> Any:  # type: ignore[override]
         view = self._view(state)
@@ -104,7 +110,6 @@ class PostModelHook(_OptionalMiddleware):
 
     def __init__(self, hook: Any) -> None:
         self.hook = _Node(hook)
-        self.state_schema = self.hook.private_state()
 
     @hook_config(can_jump_to=["model", "end"])
     def after_model(self, state: Any, runtime: Any, config: RunnableConfig) -> Any:  # type: ignore[override]
@@ -139,9 +144,6 @@ class _Node:
         graph.add_node("node", action, input_schema=None if typed else dict)
         self.runnable, self.schema = graph.nodes["node"].runnable, graph.nodes["node"].input_schema
         self.keys = [] if self.schema is dict else list(graph.schemas[self.schema])
-
-    def private_state(self, **fields: Any) -> Any:
-        return TypedDict("HookState", fields, total=False)  # type: ignore[operator]
 
     def invoke(self, state: Any, config: RunnableConfig | None = None) -> Any:
         return self.runnable.invoke(self._input(state), config)

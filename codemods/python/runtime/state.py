@@ -10,7 +10,9 @@ from langchain.agents.middleware.types import PrivateStateAttr
 from langgraph.channels import BinaryOperatorAggregate, LastValue
 from langgraph.graph import StateGraph
 from langgraph.types import Overwrite
-from typing_extensions import NotRequired, Required, TypedDict
+from typing_extensions import NotRequired, Required
+
+from .middleware_parts import _state_schema
 
 
 class _LastWrite(LastValue[Any]):
@@ -38,7 +40,7 @@ def agent_state(schema: Any) -> Any:
                 fields[key] = hint
         else:
             fields[key] = Annotated[hint, _LastWrite] if type(channel) is LastValue else hint
-    return TypedDict(schema.__name__, fields, total=False)  # type: ignore[operator]
+    return _state_schema(schema.__name__, fields)
 
 
 def shared_state(schema: Any) -> Any:

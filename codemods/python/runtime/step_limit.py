@@ -6,7 +6,8 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest
 from langchain.agents.middleware.types import PrivateStateAttr
 from langchain_core.messages import AIMessage
 from langgraph.managed.is_last_step import RemainingStepsManager
-from typing_extensions import TypedDict
+
+from .middleware_parts import _state_schema
 
 
 class AnswerAtStepLimit(AgentMiddleware):
@@ -14,7 +15,7 @@ class AnswerAtStepLimit(AgentMiddleware):
 
     def __init__(self) -> None:
         fields = {"remaining_steps": Annotated[int, PrivateStateAttr, RemainingStepsManager]}
-        self.state_schema = TypedDict("StepState", fields)  # type: ignore[operator]
+        self.state_schema = _state_schema("StepState", fields)
 
     def wrap_model_call(self, request: ModelRequest, handler: Any) -> Any:
         return self._limit(request, handler(request))

@@ -8,7 +8,7 @@ from langchain_core.messages import SystemMessage, ToolMessage
 from langchain_core.runnables import RunnableBinding, RunnableSequence
 
 from .history import _close_open_calls
-from .optional import _OptionalMiddleware
+from .middleware_parts import _OptionalMiddleware
 
 
 class StructuredResponse(_OptionalMiddleware):
@@ -53,7 +53,7 @@ class StructuredResponse(_OptionalMiddleware):
                 "To resume this run, pass the model: StructuredResponse(..., model)."
             )
         steps = self.model.steps if isinstance(self.model, RunnableSequence) else []
-        model = next(
+        model: Any = next(
             (s for s in steps if isinstance(s, BaseChatModel | RunnableBinding)), self.model
         )
         model = model.bound if isinstance(model, RunnableBinding) else model

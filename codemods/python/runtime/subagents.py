@@ -23,7 +23,7 @@ from .agents import _name_of, _with_own_thread, normalize_agent_name
 from .history import _close_open_calls, _subagent_answer
 from .results import full_history
 
-# The recursion limit that create_agent sets when the caller gives none.
+# The recursion limit that create_agent sets when the caller gives none (once 10,000).
 _NO_LIMIT = 9_999
 
 
@@ -112,7 +112,7 @@ class _Subagent:
 
     def arguments(self, shown: Any, current: Any, config: RunnableConfig) -> tuple[Any, Any]:
         config = {**config, "metadata": {**config.get("metadata", {}), "lc_agent_name": self.name}}
-        if config.get("recursion_limit") == _NO_LIMIT:  # then the agent's own limit holds
+        if config.get("recursion_limit") in (_NO_LIMIT, 10_000):  # the agent's own limit holds
             own = getattr(self.agent, "config", None) or {}
             config["recursion_limit"] = own.get("recursion_limit", _NO_LIMIT)
         shared = self.state.send(current) if self.state else {}

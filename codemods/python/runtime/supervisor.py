@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest
@@ -48,8 +48,9 @@ class SupervisorMiddleware(AgentMiddleware):
     def _delegating(self, request: Any) -> Iterator[None]:
         if request.tool and "subagent" in (request.tool.metadata or {}):
             # Where the run has no limit, a tool is handed one of 25.
-            limit = get_config().get("recursion_limit", _NO_LIMIT)
-            request.runtime.config["recursion_limit"] = limit
+            with suppress(RuntimeError):  # async code on Python 3.10 can't see the run's config
+                limit = get_config().get("recursion_limit", _NO_LIMIT)
+                request.runtime.config["recursion_limit"] = limit
         try:
             yield
         except SubagentError as error:

@@ -1,8 +1,15 @@
-"""Middleware for an option that may be unset."""
+"""What several middleware classes are built from."""
 
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware
+from typing_extensions import TypedDict
+
+
+def _state_schema(name: str, fields: dict[str, Any]) -> Any:
+    """A TypedDict made at run time, so that its annotations resolve wherever this code lives."""
+    make: Any = TypedDict
+    return make(name, fields, total=False)
 
 
 class _OptionalMiddleware(AgentMiddleware):
