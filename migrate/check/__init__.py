@@ -1,0 +1,25 @@
+"""The `check` command, and the same check as a function for a test suite."""
+
+from migrate.check.app import StrPath
+from migrate.check.report import Report
+from migrate.check.run import Request, run_check
+from migrate.errors import UserError
+
+__all__ = ["Report", "UserError", "check"]
+
+
+def check(
+    path: StrPath = ".",
+    *,
+    against: StrPath | None = None,
+    python: StrPath | None = None,
+    old_python: StrPath | None = None,
+    growth: bool = False,
+    min_reduction: float | None = None,
+    shard: tuple[int, int] = (1, 1),
+) -> Report:
+    """Do what `migrate check` does with the flags of the same names, and print nothing.
+
+    Raises `UserError` where the check cannot start: bad settings, or nothing to compare with.
+    """
+    return run_check(Request(path, against, python, old_python, growth, min_reduction, shard))

@@ -1,0 +1,95 @@
+"""The app that a path names: its folder, its settings and its interpreters."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import equivalence
+from migrate.check.interpreters import default_interpreter, named_interpreter
+from migrate.check.scratch import Copy, Version
+from migrate.check.settings import CheckSettings, read_check_settings
+from migrate.errors import UserError
+from migrate.project import MANIFESTS, Project, enclosing_folders, existing_path, find_project
+from migrate.settings import load_settings
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class App:
+    """`root` is what gets copied. `paths` narrows the check to the supervisors in part of it."""
+
+    root: Path
+    paths: tuple[str, ...]
+    project: Project
+    settings: CheckSettings
+
+    def interpreter(self, given: StrPath | None) -> Path:
+        return self._chosen(given, self.settings.python, "python") or default_interpreter(self.root)
+
+    def old_interpreter(self, given: StrPath | None) -> Path | None:
+        return self._chosen(given, self.settings.old_python, "old_python")
+
+    def _chosen(self, given: StrPath | None, configured: str, key: str) -> Path | None:
+        if given:
+            return named_interpreter(os.fspath(given), Path.cwd(), f"--{key.replace('_', '-')}")
+        if configured:
+            return named_interpreter(configured, self.root, f"{self.settings.file_name}: `{key}`")
+        return None
+
+
+def find_app(path: StrPath) -> App:
+    named = Path(existing_path(path))
+    project = find_project([named])
+    root = _root(named, project)
+    paths = () if root == named else (named.relative_to(root).as_posix(),)
+    return App(root, paths, project, read_check_settings(root, project.settings))
+
+
+def whole_folder(path: StrPath) -> App:
+    """The folder alone, whatever lies above it: it is compared with another folder."""
+    root = Path(existing_path(path))
+    if not root.is_dir():
+        raise UserError(f"{os.fspath(path)}: --against names a folder, so this must be one too")
+    settings = load_settings(root)
+    return App(root, (), Project(str(root), (), settings), read_check_settings(root, settings))
+
+
+def _root(named: Path, project: Project) -> Path:
+    """In a monorepo, the nearest project is enough, and far quicker to copy."""
+    if not project.settings.check:
+        for folder in map(Path, enclosing_folders(str(named if named.is_dir() else named.parent))):
+            has_manifest = any((folder / name).exists() for name in MANIFESTS)
+            is_package = (folder / "__init__.py").exists()
+            if has_manifest and not is_package and folder.is_relative_to(project.root):
+                return folder
+    return Path(project.root)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="migrate-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()
+
+
+def copy_app(app: App, version: Version, parent: Path) -> Copy:
+    """The copy keeps the folder's name, which may be the name of the app's package."""
+    copy = Copy(version, parent / (app.root.name or "app"))
+    for project in dict.fromkeys([version.folder, app.root]):
+        copy.borrow_packages(project)
+    return copy
+
+
+@contextmanager
+def running_copy(
+    path: StrPath, python: StrPath | None = None
+) -> Iterator[tuple[equivalence.Side, equivalence.Settings]]:
+    """The app as it is on disk, ready for the engine to load."""
+    app = find_app(path)
+    interpreter = app.interpreter(python)
+    with scratch_folder() as scratch:
+        copy = copy_app(app, Version(app.root), scratch)
+        yield equivalence.Side(copy.folder, interpreter, app.root), app.settings.engine

@@ -1,0 +1,215 @@
+"""What the reports for people say, before any of them lays it out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from equivalence import (
+    Cost,
+    Difference,
+    GrowthRow,
+    Handoff,
+    Outcome,
+    Payload,
+    ScenarioResult,
+    SupervisorResult,
+    Verdict,
+)
+from migrate.check.report import Report, reduction
+
+MEASURES = {
+    "messages": "messages",
+    "characters": "characters",
+    "tokens": "tokens (approx.)",
+    "model_calls": "model calls",
+}
+DIMENSIONS = {"tool_calls": "tool calls", "workers": "workers", "turns": "turns", "depth": "depth"}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose first column is text and whose others are figures."""
+
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One scenario. Its sync and async runs share a row when they went alike."""
+
+    run: ScenarioResult
+    title: str
+
+    @property
+    def messages(self) -> str:
+        """Such as `9 -> 4`."""
+        sides = [side for side in (self.run.old, self.run.new) if side]
+        return " -> ".join(str(side.cost.messages) for side in sides)
+
+    @property
+    def change(self) -> str:
+        old, new = self.run.old, self.run.new
+        return change(old.cost.messages, new.cost.messages) if old and new else ""
+
+    @property
+    def answers(self) -> list[tuple[str, str]]:
+        """Each side's final answer or error, with a label."""
+        old, new = (side and _ending(side) for side in (self.run.old, self.run.new))
+        if old is not None and old == new:
+            return [("both", old)]
+        return [(label, text) for label, text in (("old", old), ("new", new)) if text is not None]
+
+
+def rows(supervisor: SupervisorResult) -> list[Row]:
+    by_name: dict[str, list[ScenarioResult]] = {}
+    for run in supervisor.scenarios:
+        by_name.setdefault(run.name, []).append(run)
+    found = []
+    for name, (first, *others) in by_name.items():
+        if others and all(replace(run, mode=first.mode) == first for run in others):
+            found.append(Row(first, name))
+        else:
+            found += [Row(run, f"{name} ({run.mode})") for run in (first, *others)]
+    return found
+
+
+def accepted_differences(supervisor: SupervisorResult) -> list[Difference]:
+    found = [*supervisor.differences, *(d for run in supervisor.scenarios for d in run.differences)]
+    return list({d.id: d for d in reversed(found) if d.accepted}.values())[::-1]
+
+
+def open_differences(supervisor: SupervisorResult) -> list[Difference]:
+    """Those that belong to no scenario, and that the user has not accepted."""
+    return [difference for difference in supervisor.differences if not difference.accepted]
+
+
+def remarks(supervisor: SupervisorResult) -> Iterator[str]:
+    if supervisor.reason:
+        yield f"Not checked in full: {supervisor.reason}"
+    if not supervisor.migrated:
+        yield "Not migrated: the new side still makes this supervisor with the library."
+    if supervisor.unreached:
+        yield f"No scenario reached: {', '.join(supervisor.unreached)}"
+
+
+def notes(report: Report) -> list[str]:
+    stopped = [
+        f"Stopped on the {one.side} side{one.where and f', at {one.where}'}: {one.what}"
+        for one in report.result.stopped
+    ]
+    return list(dict.fromkeys([*stopped, *report.result.notes, *report.notes]))
+
+
+def sides(report: Report) -> list[tuple[str, str]]:
+    """What was run, as pairs of a label and a description."""
+    old, new = report.old, report.new
+    if new is None:
+        return [("App", old.label), ("Python", str(old.python))]
+    found = [("Old", old.label), ("New", new.label)]
+    if any(not one.path.endswith((".py", ".ipynb")) for one in report.result.supervisors):
+        pythons = []
+    elif old.python in (None, new.python):
+        pythons = [("Python", str(new.python))]
+    else:
+        pythons = [("Python", f"{old.python} (old), {new.python} (new)")]
+    index, count = report.shard
+    return found + pythons + ([("Shard", f"{index} of {count}")] if count > 1 else [])
+
+
+def change(old: int, new: int) -> str:
+    return f"{round(-reduction(old, new)):+d}%" if old != new else "0%"
+
+
+def totals(report: Report) -> Grid:
+    old, new = report.result.costs
+    grid = Grid(("all runs", "old", "new", "change"), [])
+    if old != Cost():
+        for measure, title in MEASURES.items():
+            before, after = getattr(old, measure), getattr(new, measure)
+            grid.rows.append((title, f"{before:,}", f"{after:,}", change(before, after)))
+    return grid
+
+
+def growth_series(report: Report) -> dict[str, dict[str, list[GrowthRow]]]:
+    """The rows by supervisor, and then by what varies."""
+    series: dict[str, dict[str, list[GrowthRow]]] = {}
+    for row in report.result.growth:
+        series.setdefault(row.supervisor, {}).setdefault(row.varies, []).append(row)
+    return series
+
+
+def growth(series: dict[str, list[GrowthRow]]) -> Grid:
+    return Grid(
+        ("growth, old -> new", "messages", "characters", "tokens", "calls"),
+        [
+            (
+                f"{DIMENSIONS[varies]}: {getattr(row, varies)}",
+                *(f"{getattr(row.old, m):,} -> {getattr(row.new, m):,}" for m in MEASURES),
+            )
+            for varies, group in series.items()
+            for row in group
+        ],
+    )
+
+
+def boundary(handoff: Handoff) -> str:
+    return f"{handoff.sender} -> {handoff.receiver}"
+
+
+def handoffs(supervisor: SupervisorResult) -> Grid:
+    """Each boundary, as it was first crossed. A cell is `messages/characters/keys`."""
+    first: dict[str, tuple[str, ...]] = {}
+    for run in supervisor.scenarios:
+        old, new = (_first_crossings(side) for side in (run.old, run.new))
+        for name in old | new:
+            first.setdefault(name, (name, *_crossing(old.get(name)), *_crossing(new.get(name))))
+    header = ("messages/characters/keys", "old sent", "arrived", "new sent", "arrived")
+    return Grid(header, list(first.values()))
+
+
+def losses(supervisor: SupervisorResult) -> list[str]:
+    """What did not cross a boundary in any scenario, and on which side."""
+    found: dict[str, set[str]] = {}
+    for run in supervisor.scenarios:
+        for side, outcome in (("old", run.old), ("new", run.new)):
+            for handoff in outcome.handoffs if outcome else ():
+                for lost in handoff.lost:
+                    found.setdefault(f"{boundary(handoff)}: {lost}", set()).add(side)
+    return [
+        f"{text} ({'both sides' if len(where) > 1 else f'{min(where)} side only'})"
+        for text, where in found.items()
+    ]
+
+
+def clipped(text: str, limit: int) -> str:
+    """One line of at most `limit` characters. Both ends stay: a cut answer shows at the end."""
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    tail = limit // 3
+    return f"{line[: limit - tail - 3]}...{line[-tail:]}"
+
+
+def verdict_word(verdict: Verdict, report: Report) -> str:
+    if verdict is Verdict.EQUIVALENT:
+        return "same" if report.new else "recorded"
+    return str(verdict.value)
+
+
+def _ending(outcome: Outcome) -> str:
+    return f"raised {outcome.error}" if outcome.error else outcome.answer
+
+
+def _first_crossings(outcome: Outcome | None) -> dict[str, Handoff]:
+    found: dict[str, Handoff] = {}
+    for handoff in outcome.handoffs if outcome else ():
+        found.setdefault(boundary(handoff), handoff)
+    return found
+
+
+def _crossing(handoff: Handoff | None) -> tuple[str, str]:
+    return (_size(handoff.sent), _size(handoff.arrived)) if handoff else ("-", "-")
+
+
+def _size(payload: Payload) -> str:
+    return f"{payload.messages}/{payload.characters}/{len(payload.keys)}"

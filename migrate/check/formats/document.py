@@ -1,0 +1,114 @@
+"""The JSON document. Every field is written out, so that a change in the engine cannot alter it."""
+
+from equivalence import (
+    Cost,
+    Difference,
+    GrowthRow,
+    LoadFailure,
+    Outcome,
+    Payload,
+    ScenarioResult,
+    SupervisorResult,
+)
+from migrate.check.formats.content import MEASURES
+from migrate.check.report import Report, Source, reduction
+
+Fields = dict[str, object]
+
+
+def check_fields(report: Report) -> Fields:
+    result = report.result
+    return {
+        "verdict": report.verdict.value,
+        "exit_status": report.exit_status,
+        "summary": report.summary,
+        "old": _source(report.old),
+        "new": report.new and _source(report.new),
+        "shard": dict(zip(("index", "count"), report.shard, strict=True)),
+        "min_reduction": report.min_reduction,
+        "totals": _totals(*result.costs),
+        "supervisors": [_supervisor(supervisor) for supervisor in result.supervisors],
+        "growth": [_growth(row) for row in result.growth],
+        "failures": [_failure(failure) for failure in result.failures],
+        "stopped": [{"side": s.side, "what": s.what, "where": s.where} for s in result.stopped],
+        "notes": [*result.notes, *report.notes],
+    }
+
+
+def _source(source: Source) -> Fields:
+    return {"source": source.label, "python": source.python and str(source.python)}
+
+
+def _cost(cost: Cost) -> dict[str, int]:
+    return {measure: getattr(cost, measure) for measure in MEASURES}
+
+
+def _totals(old_cost: Cost, new_cost: Cost) -> Fields:
+    old, new = _cost(old_cost), _cost(new_cost)
+    saved = {measure: round(reduction(old[measure], new[measure]), 1) for measure in MEASURES}
+    return {"old": old, "new": new, "reduction_percent": saved}
+
+
+def _supervisor(supervisor: SupervisorResult) -> Fields:
+    return {
+        "label": supervisor.label,
+        "name": supervisor.name,
+        "path": supervisor.path,
+        "line": supervisor.line,
+        "verdict": supervisor.verdict.value,
+        "reason": supervisor.reason,
+        "migrated": supervisor.migrated,
+        "workers": supervisor.workers,
+        "unreached": supervisor.unreached,
+        "differences": [_difference(difference) for difference in supervisor.differences],
+        "scenarios": [_scenario(run) for run in supervisor.scenarios],
+    }
+
+
+def _scenario(run: ScenarioResult) -> Fields:
+    return {
+        "name": run.name,
+        "mode": run.mode,
+        "verdict": run.verdict.value,
+        "reason": run.reason,
+        "differences": [_difference(difference) for difference in run.differences],
+        "old": run.old and _outcome(run.old),
+        "new": run.new and _outcome(run.new),
+    }
+
+
+def _difference(difference: Difference) -> Fields:
+    return {name: getattr(difference, name) for name in ("id", "text", "old", "new", "accepted")}
+
+
+def _outcome(outcome: Outcome) -> Fields:
+    handoffs = [
+        {
+            "sender": handoff.sender,
+            "receiver": handoff.receiver,
+            "sent": _payload(handoff.sent),
+            "arrived": _payload(handoff.arrived),
+            "lost": handoff.lost,
+        }
+        for handoff in outcome.handoffs
+    ]
+    ending = {"answer": outcome.answer, "error": outcome.error}
+    return {**ending, **_cost(outcome.cost), "handoffs": handoffs}
+
+
+def _payload(payload: Payload) -> Fields:
+    return {"messages": payload.messages, "characters": payload.characters, "keys": payload.keys}
+
+
+def _growth(row: GrowthRow) -> Fields:
+    shape = ("supervisor", "varies", "tool_calls", "workers", "turns", "depth")
+    return {
+        **{name: getattr(row, name) for name in shape},
+        **{f"old_{measure}": value for measure, value in _cost(row.old).items()},
+        **{f"new_{measure}": value for measure, value in _cost(row.new).items()},
+    }
+
+
+def _failure(failure: LoadFailure) -> Fields:
+    names = ("side", "entry", "where", "why", "advice", "settings")
+    return {**{name: getattr(failure, name) for name in names}, "verdict": failure.verdict.value}

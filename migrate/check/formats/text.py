@@ -1,0 +1,118 @@
+"""The report for a terminal, laid out for 80 columns."""
+
+import io
+
+from equivalence import Difference, LoadFailure, SupervisorResult, Verdict
+from migrate.check.formats import content
+from migrate.check.formats.content import Grid, Row, clipped
+from migrate.check.report import Report
+from migrate.reports.output import Output
+
+WIDTH = 80
+MAX_QUOTED = 300
+STYLES = {
+    Verdict.EQUIVALENT: "green",
+    Verdict.DIFFERENT: "bold red",
+    Verdict.UNCHECKED: "bold yellow",
+    Verdict.SKIPPED: "dim",
+}
+# Details of a scenario start under its name.
+DETAIL = " " * len("  different  ")
+
+
+def plain_text(report: Report) -> str:
+    stream = io.StringIO()
+    print_text(Output(stream), report)
+    return stream.getvalue()
+
+
+def print_text(output: Output, report: Report) -> None:
+    for label, text in content.sides(report):
+        output.line(text, lead=f"{label + ':':8}")
+    for supervisor in report.result.supervisors:
+        _supervisor(output, report, supervisor)
+    for label, series in content.growth_series(report).items() if report.new else ():
+        output.section((label, "bold"))
+        _grid(output, content.growth(series))
+    _grid_section(output, content.totals(report))
+    for failure in report.result.failures:
+        _failure(output, failure, report.settings_place)
+    output.section()
+    for note in content.notes(report):
+        output.line(note, hang="  ")
+    style = "bold red" if report.saves_too_little else f"bold {STYLES[report.verdict]}"
+    output.section((report.summary, style))
+
+
+def _supervisor(output: Output, report: Report, supervisor: SupervisorResult) -> None:
+    place = (f"{supervisor.path}:{supervisor.line}", "bold")
+    output.section(place, f" {supervisor.name}: {', '.join(supervisor.workers)}")
+    shown: set[str] = set()
+    for row in content.rows(supervisor):
+        _scenario(output, report, row, shown)
+    for difference in content.open_differences(supervisor):
+        output.line(("different  ", STYLES[Verdict.DIFFERENT]), difference.text, lead="  ")
+        _evidence(output, difference)
+    for difference in content.accepted_differences(supervisor):
+        output.line(("accepted   ", "yellow"), difference.text, lead="  ", hang=DETAIL)
+        output.line((f"id: {difference.id}", "dim"), lead=DETAIL)
+    for remark in content.remarks(supervisor):
+        output.line((remark, "yellow"), lead="  ")
+    if report.new:
+        _grid_section(output, content.handoffs(supervisor))
+        for loss in content.losses(supervisor):
+            output.line(loss, lead="  lost: ")
+
+
+def _scenario(output: Output, report: Report, row: Row, shown: set[str]) -> None:
+    run = row.run
+    verdict = f"{content.verdict_word(run.verdict, report):11}", STYLES[run.verdict]
+    figures = f"{row.messages:>9} messages {row.change:>5}" if row.messages else ""
+    title = row.title.ljust(WIDTH - len(DETAIL) - len(figures)) if figures else row.title
+    output.line(verdict, title, figures.rstrip(), lead="  ", hang=DETAIL)
+    for label, answer in row.answers if report.new else ():
+        lead = f"{DETAIL}{label}: "
+        output.line((clipped(answer, WIDTH - len(lead)), "dim"), lead=lead)
+    if run.reason:
+        output.line(run.reason, lead=DETAIL)
+    if difference := run.first_difference:
+        output.line((difference.text, "red"), lead=DETAIL)
+        # One fault shows in most scenarios, and its evidence is long.
+        if difference.id not in shown:
+            shown.add(difference.id)
+            _evidence(output, difference)
+
+
+def _evidence(output: Output, difference: Difference) -> None:
+    if difference.old or difference.new:
+        output.line(clipped(difference.old, MAX_QUOTED) or "(nothing)", lead=f"{DETAIL}  was: ")
+        output.line(clipped(difference.new, MAX_QUOTED) or "(nothing)", lead=f"{DETAIL}  now: ")
+    output.line((difference.id, "dim"), lead=f"{DETAIL}  id:  ")
+
+
+def _failure(output: Output, failure: LoadFailure, settings_place: str) -> None:
+    title = f"The {failure.side} side did not load", STYLES[failure.verdict]
+    output.section(title, f": {failure.entry}")
+    first, *rest = failure.why.splitlines() or [""]
+    output.line((failure.where and f"{failure.where}: ", "bold"), first, lead="  ")
+    for line in rest:
+        output.line(line, lead="  ")
+    if failure.advice:
+        output.line(("help: ", "cyan"), failure.advice, lead="  ")
+    if failure.settings:
+        output.line(f"Try this under {settings_place}:", lead="  ")
+    for line in failure.settings:
+        output.command(f"  {line}", "")
+
+
+def _grid_section(output: Output, grid: Grid) -> None:
+    if grid.rows:
+        output.section()
+        _grid(output, grid)
+
+
+def _grid(output: Output, grid: Grid) -> None:
+    widths = [max(map(len, column)) for column in zip(grid.header, *grid.rows, strict=True)]
+    for number, (name, *figures) in enumerate([grid.header, *grid.rows]):
+        cells = [name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]
+        output.line(("  ".join(cells), "" if number else "dim"), lead="  ")

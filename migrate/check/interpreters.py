@@ -1,0 +1,53 @@
+"""Which Python runs the app."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from migrate.errors import UserError
+from migrate.project import enclosing_folders
+
+EXECUTABLES = ("bin/python", "Scripts/python.exe", "python.exe")
+SITE_PACKAGES = ("lib/*/site-packages", "Lib/site-packages")
+
+
+def named_interpreter(name: str, base: Path, origin: str) -> Path:
+    """`name` is an interpreter, an environment's folder, or a command on PATH.
+
+    Links are not followed: a virtual environment's Python is a link to one without its packages.
+    """
+    path = Path(os.path.abspath(base / os.path.expanduser(name)))
+    if found := (_python_in(path) if path.is_dir() else shutil.which(path)):
+        return Path(found)
+    if os.path.basename(name) == name and (found := shutil.which(name)):
+        return Path(os.path.abspath(found))
+    raise UserError(f"{origin}: {name} is neither an interpreter nor a virtual environment")
+
+
+def default_interpreter(root: Path) -> Path:
+    """The first that has LangGraph: the project's environment, the active one, or this one."""
+    for folder in enclosing_folders(str(root)):
+        if found := own_interpreter(Path(folder)):
+            return found
+    active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
+    return _first_with_langgraph(map(Path, active)) or Path(sys.executable)
+
+
+def own_interpreter(folder: Path) -> Path | None:
+    """That of an environment directly in `folder`, under any name; `.venv` comes first."""
+    environments = [marker.parent for marker in folder.glob("*/pyvenv.cfg")]
+    return _first_with_langgraph(sorted(environments, key=lambda e: (e.name != ".venv", e.name)))
+
+
+def _first_with_langgraph(environments: Iterable[Path]) -> Path | None:
+    for environment in environments:
+        has_it = any(any(environment.glob(f"{place}/langgraph")) for place in SITE_PACKAGES)
+        if has_it and (python := _python_in(environment)):
+            return python
+    return None
+
+
+def _python_in(environment: Path) -> Path | None:
+    return next(filter(Path.is_file, (environment / name for name in EXECUTABLES)), None)

@@ -1,0 +1,159 @@
+"""From a request to a report: choose the sides, copy them, and hand them to the engine."""
+
+import os
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import equivalence
+from equivalence import CheckError, Progress, RunOptions, Side, Verdict
+from migrate.check.app import App, StrPath, copy_app, find_app, scratch_folder, whole_folder
+from migrate.check.interpreters import own_interpreter
+from migrate.check.report import Report, Source
+from migrate.check.scratch import Copy, Version
+from migrate.check.sides import ON_DISK, Baseline, Sides, named_sides, natural_sides
+from migrate.errors import UserError
+from migrate.reports.text import counted
+
+
+@dataclass(frozen=True)
+class Request:
+    """`plan_flags` shape the migration that a bare check plans, as they would shape `apply`."""
+
+    path: StrPath = "."
+    against: StrPath | None = None
+    python: StrPath | None = None
+    old_python: StrPath | None = None
+    growth: bool = False
+    min_reduction: float | None = None
+    shard: tuple[int, int] = (1, 1)
+    for_review: bool = False
+    plan_flags: Namespace = field(default_factory=Namespace)
+    progress: Callable[[Progress], None] | None = None
+
+    def __post_init__(self) -> None:
+        index, count = self.shard
+        if not 1 <= index <= count:
+            raise UserError(f"--shard {index}/{count}: in I/N, I must be between 1 and N")
+        if self.min_reduction is not None and not 0 <= self.min_reduction <= 100:
+            raise UserError(f"--min-reduction {self.min_reduction:g}: give a percentage, 0 to 100")
+
+
+def run_check(request: Request) -> Report:
+    app = _app(request)
+    python = app.interpreter(request.python)
+    if request.against is None:
+        sides = natural_sides(app, request.plan_flags)
+    else:
+        sides = named_sides(app, request.against)
+    options = RunOptions(
+        growth=request.growth, shard=request.shard, progress=request.progress, paths=app.paths
+    )
+    report = replace(
+        _empty_report(app, Source(sides.old_label), Source(sides.new_label, python)),
+        min_reduction=request.min_reduction,
+        shard=request.shard,
+        findings=sides.findings or (),
+    )
+    with scratch_folder() as scratch:
+        copy = copy_app(app, sides.new, scratch / "new")
+        new = Side(copy.folder, python, app.root)
+        if isinstance(sides.old, Baseline):
+            with _as_user_error(f"cannot check against {sides.old.path}: "):
+                result = equivalence.compare_with_baseline(
+                    sides.old.text, new, app.settings.engine, options
+                )
+        else:
+            old_folder = copy_app(app, sides.old, scratch / "old").folder
+            old = Side(old_folder, _old_python(app, request, sides.old, python), app.root)
+            report = replace(report, old=Source(sides.old_label, old.python))
+            if request.for_review:
+                report = _for_review(report, app, sides, old_folder)
+            with _as_user_error():
+                result = equivalence.compare(old, new, app.settings.engine, options)
+    return replace(report, result=result, notes=_left_out(copy, result.verdict))
+
+
+def record_baseline(request: Request) -> Report:
+    """Record the files on disk, or the old app that `against` names. A failure writes nothing."""
+    app = _app(request)
+    python = app.interpreter(request.python)
+    version, label = Version(app.root), ON_DISK
+    if app.paths:
+        raise UserError(f"a baseline covers a whole project: run --record on {app.root}")
+    if request.against is not None:
+        sides = named_sides(app, request.against)
+        if isinstance(sides.old, Baseline):
+            raise UserError("--record takes a git revision or a folder, and not a baseline")
+        version, label = sides.old, sides.old_label
+        python = _old_python(app, request, version, python)
+    with scratch_folder() as scratch, _as_user_error():
+        copy = copy_app(app, version, scratch)
+        text, result = equivalence.record(
+            Side(copy.folder, python, app.root),
+            app.settings.engine,
+            RunOptions(progress=request.progress),
+        )
+    notes = _left_out(copy, result.verdict) if text is None else (_store(app, text),)
+    return replace(_empty_report(app, Source(label, python), None), result=result, notes=notes)
+
+
+def _app(request: Request) -> App:
+    against_folder = request.against is not None and os.path.isdir(request.against)
+    return whole_folder(request.path) if against_folder else find_app(request.path)
+
+
+def _empty_report(app: App, old: Source, new: Source | None) -> Report:
+    place = f"{app.settings.header} in {app.settings.file_name}"
+    return Report(equivalence.CheckResult(), app.root, old, new, settings_place=place)
+
+
+def _old_python(app: App, request: Request, old: Version, python: Path) -> Path:
+    """Another checkout runs in its own environment, unless an interpreter was asked for."""
+    if chosen := app.old_interpreter(request.old_python):
+        return chosen
+    asked = request.python or app.settings.python
+    return python if asked or old.folder == app.root else own_interpreter(old.folder) or python
+
+
+def _for_review(report: Report, app: App, sides: Sides, old_copy: Path) -> Report:
+    from migrate.check.review import changes_between, findings_in
+
+    assert isinstance(sides.old, Version)
+    findings = findings_in(app, old_copy) if sides.findings is None else sides.findings
+    return replace(report, changes=changes_between(sides.old, sides.new), findings=findings)
+
+
+def _store(app: App, text: str) -> str:
+    from migrate.writing.disk import current_bytes, replace_file
+
+    path, data = app.settings.baseline, text.encode()
+    name = os.path.relpath(path, app.root)
+    try:
+        before = current_bytes(path)
+        if before is not None and before.replace(b"\r\n", b"\n") == data:
+            return f"{name} is up to date."
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, data)
+    except OSError as error:
+        raise UserError(f"{path}: cannot write the baseline: {error.strerror}") from error
+    return f"Wrote {name}. Commit it." if before is None else f"Replaced {name}. Review its diff."
+
+
+def _left_out(copy: Copy, verdict: Verdict) -> tuple[str, ...]:
+    if not copy.left_out or verdict is Verdict.EQUIVALENT:
+        return ()
+    return (
+        f"The app ran without {counted(len(copy.left_out), 'data file')} that could not be read "
+        f"or passed the size limits, such as {copy.left_out[0]}.",
+    )
+
+
+@contextmanager
+def _as_user_error(prefix: str = "") -> Iterator[None]:
+    try:
+        yield
+    except CheckError as error:
+        raise UserError(f"{prefix}{error}") from error

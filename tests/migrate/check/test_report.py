@@ -1,0 +1,37 @@
+from dataclasses import replace
+
+import pytest
+
+from equivalence import Verdict
+from tests.migrate.check.samples import FAILURE, LOST, report, scenario, supervisor
+
+DIFFERS = supervisor(scenario(), scenario("chain", [LOST]))
+LEFT = supervisor(migrated=False)
+CASES = [
+    (report(supervisor()), 0, "Equivalent: 2 runs of 1 supervisor."),
+    (report(supervisor(), LEFT), 0, "Equivalent: 4 runs of 2 supervisors, 1 still on the library."),
+    (
+        report(supervisor(scenario(differences=[replace(LOST, accepted=True)]))),
+        0,
+        "Equivalent: 1 run of 1 supervisor, with 1 accepted difference.",
+    ),
+    (report(supervisor(), min_reduction=60), 0, "Equivalent"),
+    (report(LEFT, new=None), 0, "Recorded 2 runs of 1 supervisor."),
+    (report(supervisor(), min_reduction=60.5), 1, "fell by 60.0%, and 60.5% is required"),
+    (report(DIFFERS), 1, "Different: the new app differs in 1 of 2 runs."),
+    (report(DIFFERS, failures=[FAILURE]), 1, "Different"),
+    (report(failures=[replace(FAILURE, verdict=Verdict.DIFFERENT)]), 1, "the new one does not"),
+    (report(), 2, "Could not check: no supervisor was found."),
+    (report(min_reduction=30), 2, "Could not check"),
+    (report(LEFT), 2, "still uses the library for every supervisor"),
+    (report(failures=[FAILURE]), 2, "Could not check: the app did not load."),
+    (report(supervisor(), failures=[FAILURE]), 2, "part of the app did not load"),
+    (report(supervisor(), supervisor(verdict=Verdict.UNCHECKED)), 2, "1 of 2 supervisors did not"),
+]
+
+
+@pytest.mark.parametrize(("outcome", "status", "words"), CASES, ids=[case[2] for case in CASES])
+def test_exit_status_and_summary(outcome, status, words):
+    assert outcome.exit_status == status
+    assert words in outcome.summary
+    assert outcome.passed is bool(outcome) is (status == 0)
