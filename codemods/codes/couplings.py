@@ -80,6 +80,43 @@ HAND_WRITTEN_HANDOFF = Code(
     "A hand-written tool jumps to a node of the supervisor's graph.",
     "Have the tool invoke the worker and return its answer.",
 )
+INNER_NODE = Code(
+    "SM212",
+    "inner-node",
+    "note",
+    "This reads a stream by the name of a node inside the supervisor, such as `agent`.",
+    "`create_agent` calls that node `model`. Accept that name too, or test the message's type.",
+)
+WORKER_MESSAGES = Code(
+    "SM213",
+    "worker-messages",
+    "note",
+    "This collects the workers' own messages or tool calls from the history.",
+    "As tools, a worker adds one tool message. Read that, have the worker write what you need to "
+    "a state key, or stream with `subgraphs=True`.",
+)
+GRAPH_NAME = Code(
+    "SM214",
+    "graph-name",
+    "note",
+    "This relies on the default name of the graph, `LangGraph`.",
+    "Give the graph a name in `compile(name=...)`, and use that name here.",
+)
+OUTPUT_CHANGES = Code(
+    "SM220",
+    "output-changes",
+    "note",
+    "This passes on whatever arrives. It keeps working, and what arrives changes: the nodes are "
+    "`model` and `tools`, and a worker's answer is a tool message.",
+    "If people or other programs read this output, look at it once, or use `--target graph`.",
+)
+OUTSIDE_READERS = Code(
+    "SM221",
+    "outside-readers",
+    "note",
+    "The graph goes to a server or a library, so some of its readers may be outside the project.",
+    "If a client reads node names, message authors or handoff messages, use `--target graph`.",
+)
 
 # With these, the app would not run as tools, or would skip an approval: forcing leaves the site.
 STRUCTURAL = frozenset(

@@ -1,0 +1,204 @@
+"""What the code does with an expression, as far as one statement shows."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from codemods.python.project import Ref
+from codemods.python.source import Module
+
+_SHOWS = re.compile(
+    r"(^|_)(p?print|log|display|echo|show|debug|info|warn|warning|error|exception)(_|$)"
+    r"|^(write|markdown|caption|subheader|expander)$"
+)
+_TEXT_TESTS = {"startswith", "endswith", "find", "index", "count", "removeprefix"}
+_PATTERN_TESTS = {"match", "search", "fullmatch", "findall", "sub", "fnmatch"}
+
+
+@dataclass(frozen=True)
+class Access:
+    """`x.key`, `x[key]`, `x.get(key)` or `getattr(x, key)`. Without a key, any element."""
+
+    result: ast.expr
+    key: ast.expr | None = None
+    attribute: str | None = None
+
+    @property
+    def literal(self) -> str | int | None:
+        return self.attribute or (literal_key(self.key) if self.key else None)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`loose` if a part of the text is enough; `negated` for `!=` and `not in`."""
+
+    node: ast.expr
+    other: ast.expr
+    loose: bool = False
+    negated: bool = False
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for both `c` and `a.b.c`."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def literal_key(node: ast.AST) -> str | int | None:
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        size = literal_key(node.operand)
+        return -size if isinstance(size, int) else None
+    if isinstance(node, ast.Constant) and isinstance(node.value, str | int):
+        return node.value
+    return None
+
+
+def call_of(module: Module, node: ast.AST) -> ast.Call | None:
+    """The call in which `node` is what is called."""
+    parent = module.parents.get(node)
+    return parent if isinstance(parent, ast.Call) and parent.func is node else None
+
+
+def method_call(ref: Ref) -> tuple[str, ast.Call] | None:
+    parent = ref.module.parents[ref.node]
+    if isinstance(parent, ast.Attribute) and (call := call_of(ref.module, parent)):
+        return parent.attr, call
+    return None
+
+
+def receiving_call(ref: Ref) -> ast.Call | None:
+    """The call of which the expression is an argument."""
+    parent = ref.module.parents[ref.node]
+    if isinstance(parent, ast.keyword):
+        parent = ref.module.parents[parent]
+    return parent if isinstance(parent, ast.Call) and parent.func is not ref.node else None
+
+
+def access(ref: Ref) -> Access | None:
+    parent = ref.module.parents[ref.node]
+    if isinstance(parent, ast.Attribute) and isinstance(parent.ctx, ast.Load):
+        call = call_of(ref.module, parent)
+        if call and parent.attr in ("get", "pop", "popleft", "get_nowait", "setdefault"):
+            return Access(call, call.args[0] if call.args else None)
+        return Access(parent, attribute=parent.attr)
+    if isinstance(parent, ast.Subscript) and parent.value is ref.node:
+        return Access(parent, parent.slice) if isinstance(parent.ctx, ast.Load) else None
+    if isinstance(parent, ast.Call) and last_name(parent.func) == "getattr":
+        is_owner = len(parent.args) > 1 and parent.args[0] is ref.node
+        return Access(parent, parent.args[1]) if is_owner else None
+    return None
+
+
+def comparisons(ref: Ref) -> Iterator[Comparison]:
+    node, parent = ref.node, ref.module.parents[ref.node]
+    if isinstance(parent, ast.Compare):
+        operator = parent.ops[0]
+        yield Comparison(
+            parent,
+            parent.comparators[0] if node is parent.left else parent.left,
+            loose=isinstance(operator, ast.In | ast.NotIn) and node is not parent.left,
+            negated=isinstance(operator, ast.NotEq | ast.NotIn | ast.IsNot),
+        )
+    elif isinstance(parent, ast.Match):
+        for pattern in (part for case in parent.cases for part in ast.walk(case.pattern)):
+            if isinstance(pattern, ast.MatchValue):
+                yield Comparison(parent.subject, pattern.value)
+            elif isinstance(pattern, ast.MatchMapping):
+                yield from (Comparison(parent.subject, key) for key in pattern.keys)
+    elif (method := method_call(ref)) and method[0] in _TEXT_TESTS and method[1].args:
+        yield Comparison(method[1], method[1].args[0], loose=True)
+    elif call := receiving_call(ref):
+        name = last_name(call.func)
+        others = [argument for argument in call.args[:2] if argument is not node]
+        if name in _TEXT_TESTS | _PATTERN_TESTS and isinstance(call.func, ast.Attribute):
+            yield Comparison(call, others[0] if others else call.func.value, loose=True)
+        elif name.startswith("assert") and others:
+            yield Comparison(call, others[0], loose=name.endswith("In"))
+
+
+def looked_up_in(ref: Ref) -> ast.expr | None:
+    """The mapping in which the expression is looked up as a key."""
+    parent = ref.module.parents[ref.node]
+    if isinstance(parent, ast.Subscript) and parent.slice is ref.node:
+        return parent.value if isinstance(parent.ctx, ast.Load) else None
+    if isinstance(parent, ast.Call) and isinstance(parent.func, ast.Attribute):
+        is_key = parent.func.attr in ("get", "pop") and parent.args[:1] == [ref.node]
+        return parent.func.value if is_key else None
+    return None
+
+
+def is_kept(ref: Ref) -> bool:
+    """Whether the value goes into a record or a collection."""
+    parent = ref.module.parents[ref.node]
+    if isinstance(parent, ast.Assign):
+        return not all(isinstance(target, ast.Name | ast.Tuple) for target in parent.targets)
+    if isinstance(parent, ast.Subscript):
+        return parent.slice is ref.node and isinstance(parent.ctx, ast.Store)
+    if call := receiving_call(ref):
+        name = last_name(call.func)
+        is_record = name[:1].isupper() and not name.endswith(("Message", "Chunk", "Error"))
+        return is_record or name in ("append", "add", "setdefault")
+    return isinstance(parent, ast.Dict | ast.DictComp | ast.ListComp | ast.SetComp | ast.Yield)
+
+
+def is_condition(ref: Ref) -> bool:
+    parent = ref.module.parents[ref.node]
+    if isinstance(parent, ast.BoolOp):
+        return is_condition(Ref(ref.module, parent))
+    if isinstance(parent, ast.comprehension):
+        return ref.node in parent.ifs
+    return isinstance(parent, ast.UnaryOp) or getattr(parent, "test", None) is ref.node
+
+
+def is_only_shown(ref: Ref) -> bool:
+    """Whether the expression is printed, logged, or left as the output of a notebook's cell."""
+    for above in ref.module.ancestors(ref.node):
+        if isinstance(above, ast.Call) and _SHOWS.search(last_name(above.func)):
+            return True
+        if isinstance(above, ast.stmt):
+            return isinstance(above, ast.Expr) and above.value is ref.node
+    return False
+
+
+def selected_by(test: Ref) -> list[ast.AST] | None:
+    """The code that runs only where the test holds; None if it serves to leave things out."""
+    parent = test.module.parents[test.node]
+    while isinstance(parent, ast.BoolOp):
+        parent = test.module.parents[parent]
+    if isinstance(parent, ast.If):
+        return None if isinstance(parent.body[0], ast.Continue | ast.Pass) else [*parent.body]
+    if isinstance(parent, ast.UnaryOp):
+        return passed_by(Ref(test.module, parent))
+    return [parent]
+
+
+def passed_by(test: Ref) -> list[ast.AST] | None:
+    """The code that runs only where the test fails."""
+    parent = test.module.parents[test.node]
+    while isinstance(parent, ast.BoolOp):
+        parent = test.module.parents[parent]
+    if not isinstance(parent, ast.If):
+        return None
+    if not isinstance(parent.body[-1], ast.Continue | ast.Return):
+        return [*parent.orelse] or None
+    block = getattr(test.module.parents[parent], "body", [])
+    return [*parent.orelse, *(block[block.index(parent) + 1 :] if parent in block else [])] or None
+
+
+def only_shows(code: list[ast.AST]) -> bool:
+    """Whether these statements do nothing but print, and prepare what they print."""
+    shows = False
+    for statement in (n for part in code for n in ast.walk(part) if isinstance(n, ast.stmt)):
+        if isinstance(statement, ast.Expr):
+            call = statement.value
+            if not (isinstance(call, ast.Call) and _SHOWS.search(last_name(call.func))):
+                return False
+            shows = True
+        elif isinstance(statement, ast.Assign):
+            if not all(isinstance(target, ast.Name) for target in statement.targets):
+                return False
+        elif isinstance(statement, ast.Return | ast.AugAssign | ast.Break | ast.Assert):
+            return False
+    return shows
