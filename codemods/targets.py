@@ -1,12 +1,15 @@
 """The choice between `tools` and `graph`, for both languages."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from codemods.codes import couplings
 from codemods.codes import sites as codes
-from codemods.findings import Finding
+from codemods.findings import Finding, Location
 from codemods.options import Options
 from codemods.sites import Coupling, Site
+from codemods.tree import SourceTree, UnreadableFile
 
 MARKER = "TODO(supervisor-migrate)"
 
@@ -45,6 +48,17 @@ def readers_to_mark(site: Site, options: Options) -> list[Coupling]:
 def marker_text(coupling: Coupling) -> str:
     """The comment, without its comment sign, that goes above a coupled reader."""
     return f"{MARKER}: {coupling.code.id} {coupling.code.summary}"
+
+
+def leftover_markers(tree: SourceTree, endings: tuple[str, ...]) -> Iterator[Finding]:
+    marker = re.compile(rb"(#|//) " + re.escape(MARKER.encode()))
+    for path in tree.containing([MARKER.encode()], endings):
+        try:
+            lines = tree.read(path).splitlines()
+        except UnreadableFile:
+            continue
+        numbers = (number for number, line in enumerate(lines, 1) if marker.search(line))
+        yield from (codes.MARKER_LEFT.at(Location(path, number)) for number in numbers)
 
 
 def _as_finding(coupling: Coupling, site: Site) -> Finding:

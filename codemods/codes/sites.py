@@ -34,8 +34,8 @@ REWRITE_FAILED = Code(
     "SM105",
     "rewrite-failed",
     "blocker",
-    "The rewritten file would not be valid, so it stays as it is.",
-    "Migrate this file by hand, and report the fault with the file.",
+    "This file stays as it is, since it cannot be rewritten safely.",
+    "Remove the cause and run `migrate apply` again, or migrate the file by hand.",
 )
 MARKER_LEFT = Code(
     "SM106",
@@ -131,4 +131,18 @@ PATCHED_IN_TESTS = Code(
     "blocker",
     "This code patches the library's function, which the migrated module no longer has.",
     "Patch `create_agent` in that module instead, and change what the test expects of the call.",
+)
+EXPORT_DROPPED = Code(
+    "SM122",
+    "export-dropped",
+    "note",
+    "This module passed the library's function on under `__all__`, and no longer does.",
+    "If another repository imports it from here, migrate that one too.",
+)
+FORWARD_REWORDED = Code(
+    "SM123",
+    "forward-reworded",
+    "note",
+    "`forward_message` keeps its name, argument and effect. Its description is worded anew.",
+    "Edit the description in `create_forward_message_tool` if your model depends on the wording.",
 )

@@ -60,6 +60,10 @@ class Project:
                 self._modules[path], self.unreadable[path] = None, error
         return self._modules[path]
 
+    def parsed_modules(self) -> list[Module]:
+        """Those that some search has reached so far."""
+        return [module for module in self._modules.values() if module]
+
     def modules_containing(self, *needles: str) -> list[Module]:
         paths = self.tree.containing([needle.encode() for needle in needles], PYTHON_ENDINGS)
         return [module for path in paths if (module := self.module(path))]

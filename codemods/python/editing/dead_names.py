@@ -1,7 +1,7 @@
 """Removes the imports, and plain aliases of them, whose last use a rule has released."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from codemods.python.editing import statements
 from codemods.python.editor import Editors
@@ -10,9 +10,11 @@ from codemods.python.scopes import Binding
 from codemods.python.source import Module
 
 
-def remove_dead_names(editors: Editors, unwanted: Iterable[Ref]) -> list[Ref]:
+def remove_dead_names(
+    editors: Editors, unwanted: Iterable[Ref], star_uses: Mapping[ast.AST, list[Ref]]
+) -> list[Ref]:
     """`unwanted` are aliases that go even if they never had a use. Returns the exports dropped."""
-    remover = _Remover(editors)
+    remover = _Remover(editors, star_uses)
     for editor in editors.all():
         for use in sorted(editor.released, key=lambda use: (use.lineno, use.col_offset)):  # type: ignore[attr-defined]
             if isinstance(use, ast.Name):
@@ -25,7 +27,8 @@ def remove_dead_names(editors: Editors, unwanted: Iterable[Ref]) -> list[Ref]:
 
 
 class _Remover:
-    def __init__(self, editors: Editors) -> None:
+    def __init__(self, editors: Editors, star_uses: Mapping[ast.AST, list[Ref]]) -> None:
+        self._star_uses = star_uses
         self._editors, self._project = editors, editors.project
         self._released = {use for editor in editors.all() for use in editor.released}
         self._gone: set[ast.AST] = set()
@@ -38,7 +41,7 @@ class _Remover:
     def consider(self, module: Module, binding: Binding) -> None:
         if binding.node in self._gone or not self._is_removable(module, binding):
             return
-        mentions = self._project.mentions(module, binding)
+        mentions = self._star_uses.get(binding.node) or self._project.mentions(module, binding)
         if any(isinstance(m.node, ast.expr) and m.node not in self._released for m in mentions):
             return
         for dead in [Ref(module, binding.node), *mentions]:

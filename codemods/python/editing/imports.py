@@ -51,6 +51,7 @@ class ImportEdits:
         self._module, self._style = module, style
         self.removed: set[ast.alias] = set()
         self._added: dict[ImportStatement, list[Import]] = defaultdict(list)
+        self._own_group: dict[ImportStatement, list[Import]] = defaultdict(list)
         self._verbatim: dict[ImportStatement, list[str]] = defaultdict(list)
 
     def statement_of(self, alias: ast.alias) -> ImportStatement:
@@ -69,6 +70,18 @@ class ImportEdits:
                     others.remove(new)
             self._added[anchor].append(new)
 
+    def add_first_party(self, new: Import, anchor: ImportStatement) -> None:
+        """For a file with no import of its own project yet: in a group after the others."""
+        run = self._run_around(anchor, across_gaps=True)
+        has_group = any(_source(statement) == new.source for statement in run)
+        at_top = anchor in self._module.tree.body and statements.has_own_lines(
+            self._module, run[-1]
+        )
+        if at_top and not has_group:
+            self._own_group[run[-1]].append(new)
+        else:
+            self.add(new, anchor)
+
     def add_line(self, line: str, anchor: ImportStatement) -> None:
         self._verbatim[anchor].append(line)
 
@@ -86,7 +99,12 @@ class ImportEdits:
 
     def splices(self) -> Iterator[Splice]:
         self._merge_into_existing()
-        touched = {*self._added, *self._verbatim, *map(self.statement_of, self.removed)}
+        touched = {
+            *self._added,
+            *self._verbatim,
+            *self._own_group,
+            *map(self.statement_of, self.removed),
+        }
         emptied = {s for s in touched if self.removed.issuperset(s.names)}
         placed: dict[ImportStatement, list[str]] = {}
         for statement in sorted(touched, key=self._module.start):
@@ -106,6 +124,13 @@ class ImportEdits:
                 else:
                     placed[statement].append(line)
             placed[statement] += self._verbatim[statement]
+            if group := self._lines(self._own_group[statement], statement):
+                is_first = (
+                    statement in emptied
+                    and not placed[statement]
+                    and self._run_around(statement, False) == [statement]
+                )
+                placed[statement] += group if is_first else ["", *group]
         going = [statement for statement in emptied if not placed[statement]]
         for statement, lines in placed.items():
             if statement in going:

@@ -102,7 +102,7 @@ def _starts_line(module: Module, offset: int) -> bool:
 
 
 def printed(parts: Sequence[Part], style: Style, indent: str, column: int) -> str:
-    """On one line if it fits from `column` on; else with each group's items on lines of their own."""
+    """On one line if it fits from `column` on; else with a line for each item of a group."""
     flat = _flat(parts)
     if flat is not None and column + len(flat) < style.width:
         return flat

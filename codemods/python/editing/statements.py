@@ -8,6 +8,7 @@ from codemods.python.documents import LINE_END, Splice
 from codemods.python.editing.style import comments_in
 from codemods.python.source import Module, Positioned
 
+_EMPTY_LINES = re.compile(r"(?:\r?\n)+")
 _PRAGMA = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|ty:)")
 
 
@@ -56,7 +57,19 @@ def removed(module: Module, statement: ast.stmt, also_going: Collection[ast.stmt
     if comments := [c for c in comments_of(module, statement) if not _PRAGMA.match(c)]:
         return Splice(start, end, f"\n{module.indent_at(start)}".join(comments))
     line_end = LINE_END.match(module.text, end)
-    return Splice(module.line_start(start), line_end.end() if line_end else end, "")
+    start, end = module.line_start(start), line_end.end() if line_end else end
+    # A statement that was a paragraph of its own takes one of the two gaps with it.
+    below = _EMPTY_LINES.match(module.text, end)
+    if (
+        below
+        and not module.is_notebook
+        and not any(s in also_going for s in block[1:2] if not start)
+    ):
+        if not start:
+            end = below.end()
+        elif not module.text[module.line_start(start - 1) : start].strip():
+            start = module.line_start(start - 1)
+    return Splice(start, end, "")
 
 
 def without_element(module: Module, node: Positioned, is_last: bool) -> Splice:

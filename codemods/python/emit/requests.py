@@ -52,8 +52,10 @@ class HelperRequests:
     def _provide(self, name: str, local: str, anchor: ImportStatement) -> None:
         self.wanted[name] = None
         self._anchors.append(anchor)
-        if self.home:
+        if self.home and self.home.beside:
             self._editor.imports.add(Import(self.home.source, name, local), self._anchor(anchor))
+        elif self.home:
+            self._editor.imports.add_first_party(Import(self.home.source, name, local), anchor)
 
     def _anchor(self, near: ImportStatement) -> ImportStatement:
         """With the project's other imports, unless that is too late or `near` is guarded."""

@@ -1,0 +1,66 @@
+"""Code that names the library in a string: patches in tests, and imports made at run time."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.codes import sites as codes
+from codemods.findings import Finding
+from codemods.python.import_paths import module_stem
+from codemods.python.project import External, LocalModule, Project, Ref
+from codemods.python.source import Module
+from codemods.python.supervisor.library import ENTRY_POINT, LIBRARY, is_library
+
+_PATCHERS = {"patch", "object", "setattr", "setitem", "dict", "spy"}
+_IMPORTERS = {"import_module", "__import__"}
+_PROBES = {"importorskip", "find_spec"}
+
+
+def dynamic_imports(project: Project) -> Iterator[Finding]:
+    for module, call, text in _calls_with_text(project, LIBRARY):
+        function = _function_name(call)
+        uses_module = function == "importorskip" and not isinstance(module.parents[call], ast.Expr)
+        imports = is_library(str(text.value)) and (function in _IMPORTERS or uses_module)
+        if imports and isinstance(project.imported_module(module, LIBRARY), External):
+            message = "The library is imported by a string, which cannot be followed."
+            yield codes.INDIRECT_USE.at(module.location(call), message)
+
+
+def availability_probes(project: Project) -> list[Ref]:
+    """Strings that ask whether the library is installed: once it is not, tests would skip."""
+    return [
+        Ref(module, text)
+        for module, call, text in _calls_with_text(project, LIBRARY)
+        if text.value == LIBRARY and _function_name(call) in _PROBES
+        if _function_name(call) == "find_spec" or isinstance(module.parents[call], ast.Expr)
+    ]
+
+
+def patches(project: Project, migrated: set[Module]) -> Iterator[Finding]:
+    """Patches of the function in the library, or in a module that no longer has it."""
+    stems = {LocalModule(module_stem(module.path)) for module in migrated}
+    for module, call, text in _calls_with_text(project, ENTRY_POINT):
+        owner, _, attribute = str(text.value).rpartition(".")
+        if attribute != ENTRY_POINT or _function_name(call) not in _PATCHERS:
+            continue
+        owners = (
+            [project.imported_module(module, owner)]
+            if owner
+            else project.origins(module, call.args[0])
+        )
+        if any(o in stems or (isinstance(o, External) and is_library(o.name)) for o in owners):
+            yield codes.PATCHED_IN_TESTS.at(module.location(call))
+
+
+def _calls_with_text(
+    project: Project, needle: str
+) -> Iterator[tuple[Module, ast.Call, ast.Constant]]:
+    quoted = [f"{needle}{end}" for end in ('"', "'", "\\", ".")]
+    for module in project.modules_containing(*quoted):
+        for call in module.nodes(ast.Call):
+            for argument in call.args[:2]:
+                if isinstance(argument, ast.Constant) and needle in str(argument.value):
+                    yield module, call, argument
+
+
+def _function_name(call: ast.Call) -> str:
+    return ast.unparse(call.func).rpartition(".")[2]

@@ -1,0 +1,100 @@
+"""Finds the `.compile()` whose arguments can move into `create_agent`."""
+
+import ast
+import posixpath
+from dataclasses import dataclass
+
+from codemods.python.calls import SupervisorCall
+from codemods.python.editing import statements
+from codemods.python.project import Project
+from codemods.python.scopes import FUNCTIONS, Binding
+from codemods.python.source import Module
+from codemods.python.values import constant_text, keyword
+
+_TAKEN_BY_CREATE_AGENT = {
+    "checkpointer",
+    "store",
+    "cache",
+    "debug",
+    "interrupt_before",
+    "interrupt_after",
+    "name",
+}
+
+
+@dataclass(frozen=True)
+class Compile:
+    call: ast.Call
+    # For `builder = ...` with `app = builder.compile()` right below: those two statements.
+    statements: tuple[ast.Assign, ast.stmt] | None = None
+
+
+def chained_compile(module: Module, builder: ast.AST) -> ast.Call | None:
+    method = module.parents[builder]
+    if isinstance(method, ast.Attribute) and method.attr == "compile":
+        call = module.parents[method]
+        return call if isinstance(call, ast.Call) and call.func is method else None
+    return None
+
+
+def absorbable_compile(project: Project, supervisor: SupervisorCall) -> Compile | None:
+    module = supervisor.module
+    if call := chained_compile(module, supervisor.node):
+        between = module.text[module.end(supervisor.node) : module.end(call.func)]
+        found = None if set(between) & set("#)") else Compile(call)
+    else:
+        found = _in_next_statement(project, supervisor)
+    return found if found and _has_same_meaning(project, supervisor, found.call) else None
+
+
+def _has_same_meaning(project: Project, supervisor: SupervisorCall, call: ast.Call) -> bool:
+    """`create_agent` has one name for the graph and for the author of its messages."""
+    name = keyword(call, "name")
+    same_name = name is None or (
+        isinstance(name, ast.Constant | ast.Name)
+        and supervisor.supervisor_name is not None
+        and constant_text(project, supervisor.module, name) == supervisor.supervisor_name
+    )
+    plain = len(call.args) <= 1 and not any(isinstance(a, ast.Starred) for a in call.args)
+    return same_name and plain and all(k.arg in _TAKEN_BY_CREATE_AGENT for k in call.keywords)
+
+
+def _in_next_statement(project: Project, supervisor: SupervisorCall) -> Compile | None:
+    module = supervisor.module
+    first = module.parents[supervisor.node]
+    if not (isinstance(first, ast.Assign) and len(first.targets) == 1):
+        return None
+    binding = module.scopes.binding_at(first.targets[0])
+    block = module.block(first)
+    second = block[min(block.index(first) + 1, len(block) - 1)]
+    uses = module.scopes.uses(binding) if binding else []
+    call = chained_compile(module, uses[0]) if len(uses) == 1 else None
+    if not (
+        binding and call and isinstance(second, ast.Assign | ast.Return) and second.value is call
+    ):
+        return None
+    between = module.text[module.end(first) : module.start(second)]
+    uncommented = not between.strip() and not statements.comments_of(module, second)
+    unbracketed = module.end(second) == module.end(call) and module.end(first) == module.end(
+        supervisor.node
+    )
+    if (
+        uncommented
+        and unbracketed
+        and module.same_cell(first, second)
+        and _is_private(project, module, binding, second)
+    ):
+        return Compile(call, (first, second))
+    return None
+
+
+def _is_private(project: Project, module: Module, builder: Binding, second: ast.stmt) -> bool:
+    """Whether the builder's variable can go without anybody missing it."""
+    rebound = any(ast.unparse(target) == builder.name for target in getattr(second, "targets", ()))
+    if rebound or isinstance(builder.scope, FUNCTIONS):
+        return True
+    if builder.scope is not module.tree or module.is_notebook or "__all__" in module.text:
+        return False
+    stem = posixpath.splitext(posixpath.basename(module.path))[0]
+    served = [f"{stem}{ending}:{builder.name}".encode() for ending in (".py", "")]
+    return not project.importers(module.path) and not project.tree.containing(served, (".json",))

@@ -1,0 +1,121 @@
+"""Turns a call into the `Site` that both languages share, with its blockers and notes."""
+
+import ast
+from collections.abc import Iterator
+
+from codemods.codes import sites as codes
+from codemods.findings import Finding, Location
+from codemods.plan import PYTHON_ENDINGS
+from codemods.python.calls import SupervisorCall, WorkerSource
+from codemods.python.couplings import Readers
+from codemods.python.kinds import is_call_of
+from codemods.python.project import Project, Ref
+from codemods.python.source import Module
+from codemods.python.supervisor import schemas
+from codemods.python.supervisor.library import OPTIONS
+from codemods.python.values import constant, keyword, possible_values
+from codemods.sites import Site, Worker
+
+_CHOICES = {"output_mode": ("full_history", "last_message"), "include_agent_name": ("inline", None)}
+_PERSISTENT_SAVERS = (
+    b"checkpoint.sqlite",
+    b"checkpoint.postgres",
+    b"checkpoint.redis",
+    b"checkpoint.mongodb",
+)
+
+
+def describe_site(
+    project: Project, call: SupervisorCall, readers: Readers, teams: dict[ast.AST, Location]
+) -> Site:
+    """`teams` has the place of each supervisor, by the calls that compile it."""
+    location = call.module.location(call.node)
+    return Site(
+        location,
+        "python",
+        supervisor_name=call.supervisor_name,
+        workers=[_worker(worker, teams) for worker in call.workers] or _unknown_workers(call),
+        options={name: _shown(value) for name, value in call.options.items() if name != "agents"},
+        couplings=readers.couplings,
+        blockers=[codes.UNSUPPORTED_CALL.at(location, fault) for fault in _faults(call)],
+        notes=[
+            *_ignored_options(call),
+            *_stored_threads(project, call, readers),
+            *schemas.vanishing_keys(project, call),
+        ],
+        tool_notes=[
+            *readers.notes,
+            *_ended_faults(project, call, readers),
+            *schemas.duplicated_keys(project, call),
+        ],
+    )
+
+
+def _shown(value: Ref) -> str:
+    assert isinstance(value.node, ast.expr)
+    return " ".join(value.module.source(value.node).split())
+
+
+def _worker(worker: WorkerSource, teams: dict[ast.AST, Location]) -> Worker:
+    team = next((teams[maker.node] for maker in worker.made_by if maker.node in teams), None)
+    return Worker(_shown(worker.expression), worker.name, team)
+
+
+def _unknown_workers(call: SupervisorCall) -> list[Worker]:
+    return [Worker(f"*{_shown(call.options['agents'])}")] if "agents" in call.options else []
+
+
+def _faults(call: SupervisorCall) -> Iterator[str]:
+    if sum(not isinstance(argument, ast.Starred) for argument in call.node.args) > 1:
+        yield "The library takes only `agents` by position, so this call raises TypeError."
+    elif missing := [
+        n for n in ("agents", "model") if n not in call.options and not call.open_ended
+    ]:
+        yield f"This call has no `{missing[0]}`, so it raises TypeError."
+    for option, choices in _CHOICES.items():
+        value = call.options.get(option)
+        if value and isinstance(value.node, ast.Constant) and value.node.value not in choices:
+            yield f"The library knows no `{option}={value.node.value!r}`, and raises ValueError."
+
+
+def _ignored_options(call: SupervisorCall) -> Iterator[Finding]:
+    for name, value in call.options.items():
+        if name not in OPTIONS and isinstance(value.node, ast.expr):
+            message = f"The library ignores `{name}=`, so it is not passed on to `create_agent`."
+            yield codes.IGNORED_OPTION.at(value.module.location(value.node), message)
+
+
+def _checkpointers(readers: Readers) -> Iterator[tuple[Module, ast.expr]]:
+    for module, compile_call in readers.compiles:
+        unpacked = [argument.value for argument in compile_call.keywords if argument.arg is None]
+        given = [*compile_call.args[:1], keyword(compile_call, "checkpointer"), *unpacked]
+        yield from ((module, saver) for saver in given if saver)
+
+
+def _stored_threads(project: Project, call: SupervisorCall, readers: Readers) -> Iterator[Finding]:
+    savers = list(_checkpointers(readers))
+    for module, saver in savers:
+        if not all(
+            is_call_of(project, value, "MemorySaver", "InMemorySaver")
+            or (isinstance(value, Ref) and isinstance(value.node, ast.Constant))
+            for value in possible_values(project, module, saver)
+        ):
+            yield codes.STORED_THREADS.at(module.location(saver))
+            return
+    # A server, or code that the search did not reach, may give the graph its checkpointer.
+    name = call.module.path.rpartition("/")[2].encode()
+    served = project.tree.containing([name], ("langgraph.json",))
+    if served or project.tree.containing(_PERSISTENT_SAVERS, PYTHON_ENDINGS):
+        yield codes.STORED_THREADS.at(call.module.location(call.node))
+
+
+def _ended_faults(project: Project, call: SupervisorCall, readers: Readers) -> Iterator[Finding]:
+    location = call.module.location(call.node)
+    if any(_checkpointers(readers)):
+        yield codes.HISTORY_SHRINKS.at(location)
+    if "tools" in call.options and project.tree.containing([b"recursion_limit"], PYTHON_ENDINGS):
+        yield codes.STEP_COUNT.at(location)
+    if parallel := call.options.get("parallel_tool_calls"):
+        literal = constant(project, parallel.module, parallel.node)
+        if literal is None or literal.value:
+            yield codes.PARALLEL_HANDOFFS.at(location)

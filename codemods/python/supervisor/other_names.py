@@ -1,0 +1,47 @@
+"""Rewrites the uses of the library that are not supervisors."""
+
+import ast
+
+from codemods.python.editor import Editors
+from codemods.python.project import Ref
+from codemods.python.supervisor import library
+from codemods.python.supervisor.uses import Use
+
+
+def replace_name(editors: Editors, use: Use) -> None:
+    """The replacements also work with a supervisor that stays on the library."""
+    editor, helper = editors.of(use.module), library.HELPER_FOR.get(use.name)
+    if isinstance(use.node, ast.alias):
+        if helper:
+            editor.helpers.take_over(use.node, helper)
+        else:
+            editor.move_import(use.node, library.HOME_OF[use.name])
+        return
+    if helper:
+        local = editor.helper(helper, use.near)
+    else:
+        local = editor.imported(library.HOME_OF[use.name], use.name, use.near)
+    editor.replace_node(use.node, local)
+    editor.release(use.node)
+
+
+def retarget_guards(editors: Editors, call: Use, guards: list[Use]) -> None:
+    """The None after a failed import, and the tests for it, are now about `create_agent`."""
+    module, editor = call.module, editors.of(call.module)
+    bindings = (
+        module.scopes.visible(call.node.id, call.node) if isinstance(call.node, ast.Name) else []
+    )
+    fallbacks = [b.node for b in bindings if isinstance(b.value, ast.Constant)]
+    tests = [guard.node for guard in guards if guard.module is module and guard.near is call.near]
+    for name in [*fallbacks, *tests]:
+        if isinstance(name, ast.Name):
+            editor.replace_node(
+                name, editor.imported("langchain.agents", "create_agent", call.near)
+            )
+            editor.release(name)
+
+
+def retarget_probe(editors: Editors, text: Ref) -> None:
+    assert isinstance(text.node, ast.Constant)
+    editor = editors.of(text.module)
+    editor.replace_node(text.node, editor.text(text.node).replace(library.LIBRARY, "langchain"))
