@@ -35,7 +35,10 @@ MISSING = object()
 def load(module: str) -> ModuleType | None:
     try:
         return importlib.import_module(module)
-    except ImportError:
+    except ImportError as error:
+        # Without this, a module that lacks a dependency would pass for one that is gone.
+        if not (error.name or "").startswith(("lang", "pydantic")):
+            print(f"{module} does not import: {error}", file=sys.stderr)
         return None
 
 

@@ -81,6 +81,9 @@ class DependencyChange:
             python = manifest.python
             if not python or (lower_bound(python.specifier) or Version("0")) >= PYTHON_FLOOR:
                 continue
+            # An optional extra does not decide what the package itself runs on.
+            if not self._installs(manifest, MAIN, "langchain"):
+                continue
             if stays_below(python.specifier, PYTHON_FLOOR):
                 message = f"LangChain 1.x needs Python 3.10, and this admits {python.specifier}."
                 remedy = "Move the project to Python 3.10 or later."
@@ -116,7 +119,8 @@ class DependencyChange:
         installed = [(m, d) for m, d in self._declared if not d.is_constraint]
         for beside in (LIBRARY, *CORE) if name in HELPER_FLOORS else ("langchain", LIBRARY, *CORE):
             if found := [(m, d) for m, d in installed if d.name == beside]:
-                return list({(m, d.group): (m, d) for m, d in reversed(found)}.values())
+                lists = {(m, d.group): (m, d) for m, d in reversed(found)}
+                return sorted(lists.values(), key=lambda pair: pair[1].group != MAIN)
         return [(m, d) for m, d in installed if is_family(d.name)][:1]
 
     def _installs(self, manifest: Manifest, group: str, name: str) -> bool:

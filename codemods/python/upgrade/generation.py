@@ -13,6 +13,9 @@ from codemods.python.upgrade.moved_imports import may_import_moved, relies_on_re
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
 from codemods.python.upgrade.versions import lower_bound, stays_below
 
+_PREBUILT = "langgraph-prebuilt"
+# The first two 1.x releases of langgraph-prebuilt still sent a tool's exception to the model.
+_NEW_FROM = {**dict.fromkeys(CORE, FIRST_V1), _PREBUILT: Version("1.0.2")}
 _ONLY_IN_V1 = re.compile(
     rb"from langchain(?:_classic|\.messages|\.agents\.middleware)\b"
     rb"|from langchain\.agents import [\w, (\s]*\bcreate_agent\b"
@@ -29,16 +32,21 @@ class Generation:
     @cached_property
     def is_pinned_below_v1(self) -> bool:
         declarations = self._subproject.declarations
-        if any(d.name in CORE and stays_below(d.specifier, FIRST_V1) for d in declarations):
+        if any(
+            d.name in _NEW_FROM and stays_below(d.specifier, _NEW_FROM[d.name])
+            for d in declarations
+        ):
             return True
+        old = {name for name, version in self._locked if version < _NEW_FROM[name]}
         if self._requires_v1:
-            return False
-        return 0 in self._locked_majors or any(map(_holds_core_down, declarations))
+            # A lock file that contradicts its manifest is stale.
+            return old == {_PREBUILT}
+        return bool(old) or any(map(_holds_core_down, declarations))
 
     @cached_property
     def may_be_below_v1(self) -> bool:
         """With open requirements, only the owner knows what is installed."""
-        return self.is_pinned_below_v1 or not (self._requires_v1 or self._locked_majors)
+        return self.is_pinned_below_v1 or not (self._requires_v1 or self._locked)
 
     def holds_below_v1(self, path: str) -> bool:
         if self.is_pinned_below_v1 or not self.may_be_below_v1:
@@ -56,9 +64,9 @@ class Generation:
         return any(bound and bound >= FIRST_V1 for bound in bounds)
 
     @cached_property
-    def _locked_majors(self) -> set[int]:
-        locks = self._subproject.locks
-        return {lock.majors[name] for lock in locks for name in CORE if name in lock.majors}
+    def _locked(self) -> list[tuple[str, Version]]:
+        locked = (pair for lock in self._subproject.locks for pair in lock.versions.items())
+        return [(name, version) for name, version in locked if name in _NEW_FROM]
 
     @cached_property
     def _on_removed_paths(self) -> set[str]:

@@ -66,7 +66,9 @@ class ManifestRule:
     def write(self) -> None:
         changed = {m for m, edits in self._edits.items() if edits and self._write(m, edits)}
         for subproject in self._planned:
-            for lock in subproject.locks if changed.intersection(subproject.manifests) else ():
+            stale = subproject.locks if changed.intersection(subproject.manifests) else []
+            # An export is made from a lock file, so it comes after.
+            for lock in sorted(stale, key=lambda lock: "export" in lock.command):
                 remedy = f"Run `{lock.command}`."
                 self._workspace.report(codes.LOCK_STALE.at(Location(lock.path), remedy=remedy))
                 self._workspace.commands.append(lock.command)
@@ -151,7 +153,7 @@ class ManifestRule:
     def _in_installers(self, subproject: Subproject) -> Iterable[Declaration]:
         for path in self._subprojects.installers(subproject):
             yield from mentions(path, contents(self._project, path))
-        for path in self._subprojects.library_files(subproject):
+        for path in self._subprojects.sources(subproject):
             yield from script_mentions(path, contents(self._project, path))
 
     def _no_longer_brought(self, subproject: Subproject) -> set[str]:

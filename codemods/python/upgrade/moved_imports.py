@@ -120,7 +120,7 @@ class MovedImports:
         moves = (move_of(".".join(parts[:n]), parts[n]) for n in range(len(parts) - 1, 0, -1))
         move = next(filter(None, moves), None)
         if move and ast.unparse(call.func).endswith(_NAMES_A_MODULE):
-            message = f"LangChain 1.x has no `{path.value}`."
+            message = f"LangChain 1.x has no `{path.value!s}`."
             remedy = f"`{move.name}` is now in `{move.module}`." if move.module else ""
             location = self._module.location(path)
             self.findings.append(codes.OLD_PATH_NOT_FOLLOWED.at(location, message, remedy=remedy))

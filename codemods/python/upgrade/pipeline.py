@@ -42,6 +42,8 @@ class Upgrade:
         )
 
     def edit_sources(self, editors: Editors, migrated: Migrated) -> None:
+        # After a file fails to be rewritten, this is called again without its sites.
+        self._lifted.clear()
         self._lift(call.module.path for call, _ in migrated)
         rules = self._options.rules
         if "moved-imports" in rules:

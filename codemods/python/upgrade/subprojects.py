@@ -29,6 +29,8 @@ class Subproject:
     # What setup.py, a Pipfile and the like declare.
     uneditable: list[Declaration] = field(default_factory=list)
     unreadable: dict[str, UnreadableFile] = field(default_factory=dict)
+    # Whether some of its manifests are in another folder, and so only presumed to be its own.
+    borrows: bool = False
 
     @property
     def declarations(self) -> list[Declaration]:
@@ -85,7 +87,7 @@ class Subprojects:
             for project in self._above(path)
             if project is not owner
             and project.declares(LIBRARY)
-            and not (owner.declares(LIBRARY) and self.library_files(project))
+            and not (owner.declares(LIBRARY) and (project.borrows or self.library_files(project)))
         ]
         return [owner, *around]
 
@@ -161,10 +163,17 @@ class Subprojects:
                 path
                 for orphan in self._orphans.get(folder, ())
                 if posixpath.basename(orphan) == "requirements"
-                or (not project.declares(LIBRARY) and self._project_at(orphan).declares(LIBRARY))
+                or (
+                    not project.declares(LIBRARY)
+                    and self._load(orphan, self._listed[orphan]).declares(LIBRARY)
+                )
                 for path in self._listed[orphan]
             ]
-            self._at[folder] = self._load(folder, paths + adopted) if adopted else project
+            project = self._load(folder, paths + adopted) if adopted else project
+            project.borrows = bool(adopted)
+            if project.uses_langchain and not project.locks:
+                project.locks += self._workspace_locks(folder)
+            self._at[folder] = project
         return self._at[folder]
 
     def _load(self, folder: str, paths: list[str]) -> Subproject:
@@ -176,12 +185,10 @@ class Subprojects:
             for lock in [lock for lock in project.locks if is_requirements_file(lock.path)]:
                 project.locks.remove(lock)
                 project.manifests.append(RequirementsFile(lock.path, self._tree.read(lock.path)))
-        if project.uses_langchain and not project.locks:
-            project.locks += self._workspace_locks(folder)
         return project
 
     def _add(self, project: Subproject, path: str, is_constraints: bool = False) -> None:
-        if path in [known.path for known in (*project.manifests, *project.locks)]:
+        if path in [m.path for m in project.manifests] + [lock.path for lock in project.locks]:
             return
         try:
             data = self._tree.read(path)

@@ -39,7 +39,7 @@ def _excludes_from(specifier: Specifier, floor: Version) -> bool:
     if version is None:
         return False
     if specifier.operator == "<":
-        return version <= floor
+        return version <= Version(floor.base_version)
     if specifier.operator in ("<=", "==", "===", "~="):
         return version < floor and not specifier.contains(floor, prereleases=True)
     return False

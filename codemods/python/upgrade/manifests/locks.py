@@ -6,6 +6,7 @@ import shlex
 from dataclasses import dataclass
 
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from codemods.python.upgrade.manifests.text import searchable
 
@@ -17,9 +18,9 @@ REFRESHED_BY = {
     "pylock.toml": "uv export -o pylock.toml",
 }
 _LOCKED = re.compile(
-    r"""^name = "(lang[\w.-]+)"\s+version = "(\d+)"""
-    r"""|^\s*"(lang[\w.-]+)": \{[^{}]*"version": "==(\d+)"""
-    r"""|^(lang[\w.-]+)==(\d+)""",
+    r"""^name = "(lang[\w.-]+)"\s+version = "(\d+(?:\.\d+)*)"""
+    r"""|^\s*"(lang[\w.-]+)": \{[^{}]*"version": "==(\d+(?:\.\d+)*)"""
+    r"""|^(lang[\w.-]+)==(\d+(?:\.\d+)*)""",
     re.MULTILINE,
 )
 _GENERATOR = re.compile(r"^#\s+((?:uv pip compile|uv export|pip-compile)\b.*)", re.MULTILINE)
@@ -28,8 +29,8 @@ _GENERATOR = re.compile(r"^#\s+((?:uv pip compile|uv export|pip-compile)\b.*)", 
 @dataclass(frozen=True)
 class Lock:
     path: str
-    # The major version of each locked package of the LangChain family.
-    majors: dict[str, int]
+    # Of the packages of the LangChain family.
+    versions: dict[str, Version]
     command: str
 
 
@@ -40,11 +41,13 @@ def read_lock(path: str, data: bytes) -> Lock | None:
     command = REFRESHED_BY.get(name) or _generator(text)
     if not command:
         return None
+    if name not in REFRESHED_BY and name not in command and not command.startswith("pip-compile"):
+        command += f" -o {shlex.quote(f'./{name}')}"
     pairs = ([group for group in match.groups() if group] for match in _LOCKED.finditer(text))
-    majors = {str(canonicalize_name(package)): int(major) for package, major in pairs}
+    versions = {str(canonicalize_name(package)): Version(version) for package, version in pairs}
     # A generator's header has paths from where it was run, often above this file's folder.
     above = next((f for f in _tails(folder) if f"{f}/" in command), "")
-    return Lock(path, majors, in_folder(folder.removesuffix(above).rstrip("/"), command))
+    return Lock(path, versions, in_folder(folder.removesuffix(above).rstrip("/"), command))
 
 
 def in_folder(folder: str, command: str) -> str:

@@ -42,7 +42,7 @@ def mentions(path: str, data: bytes) -> Iterator[Declaration]:
 
 def script_mentions(path: str, data: bytes) -> Iterator[Declaration]:
     """Those in the inline metadata of a script."""
-    text = searchable(data)
+    text = searchable(data) if b"# /// script" in data else ""
     if block := _SCRIPT_BLOCK.search(text):
         for number, line in enumerate(block[1].split("\n"), text.count("\n", 0, block.start()) + 1):
             yield from _in_line(line, Location(path, number))

@@ -18,9 +18,9 @@ def from_poetry(constraint: str) -> SpecifierSet:
 
 
 def to_poetry(specifier: str, like: str) -> str:
-    """A caret where the owner wrote one."""
+    """A caret where the owner wrote one, but not below 1.0, where it admits too little."""
     floor = specifier.partition(",")[0].removeprefix(">=")
-    return f"^{floor}" if like.lstrip().startswith("^") else specifier
+    return f"^{floor}" if like.lstrip().startswith("^") and not floor.startswith("0") else specifier
 
 
 def _clause(operator: str, version: str) -> str:

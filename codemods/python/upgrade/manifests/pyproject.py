@@ -153,7 +153,7 @@ class Pyproject(Manifest):
         table, key = self._keyed[anchor]
         is_optional = isinstance(table[key], dict) and table[key].get("optional")
         for name, specifier in sorted(packages.items()):
-            value: Any = to_poetry(specifier, like="^" if specifier.startswith(">=1") else "")
+            value: Any = to_poetry(specifier, like="^") if specifier else "*"
             if is_optional:
                 version, value = value, tomlkit.inline_table()
                 value.update(version=version, optional=True)
@@ -172,14 +172,14 @@ class Pyproject(Manifest):
     def _forget(self, name: str) -> None:
         """Remove what only refers to a dropped package: tools reject such leftovers."""
         for extra in self._extras_with(name):
-            del extra[[canonicalize_name(str(entry)) for entry in extra].index(name)]
+            del extra[_names(extra).index(name)]
         for _, sources in self._at("tool.uv.sources"):
             for key in [key for key in sources if canonicalize_name(key) == name]:
                 del sources[key]
 
     def _extras_with(self, name: str) -> list[Any]:
         extras = (extra for _, extra in self._at("tool.poetry.extras.*") if isinstance(extra, list))
-        return [e for e in extras if name in (canonicalize_name(str(entry)) for entry in e)]
+        return [e for e in extras if name in _names(e)]
 
 
 def _version_fields(table: Any, key: str) -> Iterator[tuple[Any, str]]:
@@ -190,6 +190,10 @@ def _version_fields(table: Any, key: str) -> Iterator[tuple[Any, str]]:
     for entry in value if isinstance(value, list) else [value]:
         if isinstance(entry, dict) and isinstance(entry.get("version"), str):
             yield entry, "version"
+
+
+def _names(extra: Any) -> list[str]:
+    return [canonicalize_name(str(entry)) for entry in extra]
 
 
 def _index(array: Any, item: Any) -> int:

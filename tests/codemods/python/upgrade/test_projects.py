@@ -1,0 +1,190 @@
+"""Which manifests are touched, and what is said about the files that are not."""
+
+import pytest
+
+from codemods.findings import Location
+from codemods.options import Options
+from codemods.python.project import Project
+from codemods.python.upgrade import Upgrade
+from codemods.tree import MemoryTree
+from codemods.workspace import Workspace
+from tests.codemods.python.upgrade.apps import APP, CURRENT, HELD, LANGCHAIN, migrate
+
+OLD_IMPORT = "from langchain.schema import Document\n"
+PYPROJECT = '[project]\ndependencies = ["langchain>=0.3", "langgraph-supervisor"]\n'
+
+
+def locked(version):
+    return f'[[package]]\nname = "langgraph"\nversion = "{version}"\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "is_held"),
+    [
+        ({}, False),
+        ({"requirements.txt": HELD}, True),
+        ({"requirements.txt": "langchain-openai==0.3.1"}, True),
+        ({"requirements.txt": "langgraph-supervisor==0.0.29"}, True),
+        ({"requirements.txt": "langgraph-prebuilt==1.0.1"}, True),
+        ({"requirements.txt": "langgraph>=0.3"}, False),
+        ({"setup.py": "setup(install_requires=['langchain<1'])"}, True),
+        ({"Pipfile": '[packages]\nlanggraph = "==0.6.6"'}, True),
+        ({"pyproject.toml": PYPROJECT, "uv.lock": locked("0.6.6")}, True),
+        ({"pyproject.toml": PYPROJECT, "uv.lock": locked("1.0.5"), "x.py": OLD_IMPORT}, False),
+        ({"x.py": OLD_IMPORT}, True),
+        ({"x.py": OLD_IMPORT, "requirements.txt": CURRENT}, False),
+        ({"x.py": OLD_IMPORT, "y.py": "from langchain.agents import create_agent"}, False),
+        ({"vendor.py": OLD_IMPORT, "y.py": "from langchain.agents import create_agent"}, True),
+        ({"x.py": f"try:\n    {OLD_IMPORT}except ImportError:\n    pass"}, False),
+        ({"x.py": f"# {OLD_IMPORT}"}, False),
+        ({"other/x.py": OLD_IMPORT, "other/requirements.txt": HELD}, False),
+    ],
+)
+def test_held_below_v1(files, is_held):
+    tree = MemoryTree({path: text.encode() for path, text in {"main.py": APP, **files}.items()})
+    assert Upgrade(Workspace(tree), Project(tree), Options()).held_below_v1("main.py") is is_held
+
+
+def test_a_project_without_a_supervisor_is_left_alone():
+    others = {"b/x.py": OLD_IMPORT, "b/requirements.txt": HELD, "c/requirements.txt": HELD}
+    result = migrate({"a/main.py": APP, "a/requirements.txt": HELD, **others})
+    assert "a/requirements.txt" in result.changed
+    assert not result.changed & others.keys()
+
+
+def test_a_root_that_installs_the_library_for_a_part_drops_it_too():
+    result = migrate({"a/main.py": APP, "a/pyproject.toml": PYPROJECT, "requirements.txt": CURRENT})
+    assert result["requirements.txt"] == f"{LANGCHAIN}\n"
+
+
+@pytest.mark.parametrize(
+    "path", ["requirements/base.txt", "docker/requirements.txt", "requirements-ai.in"]
+)
+def test_requirements_are_found_away_from_the_code(path):
+    assert migrate({"src/main.py": APP, path: CURRENT})[path] == f"{LANGCHAIN}\n"
+
+
+def test_lifting_a_shared_file_carries_the_other_project_along():
+    result = migrate(
+        {
+            "shared.txt": "langchain==0.3.27\n",
+            "a/requirements.txt": "-r ../shared.txt\nlanggraph-supervisor\n",
+            "a/main.py": APP,
+            "b/requirements.txt": "-r ../shared.txt\n",
+            "b/x.py": OLD_IMPORT,
+        }
+    )
+    assert result["shared.txt"] == f"{LANGCHAIN}\n"
+    assert result["b/x.py"] == "from langchain_core.documents import Document\n"
+
+
+def test_the_library_stays_at_a_release_that_fits_while_a_site_needs_it():
+    files = {"a.py": APP, "b.py": APP, "requirements.txt": HELD}
+    result = migrate(files, declined=frozenset({Location("b.py", 4, 7)}))
+    assert result["requirements.txt"].endswith("\nlanggraph-supervisor>=0.0.31\n")
+    assert "b.py" in result.found("SM305")[0].message
+    assert "supervisor" not in migrate(result.files)["requirements.txt"]
+
+
+def test_nothing_changes_when_no_site_is_migrated():
+    files = {"a.py": APP, "x.py": OLD_IMPORT, "requirements.txt": HELD}
+    assert not migrate(files, declined=frozenset({Location("a.py", 4, 7)})).changed
+
+
+def test_the_library_in_a_comment_does_not_keep_it():
+    files = {"main.py": APP, "x.py": "# import langgraph_supervisor\n", "requirements.txt": CURRENT}
+    assert migrate(files)["requirements.txt"] == f"{LANGCHAIN}\n"
+
+
+def test_manifests_can_wait_for_a_later_run():
+    first = migrate({"main.py": APP, "requirements.txt": CURRENT}, skip=["manifests"])
+    assert first["requirements.txt"] == CURRENT
+    assert migrate(first.files, skip=["supervisor"])["requirements.txt"] == f"{LANGCHAIN}\n"
+
+
+def test_a_project_can_be_lifted_before_its_supervisors_move():
+    files = {"main.py": APP, "x.py": OLD_IMPORT, "requirements.txt": HELD}
+    result = migrate(files, skip=["supervisor"])
+    assert result.changed == {"x.py", "requirements.txt"}
+    assert "langgraph-supervisor>=0.0.31" in result["requirements.txt"]
+
+
+COMPILED = "# This file was autogenerated by uv via the following command:\n#    {}\n" + HELD
+
+
+@pytest.mark.parametrize(
+    ("lock", "text", "command"),
+    [
+        ("uv.lock", locked("0.6.6"), "uv lock"),
+        ("poetry.lock", locked("0.6.6"), "poetry lock"),
+        (
+            "requirements.txt",
+            COMPILED.format("uv pip compile pyproject.toml -o requirements.txt"),
+            "uv pip compile pyproject.toml -o requirements.txt",
+        ),
+        (
+            "requirements.txt",
+            COMPILED.format("uv export; x"),
+            "uv 'export;' x -o ./requirements.txt",
+        ),
+    ],
+)
+def test_a_lock_file_is_left_to_its_tool(lock, text, command):
+    result = migrate(
+        {"my app/main.py": APP, "my app/pyproject.toml": PYPROJECT, f"my app/{lock}": text}
+    )
+    assert f"my app/{lock}" not in result.changed
+    assert result.plan.commands == [f"(cd './my app' && {command})"]
+
+
+def test_generated_requirements_without_their_source_are_edited():
+    result = migrate({"main.py": APP, "requirements.txt": COMPILED.format("uv export")})
+    assert "supervisor" not in result["requirements.txt"]
+
+
+def test_a_workspace_member_has_the_lock_file_of_its_root():
+    root = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["a"]\n', "uv.lock": locked("0.6.6")}
+    result = migrate({**root, "a/main.py": APP, "a/pyproject.toml": PYPROJECT})
+    assert result.plan.commands == ["uv lock"]
+
+
+def test_without_a_manifest_the_command_says_what_to_install():
+    assert migrate({"main.py": APP}).plan.commands == [f"pip install '{LANGCHAIN}'"]
+
+
+def test_mentions_elsewhere_are_reported_and_left():
+    others = {
+        "Dockerfile": "FROM python\nRUN pip install \\\n  langgraph_supervisor==0.0.31\n",
+        "setup.py": "setup(install_requires=['langgraph-supervisor'])\n",
+        "Pipfile": '[packages]\nlanggraph-supervisor = "*"\n',
+        "README.md": "Built on langgraph-supervisor.\n\n    pip install langgraph-supervisor\n",
+        "x.py": '# /// script\n# dependencies = ["langgraph-supervisor"]\n# ///\n',
+    }
+    result = migrate({"main.py": APP, "requirements.txt": CURRENT, **others})
+    assert result.places("SM304") == [
+        "Dockerfile:3",
+        "Pipfile:2",
+        "README.md:3",
+        "setup.py:1",
+        "x.py:2",
+    ]
+    assert not result.changed & others.keys()
+    assert not result.plan.blockers
+
+
+def test_a_blocking_pin_that_cannot_be_edited_is_a_blocker():
+    result = migrate({"main.py": APP, "setup.py": "setup(install_requires=['langchain==0.3.27'])"})
+    assert [(f.code.id, f.remedy) for f in result.plan.blockers] == [
+        ("SM306", f"Raise it to `{LANGCHAIN}`.")
+    ]
+
+
+def test_a_pinned_package_that_the_table_lacks_is_reported():
+    result = migrate({"main.py": APP, "requirements.txt": f"{HELD}langchain-acme==0.1.0\n"})
+    assert result.places("SM307") == ["requirements.txt:4"]
+    assert "langchain-acme==0.1.0" in result["requirements.txt"]
+
+
+def test_what_langchain_used_to_bring_is_declared():
+    result = migrate({"main.py": APP, "db.py": "import sqlalchemy\n", "requirements.txt": HELD})
+    assert "sqlalchemy" in result["requirements.txt"].split()
