@@ -75,7 +75,7 @@ class CallRewriter:
         new = NewCall(arguments, self.traits, names, self.editor.style, self.as_tasks, variable)
         if self.site.target == "tools":
             return new.as_tools()
-        return new.as_graph(any(c.code is couplings.INNER_NODE_NAME for c in self.site.couplings))
+        return new.as_graph(any(c.code is couplings.INNER_NODE for c in self.site.couplings))
 
     def _to_hoist(self, arguments: list[Argument]) -> list[Argument] | None:
         """The fewest leading arguments to evaluate into variables first. None if none will do."""
