@@ -36,11 +36,12 @@ def make_plan(tree: DiskTree, options: Options) -> Plan:
     """The migration's plan, checked, with what only the disk can add to it."""
     plan = plan_migration(tree, options)
     changes = validated(tree.project.root, plan.changes)
+    skipped = [_skipped(path, why) for path, why in skipped_users(tree) if options.selects(path)]
     unreadable = [path for path in unreadable_sources(tree) if options.selects(path)]
     findings = [
         *plan.findings,
         *(_unreadable(path, tree.search.unreadable[path]) for path in unreadable),
-        *(_skipped(path, why) for path, why in skipped_users(tree) if options.selects(path)),
+        *skipped,
     ]
     return replace(
         plan,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 
 from migrate.files.tree import DiskTree
 from migrate.project import is_within
@@ -22,7 +23,9 @@ def is_unrelated(tree: DiskTree) -> bool:
 
 def skipped_users(tree: DiskTree) -> Iterator[tuple[str, str]]:
     """Each skipped source that names the library, and why it is skipped."""
-    for path in tree.search.holding_any(LIBRARY_NAMES, _naming_framework(tree)):
+    related = _naming_framework(tree)
+    users = {p for name in LIBRARY_NAMES for p in tree.search.holding(name, related, keep=False)}
+    for path in users:
         if path in tree.listing.links:
             yield path, "it is a link out of the project"
         elif why := tree.ownership.why_skipped(path):
@@ -50,10 +53,11 @@ def unsearched_folders(tree: DiskTree) -> dict[str, str]:
     return dict(sorted(folders.items()))
 
 
+@lru_cache(maxsize=1)
 def _naming_framework(tree: DiskTree) -> list[str]:
     links = [path for path, target in _links_out(tree).items() if os.path.isfile(target)]
     sources = [path for path in (*tree.listing.files, *links) if path.endswith(SOURCE_ENDINGS)]
-    return sorted(tree.search.holding_any([FRAMEWORK_NAME], sources))
+    return tree.search.holding(FRAMEWORK_NAME, sources, keep=False)
 
 
 def _links_out(tree: DiskTree) -> dict[str, str]:

@@ -28,7 +28,7 @@ class DiskTree:
         self.listing = Listing(project.root)
         self.search = Search(project.root)
         self._contents: dict[str, bytes] = {}
-        self._by_endings: dict[tuple[str, ...], list[str]] = {}
+        self._holders: dict[tuple[str, ...], dict[bytes, list[str]]] = {}
 
     @cached_property
     def ownership(self) -> "Ownership":
@@ -49,13 +49,21 @@ class DiskTree:
 
     def read(self, path: str) -> bytes:
         if path not in self._contents:
-            self._contents[path] = self._read(path)
+            self._contents[path] = self.search.kept.get(path) or self._read(path)
         return self._contents[path]
 
     def containing(self, needles: Sequence[bytes], endings: tuple[str, ...]) -> list[str]:
-        if endings not in self._by_endings:
-            self._by_endings[endings] = [path for path in self.paths() if path.endswith(endings)]
-        return sorted(self.search.holding_any(needles, self._by_endings[endings]))
+        return sorted({path for needle in needles for path in self._holding(needle, endings)})
+
+    def _holding(self, needle: bytes, endings: tuple[str, ...]) -> list[str]:
+        if endings not in self._holders:
+            self._holders[endings] = {b"": [p for p in self.paths() if p.endswith(endings)]}
+        known = self._holders[endings]
+        if needle not in known:
+            # Only a file that holds "langgraph" can hold "langgraph_supervisor".
+            candidates = min((known[part] for part in known if part in needle), key=len)
+            known[needle] = self.search.holding(needle, candidates, keep=True)
+        return known[needle]
 
     def _read(self, path: str) -> bytes:
         real = os.path.realpath(os.path.join(self.project.root, path))

@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from codemods.workspace import FileChange
 from migrate.errors import UserError
@@ -39,16 +40,18 @@ def validated(root: str, changes: Sequence[FileChange]) -> list[FileChange]:
 
 def _require_still_valid(change: FileChange) -> None:
     # A file that did not parse before may use syntax newer than this interpreter's.
-    fault = _fault(change.path, change.after)
-    if fault and (change.before is None or not _fault(change.path, change.before)):
+    ending = os.path.splitext(change.path)[1]
+    fault = _fault(ending, change.after)
+    if fault and (change.before is None or not _fault(ending, change.before)):
         raise UserError(
             f"{change.path} would not be valid after the change ({fault}). No file changed. "
             "This is a fault in supervisor-migrate: report it with the file."
         )
 
 
-def _fault(path: str, data: bytes) -> str | None:
-    if parse := PARSERS.get(os.path.splitext(path)[1]):
+@lru_cache(maxsize=8)  # A monorepo gets many copies of one helper module.
+def _fault(ending: str, data: bytes) -> str | None:
+    if parse := PARSERS.get(ending):
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")

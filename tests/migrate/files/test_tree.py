@@ -6,7 +6,7 @@ import pytest
 
 from codemods.plan import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from codemods.tree import MemoryTree, UnreadableFile
-from migrate.files import halves, search
+from migrate.files import search
 from migrate.files.skipped import SOURCE_ENDINGS, skipped_users, unsearched_folders
 from migrate.files.tree import MAX_SOURCE_BYTES
 from tests.migrate.sandbox import APP
@@ -109,11 +109,11 @@ def test_a_file_past_the_limit_is_found_but_not_read(sandbox):
 
 
 def test_a_file_that_cannot_be_opened_is_a_blocker(sandbox, monkeypatch):
-    def refuse(path, needles):
+    def refuse(*arguments):
         raise PermissionError(errno.EACCES, "Permission denied")
 
     sandbox.write({"secret.py": "", "ignored.py": "", ".gitignore": "ignored.py"})
-    monkeypatch.setattr(search, "_find", refuse)
+    monkeypatch.setattr(search.Search, "_read_for", refuse)
     result = sandbox.migrate("scan")
     assert result.status == 1
     assert "secret.py:1:1: SM101 blocker" in result.out
@@ -121,32 +121,24 @@ def test_a_file_that_cannot_be_opened_is_a_blocker(sandbox, monkeypatch):
     assert "ignored.py" not in result.out
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("forks", [False, True])
-def test_any_run_of_searches_agrees_with_a_plain_one(sandbox, monkeypatch, forks):
-    monkeypatch.setattr(search, "CHUNK_BYTES", 7)
-    monkeypatch.setattr(halves, "MIN_PATHS", 20)
-    monkeypatch.setattr(halves, "_can_fork", lambda: forks)
+@pytest.mark.parametrize(("chunk", "room"), [(7, 10**6), (1000, 2000), (1000, 10**6)])
+def test_any_run_of_searches_agrees_with_a_plain_one(sandbox, monkeypatch, chunk, room):
+    monkeypatch.setattr(search, "CHUNK_BYTES", chunk)
+    monkeypatch.setattr(search, "MAX_KEPT_BYTES", room)
     chance = random.Random(0)
 
     def word(shortest, longest):
         return bytes(chance.choices(b"abc", k=chance.randint(shortest, longest)))
 
-    files = {f"{n}{chance.choice(['.py', '.ts'])}": word(0, 40) for n in range(60)}
+    files = {f"{n}{chance.choice(['.py', '.ts'])}": word(0, 200) for n in range(60)}
     sandbox.write(files)
     on_disk, in_memory = sandbox.tree(), MemoryTree(files)
     for _ in range(60):
-        needles = [word(2, 5) for _ in range(chance.randint(0, 3))]
+        needles = [word(1, 7) for _ in range(chance.randint(0, 3))]
         endings = chance.choice([(".py",), (".ts",), ("",)])
         assert on_disk.containing(needles, endings) == in_memory.containing(needles, endings)
-
-
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_the_half_of_a_child_that_dies_is_done_again(monkeypatch):
-    monkeypatch.setattr(halves, "_can_fork", lambda: True)
-    parent, paths = os.getpid(), [str(number) for number in range(halves.MIN_PATHS)]
-    done = halves.in_halves(lambda some: some if os.getpid() == parent else os._exit(1), paths)
-    assert sorted(done) == sorted(paths)
+    assert {path: on_disk.read(path) for path in files} == files
+    assert sum(map(len, on_disk.search.kept.values())) <= room
 
 
 def test_the_quick_scan_covers_every_front_end():
