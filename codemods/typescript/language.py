@@ -1,8 +1,26 @@
 """The TypeScript and JavaScript side of the pipeline."""
 
+from functools import cached_property
+
+from codemods.findings import Location
 from codemods.options import Options
 from codemods.plan import SCRIPT_ENDINGS
 from codemods.sites import Neighbour, Site
+from codemods.targets import leftover_markers, marker_text, readers_to_mark
+from codemods.typescript.calls import Call, describe_call
+from codemods.typescript.library import LIBRARY
+from codemods.typescript.neighbours import find_neighbours
+from codemods.typescript.project import Expr, Project
+from codemods.typescript.supervisor.dead_imports import remove_dead_imports
+from codemods.typescript.supervisor.describe import describe_site
+from codemods.typescript.supervisor.exports import replace_export
+from codemods.typescript.supervisor.files import Files
+from codemods.typescript.supervisor.rewrite import CallRewrite
+from codemods.typescript.upgrade.projects import Upgrade
+from codemods.typescript.upgrade.react_workers import convert_workers
+from codemods.typescript.upgrade.versions import declaring, library_release
+from codemods.typescript.uses import Uses, find_uses
+from codemods.typescript.values import Values
 from codemods.workspace import Workspace
 
 
@@ -10,18 +28,101 @@ class TypeScriptLanguage:
     def __init__(self, workspace: Workspace, options: Options) -> None:
         self._workspace = workspace
         self._options = options
+        self._project = Project(workspace.tree)
+        self._values = Values(self._project)
+        self._calls: dict[Location, Call] = {}
+        self._readers: dict[Location, Expr] = {}
+
+    @cached_property
+    def _uses(self) -> Uses:
+        return find_uses(self._project)
 
     def find_sites(self) -> list[Site]:
-        return []
+        sites = []
+        for expr in self._uses.calls:
+            path = expr.source.path
+            if self._options.selects(path):
+                call = describe_call(
+                    self._values, expr, library_release(self._project.packages, path)
+                )
+                site, evidence = describe_site(self._values, call, self._options)
+                if path in self._project.unreadable:
+                    site.blockers = [b for b in self._uses.blockers if b.location.path == path]
+                self._calls[site.location] = call
+                self._readers.update(evidence.readers)
+                sites.append(site)
+        return sites
 
     def library_users(self) -> list[str]:
-        users = self._workspace.tree.containing(
-            [b"@langchain/langgraph-supervisor"], SCRIPT_ENDINGS
-        )
-        return [path for path in users if self._options.selects(path)]
+        return sorted(filter(self._options.selects, self._uses.files))
 
     def find_neighbours(self) -> list[Neighbour]:
-        return []
+        paths = list(filter(self._options.selects, self._project.mentioning("langgraph")))
+        return list(find_neighbours(self._values, paths))
 
     def rewrite(self, sites: list[Site]) -> None:
-        """No site is described yet, so there is nothing to write."""
+        workspace, options = self._workspace, self._options
+        blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
+        workspace.report(*(found for found in blockers if options.selects(found.location.path)))
+        files = Files(self._project, workspace)
+        self._mark_readers(files, sites)
+        freed = self._freed_files(sites)
+        for name, use in self._uses.others:
+            if use.source.path in freed:
+                replace_export(self._project, files.of(use.source), name, use)
+        if "react-workers" in options.rules:
+            teams = [(site, self._calls[site.location]) for site in sites]
+            workspace.report(*convert_workers(self._values, files, teams))
+        self._rewrite_calls(files, [site for site in sites if site.target])
+        written, failed = files.write()
+        for site in sites:
+            if site.target and site.location.path in failed:
+                site.target, site.reason = None, "its file could not be rewritten"
+        moved = {self._package(site.location.path) for site in sites if site.target}
+        for mock in self._uses.mocks:
+            if mock.location.path in freed or self._package(mock.location.path) in moved:
+                workspace.report(mock)
+        remove_dead_imports(self._project, workspace, {*written, *freed, *self._passing_on(freed)})
+        left = find_uses(self._project.reread(workspace.read)) if written or freed else self._uses
+        new_code = [path for path in written if files.has_new_code(path)]
+        Upgrade(self._values, workspace, options).run(new_code, left)
+
+    def _rewrite_calls(self, files: Files, sites: list[Site]) -> None:
+        # A call inside another goes first, so that the outer one takes its new form along.
+        for site in sorted(sites, key=lambda site: self._calls[site.location].expr.node.end_byte):
+            call = self._calls[site.location]
+            file, task = files.of(call.expr.source), self._options.context == "task"
+            self._workspace.report(*CallRewrite(self._values, file, call, site, task=task).run())
+
+    def _mark_readers(self, files: Files, sites: list[Site]) -> None:
+        for coupling in (c for site in sites for c in readers_to_mark(site, self._options)):
+            source, node = self._readers[coupling.location]
+            if source.path not in self._project.unreadable:
+                files.of(source).editor.comment_above(node, marker_text(coupling))
+
+    def _package(self, path: str) -> str | None:
+        return declaring(self._project.packages, path, LIBRARY)
+
+    def _freed_files(self, sites: list[Site]) -> set[str]:
+        """The users of the library in packages where no supervisor stays on it."""
+        if "supervisor" not in self._options.rules:
+            return set()
+        moving = {site.location for site in sites if site.target}
+        held = {self._package(c.source.path) for c in self._uses.calls if c.location not in moving}
+        users = filter(self._options.selects, self._uses.files - self._project.unreadable.keys())
+        return {path for path in users if self._package(path) not in held}
+
+    def _passing_on(self, paths: set[str]) -> set[str]:
+        """The files through which these may have imported the library."""
+        found: set[str] = set()
+        waiting = [link.source.path for link in self._project.links_to(LIBRARY) if paths]
+        while waiting:
+            path = waiting.pop()
+            if (
+                path not in found
+                and self._options.selects(path)
+                and self._project.passes_on(path, LIBRARY)
+            ):
+                found.add(path)
+                waiting += self._project.importers(path)
+        return found

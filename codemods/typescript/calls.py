@@ -1,0 +1,136 @@
+"""A call of createSupervisor, taken apart."""
+
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from codemods.sites import Worker
+from codemods.typescript import syntax
+from codemods.typescript.kinds import fixed_object
+from codemods.typescript.library import FUNCTION, OPTIONS
+from codemods.typescript.project import Expr, Project
+from codemods.typescript.syntax import (
+    arguments,
+    brief,
+    callee,
+    entry_name,
+    entry_value,
+    member_name,
+    parts,
+    text,
+    unwrap,
+)
+from codemods.typescript.values import Values
+
+Version = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Option:
+    """`entry` is what gives it in the call. It is read `through` a constant object, if spread."""
+
+    name: str
+    value: Expr
+    entry: Node
+    through: Node | None = None
+
+
+@dataclass
+class Call:
+    expr: Expr
+    # The options that take effect, in the order of their evaluation.
+    options: dict[str, Option] = field(default_factory=dict)
+    ignored: list[Option] = field(default_factory=list)
+    # Whether all the options are known. If not, `options` has those that are.
+    is_static: bool = True
+    workers: list[Worker] = field(default_factory=list)
+    version: Version | None = None
+
+    @property
+    def argument(self) -> Node | None:
+        return next(iter(arguments(self.expr.node)), None)
+
+    def value(self, name: str) -> Expr | None:
+        return self.options[name].value if name in self.options else None
+
+
+def describe_call(values: Values, expr: Expr, version: Version | None) -> Call:
+    """`version` is the library's release that the project runs, if that is known."""
+    call = Call(expr, version=version)
+    argument = call.argument
+    if argument is None:
+        return call
+    found = _written_options(values.project, expr.at(argument))
+    if found is None:
+        call.is_static = False
+        given = ((name, values.option(expr.at(argument), name)) for name in OPTIONS)
+        found = [Option(name, held[-1], argument) for name, held in given if held]
+    for option in found:
+        if option.name not in OPTIONS or (version and version < OPTIONS[option.name]):
+            call.ignored.append(option)
+        elif text(unwrap(option.value.node)) != "undefined":
+            call.options[option.name] = option
+    if agents := call.value("agents"):
+        call.workers = [_describe_worker(values, worker) for worker in values.elements(agents)]
+    return call
+
+
+def _written_options(project: Project, argument: Expr) -> list[Option] | None:
+    literal = unwrap(argument.node)
+    found: dict[str, Option] = {}
+    for entry in parts(literal) if literal.type == "object" else [argument.node]:
+        if entry == argument.node or entry.type == "spread_element":
+            holder = unwrap(parts(entry)[0] if entry.type == "spread_element" else entry)
+            fixed = fixed_object(project, argument.at(holder))
+            if fixed is None or argument.node.type == "spread_element":
+                return None
+            given = [(inner, fixed.at(entry_value(inner)), holder) for inner in parts(fixed.node)]
+        else:
+            given = [(entry, argument.at(entry_value(entry)), None)]
+        for inner, value, through in given:
+            name = entry_name(inner)
+            overridden = found.pop(name or "", None)
+            # An overridden value would still have to be evaluated.
+            if (
+                not name
+                or inner.type == "method_definition"
+                or (overridden and not overridden.through)
+            ):
+                return None
+            found[name] = Option(name, value, entry, through)
+    return list(found.values())
+
+
+def _describe_worker(values: Values, worker: Expr) -> Worker:
+    makers = worker_makers(values, worker)
+    names = {_given_name(values, maker) for maker in makers}
+    team = next((found for maker in makers if (found := _team(values, maker))), None)
+    name = names.pop() if len(names) == 1 else None
+    return Worker(brief(worker.node), name, team.location if team else None)
+
+
+def worker_makers(values: Values, worker: Expr) -> list[Expr]:
+    """The calls that may have made the worker, behind `.graph` too."""
+    found = []
+    for value in values.candidates(worker):
+        owner = syntax.field(value.node, "object")
+        is_graph = owner is not None and member_name(value.node) == "graph"
+        found += values.candidates(value.at(owner)) if owner and is_graph else [value]
+    return found
+
+
+def _given_name(values: Values, maker: Expr) -> str | None:
+    given = arguments(maker.node)
+    for key in ("name", "graphId") if given else ():
+        if len(names := values.option(maker.at(given[0]), key)) == 1:
+            return values.string(names[0])
+    return None
+
+
+def _team(values: Values, maker: Expr) -> Expr | None:
+    function = callee(maker.node)
+    builder = syntax.field(function, "object")
+    if not (function and builder and member_name(function) == "compile"):
+        return None
+    made = values.candidates(maker.at(builder))
+    return next((call for call in made if values.project.called(call) == FUNCTION), None)

@@ -1,0 +1,1 @@
+"""The search for code that depends on workers being nodes of the supervisor's graph."""

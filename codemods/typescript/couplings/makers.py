@@ -1,0 +1,99 @@
+"""Couplings in what a supervisor is made of: its workers, its tools and its state."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from codemods.codes import couplings as codes
+from codemods.codes.typescript import STATE_NEEDS_GRAPH
+from codemods.typescript.couplings.evidence import Evidence
+from codemods.typescript.library import FUNCTION
+from codemods.typescript.project import Expr
+from codemods.typescript.syntax import (
+    callee,
+    enclosing,
+    entry_name,
+    entry_value,
+    member_name,
+    string_value,
+    text,
+    walk,
+)
+from codemods.typescript.values import Values
+
+STANDARD_REDUCERS = {"messagesStateReducer", "addMessages"}
+CONCATENATION = re.compile(r"\.concat\(|\[\s*\.\.\.")
+SELECTION = re.compile(r"\.(slice|filter|splice|map)\(|trim")
+VARYING = re.compile(r"\bDate\b|random|uuid|nanoid|\bv[47]\(|performance\.now", re.I)
+# Jumps inside these stay among their own agents.
+TEAMS = {FUNCTION, "createSwarm"}
+
+
+def find_in_makers(evidence: Evidence) -> None:
+    call, values = evidence.call, evidence.values
+    for found in nodes_behind(values, call.value("agents"), stop_at_teams=True):
+        if _jumps(values, found):
+            evidence.add(codes.WORKER_JUMPS, found, "leaves a worker for the supervisor's graph")
+        elif entry_name(found.node) == "checkpointer" and text(entry_value(found.node)) == "true":
+            evidence.add(codes.WORKER_MEMORY, found, "gives a worker checkpoints of its own")
+    for found in nodes_behind(values, call.value("tools"), stop_at_teams=True):
+        if _jumps(values, found):
+            evidence.add(codes.HAND_WRITTEN_HANDOFF, found, "jumps to a node")
+    for found in nodes_behind(values, call.value("stateSchema")):
+        if found.node.type == "pair" and (why := _state_fault(values, found)):
+            evidence.add(STATE_NEEDS_GRAPH, found, why)
+
+
+def nodes_behind(
+    values: Values, root: Expr | None, *, stop_at_teams: bool = False
+) -> Iterator[Expr]:
+    def is_team(expr: Expr) -> bool:
+        is_call = stop_at_teams and expr.node.type == "call_expression"
+        return is_call and values.project.called(expr) in TEAMS
+
+    return values.nodes_behind([root] if root else [], is_team)
+
+
+def _jumps(values: Values, expr: Expr) -> bool:
+    node = expr.node
+    if node.type == "call_expression":
+        return values.project.called(expr) == "createHandoffTool"
+    return member_name(node) == "PARENT" or string_value(node) == "__parent__"
+
+
+def _state_fault(values: Values, pair: Expr) -> str | None:
+    name, value = entry_name(pair.node) or "", pair.at(entry_value(pair.node))
+    owner = enclosing(pair.node, frozenset({"pair"}))
+    if name.startswith("_") and owner is None:
+        return "is a state key that `createAgent` would keep private"
+    if name == "default" and VARYING.search(text(values.project.definition(value).node)):
+        return "differs from run to run, and `createAgent` would compute it once"
+    if name in ("reducer", "value", "fn") and _key_of(pair.node) == "messages":
+        origin = values.project.origin(value)
+        code = text(values.project.definition(value).node)
+        appends = CONCATENATION.search(code) or any(name in code for name in STANDARD_REDUCERS)
+        if not origin and (SELECTION.search(code) or not appends):
+            return "reduces `messages` in its own way, and `createAgent` would not use it"
+    return None
+
+
+def _key_of(setting: Node) -> str | None:
+    """The state key that a setting such as `reducer` belongs to."""
+    while owner := enclosing(setting, frozenset({"pair"})):
+        if entry_name(owner) != "reducer":
+            return entry_name(owner)
+        setting = owner
+    return None
+
+
+def appending_keys(values: Values, schema: Expr | None) -> Iterator[tuple[str, Expr]]:
+    """The state keys whose reducer appends without looking at what is there."""
+    for found in nodes_behind(values, schema):
+        if found.node.type == "pair" and entry_name(found.node) in ("reducer", "value", "fn"):
+            reducer = values.project.definition(found.at(entry_value(found.node))).node
+            looks = any(
+                callee(n) and member_name(callee(n) or n) != "concat" for n in walk(reducer)
+            )
+            if CONCATENATION.search(text(reducer)) and not looks and (key := _key_of(found.node)):
+                yield key, found

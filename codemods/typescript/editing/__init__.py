@@ -1,0 +1,1 @@
+"""Byte splices in the style of the file that they go into."""

@@ -1,0 +1,120 @@
+"""Collects the edits of one file. Bytes outside them never change.
+
+Code goes in and comes out as if it began in the first column, with "\\n" between its lines.
+"""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from codemods.typescript.editing.style import style_of
+from codemods.typescript.syntax import Source, encode, statement_of, walk
+
+# Stands for a line end that must not be followed by new indentation, as in a template string.
+# No decoded file holds this character.
+FIXED_NEWLINE = "\ud800"
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    code: str
+
+
+class Editor:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.style = source.derived(style_of)
+        self.splices: list[Splice] = []
+
+    def splice(self, start: int, end: int, code: str) -> None:
+        """Replace the bytes, and with them any earlier edits among them."""
+        if start < end:
+            self.splices = [s for s in self.splices if not _is_within(s, start, end)]
+        self.splices.append(Splice(start, end, code))
+
+    def replace(self, node: Node, code: str) -> None:
+        self.splice(node.start_byte, node.end_byte, indented(code, self._margin(node)))
+
+    def insert_before(self, statement: Node, lines: list[str]) -> None:
+        start, margin = statement.start_byte, self._margin(statement)
+        if self.source.starts_line(statement):
+            start = self.source.line_start(start)
+            code = "".join(f"{margin}{indented(line, margin)}\n" for line in lines)
+        else:
+            code = "".join(f"{indented(line, margin)}\n{margin}" for line in lines)
+        self.splice(start, start, code)
+
+    def insert_after(self, statement: Node, lines: list[str]) -> None:
+        end = self.source.line_end(statement.end_byte)
+        rest = self.source.slice(statement.end_byte, end)
+        if re.fullmatch(r"\s*(//.*)?\n", rest):
+            self.splice(end, end, "".join(f"{line}\n" for line in lines))
+        else:
+            self.splice(statement.end_byte, statement.end_byte, "\n" + "\n".join(lines) + "\n")
+
+    def comment_above(self, node: Node, comment: str) -> None:
+        statement = statement_of(node)
+        above = statement.prev_named_sibling
+        while above and above.type == "comment":
+            if comment.encode() in (above.text or b""):
+                return
+            above = above.prev_named_sibling
+        line_start = self.source.line_start(statement.start_byte)
+        if not any(
+            comment in s.code and line_start <= s.start <= statement.start_byte
+            for s in self.splices
+        ):
+            self.insert_before(statement, [f"// {comment}"])
+
+    def code(self, node: Node) -> str:
+        """The node's code with the edits inside it, ready to be placed at any depth."""
+        strings = [n for n in walk(node) if n.type in ("string", "template_string")]
+
+        def original(start: int, end: int) -> str:
+            pieces = []
+            for string in strings:
+                first, last = max(start, string.start_byte), min(end, string.end_byte)
+                if first < last:
+                    fixed = self.source.slice(first, last).replace("\n", FIXED_NEWLINE)
+                    pieces += [self.source.slice(start, first), fixed]
+                    start = last
+            return "".join([*pieces, self.source.slice(start, end)])
+
+        pieces, position = [], node.start_byte
+        for splice in self._ordered():
+            if _is_within(splice, node.start_byte, node.end_byte):
+                pieces += [original(position, splice.start), splice.code]
+                position = splice.end
+        code = "".join([*pieces, original(position, node.end_byte)]).rstrip("\r")
+        margin = self._margin(node)
+        return re.sub(
+            rf"\n({margin}(?=[ \t]*\S))?", lambda m: FIXED_NEWLINE if m[1] is None else "\n", code
+        )
+
+    def result(self) -> bytes:
+        pieces, position = [], 0
+        for splice in self._ordered():
+            code = re.sub(r"(?<!\r)\n", self.style.newline, splice.code)
+            pieces += [self.source.data[position : splice.start]]
+            pieces += [encode(code.replace(FIXED_NEWLINE, "\n"))]
+            position = max(position, splice.end)
+        return b"".join([*pieces, self.source.data[position:]])
+
+    def _ordered(self) -> list[Splice]:
+        return sorted(self.splices, key=lambda splice: (splice.start, splice.end))
+
+    def _margin(self, node: Node) -> str:
+        return self.source.indent_at(node.start_byte)
+
+
+def indented(code: str, margin: str) -> str:
+    """The code with every line but the first moved in."""
+    return re.sub(r"\n(?!\r?\n)", f"\n{margin}", code)
+
+
+def _is_within(splice: Splice, start: int, end: int) -> bool:
+    if splice.start == splice.end:
+        return start < splice.start < end
+    return start <= splice.start and splice.end <= end

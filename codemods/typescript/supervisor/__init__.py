@@ -1,0 +1,1 @@
+"""From a call of createSupervisor to its replacement."""

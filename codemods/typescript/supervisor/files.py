@@ -1,0 +1,88 @@
+"""The files that a migration edits, and the helper modules that they come to need."""
+
+from collections import defaultdict
+
+from tree_sitter import Node
+
+from codemods.codes import sites as codes
+from codemods.findings import Location
+from codemods.typescript.editing.editor import Editor
+from codemods.typescript.editing.imports import Imports
+from codemods.typescript.editing.removal import remove_entries
+from codemods.typescript.emit.definitions import definitions
+from codemods.typescript.emit.modules import helper_module
+from codemods.typescript.emit.placement import Placement, place_helpers
+from codemods.typescript.project import Project
+from codemods.typescript.syntax import Source
+from codemods.workspace import Workspace
+
+
+class File:
+    def __init__(self, project: Project, source: Source, planned: dict[str, bool]) -> None:
+        self.editor = Editor(source)
+        self.imports = Imports(project, self.editor)
+        self.moved_links: list[Node] = []
+        self.placement: Placement | None = None
+        self._project = project
+        self._planned = planned
+
+    @property
+    def helpers(self) -> str:
+        """The specifier of this file's helper module."""
+        if self.placement is None:
+            self.placement = place_helpers(self._project, self.editor.source, self._planned)
+            self._planned[self.placement.path] = self.placement.is_module
+        return self.placement.specifier
+
+    def helper(self, name: str, near: Node) -> str:
+        return self.imports.name(self.helpers, name, near, is_type=definitions(True)[name].is_type)
+
+
+class Files:
+    def __init__(self, project: Project, workspace: Workspace) -> None:
+        self._project = project
+        self._workspace = workspace
+        self._files: dict[str, File] = {}
+        self._planned: dict[str, bool] = {}
+
+    def of(self, source: Source) -> File:
+        if source.path not in self._files:
+            self._files[source.path] = File(self._project, source, self._planned)
+        return self._files[source.path]
+
+    def has_new_code(self, path: str) -> bool:
+        """Whether a written file gained more than a comment."""
+        return path not in self._files or self._files[path].placement is not None
+
+    def write(self) -> tuple[list[str], list[str]]:
+        """Write what is valid. Returns the paths that were written, and those that were not."""
+        written, failed = [], []
+        wanted: dict[str, set[str]] = defaultdict(set)
+        first_user: dict[str, File] = {}
+        for path, file in self._files.items():
+            requests = file.imports.write()
+            remove_entries(file.editor, file.moved_links)
+            if not write_valid(self._workspace, file.editor):
+                failed.append(path)
+                continue
+            written.append(path)
+            for request in requests:
+                if file.placement and request.specifier == file.placement.specifier:
+                    wanted[file.placement.path].add(request.name)
+                    first_user.setdefault(file.placement.path, file)
+        for path, file in first_user.items():
+            earlier = self._project.source(path) if self._project.tree.exists(path) else None
+            if file.placement:
+                data = helper_module(file.placement, wanted[path], file.editor.style, earlier)
+                self._workspace.write(path, data)
+        return [*written, *first_user], failed
+
+
+def write_valid(workspace: Workspace, editor: Editor) -> bool:
+    """Write the edited file, unless the edits gave it a syntax error."""
+    source, data = editor.source, editor.result()
+    if Source(source.path, data).error_line and not source.error_line:
+        workspace.report(codes.REWRITE_FAILED.at(Location(source.path)))
+        return False
+    workspace.write(source.path, data)
+    return True

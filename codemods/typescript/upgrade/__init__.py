@@ -1,0 +1,1 @@
+"""What moving a project to LangChain 1.x takes: its manifests, and the imports that moved."""

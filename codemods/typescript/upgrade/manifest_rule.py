@@ -1,0 +1,139 @@
+"""Drops the library from package.json, adds what the new code needs, and lifts what blocks that."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+
+from codemods.codes import upgrade as codes
+from codemods.findings import Location
+from codemods.tree import UnreadableFile
+from codemods.typescript.library import LIBRARY
+from codemods.typescript.packages import Packages, is_langchain
+from codemods.typescript.upgrade import versions
+from codemods.typescript.upgrade.manifest import Manifest
+from codemods.typescript.upgrade.versions import FIRST_STABLE, FLOORS, Version, dotted
+from codemods.workspace import Workspace
+
+BY_HAND = "Point it at a release for LangChain 1.x."
+
+
+class ManifestRule:
+    def __init__(self, packages: Packages, workspace: Workspace) -> None:
+        self._packages = packages
+        self._workspace = workspace
+        self._open: dict[str, Manifest | None] = {}
+
+    def require(self, path: str | None, needed: set[str]) -> None:
+        """Declare the packages, unless the manifest or the root of its workspace does."""
+        manifest = self._manifest(path) if path else None
+        if path is None:
+            wanted = [f"{name}@{_range_for(name)}" for name in sorted(needed)]
+            self._workspace.commands.append(shlex.join(["npm", "install", *wanted]))
+        if manifest is None:
+            return
+        anchors = (manifest.section_of(name) for name in (LIBRARY, versions.CORE, "langchain"))
+        section = next(filter(None, anchors), "dependencies")
+        is_pinned = dict(manifest.specs()).get(LIBRARY, "")[:1].isdigit()
+        for name in sorted(needed):
+            if not manifest.section_of(name):
+                spec = dotted(_floor(name)) if is_pinned and name != "zod" else _range_for(name)
+                manifest.add(section, name, spec)
+
+    def lift(self, path: str, *, from_before_1: bool) -> None:
+        manifest = self._manifest(path)
+        if manifest is None:
+            return
+        lifted = []
+        for name, spec in manifest.specs():
+            follows_core = from_before_1 and is_langchain(name) and name not in versions.INDEPENDENT
+            if name in FLOORS or follows_core:
+                if new := self._lifted(manifest, name, spec, from_before_1):
+                    manifest.change(name, spec, new)
+                    lifted.append((name, f"{name} {spec} to {new}"))
+            elif (
+                from_before_1 and re.search("langchain|langgraph", name) and not is_langchain(name)
+            ):
+                message = f"{name} {spec} builds on LangChain, and may not admit 1.x."
+                self._workspace.report(codes.UNKNOWN_PIN.at(manifest.location(name), message))
+        if lifted:
+            said = "; ".join(change for name, change in lifted if name != LIBRARY)
+            node = " LangChain 1.x needs Node 20." if from_before_1 else ""
+            message = f"Raised for the migrated code: {said}.{node}"
+            self._workspace.report(codes.PINS_LIFTED.at(manifest.location(lifted[0][0]), message))
+
+    def _lifted(self, manifest: Manifest, name: str, spec: str, from_before_1: bool) -> str | None:
+        floor, least = _floor(name), versions.lowest(spec)
+        if versions.floats(spec):
+            held = versions.locked(self._packages, manifest.path, name)
+            is_hidden = held is None and self._packages.above(manifest.path, "bun.lockb")
+            return f"^{dotted(floor)}" if is_hidden or (held and held < floor) else None
+        if least is not None:
+            keeps_form = re.fullmatch(r"~?\d+\.\d+\.\d+", spec) and name in FLOORS
+            operator = "~" * spec.startswith("~") if keeps_form else "^"
+            return operator + dotted(floor) if least < floor else None
+        if spec.startswith("catalog:"):
+            is_low = (versions.in_catalog(self._packages, manifest.path, name) or floor) < floor
+        else:
+            is_low = from_before_1 and not spec.startswith("$") and name != LIBRARY
+        if is_low:
+            message = f"{name} comes from `{spec}`, and must be at least {dotted(floor)}."
+            where = manifest.location(name)
+            self._workspace.report(codes.MANIFEST_NOT_EDITED.at(where, message, remedy=BY_HAND))
+        return None
+
+    def drop_library(self, path: str) -> None:
+        if manifest := self._manifest(path):
+            manifest.remove(LIBRARY)
+
+    def keep_library(self, path: str, users: list[str]) -> None:
+        if manifest := self._manifest(path):
+            message = f"The library stays here, because {users[0]} still needs it."
+            self._workspace.report(codes.LIBRARY_KEPT.at(manifest.location(LIBRARY), message))
+
+    def write(self) -> None:
+        for path, manifest in self._open.items():
+            if manifest and manifest.data != self._workspace.read(path):
+                self._workspace.write(path, manifest.data)
+                self._workspace.commands += self._refresh(path)
+
+    def _refresh(self, path: str) -> Iterator[str]:
+        locks = self._packages.above(path, *versions.LOCKS)
+        locks = [lock for lock in locks if posixpath.dirname(lock) == posixpath.dirname(locks[0])]
+        for lock in locks:
+            command = _install(posixpath.dirname(lock), versions.LOCKS[posixpath.basename(lock)])
+            self._workspace.report(codes.LOCK_STALE.at(Location(lock), remedy=f"Run `{command}`."))
+            yield command
+        if not locks:
+            tool = str(self._packages.json(path).get("packageManager")).partition("@")[0]
+            yield _install(
+                posixpath.dirname(path), tool if tool in versions.LOCKS.values() else "npm"
+            )
+
+    def _manifest(self, path: str) -> Manifest | None:
+        if path not in self._open:
+            try:
+                self._open[path] = Manifest(path, self._workspace.read(path))
+            except UnreadableFile as error:
+                self._open[path] = None
+                message = f"This file cannot be edited: {error}."
+                where = Location(path, error.line)
+                remedy = f"Mend it, remove {LIBRARY}, and require {_floors_in_words()}."
+                self._workspace.report(codes.MANIFEST_NOT_EDITED.at(where, message, remedy=remedy))
+        return self._open[path]
+
+
+def _floor(name: str) -> Version:
+    return FLOORS.get(name, FIRST_STABLE)
+
+
+def _range_for(name: str) -> str:
+    return f"^{dotted(_floor(name))}" + (" || ^4" if name == "zod" else "")
+
+
+def _floors_in_words() -> str:
+    return ", ".join(f"{name} {_range_for(name)}" for name in FLOORS)
+
+
+def _install(folder: str, tool: str) -> str:
+    return f"(cd {shlex.quote(folder)} && {tool} install)" if folder else f"{tool} install"

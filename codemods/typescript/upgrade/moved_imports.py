@@ -1,0 +1,171 @@
+"""Follows the imports that LangChain 1.x moved, and reports what it removed."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from tree_sitter import Node
+
+from codemods.codes import upgrade as codes
+from codemods.findings import Finding
+from codemods.typescript.editing.editor import Editor
+from codemods.typescript.editing.removal import remove_entries
+from codemods.typescript.links import NOTHING, WHOLE, Link, links
+from codemods.typescript.project import Expr, Project
+from codemods.typescript.syntax import (
+    Source,
+    arguments,
+    call_of,
+    field,
+    member_name,
+    member_of,
+    statement_of,
+    text,
+)
+from codemods.typescript.values import Values
+
+GONE = ""
+# Methods that 1.x removed, with their successors.
+REMOVED_METHODS = {
+    "getRelevantDocuments": "invoke",
+    "predictMessages": "invoke",
+    "predict": "invoke",
+    "call": "invoke",
+    "bind": "withConfig` or `bindTools",
+}
+ON_ANY_OBJECT = {"getRelevantDocuments", "predictMessages"}
+
+
+@cache
+def _table() -> dict[str, Any]:
+    data = files("codemods.typescript.upgrade").joinpath("moves.json").read_bytes()
+    return dict(json.loads(data))
+
+
+def new_home(specifier: str, name: str) -> str:
+    """Where the name is in 1.x: the same specifier if it stayed, and `GONE` if it is nowhere."""
+    homes = _table()["moves"].get(specifier, {})
+    stays = specifier not in _table()["removed"]
+    return next(
+        (home for home, names in homes.items() if name in names), specifier if stays else GONE
+    )
+
+
+def old_specifiers() -> list[str]:
+    return sorted({*_table()["moves"], *_table()["removed"]})
+
+
+def _names_taken(project: Project, link: Link) -> list[str]:
+    """The exports that the link stands for."""
+    if link.name not in (WHOLE, NOTHING):
+        return [link.name]
+    members = [member_of(use.node) for use in project.link_uses(link)] if link.name == WHOLE else []
+    names = [member_name(member) if member else None for member in members]
+    if names and None not in names:
+        return [name for name in names if name]
+    homes = _table()["moves"].get(link.module, {})
+    moved = [name for home, names in homes.items() if home for name in names]
+    return (moved or [WHOLE]) if link.module in _table()["removed"] else []
+
+
+def _home_of(project: Project, link: Link) -> str:
+    homes = {new_home(link.module, name) for name in _names_taken(project, link)} or {link.module}
+    if len(homes) > 1 and GONE not in homes:
+        # One namespace cannot be split, but @langchain/classic passes the other names on.
+        return next((home for home in homes if home.startswith("@langchain/classic")), GONE)
+    return homes.pop() if len(homes) == 1 else GONE
+
+
+def _affected(project: Project, source: Source) -> Iterator[tuple[Link, str]]:
+    for link in source.derived(links):
+        is_listed = link.module in _table()["moves"] or link.module in _table()["removed"]
+        if is_listed and project.module_of(link) == link.module:
+            if (home := _home_of(project, link)) != link.module:
+                yield link, home
+
+
+def _is_unused(project: Project, link: Link) -> bool:
+    return link.local is not None and not any(project.link_uses(link))
+
+
+def removed_names(project: Project, source: Source) -> Iterator[Finding]:
+    for link, home in _affected(project, source):
+        if home == GONE and not _is_unused(project, link):
+            what = (
+                link.module if link.name in (WHOLE, NOTHING) else f"`{link.name}` of {link.module}"
+            )
+            yield codes.NO_NEW_HOME.at(
+                source.location(link.node),
+                f"LangChain 1.x removed {what}, and no package has it under that name.",
+                remedy="Move to its successor, often in the provider's own @langchain package, or "
+                "copy what you need of it into the project.",
+            )
+
+
+def removed_methods(values: Values, source: Source) -> Iterator[Finding]:
+    for name, successor in REMOVED_METHODS.items():
+        for word in source.words(name):
+            member = word.parent
+            owner = field(member, "object") if field(member, "property") == word else None
+            call = call_of(member) if member and owner else None
+            if (
+                call
+                and owner
+                and (name in ON_ANY_OBJECT or _is_model_call(values, Expr(source, owner), call))
+            ):
+                message = f"LangChain 1.x removed the method `{name}`."
+                yield codes.API_REMOVED.at(
+                    source.location(word), message, remedy=f"Use `{successor}`."
+                )
+
+
+def _is_model_call(values: Values, owner: Expr, call: Node) -> bool:
+    made = (values.project.called(found) or "" for found in values.candidates(owner))
+    takes_tools = any(
+        re.match(r"\{\s*(tools|functions)\b", text(given)) for given in arguments(call)
+    )
+    return takes_tools or any(re.search("Chat|OpenAI|Ollama", name) for name in made)
+
+
+def move_imports(project: Project, editor: Editor) -> set[str]:
+    """Edit the file's imports, and return the specifiers that it has gained."""
+    affected = dict(_affected(project, editor.source))
+    dropped = [
+        link for link, home in affected.items() if home == GONE and _is_unused(project, link)
+    ]
+    statements: dict[Node, dict[str, list[Link]]] = defaultdict(lambda: defaultdict(list))
+    for link in editor.source.derived(links):
+        if link not in dropped:
+            statements[link.specifier][affected.get(link) or link.module].append(link)
+    removed = [link.node for link in dropped]
+    for specifier, by_home in statements.items():
+        old = text(specifier)[1:-1]
+        first = old if old in by_home else next(iter(by_home))
+        for home, moved in by_home.items():
+            if home != first:
+                editor.insert_before(statement_of(specifier), [_split_off(editor, moved, home)])
+                removed += [link.node for link in moved]
+        if first != old:
+            editor.splice(specifier.start_byte + 1, specifier.end_byte - 1, first)
+    remove_entries(editor, removed)
+    return set(affected.values()) - {GONE}
+
+
+def _split_off(editor: Editor, moved: list[Link], home: str) -> str:
+    """A statement of the same form as the old one, for these names alone."""
+    source, style = editor.source, editor.style
+    braces, specifier = moved[0].node.parent or moved[0].node, moved[0].specifier
+    statement = statement_of(specifier)
+    names = f"{{{style.padding}{', '.join(text(link.node) for link in moved)}{style.padding}}}"
+    middle = source.slice(braces.end_byte, specifier.start_byte)
+    if statement.type in ("import_statement", "export_statement"):
+        start = " ".join(
+            text(word) for word in statement.children if word.type in ("import", "export", "type")
+        )
+        return f"{start} {names} from {style.quoted(home)}{style.semicolon}"
+    load = "await import" if "import" in middle else "require"
+    return f"const {names} = {load}({style.quoted(home)}){style.semicolon}"
