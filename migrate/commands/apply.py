@@ -13,6 +13,7 @@ from migrate.planning import chosen_options, make_plan
 from migrate.project import find_project
 from migrate.reports.document import plan_fields, print_document
 from migrate.reports.output import Output
+from migrate.reports.renumber import renumbered
 from migrate.reports.summary import print_applied
 from migrate.writing.transaction import Transaction
 
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     if args.format == "json":
         print_document("apply", project.root, plan_fields(tree, plan))
     else:
-        print_applied(output, tree, plan, args)
+        print_applied(output, tree, renumbered(plan), args)
     return 1 if plan.blockers else 0
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 # Text, or text with a style. Nothing in it is ever read as markup.
 Span = str | tuple[str, str]
-MIN_WRAPPED_WIDTH = 16
+MIN_WIDTH = 16
 
 
 class Output:
@@ -41,7 +41,7 @@ class Output:
         from rich.text import Text
 
         hang = " " * len(lead) if hang is None else hang
-        width = max(self.console.width - max(len(lead), len(hang)), MIN_WRAPPED_WIDTH)
+        width = max(self.console.width - max(len(lead), len(hang)), MIN_WIDTH)
         for number, wrapped in enumerate(Text.assemble(*parts).wrap(self.console, width)):
             wrapped.rstrip()
             start = hang if number else lead

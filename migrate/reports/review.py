@@ -13,8 +13,8 @@ from rich.text import Text
 from codemods.findings import Finding
 from codemods.workspace import FileChange
 from migrate.reports.findings import label, print_remedy
-from migrate.reports.output import MIN_WRAPPED_WIDTH, Output
-from migrate.reports.patch import Hunk, Row, hunks
+from migrate.reports.output import MIN_WIDTH, Output
+from migrate.reports.patch import Hunk, hunks
 from migrate.reports.text import counted, printable
 
 # A notebook's picture is one line of megabytes, and it may stand next to a change.
@@ -53,29 +53,32 @@ class Review:
             size = [(f"+{signs.count('+')}", "green"), (f" -{signs.count('-')}", "red")]
         self._output.section((change.path, "bold underline"), "  ", *size)
         old, new = (_highlighted(change.path, data) for data in (change.before, change.after))
-        digits = len(str(max(len(old), len(new))))
+        digits = len(str(len(new if change.before is None else old)))
         for number, hunk in enumerate(shown):
             findings = self._print_findings_before(hunk.old.start, findings, digits)
             if number:
                 self._output.line(("...", "dim"), lead=" " * (digits + 3))
             for row in hunk.rows:
-                self._print_row(row, (new if row.sign == "+" else old)[row.number - 1], digits)
+                # Findings count the lines of the old file, so its numbers are the ones to show.
+                is_numbered = row.sign != "+" or change.before is None
+                margin = f"{row.number if is_numbered else '':>{digits}}"
+                code = (new if row.sign == "+" else old)[row.number - 1]
+                self._print_row(margin, row.sign, code)
             findings = self._print_findings_before(hunk.old.stop, findings, digits)
         self._print_findings_before(float("inf"), findings, digits)
 
-    def _print_row(self, row: Row, code: Text, digits: int) -> None:
-        if row.sign == "-":
+    def _print_row(self, margin: str, sign: str, code: Text) -> None:
+        if sign == "-":
             code = Text(code.plain, "red")
-        elif row.sign == " ":
+        elif sign == " ":
             code = code.copy()
             code.truncate(MAX_CONTEXT_LENGTH, overflow="ellipsis")
             code.stylize("dim")
-        width = max(self._console.width - digits - 3, MIN_WRAPPED_WIDTH)
-        for index, part in enumerate(code.wrap(self._console, width)):
+        gutter = f"{margin} {sign} "
+        for part in code.wrap(self._console, max(self._console.width - len(gutter), MIN_WIDTH)):
             part.rstrip()
-            gutter = f"{'' if index else row.number:>{digits}} {row.sign} "
-            line = Text.assemble((gutter, SIGN_STYLES[row.sign]), part)
-            self._console.print(line, soft_wrap=True)
+            self._console.print(Text.assemble((gutter, SIGN_STYLES[sign]), part), soft_wrap=True)
+            gutter = f"{'':{len(margin)}} {'↳' if self._output.is_unicode else '>'} "
 
     def _print_findings_before(
         self, line: float, findings: list[Finding], digits: int

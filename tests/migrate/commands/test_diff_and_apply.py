@@ -1,5 +1,6 @@
 import io
 import itertools
+import re
 import sys
 
 import pytest
@@ -41,6 +42,15 @@ def test_apply_ends_with_what_changed_what_is_left_and_what_is_next(sandbox):
     said = sandbox.migrate("apply").out
     order = ["modified app.py", "Left for you", "SM101 unreadable-file", "migrate check"]
     assert sorted(order, key=said.index) == order
+
+
+def test_apply_points_at_the_lines_of_the_files_as_they_now_are(sandbox):
+    sandbox.write({"app.py": f"{APP}\n\nprint(app.invoke({{}})['messages'][-3])\n"})
+    said = sandbox.migrate("apply", "--target", "tools").out
+    lines = sandbox.files()["app.py"].decode().splitlines()
+    reader, site = re.search(r"app.py:(\d+):\d+: SM204 .*supervisor at app.py:(\d+)", said).groups()
+    assert lines[int(reader) - 1].startswith("print(app.invoke")
+    assert lines[int(site) - 1].startswith("app = create_agent(")
 
 
 def test_a_flag_replaces_the_setting(sandbox):
