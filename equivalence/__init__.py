@@ -1,1 +1,49 @@
 """Runs an app before and after a migration on scripted models, and compares the two."""
+
+from equivalence.engine import compare, compare_with_baseline, record
+from equivalence.errors import CheckError
+from equivalence.inspection import OpenApp, open_app
+from equivalence.results import (
+    CheckResult,
+    Cost,
+    Difference,
+    GrowthRow,
+    Handoff,
+    LoadFailure,
+    Message,
+    Outcome,
+    Payload,
+    ScenarioResult,
+    Stopped,
+    SupervisorResult,
+    Verdict,
+)
+from equivalence.settings import Progress, RunOptions, Script, ScriptTurn, Settings, Side
+
+__all__ = [
+    "CheckError",
+    "CheckResult",
+    "Cost",
+    "Difference",
+    "GrowthRow",
+    "Handoff",
+    "LoadFailure",
+    "Message",
+    "OpenApp",
+    "Outcome",
+    "Payload",
+    "Progress",
+    "RunOptions",
+    "ScenarioResult",
+    "Script",
+    "ScriptTurn",
+    "Settings",
+    "Side",
+    "Stopped",
+    "SupervisorResult",
+    "Verdict",
+    "compare",
+    "compare_with_baseline",
+    "open_app",
+    "record",
+]

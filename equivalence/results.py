@@ -155,6 +155,8 @@ class SupervisorResult:
     unreached: tuple[str, ...] = ()
     reason: str = ""
     """Why it is unchecked."""
+    migrated: bool = True
+    """False when the new side still makes it with the library."""
 
 
 @dataclass(frozen=True)

@@ -86,3 +86,5 @@ class RunOptions:
     """`(i, n)`: run every n-th scenario, from the i-th. Counts from 1."""
     progress: Callable[[Progress], None] | None = None
     """May be called from another thread."""
+    paths: tuple[str, ...] = ()
+    """Check only the supervisors in these files and folders, given from `Side.folder`."""

@@ -1,0 +1,76 @@
+"""The surroundings of a probe: a scrubbed environment, and no network where that can be had."""
+
+import functools
+import os
+import re
+import shutil
+import site
+import subprocess
+from pathlib import Path
+
+from equivalence.probe.environment import dummy_value
+from equivalence.probe.guard import ENV_TEMPLATES
+
+INHERITED = (
+    *("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
+    *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT"),
+)
+PROVIDERS = (
+    "ANTHROPIC AZURE_OPENAI BRAVE_SEARCH CEREBRAS COHERE DASHSCOPE DEEPSEEK EXA FIRECRAWL FIREWORKS"
+    " GEMINI GOOGLE GROQ MISTRAL NVIDIA OPENAI OPENROUTER PINECONE PPLX SERPAPI SERPER TAVILY"
+    " TOGETHER UPSTAGE XAI ZHIPUAI"
+)
+DUMMIES = {
+    **{f"{provider}_API_KEY": "dummy" for provider in PROVIDERS.split()},
+    "AZURE_OPENAI_ENDPOINT": "http://localhost.invalid",
+    "OPENAI_API_VERSION": "2024-10-21",
+    "AWS_ACCESS_KEY_ID": "dummy",
+    "AWS_SECRET_ACCESS_KEY": "dummy",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "HF_TOKEN": "dummy",
+    "HF_HUB_OFFLINE": "1",
+}
+TRACING_OFF = dict.fromkeys(
+    ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2"), "false"
+)
+ASSIGNMENT = re.compile(r"^(?:export +)?([A-Za-z_]\w*) *= *(.*?)(?: +#.*)?\s*$", re.MULTILINE)
+
+
+def environment(folder: Path, scratch: Path, given: dict[str, str]) -> dict[str, str]:
+    """Nothing of the user's reaches the app, except the values `given` in the settings."""
+    return {
+        **_from_templates(folder),
+        **DUMMIES,
+        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch)),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        **given,
+        **TRACING_OFF,
+    }
+
+
+@functools.cache
+def without_network() -> tuple[str, ...]:
+    """A prefix that runs a command in an empty network namespace, or nothing."""
+    unshare = shutil.which("unshare")
+    if unshare is None:
+        return ()
+    for prefix in ((unshare, "--net"), (unshare, "--net", "--map-root-user")):
+        if subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode == 0:
+            return prefix
+    return ()
+
+
+def _from_templates(folder: Path) -> dict[str, str]:
+    """The variables of .env.example and the like, which settings classes insist on."""
+    values = {}
+    for name in ENV_TEMPLATES:
+        for file in sorted([*folder.glob(name), *folder.glob(f"*/{name}")]):
+            text = file.read_text("utf-8", "replace") if file.is_file() else ""
+            for variable, value in ASSIGNMENT.findall(text.replace("\0", "")):
+                if not variable.startswith(("LANGCHAIN_", "LANGSMITH_", "PYTHON", "NODE_", "LD_")):
+                    values[variable] = value.strip("\"'") or dummy_value(variable)
+    return values

@@ -1,0 +1,182 @@
+"""The three ways to check: two folders, recording a baseline, and a folder against a baseline."""
+
+import queue
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
+
+from equivalence import baseline
+from equivalence.errors import CheckError
+from equivalence.language import Entry, Language, Site
+from equivalence.languages import languages, sites_of
+from equivalence.loading import App, new_failures
+from equivalence.matching import Subject
+from equivalence.probe.channel import Json
+from equivalence.process import Probe
+from equivalence.recording import Recording, Traces, scenarios_for, unused_scripts
+from equivalence.results import CheckResult, LoadFailure, Verdict
+from equivalence.settings import RunOptions, Settings, Side
+from equivalence.sides import Job, find_counterparts, follow, play_all
+from equivalence.verdicts import Judge
+
+NO_SETTINGS, NO_OPTIONS = Settings(), RunOptions()
+Part = tuple[Recording, CheckResult]
+
+
+def compare(
+    old: Side, new: Side, settings: Settings = NO_SETTINGS, options: RunOptions = NO_OPTIONS
+) -> CheckResult:
+    """Run both versions of an app on the old one's scenarios, and compare them."""
+    job = Job(settings, options)
+    parts = [_compare(old, new, language, sites, job) for language, sites in _sites(old, job)]
+    return _combine(parts, job)
+
+
+def record(
+    side: Side, settings: Settings = NO_SETTINGS, options: RunOptions = NO_OPTIONS
+) -> tuple[str | None, CheckResult]:
+    """The text of a baseline, or None if the result shows that not everything could be run."""
+    job = Job(settings, replace(options, growth=True, shard=(1, 1)))
+    parts = [_record(side, language, sites, job) for language, sites in _sites(side, job)]
+    result = _combine(parts, job)
+    if result.verdict is not Verdict.EQUIVALENT:
+        return None, result
+    return baseline.dumps([recording for recording, _ in parts]), result
+
+
+def compare_with_baseline(
+    text: str, new: Side, settings: Settings = NO_SETTINGS, options: RunOptions = NO_OPTIONS
+) -> CheckResult:
+    """Compare an app with what `record` wrote."""
+    job = Job(settings, options)
+    known = {language.name: language for language in languages()}
+    parts = []
+    for whole in baseline.loads(text):
+        if whole.language not in known:
+            raise CheckError(f"The baseline is of an unknown language, {whole.language}.")
+        recording = replace(whole, subjects=tuple(s for s in whole.subjects if job.wants(s.file)))
+        job.expect(recording.subjects, sides=1)
+        with Probe("new", new, known[recording.language], settings) as probe:
+            app = App(probe, lambda entry: job.report(f"loading {entry}"))
+            follow(app, (load.entry for load in recording.loads))
+            played = _play_new(app, recording.subjects, job)
+            parts.append((recording, _judge(recording, job, [], [app], played)))
+    return _combine(parts, job)
+
+
+def _sites(side: Side, job: Job) -> Iterator[tuple[Language, list[Site]]]:
+    for language in languages():
+        sites = sites_of(language, side.folder, job.settings)
+        wanted = sites if job.settings.entry else [site for site in sites if job.wants(site.file)]
+        if wanted:
+            yield language, wanted
+
+
+def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: Job) -> Part:
+    entries: queue.SimpleQueue[Entry | None] = queue.SimpleQueue()
+
+    def announce(entry: Entry) -> None:
+        entries.put(entry)
+        job.report(f"loading {entry}")
+
+    with ExitStack() as stack:
+        before = App(stack.enter_context(Probe("old", old, language, job.settings)), announce)
+        after = App(stack.enter_context(Probe("new", new, language, job.settings)))
+        thread = stack.enter_context(ThreadPoolExecutor(1))
+        stack.callback(after.probe.kill)  # After an error here, the thread must not play on.
+        loading = thread.submit(follow, after, iter(entries.get, None))
+        try:
+            failures, found = _load_old(before, sites, job)
+        finally:
+            entries.put(None)
+        subjects = tuple(subject for subject, _ in found)
+        job.expect(subjects, sides=2)
+        playing = thread.submit(lambda: loading.result() or _play_new(after, subjects, job))
+        recording = _play_old(before, found, job)
+        return recording, _judge(recording, job, failures, [before, after], playing.result())
+
+
+def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part:
+    with Probe("old", side, language, job.settings) as probe:
+        app = App(probe, lambda entry: job.report(f"loading {entry}"))
+        failures, found = _load_old(app, sites, job)
+        job.expect((subject for subject, _ in found), sides=1)
+        recording = _play_old(app, found, job)
+        return recording, _judge(recording, job, failures, [app], None)
+
+
+def _load_old(
+    app: App, sites: list[Site], job: Job
+) -> tuple[list[LoadFailure], list[tuple[Subject, Json]]]:
+    app.probe.start()
+    failures = app.build(sites)
+    guessed = {site.file for site in sites if not site.certain}
+    by_library = any(graph["team"]["library"] for graph in app.graphs.with_teams())
+    found = app.subjects(guessed if by_library else None)
+    return failures, [(subject, graph) for subject, graph in found if job.wants(subject.file)]
+
+
+def _play_old(app: App, found: list[tuple[Subject, Json]], job: Job) -> Recording:
+    subjects = tuple(subject for subject, _ in found)
+    traces = play_all(app, {subject.label: graph for subject, graph in found}, subjects, job)
+    return Recording(app.probe.language.name, app.loads, subjects, traces)
+
+
+def _play_new(app: App, subjects: Sequence[Subject], job: Job) -> tuple[dict[str, Json], Traces]:
+    graphs = find_counterparts(app, subjects)
+    return graphs, play_all(app, graphs, subjects, job)
+
+
+def _judge(
+    old: Recording,
+    job: Job,
+    failures: list[LoadFailure],
+    apps: list[App],
+    played: tuple[dict[str, Json], Traces] | None,
+) -> CheckResult:
+    graphs, traces = played or ({}, None)
+    only_new = new_failures(old.loads, apps[-1]) if played else []
+    if not old.subjects:  # With nothing to compare, another error is no proof of a difference.
+        only_new = []
+    judges = [
+        Judge(
+            s, scenarios_for(s, job.settings, job.options), job.settings.accept, old.traces, traces
+        )
+        for s in old.subjects
+    ]
+    reported = {failure.why for failure in failures}
+    return CheckResult(
+        supervisors=tuple(
+            j.supervisor(graphs.get(j.subject.label), bool(only_new)) for j in judges
+        ),
+        failures=(*failures, *only_new),
+        growth=tuple(row for judge in judges for row in judge.growth()),
+        stopped=tuple(dict.fromkeys(one for app in apps for one in app.probe.stopped)),
+        notes=tuple(
+            f"Part of {load.entry} failed in the old app too, and was passed over: {load.errors[0]}"
+            for load in old.loads
+            if load.errors and old.subjects and not reported & set(load.errors)
+        ),
+    )
+
+
+def _combine(parts: list[Part], job: Job) -> CheckResult:
+    results = [result for _, result in parts]
+    combined = CheckResult(
+        supervisors=tuple(one for result in results for one in result.supervisors),
+        failures=tuple(one for result in results for one in result.failures),
+        growth=tuple(one for result in results for one in result.growth),
+        stopped=tuple(one for result in results for one in result.stopped),
+        notes=tuple(one for result in results for one in result.notes),
+    )
+    if not combined.supervisors and not combined.failures:
+        return replace(combined, notes=(*combined.notes, "No supervisor was found."))
+    subjects = [subject for recording, _ in parts for subject in recording.subjects]
+    unused = unused_scripts(subjects, job.settings)
+    if unused and not combined.failures and not job.options.paths:
+        teams = "; ".join(
+            f"{one.label} has {', '.join(one.workers)}" for one in combined.supervisors
+        )
+        raise CheckError(f"No supervisor fits the script {unused[0].name!r}: {teams}.")
+    return combined

@@ -1,0 +1,138 @@
+"""Loads a side: tries entry points until each supervisor is built."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from equivalence.advice import explain, never_built
+from equivalence.language import Entry, Site
+from equivalence.matching import Subject
+from equivalence.probe.channel import Json
+from equivalence.process import Probe, ProbeEnded
+from equivalence.results import LoadFailure, Verdict
+from equivalence.teams import Graphs
+
+
+@dataclass(frozen=True)
+class Load:
+    """An entry point that the old side ran, with the errors that it had there."""
+
+    entry: Entry
+    errors: tuple[str, ...]
+
+
+class App:
+    """What has been loaded into one probe."""
+
+    def __init__(self, probe: Probe, before_load: Callable[[Entry], None] | None = None) -> None:
+        self.probe = probe
+        self.graphs = Graphs()
+        self.failures: dict[Entry, list[Json]] = {}
+        self._before_load = before_load
+
+    def load(self, entry: Entry) -> None:
+        if entry in self.failures:
+            return
+        if self._before_load and not self.probe.ended:
+            self._before_load(entry)
+        request = {"type": "load", "file": entry.file, "name": entry.name, "main": entry.main}
+        try:
+            reply = self.probe.request(request)
+        except ProbeEnded as ended:
+            reply = {"failures": [{"where": ended.where, "why": str(ended), "fatal": True}]}
+        if "fault" in reply:
+            reply = {"failures": [{"why": reply["fault"], "fatal": True}]}
+        self.failures[entry] = reply["failures"]
+        if "graphs" in reply:
+            self.graphs.update(reply["graphs"], f"{entry}{' as a script' * entry.main}")
+
+    @property
+    def loads(self) -> tuple[Load, ...]:
+        return tuple(
+            Load(entry, tuple(failure["why"] for failure in failures))
+            for entry, failures in self.failures.items()
+        )
+
+    def build(self, sites: Iterable[Site]) -> list[LoadFailure]:
+        """Try each site's entry points in turn. Returns why some were not built."""
+        failures = []
+        for site in sites:
+            count = len(self.graphs.with_teams())
+            for entry in site.attempts:
+                if self._is_built(site, count, compiled=True):
+                    break
+                self.load(entry)
+            failure = self._first_failure(site.attempts, self._is_built(site, count))
+            if failure:
+                failures.append(failure)
+            elif site.certain and not self._is_built(site, count):
+                line = site.lines[0] if site.lines else 0
+                failures.append(never_built(site.file, line, site.attempts))
+        return list({(failure.where, failure.why): failure for failure in failures}.values())
+
+    def subjects(self, files: set[str] | None) -> list[tuple[Subject, Json]]:
+        """The top-level supervisors. Those not made by the library count only in `files`."""
+        led = [
+            graph
+            for graph in self.graphs.with_teams()
+            if graph["team"]["library"] or files is None or graph["file"] in files
+        ]
+        top = self.graphs.top_level(led)
+        ranks: Counter[object] = Counter()
+        per_file: Counter[str] = Counter()
+        first_entry: dict[object, str] = {}
+        subjects = []
+        for graph in led:
+            team, entry = self.graphs.team(graph), self.graphs.entry_of[graph["id"]]
+            kind = entry, frozenset((*team.handoff_tools, *team.tools, *team.control_tools))
+            ranks[kind] += 1
+            # A file that is imported and then run as a script builds its supervisors twice.
+            same = graph["file"], graph["line"], repr(team)
+            if graph in top and first_entry.setdefault(same, entry) == entry:
+                file = graph["file"] or entry
+                per_file[file] += 1
+                label = file if per_file[file] == 1 else f"{file}#{per_file[file]}"
+                subject = Subject(label, file, graph["line"], entry, ranks[kind] - 1, team)
+                subjects.append((subject, graph))
+        return subjects
+
+    def _is_built(self, site: Site, count_before: int, *, compiled: bool = False) -> bool:
+        teams = self.graphs.with_teams()
+        first, last = site.lines or (0, float("inf"))
+        here = [g for g in teams if g["file"] == site.file and first <= g["line"] <= last]
+        found = here or ([] if site.lines else teams[count_before:])
+        return any(graph["compiled"] or not compiled for graph in found)
+
+    def _first_failure(self, entries: Iterable[Entry], built: bool) -> LoadFailure | None:
+        for entry in entries:
+            for failure in self.failures.get(entry, ()):
+                if not built or failure.get("fatal"):
+                    return explain(self.probe.name, entry, failure, Verdict.UNCHECKED)
+        return None
+
+
+def parse_entry(text: str) -> Entry:
+    file, _, name = text.partition(":")
+    return Entry(PurePosixPath(file.strip().replace("\\", "/")).as_posix(), name.strip())
+
+
+def site_for(entry: Entry) -> Site:
+    """A site for an entry point from the settings. A bare file is imported, then run."""
+    attempts = (entry,) if entry.name else (entry, Entry(entry.file, main=True))
+    return Site(entry.file if not entry.name else str(entry), None, attempts)
+
+
+def new_failures(old: Iterable[Load], new: App) -> list[LoadFailure]:
+    """What goes wrong on the new side only."""
+    found = []
+    for load in old:
+        failures = new.failures.get(load.entry, [])
+        kinds = {error.partition(":")[0] for error in load.errors}
+        for failure in failures:
+            why = failure["why"]
+            worse = len(failures) > len(load.errors) or why.partition(":")[0] not in kinds
+            if worse and why not in load.errors:
+                found.append(explain("new", load.entry, failure, Verdict.DIFFERENT))
+                break
+    return list({(failure.where, failure.why): failure for failure in found}.values())

@@ -1,0 +1,65 @@
+"""Finds the new graph that stands for an old supervisor, whoever wrote it."""
+
+from dataclasses import dataclass
+
+from equivalence.probe.channel import Json
+from equivalence.teams import Graphs, Team
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A top-level supervisor of the old side."""
+
+    label: str
+    file: str
+    line: int
+    entry: str
+    rank: int
+    """How many supervisors with the same handoff tools its entry point made before it."""
+    team: Team
+
+
+def counterpart(subject: Subject, graphs: Graphs) -> Json | None:
+    """The graph whose tools are most like the subject's. Among equals, its place decides."""
+    team = subject.team
+    wanted = {*team.handoff_tools, *team.tools, *team.control_tools}
+    workers = {worker.name for worker in team.workers}
+    candidates = _candidates(graphs, workers)
+
+    def likeness(graph: Json) -> tuple[float, ...]:
+        tools = {tool["name"] for tool in graphs.lead(graph)["tools"]}
+        led = {worker["name"] for worker in (graph.get("team") or {}).get("workers", ())}
+        if not (tools & team.handoff_tools or led & workers):
+            return ()
+        return (
+            len(tools & team.handoff_tools),
+            len(led & workers) if not tools & team.handoff_tools else 0,
+            -len(tools ^ wanted) if graphs.entry_of[graph["id"]] == subject.entry else -1000,
+            -len(tools ^ wanted),
+        )
+
+    def same_place(graph: Json) -> bool:
+        return graphs.entry_of[graph["id"]] == subject.entry
+
+    best = max(map(likeness, candidates), default=())
+    if not best:
+        return None
+    # A twin from the same entry point that has lost a tool must not hide behind an intact one.
+    alike = [graph for graph in candidates if likeness(graph) and same_place(graph)]
+    equals = [graph for graph in candidates if likeness(graph) == best]
+    if alike and not any(map(same_place, equals)):
+        nearest = max(map(likeness, alike))
+        equals = [graph for graph in alike if likeness(graph) == nearest]
+    return equals[subject.rank] if subject.rank < len(equals) else equals[-1]
+
+
+def _candidates(graphs: Graphs, workers: set[str]) -> list[Json]:
+    """Agents with tools; or, where the workers are nodes beside such an agent, the whole graph."""
+    everything = list(graphs.by_id.values())
+    wholes = [
+        graph
+        for graph in everything
+        if not graph["tools"] and graphs.lead(graph)["tools"] and workers & set(graph["nodes"])
+    ]
+    inner = {graphs.lead(graph)["id"] for graph in wholes}
+    return [g for g in everything if g in wholes or (g["tools"] and g["id"] not in inner)]

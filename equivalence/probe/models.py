@@ -1,0 +1,148 @@
+"""Has the parent answer for every chat model, whatever its provider."""
+
+import asyncio
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.runnables.config import ensure_config
+from langgraph.types import interrupt
+from pydantic import BaseModel, TypeAdapter
+
+from . import wire
+from .channel import Json
+from .describe import tools_of
+from .stage import Stage
+
+ANSWER_WHILE_LOADING = "A scripted answer."
+NAME_FIELDS = ("model_name", "model", "model_id", "deployment_name")
+SETTING_FIELDS = (
+    *("temperature", "top_p", "top_k", "seed", "stop", "frequency_penalty", "presence_penalty"),
+    *("max_tokens", "max_output_tokens", "num_predict", "num_ctx", "model_kwargs", "extra_body"),
+    *("reasoning", "reasoning_effort", "thinking", "thinking_budget"),
+    *("base_url", "openai_api_base", "azure_endpoint"),
+)
+SCHEMA_OPTIONS = ("response_format", "response_json_schema", "response_schema", "format")
+
+
+class PlainModel(BaseChatModel):
+    """A model of no provider, for the self-test and for factories that want one."""
+
+    @property
+    def _llm_type(self) -> str:
+        return "scripted"
+
+    def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
+        raise RuntimeError("a model call was not intercepted")
+
+    def _stream(self, *args: Any, **kwargs: Any) -> Any:
+        raise RuntimeError("a streaming model call was not intercepted")
+
+    def bind_tools(self, tools: Any, *, parallel_tool_calls: Any = None, **options: Any) -> Any:
+        return self.bind(tools=list(tools), parallel_tool_calls=parallel_tool_calls, **options)
+
+
+def script_models(stage: Stage) -> None:
+    def generate(
+        model: Any, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any
+    ) -> ChatResult:
+        stage.refuse_if_inspecting("A model")
+        if stage.root is None:
+            answer = AIMessage(ANSWER_WHILE_LOADING)
+        else:
+            request = _request(stage, model, messages, {"stop": stop, **options})
+            answer = answer_from(stage, **request)
+        return ChatResult(generations=[ChatGeneration(message=answer)])
+
+    async def agenerate(model: Any, *args: Any, **options: Any) -> ChatResult:
+        return generate(model, *args, **options)
+
+    base: Any = BaseChatModel
+    base._generate_with_cache, base._agenerate_with_cache = generate, agenerate
+    base._should_stream = lambda *args, **options: False
+
+
+def self_test(loop: asyncio.AbstractEventLoop) -> None:
+    """The patched methods are private, so make sure that every way of calling reaches them."""
+    model = PlainModel()
+
+    async def call_async() -> list[BaseMessage]:
+        return [await model.ainvoke("?"), *[chunk async for chunk in model.astream("?")]]
+
+    answers = [model.invoke("?"), *model.stream("?"), *loop.run_until_complete(call_async())]
+    if [answer.content for answer in answers] != [ANSWER_WHILE_LOADING] * 4:
+        raise RuntimeError("a model call did not get the scripted answer")
+
+
+def answer_from(stage: Stage, **request: Any) -> AIMessage:
+    """Put one model call to the parent."""
+    request["ambient"] = _ambient(stage)
+    request["node"] = ensure_config().get("metadata", {}).get("langgraph_node", "")
+    reply = stage.ask("model", **request)
+    if "interrupt" in reply:
+        reply = stage.ask("model", **request, resumed=wire.plain(interrupt(reply["interrupt"])))
+    raise_if_told(reply)
+    return AIMessage(
+        reply["content"],
+        tool_calls=reply["tool_calls"],
+        additional_kwargs={"parsed": reply["parsed"]} if "parsed" in reply else {},
+        id=str(uuid.uuid4()),
+    )
+
+
+def raise_if_told(reply: Json) -> None:
+    if reply.get("raise") == "validation":
+        TypeAdapter(int).validate_python(reply["text"])
+    if "raise" in reply:
+        raise RuntimeError(reply["text"])
+
+
+def _request(stage: Stage, model: Any, messages: list[BaseMessage], options: Json) -> Json:
+    tools = options.pop("tools", None) or []
+    if not tools and not _binds_tools(stage, model):
+        tools = list(tools_of(stage.stack()[-1]).values())
+    schemas = [_schema(options.pop(key)) for key in SCHEMA_OPTIONS if options.get(key)]
+    fields = {name: getattr(model, name, None) for name in SETTING_FIELDS}
+    given = {key: value for key, value in options.items() if value is not None}
+    names = (getattr(model, field, None) for field in NAME_FIELDS)
+    return {
+        "model": f"{type(model).__name__} {next((n for n in names if isinstance(n, str)), '')}",
+        "messages": [wire.message(message) for message in messages],
+        "tools": [spec for tool in tools for spec in wire.tool_specs(tool)],
+        "settings": {
+            key: wire.plain(value)
+            for key, value in {**fields, **given}.items()
+            if value not in (None, {}, []) and not key.startswith("ls_")
+        },
+        "schema": schemas[0] if schemas else None,
+    }
+
+
+def _binds_tools(stage: Stage, model: Any) -> bool:
+    """An app's own fake model usually ignores `bind_tools`; its graph's tools count instead."""
+    code = getattr(type(model).bind_tools, "__code__", None)
+    return code is None or not stage.app.holds(code.co_filename) or "bind" in code.co_names
+
+
+def _schema(response_format: Any) -> Json:
+    if isinstance(response_format, type) and issubclass(response_format, BaseModel):
+        return response_format.model_json_schema()
+    if not isinstance(response_format, Mapping):
+        return {"type": "object"}
+    inner = response_format.get("json_schema", response_format)
+    return dict(wire.plain(inner.get("schema", inner)))
+
+
+def _ambient(stage: Stage) -> Json:
+    """What the run's caller passed, as far as it reaches this call."""
+    configurable = ensure_config().get("configurable", {})
+    runtime = configurable.get("__pregel_runtime")
+    context = getattr(runtime, "context", None)
+    return {
+        "thread": configurable.get("thread_id"),
+        "config": {key: wire.plain(configurable.get(key)) for key in stage.watched_config},
+        "context": None if context is None else {type(context).__name__: wire.plain(context)},
+    }

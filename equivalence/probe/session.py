@@ -1,0 +1,78 @@
+"""One app under observation: installs the interceptors, and serves the parent's requests."""
+
+import asyncio
+import runpy
+import sys
+from typing import Any
+
+from .channel import Channel, Json
+from .describe import Describer
+from .environment import supply_dummies
+from .graphs import follow_graphs
+from .guard import Guard
+from .hooks import Overlay
+from .lifetime import name_place_when_ended
+from .loader import Loader
+from .models import script_models, self_test
+from .paths import ImportPaths
+from .place import AppFolder
+from .registry import Registry
+from .runner import Runner
+from .services import replace_services
+from .stage import Stage
+from .stubs import install_stubs
+from .tools import script_tools
+
+
+class Session:
+    """Each public method is a request of the protocol."""
+
+    def __init__(self, channel: Channel, start: Json) -> None:
+        app, loop = AppFolder(start["folder"]), asyncio.new_event_loop()
+        asyncio.set_event_loop(loop)
+        registry = Registry(app)
+        self._stage = Stage(app, registry, channel)
+        self._guard = Guard(app, start["scratch"], channel)
+        self._describer = Describer(registry, app)
+        self._runner = Runner(self._stage, loop)
+        self._loader = Loader(app, ImportPaths(app, start["origin"]), loop)
+        self._scripts: dict[str, dict[str, Any]] = {}
+        registry.install()
+        follow_graphs(self._stage)
+        script_models(self._stage)
+        script_tools(self._stage)
+        self_test(loop)
+        replace_services(start["mcp"])
+        supply_dummies(app)
+        install_stubs(start["stub"])
+        if start.get("library"):
+            sys.meta_path.append(Overlay("langgraph_supervisor", start["library"]))
+        name_place_when_ended(app, channel)
+        self._guard.install()
+
+    def set_up(self, code: str) -> None:
+        self._loader.set_up(code)
+
+    def load(self, request: Json) -> Json:
+        failures = self._loader.load(request["file"], request["name"], request["main"])
+        return {"failures": failures, "graphs": self._describer.graphs()}
+
+    def run(self, request: Json) -> Json:
+        return self._runner.run(request)
+
+    def call(self, request: Json) -> Json:
+        """Hand the graphs to a script of the tool's own, which may open the user's store."""
+        stage, script = self._stage, request["script"]
+        stage.registry.watching = False
+        graphs = [stage.registry.graphs[number].graph for number in request["graphs"]]
+        if not self._scripts:
+            for known in stage.registry.graphs:
+                stage.isolate(known.graph)
+        stage.inspecting, self._guard.active = True, False
+        try:
+            if script not in self._scripts:
+                self._scripts[script] = runpy.run_path(script)
+            function = self._scripts[script][request["function"]]
+            return {"value": function(graphs, request["argument"])}
+        finally:
+            stage.inspecting, self._guard.active = False, True

@@ -1,0 +1,41 @@
+"""Has the parent answer for every tool, except those that it wants run for real."""
+
+from typing import Any
+
+from langchain_core.messages import ToolMessage
+from langchain_core.tools import BaseTool
+
+from .models import raise_if_told
+from .reach import moves_control
+from .stage import Stage
+
+_REAL = object()
+
+
+def script_tools(stage: Stage) -> None:
+    base: Any = BaseTool
+    run, arun = base.run, base.arun
+    control: dict[int, tuple[BaseTool, bool]] = {}
+
+    def scripted_result(tool: BaseTool, call_id: str | None) -> Any:
+        stage.refuse_if_inspecting(f"The tool {tool.name}")
+        if stage.root is None:
+            return "A scripted result."
+        if id(tool) not in control:
+            control[id(tool)] = tool, moves_control(tool, stage.app)
+        reply = stage.ask("tool", name=tool.name, control=control[id(tool)][1])
+        raise_if_told(reply)
+        if reply.get("real"):
+            return _REAL
+        content = reply["content"]
+        return ToolMessage(content, tool_call_id=call_id, name=tool.name) if call_id else content
+
+    def scripted(tool: BaseTool, *args: Any, **options: Any) -> Any:
+        result = scripted_result(tool, options.get("tool_call_id"))
+        return run(tool, *args, **options) if result is _REAL else result
+
+    async def ascripted(tool: BaseTool, *args: Any, **options: Any) -> Any:
+        result = scripted_result(tool, options.get("tool_call_id"))
+        return await arun(tool, *args, **options) if result is _REAL else result
+
+    base.run, base.arun = scripted, ascripted

@@ -1,0 +1,181 @@
+"""One probe process, and the parent's end of the protocol."""
+
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from equivalence.containment import environment, without_network
+from equivalence.errors import CheckError
+from equivalence.language import Language
+from equivalence.probe.channel import PREFIX, PROTOCOL, Json
+from equivalence.results import SideName, Stopped
+from equivalence.settings import Settings, Side
+
+Listener = Callable[[Json], Json | None]
+START_SECONDS = 120
+GRACE_SECONDS = 2
+
+
+class ProbeEnded(Exception):
+    """The process crashed or ran out of time."""
+
+    def __init__(self, why: str, where: str = "") -> None:
+        super().__init__(why)
+        self.where = where
+
+
+class Probe:
+    """A child process with one side's app in it. Use it as a context manager."""
+
+    def __init__(
+        self,
+        name: SideName,
+        side: Side,
+        language: Language,
+        settings: Settings,
+        offline: bool = True,
+    ) -> None:
+        self.name, self.side, self.language = name, side, language
+        self.stopped: list[Stopped] = []
+        self.ended: ProbeEnded | None = None
+        self._settings = settings
+        self._stuck_at = ""
+        self._timed_out = False
+        launch = language.launch(side)
+        self._scratch = tempfile.TemporaryDirectory(prefix="probe-", ignore_cleanup_errors=True)
+        scratch = Path(self._scratch.name)
+        self._errors = scratch / "stderr"
+        try:
+            with self._errors.open("wb") as errors:
+                self._process = subprocess.Popen(
+                    [*(without_network() if offline else ()), *launch.command],
+                    cwd=side.folder,
+                    env={**environment(side.folder, scratch, dict(settings.env)), **launch.env},
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    start_new_session=True,
+                )
+        except (OSError, ValueError) as error:
+            self._scratch.cleanup()
+            raise CheckError(f"Cannot start {launch.command[0]}: {error}") from error
+
+    def __enter__(self) -> "Probe":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.kill()
+        self._process.wait()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError):
+                assert pipe
+                pipe.close()
+        self._scratch.cleanup()
+
+    def kill(self) -> None:
+        if self._process.poll() is None:
+            with suppress(OSError):
+                if hasattr(os, "killpg"):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                self._process.kill()
+
+    def start(self) -> None:
+        settings, origin = self._settings, self.side.origin
+        request = {
+            "type": "start",
+            "protocol": PROTOCOL,
+            "folder": str(self.side.folder.resolve()),
+            "origin": str(origin.resolve()) if origin else None,
+            "scratch": self._scratch.name,
+            "setup": settings.setup,
+            "stub": list(settings.stub),
+            "mcp": dict(settings.mcp),
+            "library": _library_folder(),
+        }
+        try:
+            error = self.request(request, seconds=max(settings.timeout, START_SECONDS)).get("error")
+        except ProbeEnded as ended:
+            error = str(ended)
+        if error:
+            raise CheckError(f"Cannot run the {self.name} side: {error}")
+
+    def request(
+        self, request: Json, listener: Listener | None = None, seconds: float | None = None
+    ) -> Json:
+        """Send a request, pass its events to the listener, and return its result."""
+        if self.ended:
+            raise self.ended
+        seconds = min(seconds or self._settings.timeout, threading.TIMEOUT_MAX)
+        watchdog = threading.Timer(seconds, self._time_out)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            self._send(request)
+            while message := self._receive():
+                if message["type"] == "done":
+                    return message
+                self._handle(message, listener)
+        finally:
+            watchdog.cancel()
+        self.ended = self._why_ended(seconds)
+        raise self.ended
+
+    def _handle(self, event: Json, listener: Listener | None) -> None:
+        if event["type"] == "stopped":
+            self.stopped.append(Stopped(self.name, event["what"], event.get("where", "")))
+        elif event["type"] == "stuck":
+            self._stuck_at = event["where"]
+        else:
+            reply = listener(event) if listener else None
+            if "ask" in event:
+                self._send({"reply": event["ask"], **(reply or {})})
+
+    def _send(self, message: Json) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # The next read finds that the process has ended.
+            self._process.stdin.write(json.dumps(message, default=str).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def _receive(self) -> Json | None:
+        assert self._process.stdout
+        for line in self._process.stdout:
+            if line.startswith(PREFIX) and line.endswith(b"\n"):
+                message: Json = json.loads(line[len(PREFIX) :])
+                return message
+        return None
+
+    def _time_out(self) -> None:
+        self._timed_out = True
+        self._process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(GRACE_SECONDS)
+        self.kill()
+
+    def _why_ended(self, seconds: float) -> ProbeEnded:
+        if self._timed_out:
+            what = f"running for more than {seconds:g} seconds"
+            self.stopped.append(Stopped(self.name, what, self._stuck_at))
+            return ProbeEnded(f"it was stopped after {what}", self._stuck_at)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(GRACE_SECONDS)
+        with self._errors.open("rb") as errors:
+            errors.seek(max(0, self._errors.stat().st_size - 2000))
+            lines = errors.read().decode(errors="replace").strip().splitlines()
+        if self.stopped and not lines:
+            last = self.stopped[-1]
+            return ProbeEnded(f"migrate check stopped {last.what}", last.where)
+        said = f": {lines[-1][:300]}" if lines else ""
+        return ProbeEnded(f"its process ended with status {self._process.returncode}{said}")
+
+
+def _library_folder() -> str | None:
+    """Our own copy of the old library, for an app whose environment no longer has it."""
+    spec = find_spec("langgraph_supervisor")
+    return str(Path(spec.origin).parent.parent) if spec and spec.origin else None

@@ -1,0 +1,84 @@
+"""What one side did in one scenario, reduced to what must be the same on both."""
+
+from dataclasses import dataclass, field
+
+from equivalence.results import Cost, Handoff, Message
+
+
+@dataclass(frozen=True)
+class Seen:
+    """One piece of information in a conversation."""
+
+    label: str
+    """Says what it is, in words that are the same on both sides."""
+    topic: str
+    """The label without its number, for the id of a difference."""
+    whole: bool
+    role: str
+    """The role of the message that holds it; `handoff` for the result of a handoff tool."""
+    wording: str = ""
+    """The app's own text around it."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything about a model call except the conversation."""
+
+    model: str
+    prompt: str
+    tools: dict[str, str]
+    settings: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A model call, the start of a worker, or a run of a tool."""
+
+    agent: str
+    kind: str
+    """`model call`, `input` or `tool call`."""
+    setup: Setup | None = None
+    seen: tuple[Seen, ...] = ()
+    last: str = ""
+    """The label of what the last message holds, if it holds anything."""
+    unpaired: tuple[str, ...] = ()
+    keys: dict[str, str] = field(default_factory=dict)
+    tool: str = ""
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a turn ended."""
+
+    answer: str = ""
+    wording: str = ""
+    """The answer, with labels in place of scripted texts."""
+    speaker: str = ""
+    error: str = ""
+    """The exception's class."""
+    error_text: str = ""
+    planned: bool = True
+    """False for an error that the scenario did not cause."""
+    pauses: tuple[str, ...] = ()
+    stored: tuple[Seen, ...] = ()
+    keys: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One run of a scenario."""
+
+    steps: tuple[Step, ...] = ()
+    endings: tuple[Ending, ...] = ()
+    cost: Cost = field(default_factory=Cost)
+    reached: tuple[str, ...] = ()
+    not_run: str = ""
+    """Why the scenario could not be started."""
+    handoffs: tuple[Handoff, ...] = ()
+    conversation: tuple[Message, ...] = ()
+
+    @property
+    def trouble(self) -> str:
+        """What kept the scenario from running as scripted."""
+        failed = (f"{e.error}: {e.error_text}" for e in self.endings if not e.planned)
+        return self.not_run or next(failed, "")
