@@ -1,0 +1,135 @@
+// Containment. It ends the process instead of throwing, since clients catch errors and retry for minutes.
+import childProcess from "node:child_process";
+import dgram from "node:dgram";
+import dns from "node:dns";
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import net from "node:net";
+import { basename, dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import workerThreads from "node:worker_threads";
+import { exit, send } from "./channel.mjs";
+import { isInside } from "./paths.mjs";
+import { app, where } from "./state.mjs";
+
+/** The positions of the paths that each function changes. */
+const WRITERS = {
+  appendFile: [0], chmod: [0], chown: [0], copyFile: [1], cp: [1], lchown: [0], link: [0, 1], lutimes: [0],
+  mkdir: [0], mkdtemp: [0], rename: [0, 1], rm: [0], rmdir: [0], symlink: [1], truncate: [0], unlink: [0],
+  utimes: [0], writeFile: [0],
+};
+const READERS = ["copyFile", "cp", "open", "openAsBlob", "readFile"];
+const WRITE_FLAGS = fs.constants.O_WRONLY | fs.constants.O_RDWR | fs.constants.O_CREAT | fs.constants.O_TRUNC;
+const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr"];
+
+function stop(what) {
+  send({ type: "stopped", what, where: where() });
+  exit(3);
+}
+
+function before(owner, name, check) {
+  const original = owner[name];
+  if (typeof original !== "function") return;
+  const guarded = function (...args) {
+    check(...args);
+    return original.apply(this, args);
+  };
+  owner[name] = Object.defineProperties(guarded, Object.getOwnPropertyDescriptors(original));
+}
+
+function guardNetwork() {
+  before(net.Socket.prototype, "connect", (...args) => {
+    const [first, second] = args.flat();
+    const { path, host = "localhost", port } = typeof first === "object" ? first : { port: first };
+    stop(`a connection to ${path || `${typeof second === "string" ? second : host}:${port}`}`);
+  });
+  // fetch connects later, when the app's frame is no longer on the stack.
+  before(globalThis, "fetch", (target) => {
+    const address = String(target?.url ?? target);
+    if (!/^https?:/.test(address) || !URL.canParse(address)) return;
+    const { hostname, port, protocol } = new URL(address);
+    stop(`a connection to ${hostname}:${port || (protocol === "https:" ? 443 : 80)}`);
+  });
+  for (const name of ["bind", "connect", "send"]) before(dgram.Socket.prototype, name, () => stop("a UDP socket"));
+  for (const owner of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {
+    for (const name of Object.getOwnPropertyNames(owner).filter((key) => /^(lookup|resolve|reverse)/.test(key))) {
+      before(owner, name, (host) => stop(`a DNS query for ${host}`));
+    }
+  }
+  // A server believes that it listens, so that the code after it runs.
+  net.Server.prototype.listen = function (...args) {
+    if (typeof args.at(-1) === "function") this.once("listening", args.at(-1));
+    this.address = () => ({ address: "127.0.0.1", family: "IPv4", port: 0 });
+    process.nextTick(() => this.emit("listening"));
+    return this;
+  };
+}
+
+function guardProcesses() {
+  before(childProcess.ChildProcess.prototype, "spawn", ({ args }) => stop(`a process: ${args.join(" ")}`));
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    before(childProcess, name, (command) => stop(`a process: ${command}`));
+  }
+  before(process, "execve", (command) => stop(`a process: ${command}`));
+  before(process, "kill", (pid) => pid === process.pid || stop(`a signal to process ${pid}`));
+  // A thread would have its own, unguarded, copies of these modules.
+  workerThreads.Worker = function Worker() {
+    stop("a worker thread");
+  };
+}
+
+function asPath(target) {
+  if (target instanceof URL) return fileURLToPath(target);
+  return typeof target === "string" || Buffer.isBuffer(target) ? resolve(String(target)) : undefined;
+}
+
+/** Where a write would land, through any links, whether or not the file exists yet. */
+function destination(path, hops = 40) {
+  if (dirname(path) === path) return path;
+  const inRealFolder = join(destination(dirname(path), hops), basename(path));
+  try {
+    const target = resolve(dirname(inRealFolder), fs.readlinkSync(inRealFolder));
+    return hops > 0 ? destination(target, hops - 1) : target;
+  } catch {
+    return inRealFolder;
+  }
+}
+
+function checkWrite(target) {
+  const path = asPath(target);
+  if (path === undefined || DEVICES.includes(path)) return;
+  const real = destination(path);
+  if (!isInside(real, app.folder) && !isInside(real, app.scratch)) stop(`a write to ${real}`);
+}
+
+function checkRead(target) {
+  const path = asPath(target);
+  if (path === undefined || !/^\.env(\.|$)/.test(basename(path))) return;
+  if (!/\.(example|sample|template)$/.test(path) && fs.existsSync(path)) stop(`a read of ${path}`);
+}
+
+function guardFiles() {
+  const each = (name, check) => {
+    before(fs, name, check);
+    before(fs, `${name}Sync`, check);
+    before(fs.promises, name, check);
+  };
+  for (const [name, positions] of Object.entries(WRITERS)) {
+    each(name, (...args) => positions.forEach((position) => checkWrite(args[position])));
+  }
+  for (const name of READERS) each(name, checkRead);
+  each("open", (path, flags) => {
+    if (typeof flags === "number" ? flags & WRITE_FLAGS : typeof flags === "string" && /[wa+]/.test(flags)) {
+      checkWrite(path);
+    }
+  });
+  process.loadEnvFile = (path = ".env") => checkRead(path);
+}
+
+export function contain() {
+  process.env.TMPDIR = app.scratch;
+  guardNetwork();
+  guardProcesses();
+  guardFiles();
+  syncBuiltinESMExports();
+}

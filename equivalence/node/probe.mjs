@@ -1,0 +1,21 @@
+// The Node probe. It loads an app and runs its graphs; the parent process plays the models and tools.
+import { serve } from "./channel.mjs";
+import { contain } from "./guard.mjs";
+import { load, runSetup, takeOverProcess } from "./loading.mjs";
+import { interceptModules, registerTypeScript } from "./modules.mjs";
+import { run } from "./running.mjs";
+import { app } from "./state.mjs";
+
+const PROTOCOL = 1;
+
+async function start(request) {
+  if (request.protocol !== PROTOCOL) return { error: `the Node probe does not speak protocol ${request.protocol}` };
+  app.configure(request);
+  await registerTypeScript(process.argv[2]);
+  interceptModules();
+  contain();
+  takeOverProcess();
+  return runSetup(request.setup);
+}
+
+serve({ start, load, run });
