@@ -117,6 +117,13 @@ OUTSIDE_READERS = Code(
     "The graph goes to a server or a library, so some of its readers may be outside the project.",
     "If a client reads node names, message authors or handoff messages, use `--target graph`.",
 )
+READER_REWRITTEN = Code(
+    "SM222",
+    "reader-rewritten",
+    "note",
+    "This reads the answer from the last update, which now comes from `model`. The key is changed.",
+    'To read the answer without naming a node, stream with `stream_mode="values"`.',
+)
 
 # With these, the app would not run as tools, or would skip an approval: forcing leaves the site.
 STRUCTURAL = frozenset(

@@ -4,13 +4,14 @@ import ast
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from codemods.codes import couplings as codes
 from codemods.findings import Finding, Location
 from codemods.python.calls import SupervisorCall
 from codemods.python.couplings.insiders import bound_to_the_graph, states_inside
 from codemods.python.couplings.links import Links
+from codemods.python.couplings.rewrites import Rewrite, rewrite_of
 from codemods.python.couplings.search import Search
 from codemods.python.couplings.shapes import Kind, Value, View
 from codemods.python.couplings.strays import Strays
@@ -31,6 +32,8 @@ class Readers:
     notes: list[Finding]
     # Every `.compile(...)` of this builder that was found.
     compiles: list[tuple[Module, ast.Call]]
+    # Edits that undo all of `couplings`, to be made only as tools. Empty if any would remain.
+    rewrites: list[Rewrite] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -39,44 +42,40 @@ class _Subject:
     team: Team
     trail: Trail
     couplings: list[Coupling]
+    rewrites: dict[Coupling, Rewrite] = field(default_factory=dict)
 
-    @property
-    def is_lost(self) -> bool:
-        """Whether the graph may be run by code that the search did not reach."""
-        return not self.trail.runs or bool(self.trail.exits)
+    def may_reach(self, reader: Ref) -> bool:
+        """Nothing leaves a notebook, except for code that runs it by its name."""
+        home = self.call.module
+        if not home.is_notebook or reader.module is home:
+            return True
+        return posixpath.basename(home.path) in reader.module.text
 
 
 def find_readers(project: Project, calls: Sequence[SupervisorCall]) -> list[Readers]:
-    """What reads each supervisor, in the order of `calls`."""
+    """What reads each supervisor, in the order of `calls`, which are all of the project's."""
     if not calls:
         return []
     links = Links(project)
     search = Search(links, calls)
-    bound = bound_to_the_graph(search, list(calls))
+    bound = bound_to_the_graph(search, calls)
     subjects = [
-        _Subject(
-            call, describe_team(links, call), search.follow(_seeds(search, call)), bound[call.node]
-        )
+        _Subject(call, describe_team(links, call), _follow(search, call), bound[call.node])
         for call in calls
     ]
     _join_nested_teams(subjects)
     strays = Strays(search, [subject.trail for subject in subjects])
     for subject in subjects:
-        team, trail, lost = subject.team, subject.trail, subject.is_lost
-        subject.couplings += Verdicts(links, team, trail).couplings(dict.fromkeys(trail.readings))
-        subject.couplings += Verdicts(links, team, strays.trail, lost).couplings(
-            strays.readings(team, lost)
-        )
-        if trail.cut_short:
-            evidence = "the graph goes through more code than the search follows"
-            subject.couplings.append(Coupling(codes.SUBGRAPH_STATE, _place(subject.call), evidence))
+        _add_own_readers(links, subject)
+        _add_stray_readers(links, subject, strays)
     _add_wording_tests(strays, subjects)
-    return [_readers(subject) for subject in subjects]
+    served = any(posixpath.basename(path) == "langgraph.json" for path in project.tree.paths())
+    return [_readers(subject, served) for subject in subjects]
 
 
-def _seeds(search: Search, call: SupervisorCall) -> Iterator[tuple[Ref, Value]]:
-    yield Ref(call.module, call.node), Value(Kind.BUILDER)
-    yield from states_inside(search, call)
+def _follow(search: Search, call: SupervisorCall) -> Trail:
+    builder = (Ref(call.module, call.node), Value(Kind.BUILDER))
+    return search.follow([builder], states_inside(search, call))
 
 
 def _join_nested_teams(subjects: list[_Subject]) -> None:
@@ -86,6 +85,27 @@ def _join_nested_teams(subjects: list[_Subject]) -> None:
         for call, among_agents, value in inner.trail.arrivals:
             if among_agents and value.kind is Kind.GRAPH and call in by_call:
                 by_call[call].team.take_in(inner.team)
+
+
+def _add_own_readers(links: Links, subject: _Subject) -> None:
+    team, trail = subject.team, subject.trail
+    verdicts = Verdicts(links, team, trail, trail)
+    for reading in dict.fromkeys(trail.readings):
+        for coupling in verdicts.couplings(reading):
+            subject.couplings.append(coupling)
+            if rewrite := rewrite_of(links, team, trail, reading):
+                subject.rewrites[coupling] = rewrite
+    if trail.cut_short:
+        evidence = "the graph goes through more code than the search follows"
+        where = subject.call.module.location(subject.call.node)
+        subject.couplings.append(Coupling(codes.SUBGRAPH_STATE, where, evidence))
+
+
+def _add_stray_readers(links: Links, subject: _Subject, strays: Strays) -> None:
+    verdicts = Verdicts(links, subject.team, subject.trail, strays.trail)
+    for reading in strays.readings(subject.team, subject.trail):
+        if subject.may_reach(reading.ref):
+            subject.couplings += verdicts.couplings(reading)
 
 
 def _add_wording_tests(strays: Strays, subjects: list[_Subject]) -> None:
@@ -101,21 +121,27 @@ def _add_wording_tests(strays: Strays, subjects: list[_Subject]) -> None:
 
 def _nearest(reader: Ref, subjects: list[_Subject]) -> list[_Subject]:
     """The supervisors that were lost, and those that share the most folders with the reader."""
+    shared = {
+        subject: len(posixpath.commonpath([subject.call.module.path, reader.module.path]))
+        for subject in subjects
+        if subject.may_reach(reader)
+    }
+    most = max(shared.values(), default=0)
+    return [subject for subject in shared if subject.trail.is_lost or shared[subject] == most]
 
-    def shared(subject: _Subject) -> int:
-        return len(posixpath.commonpath([subject.call.module.path, reader.module.path]))
 
-    most = max(map(shared, subjects))
-    return [subject for subject in subjects if subject.is_lost or shared(subject) == most]
-
-
-def _readers(subject: _Subject) -> Readers:
+def _readers(subject: _Subject, served: bool) -> Readers:
     couplings = {(c.code, c.location.path, c.location.line): c for c in reversed(subject.couplings)}
+    undone = all(coupling in subject.rewrites for coupling in subject.couplings)
+    rewrites = list(dict.fromkeys(subject.rewrites.values())) if undone else []
+    notes = list(dict.fromkeys(_notes(subject, served)))[:MAX_NOTES]
+    notes += [codes.READER_REWRITTEN.at(edit.module.location(edit.node)) for edit in rewrites]
     compiles = [(ref.module, ref.node) for ref in dict.fromkeys(subject.trail.compiles)]
     return Readers(
         couplings=sorted(couplings.values(), key=_importance),
-        notes=list(dict.fromkeys(_notes(subject)))[:MAX_NOTES],
+        notes=notes,
         compiles=[(module, node) for module, node in compiles if isinstance(node, ast.Call)],
+        rewrites=rewrites,
     )
 
 
@@ -125,15 +151,13 @@ def _importance(coupling: Coupling) -> tuple[bool, bool, Location, str]:
     return coupling.code not in codes.STRUCTURAL, in_tests, coupling.location, coupling.code.id
 
 
-def _notes(subject: _Subject) -> Iterator[Finding]:
-    for site, value in subject.trail.exits[:1]:
-        if value.view is View.TEAM:
-            message = f"{quote(site)} hands the graph to a library, whose readers cannot be seen."
-            yield codes.OUTSIDE_READERS.at(place(site), message)
-    for reading in subject.trail.readings:
+def _notes(subject: _Subject, served: bool) -> Iterator[Finding]:
+    trail = subject.trail
+    if exits := [site for site, value in trail.exits if value.view is View.TEAM]:
+        message = f"{quote(exits[0])} hands the graph to a library, whose readers cannot be seen."
+        yield codes.OUTSIDE_READERS.at(place(exits[0]), message)
+    elif served and not trail.runs and not trail.arrivals:
+        yield codes.OUTSIDE_READERS.at(subject.call.module.location(subject.call.node))
+    for reading in trail.readings:
         if reading.code is codes.OUTPUT_CHANGES:
             yield reading.code.at(place(reading.ref))
-
-
-def _place(call: SupervisorCall) -> Location:
-    return call.module.location(call.node)

@@ -193,6 +193,10 @@ class Flow:
                     yield from self.member(owner, value)
             elif origin.module.scopes.binding_at(origin.node):
                 yield from self.bind(origin, value)
+                for given in self.links.sources(origin) if isinstance(origin.node, ast.arg) else ():
+                    yield from (
+                        [(given, value)] if isinstance(given, Ref) and given != origin else []
+                    )
             else:
                 yield origin, value
 

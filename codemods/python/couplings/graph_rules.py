@@ -96,9 +96,14 @@ class GraphRules:
             code = codes.OUTPUT_CHANGES if is_only_shown(member) else codes.GRAPH_NAME
             self._read(code, member, "reads the name of a graph that was given none", value)
 
-    def drawing(self, ref: Ref, value: Value) -> None:
-        if (found := access(ref)) and found.attribute in _STRUCTURE:
-            self._structure(Ref(ref.module, found.result), value)
+    def drawing(self, ref: Ref, value: Value) -> Facts:
+        """A picture of whatever graph there is stays right, unless it is searched for names."""
+        if (found := access(ref)) and found.attribute in _STRUCTURE and value.view is View.TEAM:
+            member = Ref(ref.module, found.result)
+            self._read(codes.OUTPUT_CHANGES, member, "draws the graph", value)
+            yield member, value.to(Kind.RUN_NAME, Step.KEY)
+            yield member, value.to(Kind.RUN_NAME, Step.ANY, "source")
+            yield member, value.to(Kind.RUN_NAME, Step.ANY, "target")
 
     def _structure(self, member: Ref, value: Value) -> None:
         if value.view is View.TEAM:

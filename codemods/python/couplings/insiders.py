@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from codemods.codes import couplings as codes
 from codemods.python.calls import SupervisorCall, list_elements
@@ -85,7 +85,7 @@ def _builder(search: Search, ref: Ref) -> set[Ref]:
 
 
 def bound_to_the_graph(
-    search: Search, calls: list[SupervisorCall]
+    search: Search, calls: Sequence[SupervisorCall]
 ) -> dict[ast.Call, list[Coupling]]:
     """By supervisor, the tools and workers that work only where workers are nodes."""
     found: dict[ast.Call, list[Coupling]] = defaultdict(list)
@@ -108,7 +108,7 @@ def bound_to_the_graph(
     return found
 
 
-def _named_by(search: Search, jump: Ref, calls: list[SupervisorCall]) -> list[SupervisorCall]:
+def _named_by(search: Search, jump: Ref, calls: Sequence[SupervisorCall]) -> list[SupervisorCall]:
     """A jump that was followed to no graph belongs to the teams that have its destination."""
     goto = keyword(jump.node, "goto") if isinstance(jump.node, ast.Call) else None
     names = search.links.texts(Ref(jump.module, goto))[0] if goto else frozenset()

@@ -201,7 +201,7 @@ class Links:
             *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
         ]
         yield from (Ref(module, value) for owner, value in defaults if owner is name and value)
-        for use in self._mentions(Ref(module, function)):
+        for use in self.mentions(Ref(module, function)):
             if call := call_of(use.module, use.node):
                 by_position = dict(zip(positions, call.args, strict=False))
                 if argument := by_position.get(name) or keyword(call, name.arg):
@@ -212,7 +212,7 @@ class Links:
         module = parameter.module
         return {
             argument.arg: Ref(use.module, argument.value)
-            for use in self._mentions(Ref(module, module.parents[module.parents[parameter.node]]))
+            for use in self.mentions(Ref(module, module.parents[module.parents[parameter.node]]))
             if (call := call_of(use.module, use.node))
             for argument in call.keywords
             if argument.arg
@@ -228,7 +228,7 @@ class Links:
             for use in self.uses(Ref(display.module, target))
         )
 
-    def _mentions(self, function: Ref) -> list[Ref]:
+    def mentions(self, function: Ref) -> list[Ref]:
         module, name = function.module, getattr(function.node, "name", "")
         owner = module.parents[function.node]
         if not isinstance(owner, ast.ClassDef):

@@ -25,8 +25,10 @@ _GIVE_AN_ELEMENT = {"next", "anext", "max", "min", "enter_context", "enter_async
 _ADD_AN_ELEMENT = {"append", "appendleft", "add", "insert", "put", "put_nowait"}
 # These call the function that they are given, with the arguments that follow it.
 CALLERS = {"to_thread", "run_in_executor", "run_in_threadpool", "run_sync", "submit", "Depends"}
-_CALL_LATER = {*CALLERS, "partial", "add_task", "call_soon", "call_soon_threadsafe"}
+_CALL_LATER = {*CALLERS, "partial", "add_task"}
 _ONLY_LOOK = {"isinstance", "hasattr", "len", "type", "bool", "id", "repr", "callable", "print"}
+_FOLLOWED = {*_GIVE_IT_BACK, *_GIVE_AN_ELEMENT, *_ADD_AN_ELEMENT, *_CALL_LATER, *_ONLY_LOOK}
+_FOLLOWED |= {"enumerate", "zip", "gather", "extend", "update", "setdefault", "setattr", "map"}
 # A library that is given one of these most likely gives back a wrapper of it.
 _WRAPPED = (Kind.BUILDER, Kind.GRAPH, Kind.JUMP, Kind.BOUND_WORKER, Kind.RAN)
 
@@ -37,9 +39,7 @@ class Passing:
 
     def leaves_the_project(self, call: Ref) -> bool:
         assert isinstance(call.node, ast.Call)
-        known = (_GIVE_IT_BACK, _GIVE_AN_ELEMENT, _ADD_AN_ELEMENT, _CALL_LATER, _ONLY_LOOK)
-        name = last_name(call.node.func)
-        return not any(name in names for names in known) and not self._links.callees(call)
+        return last_name(call.node.func) not in _FOLLOWED and not self._links.callees(call)
 
     def onward(self, argument: Ref, call: ast.Call, value: Value) -> Facts:
         site = Ref(argument.module, call)
@@ -135,8 +135,9 @@ class Passing:
         elif name in ("get", "getattr") and argument.node is call.args[0] if call.args else False:
             return
         elif name in _GIVE_IT_BACK:
-            keys = value.is_a(Kind.UPDATE) and name in ("list", "tuple", "set", "sorted", "iter")
-            yield site, value.to(Kind.NODE, Step.ANY) if keys else value
+            keys = [part.inside(Step.ANY) for step, part in value.opened() if step is Step.KEY]
+            lists = name in ("list", "tuple", "set", "sorted", "iter")
+            yield site, keys[0] if keys and lists else value
         elif value.kind in _WRAPPED:
             yield site, value
 

@@ -4,17 +4,18 @@ import ast
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from codemods.codes import couplings as codes
 from codemods.python.calls import SupervisorCall
-from codemods.python.couplings import data_rules
+from codemods.python.couplings import message_rules, node_rules, usage
 from codemods.python.couplings.flow import TEXTS, Fact, Facts, Flow
 from codemods.python.couplings.graph_rules import UNNAMED, GraphRules
 from codemods.python.couplings.links import Links
 from codemods.python.couplings.passing import Passing
-from codemods.python.couplings.shapes import MAX_PATH, Kind, Step, Value, View
-from codemods.python.couplings.trail import Reading, Trail, block_of
-from codemods.python.couplings.usage import last_name, method_call, receiving_call
+from codemods.python.couplings.shapes import INSIDE, MAX_PATH, Kind, Step, Value, View
+from codemods.python.couplings.trail import Reading, Readings, Trail, block_of
+from codemods.python.couplings.usage import last_name
 from codemods.python.project import Ref
 from codemods.python.values import keyword
 
@@ -27,6 +28,8 @@ _GRAPHS = (Kind.BUILDER, Kind.GRAPH)
 _NOT_DATA = (*_GRAPHS, Kind.METHOD, Kind.DRAWING, Kind.RAN, Kind.JUMP, Kind.BOUND_WORKER)
 # These matter only close to where they were read, and would otherwise spread through the app.
 _SHORT_LIVED = (Kind.CONTENT, Kind.ROLE, Kind.TOOL_CALLS)
+_CHUNKS = (Kind.UPDATE, Kind.METADATA, Kind.EVENT, Kind.MESSAGE, Kind.MESSAGES)
+_RULES = node_rules.RULES | message_rules.RULES
 
 
 def keeps_full_history(links: Links, mode: Ref | None) -> bool:
@@ -40,11 +43,11 @@ class Search:
         self._passing = Passing(self.flow)
         self._supervisors = {call.node: call for call in calls}
 
-    def follow(self, seeds: Iterable[Fact]) -> Trail:
+    def follow(self, *seeds: Iterable[Fact]) -> Trail:
         trail = Trail()
         rules = GraphRules(self.flow, trail)
         try:
-            pending = deque(dict.fromkeys(seeds))
+            pending = deque(dict.fromkeys(chain(*seeds)))
             seen = set(pending)
             while pending and len(seen) <= MAX_FACTS:
                 for fact in self._step(*pending.popleft(), rules, trail):
@@ -75,17 +78,43 @@ class Search:
         elif value.is_a(Kind.METHOD):
             yield from rules.method(ref, value)
         elif value.is_a(Kind.DRAWING):
-            rules.drawing(ref, value)
-        elif value.is_a(Kind.BOUND_WORKER) and (method := method_call(ref)):
-            yield from (
-                [(Ref(ref.module, method[1]), value)] if method[0].startswith(DERIVING) else []
-            )
-        trail.readings += data_rules.readings(ref, value)
-        if data_rules.is_the_answer(ref, value):
+            yield from rules.drawing(ref, value)
+        elif value.is_a(Kind.BOUND_WORKER):
+            method = usage.method_call(ref)
+            if method and method[0].startswith(DERIVING):
+                yield Ref(ref.module, method[1]), value
+        trail.readings += self._readings(ref, value)
+        last = usage.access(ref) if value.is_a(Kind.MESSAGES) and not value.running else None
+        if last and last.literal == -1:
+            # The answer is the same on every target. A hook also runs before there is one.
+            if value.view is View.HOOK:
+                yield Ref(ref.module, last.result), value.to(Kind.AUTHOR, "name")
             return
         yield from self.flow.onward(ref, value)
-        if call := receiving_call(ref):
+        if call := usage.receiving_call(ref):
             yield from self._argument(ref, call, value, trail)
+
+    def _readings(self, ref: Ref, value: Value) -> Readings:
+        kind, path = value.kind, value.path
+        if not path and kind in _RULES:
+            yield from _RULES[kind](ref, value)
+        elif path in ((Step.ANY,), (Step.KEY,)) and kind in (Kind.NODE, Kind.RUN_NAME):
+            yield from node_rules.name_tests(ref, value)
+        elif path == (Step.ANY,) and kind is Kind.WORDING:
+            yield from message_rules.wording(ref, value)
+        elif kind in (Kind.NODE, Kind.AUTHOR) and isinstance(path[-1], str) and self._is_sent(ref):
+            yield node_rules.name_kept(ref, value)
+
+    def _is_sent(self, record: Ref) -> bool:
+        """Whether a record goes out: to a library, into a stream, or from a route or a command."""
+        parent = usage.parent_of(record).node
+        if isinstance(parent, ast.Return):
+            function = Ref(record.module, block_of(record))
+            return not self.links.mentions(function)
+        if (call := usage.receiving_call(record)) and not usage.is_only_shown(record):
+            leaves = self._passing.leaves_the_project(Ref(record.module, call))
+            return leaves or last_name(call.func) == "dumps"
+        return isinstance(parent, ast.Yield)
 
     def _argument(self, ref: Ref, call: ast.Call, value: Value, trail: Trail) -> Facts:
         site = Ref(ref.module, call)
@@ -98,8 +127,11 @@ class Search:
             if value.kind is Kind.JUMP:
                 yield site, replace(value, kind=Kind.BOUND_WORKER, path=())
         else:
-            if value.kind in _GRAPHS and self._passing.leaves_the_project(site):
-                trail.exits.append((site, value))
+            if self._passing.leaves_the_project(site):
+                trail.exits += [(site, value)] if value.kind in _GRAPHS else []
+                trail.leaks |= (
+                    value.running and not usage.is_only_shown(ref) and value.kind in _CHUNKS
+                )
             yield from self._passing.onward(ref, call, value)
 
     def _library_name(self, site: Ref, call: ast.Call) -> str:
@@ -153,4 +185,4 @@ def _holder(value: Value, shares: bool) -> Value:
 def _returns_history(value: Value) -> bool:
     """Whether this is a function that runs the team and gives back its messages."""
     is_history = value.kind in (Kind.STATE, Kind.MESSAGES) and value.path[:1] == (Step.CALL,)
-    return is_history and value.view not in (View.HOOK, View.WORKER)
+    return is_history and value.view not in INSIDE

@@ -26,7 +26,7 @@ class Kind(Enum):
     NAMESPACE = auto()
     METADATA = auto()
     EVENT = auto()
-    RUN_NAME = auto()  # of an event: a node, a graph, a model or a tool
+    RUN_NAME = auto()  # of an event or in a drawing, and not always a node's
     SNAPSHOTS = auto()
     SNAPSHOT = auto()
     TASK = auto()
@@ -44,6 +44,9 @@ class View(Enum):
     HOOK = auto()  # from a hook, a prompt or a tool of the supervisor
     WORKER = auto()  # from inside a worker
     STRAY = auto()  # through a graph of unknown origin
+
+
+INSIDE = (View.HOOK, View.WORKER)
 
 
 class Step(Enum):

@@ -116,13 +116,14 @@ class Strays:
         found: dict[str, list[Reading]] = defaultdict(list)
         for reading in dict.fromkeys(self.trail.readings):
             for text in self._links.texts(reading.against)[0] if reading.against else ():
-                found["" if reading.loose else plain(text)].append(reading)
+                found[plain(text)].append(reading)
         return found
 
-    def readings(self, team: Team, lost: bool) -> list[Reading]:
-        if lost:
-            return self.trail.readings
-        return [r for name in ("", *sorted(team.workers)) for r in self._by_name.get(name, ())]
+    def readings(self, team: Team, own: Trail) -> list[Reading]:
+        """Those that may concern a team whose own trail is `own`."""
+        if own.is_lost or own.leaks:
+            return list(dict.fromkeys(self.trail.readings))
+        return [reading for name in sorted(team.workers) for reading in self._by_name.get(name, ())]
 
     def wording_tests(self) -> Iterator[tuple[Reading, bool]]:
         """Each test for the words of a handoff, and whether it is in code that nothing reached."""

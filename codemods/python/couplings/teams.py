@@ -25,6 +25,8 @@ class Team:
     supervisor: set[str]
     workers: set[str]
     all_names_known: bool
+    has_several_workers: bool
+    has_own_tools: bool
     own_tools: set[str]
     handoff_prefix: str
     full_history: bool
@@ -57,6 +59,8 @@ def describe_team(links: Links, call: SupervisorCall) -> Team:
         supervisor={plain(name) for name in supervisor},
         workers={plain(name) for name in workers},
         all_names_known=call.all_workers_known and call.supervisor_name is not None,
+        has_several_workers=len(call.workers) > 1 or not call.all_workers_known,
+        has_own_tools=call.open_ended or "tools" in options,
         own_tools={plain(last_name(tool.node)) for tool in tools},
         handoff_prefix=plain(min(prefixes, default="transfer_to_")),
         full_history=call.open_ended or keeps_full_history(links, options.get("output_mode")),

@@ -2,6 +2,7 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -20,6 +21,7 @@ class Needs(Enum):
     OTHER_AUTHOR = auto()  # the same, but picking the supervisor's own messages is harmless
     WORDING = auto()  # `against` is a part of a handoff message
     WORKER_STEPS = auto()  # the history held the workers' tool calls
+    SEVERAL_WORKERS = auto()
     HOOK_NODES = auto()  # as tools, it has nodes whose updates hold no messages
 
 
@@ -34,6 +36,10 @@ class Reading:
     needs: Needs = Needs.NOTHING
     against: Ref | None = None
     loose: bool = False
+
+
+Readings = Iterator[Reading]
+Rule = Callable[[Ref, Value], Readings]
 
 
 @dataclass
@@ -52,7 +58,14 @@ class Trail:
     outer_nodes: set[str] = field(default_factory=set)
     # Whether it became a part of some graph other than a supervisor's.
     taken_in: bool = False
+    # Whether results or chunks are handed to a library, from which they may come back anywhere.
+    leaks: bool = False
     cut_short: bool = False
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the graph may be run by code that the search did not reach."""
+        return not self.runs or bool(self.exits)
 
 
 def block_of(ref: Ref) -> ast.AST:

@@ -33,8 +33,8 @@ class Access:
 class Comparison:
     """`loose` if a part of the text is enough; `negated` for `!=` and `not in`."""
 
-    node: ast.expr
-    other: ast.expr
+    whole: Ref
+    other: Ref
     loose: bool = False
     negated: bool = False
 
@@ -76,6 +76,22 @@ def receiving_call(ref: Ref) -> ast.Call | None:
     return parent if isinstance(parent, ast.Call) and parent.func is not ref.node else None
 
 
+def passed_to(ref: Ref) -> str:
+    """The last name of the function of which the expression is an argument."""
+    call = receiving_call(ref)
+    return last_name(call.func) if call else ""
+
+
+def parent_of(ref: Ref) -> Ref:
+    return Ref(ref.module, ref.module.parents[ref.node])
+
+
+def holder_of(test: Ref) -> Ref:
+    """What uses a test, alone or with others in `and` and `or`."""
+    above = (node for node in test.module.ancestors(test.node) if not isinstance(node, ast.BoolOp))
+    return Ref(test.module, next(above))
+
+
 def access(ref: Ref) -> Access | None:
     parent = ref.module.parents[ref.node]
     if isinstance(parent, ast.Attribute) and isinstance(parent.ctx, ast.Load):
@@ -92,55 +108,64 @@ def access(ref: Ref) -> Access | None:
 
 
 def comparisons(ref: Ref) -> Iterator[Comparison]:
+    for whole, other, loose in _compared(ref):
+        operator = whole.ops[0] if isinstance(whole, ast.Compare) else None
+        negated = isinstance(operator, ast.NotEq | ast.NotIn | ast.IsNot)
+        yield Comparison(Ref(ref.module, whole), Ref(ref.module, other), loose, negated)
+
+
+def _compared(ref: Ref) -> Iterator[tuple[ast.expr, ast.expr, bool]]:
     node, parent = ref.node, ref.module.parents[ref.node]
     if isinstance(parent, ast.Compare):
-        operator = parent.ops[0]
-        yield Comparison(
-            parent,
-            parent.comparators[0] if node is parent.left else parent.left,
-            loose=isinstance(operator, ast.In | ast.NotIn) and node is not parent.left,
-            negated=isinstance(operator, ast.NotEq | ast.NotIn | ast.IsNot),
-        )
+        if node is parent.left:
+            yield parent, parent.comparators[0], False
+        else:
+            yield parent, parent.left, isinstance(parent.ops[0], ast.In | ast.NotIn)
     elif isinstance(parent, ast.Match):
         for pattern in (part for case in parent.cases for part in ast.walk(case.pattern)):
             if isinstance(pattern, ast.MatchValue):
-                yield Comparison(parent.subject, pattern.value)
+                yield parent.subject, pattern.value, False
             elif isinstance(pattern, ast.MatchMapping):
-                yield from (Comparison(parent.subject, key) for key in pattern.keys)
+                yield from ((parent.subject, key, False) for key in pattern.keys)
     elif (method := method_call(ref)) and method[0] in _TEXT_TESTS and method[1].args:
-        yield Comparison(method[1], method[1].args[0], loose=True)
-    elif call := receiving_call(ref):
+        yield method[1], method[1].args[0], True
+    elif (call := receiving_call(ref)) and node in call.args[:2]:
         name = last_name(call.func)
         others = [argument for argument in call.args[:2] if argument is not node]
         if name in _TEXT_TESTS | _PATTERN_TESTS and isinstance(call.func, ast.Attribute):
-            yield Comparison(call, others[0] if others else call.func.value, loose=True)
+            yield call, others[0] if others else call.func.value, True
         elif name.startswith("assert") and others:
-            yield Comparison(call, others[0], loose=name.endswith("In"))
+            yield call, others[0], name.endswith("In")
 
 
-def looked_up_in(ref: Ref) -> ast.expr | None:
+def looked_up_in(ref: Ref) -> Ref | None:
     """The mapping in which the expression is looked up as a key."""
     parent = ref.module.parents[ref.node]
     if isinstance(parent, ast.Subscript) and parent.slice is ref.node:
-        return parent.value if isinstance(parent.ctx, ast.Load) else None
+        return Ref(ref.module, parent.value) if isinstance(parent.ctx, ast.Load) else None
     if isinstance(parent, ast.Call) and isinstance(parent.func, ast.Attribute):
         is_key = parent.func.attr in ("get", "pop") and parent.args[:1] == [ref.node]
-        return parent.func.value if is_key else None
+        return Ref(ref.module, parent.func.value) if is_key else None
     return None
 
 
-def is_kept(ref: Ref) -> bool:
-    """Whether the value goes into a record or a collection."""
+def is_stored(ref: Ref) -> bool:
+    """Whether the value is assigned to an attribute or an item."""
+    targets = getattr(ref.module.parents[ref.node], "targets", [])
+    return any(isinstance(target, ast.Attribute | ast.Subscript) for target in targets)
+
+
+def is_collected(ref: Ref) -> bool:
+    """Whether the value becomes an element of a collection, or a key."""
     parent = ref.module.parents[ref.node]
-    if isinstance(parent, ast.Assign):
-        return not all(isinstance(target, ast.Name | ast.Tuple) for target in parent.targets)
     if isinstance(parent, ast.Subscript):
         return parent.slice is ref.node and isinstance(parent.ctx, ast.Store)
-    if call := receiving_call(ref):
-        name = last_name(call.func)
-        is_record = name[:1].isupper() and not name.endswith(("Message", "Chunk", "Error"))
-        return is_record or name in ("append", "add", "setdefault")
-    return isinstance(parent, ast.Dict | ast.DictComp | ast.ListComp | ast.SetComp | ast.Yield)
+    if isinstance(parent, ast.Dict):
+        return ref.node in parent.keys
+    if isinstance(parent, ast.DictComp):
+        return ref.node is parent.key
+    added = passed_to(ref) in ("append", "add", "setdefault")
+    return added or isinstance(parent, ast.ListComp | ast.SetComp | ast.Yield)
 
 
 def is_condition(ref: Ref) -> bool:
@@ -164,9 +189,7 @@ def is_only_shown(ref: Ref) -> bool:
 
 def selected_by(test: Ref) -> list[ast.AST] | None:
     """The code that runs only where the test holds; None if it serves to leave things out."""
-    parent = test.module.parents[test.node]
-    while isinstance(parent, ast.BoolOp):
-        parent = test.module.parents[parent]
+    parent = holder_of(test).node
     if isinstance(parent, ast.If):
         return None if isinstance(parent.body[0], ast.Continue | ast.Pass) else [*parent.body]
     if isinstance(parent, ast.UnaryOp):
@@ -176,9 +199,7 @@ def selected_by(test: Ref) -> list[ast.AST] | None:
 
 def passed_by(test: Ref) -> list[ast.AST] | None:
     """The code that runs only where the test fails."""
-    parent = test.module.parents[test.node]
-    while isinstance(parent, ast.BoolOp):
-        parent = test.module.parents[parent]
+    parent = holder_of(test).node
     if not isinstance(parent, ast.If):
         return None
     if not isinstance(parent.body[-1], ast.Continue | ast.Return):

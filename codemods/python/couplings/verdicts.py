@@ -2,12 +2,12 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from codemods.codes import couplings as codes
 from codemods.findings import Code, Location
 from codemods.python.couplings.links import Links
-from codemods.python.couplings.shapes import Kind, View
+from codemods.python.couplings.shapes import INSIDE, Kind, View
 from codemods.python.couplings.teams import Team, plain
 from codemods.python.couplings.trail import Needs, Reading, Trail, block_of
 from codemods.python.project import Ref
@@ -16,14 +16,17 @@ from codemods.sites import Coupling
 
 MAX_QUOTE = 60
 
-_INNER_NODES = {"agent", "call_model", "pre_model_hook", "post_model_hook"}
-_INNER_NODES |= {"generate_structured_response"}
+_INNER_NODES = {
+    *("agent", "call_model", "pre_model_hook", "post_model_hook", "generate_structured_response")
+}
 _NEW_NODES = {"model", "tools"}
-# Keys of other stream modes and of LangGraph itself, which no worker is called.
-_NOT_NAMES = {"", "messages", "content", "type", "data", "event", "error", "metadata", "name"}
-_NOT_NAMES |= {"user", "human", "system", "structured_response", "unknown", "none"}
-_NOT_NAMES |= {"values", "updates", "custom", "debug", "tasks", "checkpoints"}
-_HANDOFF_TEXT = re.compile(r"\btransfer(r|_|$)|^successfully$|^back to\b", re.IGNORECASE)
+# What code tests for where a chunk may be of several stream modes.
+_CHUNK_WORDS = {
+    *("messages", "values", "updates", "custom", "debug", "tasks", "checkpoints"),
+    *("type", "event", "data", "content", "metadata", "error", "structured_response"),
+}
+_NOT_AGENTS = {"user", "human", "system", "unknown"}
+_HANDOFF_TEXT = re.compile(r"\btransfer(r|_|$)|^back to\b", re.IGNORECASE)
 _NAMING_KINDS = {Kind.NODE, Kind.RUN_NAME, Kind.AUTHOR, Kind.UPDATE}
 
 
@@ -43,75 +46,79 @@ def as_coupling(reading: Reading, code: Code | None = None, subject: str = "") -
 
 
 class Verdicts:
-    """`lost` says that a graph of unknown origin may well be this team's."""
+    """On the readings of `trail`, which is the team's own or else that of the strays."""
 
-    def __init__(self, links: Links, team: Team, trail: Trail, lost: bool = False) -> None:
-        self._links, self._team, self._trail, self._lost = links, team, trail, lost
+    def __init__(self, links: Links, team: Team, own: Trail, trail: Trail) -> None:
+        self._links, self._team, self._trail = links, team, trail
+        # Whether a graph of unknown origin, or data of unknown origin, may well be this team's.
+        self._lost, self._leaks = own.is_lost, own.is_lost or own.leaks
 
-    def couplings(self, readings: Iterable[Reading]) -> Iterator[Coupling]:
-        for reading in readings:
-            if reading.code is codes.OUTPUT_CHANGES or not self._sees_the_team(reading):
-                continue
-            if reading.against is None:
-                yield from [as_coupling(reading)] if self._holds(reading) else []
-            elif not self._trail.kinds.get(reading.against.node, set()) & _NAMING_KINDS:
-                found = self._by_name(reading, *self._links.texts(reading.against))
-                yield from (as_coupling(reading, code, subject) for code, subject in found)
+    def couplings(self, reading: Reading) -> list[Coupling]:
+        if reading.code is codes.OUTPUT_CHANGES or not _sees_the_team(reading):
+            return []
+        if reading.against is None:
+            return [as_coupling(reading)] if self._holds(reading) else []
+        if self._arrived_too(reading.against):
+            return []
+        found = self._by_name(reading, *self._links.texts(reading.against))
+        return [as_coupling(reading, code, subject) for code, subject in found]
 
-    def _sees_the_team(self, reading: Reading) -> bool:
-        value = reading.value
-        about_nodes = reading.code is codes.STREAM_BY_NODE or value.kind in (
-            Kind.NODE,
-            Kind.SNAPSHOTS,
-        )
-        return value.view is not View.OUTER or value.deep or not about_nodes
+    def _arrived_too(self, other: Ref) -> bool:
+        """Comparing a name with the one before it, or with those seen, works with any names."""
+        node = other.node
+        bindings = other.module.scopes.visible(node.id, node) if isinstance(node, ast.Name) else []
+        values = (node, *(binding.value for binding in bindings if binding.value))
+        arrived = any(self._trail.kinds.get(value, set()) & _NAMING_KINDS for value in values)
+        return arrived and not {plain(t) for t in self._links.texts(other)[0]} & self._team.workers
 
     def _holds(self, reading: Reading) -> bool:
-        view = reading.value.view
-        if view is View.STRAY and not (
-            self._lost and reading.code in (codes.MESSAGE_OFFSET, codes.SUBGRAPH_STATE)
-        ):
-            return False
-        if view in (View.HOOK, View.WORKER):
+        team, view, needs = self._team, reading.value.view, reading.needs
+        if view is View.STRAY:
+            return self._lost and reading.code in (codes.MESSAGE_OFFSET, codes.SUBGRAPH_STATE)
+        if needs is Needs.SEVERAL_WORKERS:
+            return team.has_several_workers
+        if view in INSIDE:
             return reading.code is codes.MESSAGE_OFFSET
-        if reading.needs is Needs.WORKER_STEPS:
-            # A deep stream shows the workers' steps as before.
-            return self._team.full_history and not reading.value.deep
-        return reading.needs is not Needs.HOOK_NODES or self._team.has_hook_nodes
+        if needs is Needs.WORKER_STEPS:
+            return team.full_history
+        return needs is not Needs.HOOK_NODES or team.has_hook_nodes
 
     def _by_name(
         self, reading: Reading, texts: frozenset[str], complete: bool
     ) -> Iterator[tuple[Code, str]]:
         stray = reading.value.view is View.STRAY
         if reading.needs is Needs.WORDING:
-            found = sorted(text for text in texts if _HANDOFF_TEXT.search(text))
-            if found and (self._lost or not stray):
+            if any(map(_HANDOFF_TEXT.search, texts)) and (self._lost or not stray):
                 yield reading.code, "the wording of a handoff"
             return
-        names = sorted({plain(text) for text in texts if not text.startswith("__")} - _NOT_NAMES)
         judge = self._node if reading.needs is Needs.NODE_NAME else self._author
-        for name in names:
-            if code := judge(reading, name):
-                yield code, f"`{next(text for text in sorted(texts) if plain(text) == name)}`"
-        guessable = reading.value.kind is Kind.RUN_NAME or reading.value.view is View.STRAY
-        if not complete and not guessable:
+        for text in sorted(texts):
+            name = plain(text)
+            if name in self._team.workers:
+                yield reading.code, f"`{text}`"
+            elif not name or name.startswith("__") or (stray and not self._leaks):
+                continue
+            elif code := judge(reading, name):
+                yield code, f"`{text}`"
+        if not complete and not stray and reading.value.kind is not Kind.RUN_NAME:
             yield reading.code, "a name that is known only at run time"
 
     def _node(self, reading: Reading, name: str) -> Code | None:
         team, value = self._team, reading.value
-        if _matches(name, team.workers, reading):
-            return reading.code
-        if value.view is View.STRAY and not self._lost:
-            return None
-        if _matches(name, team.supervisor, reading):
-            return reading.code
-        if name in _INNER_NODES:
-            return codes.INNER_NODE if value.deep and not self._accepts_model(reading) else None
+        if name in _INNER_NODES and name not in team.supervisor and value.deep:
+            return None if self._accepts_model(reading) else codes.INNER_NODE
         if value.kind is Kind.RUN_NAME:
-            return codes.GRAPH_NAME if name == "langgraph" and value.view is View.TEAM else None
+            if name == "langgraph" and value.view is View.TEAM:
+                return codes.GRAPH_NAME
+            known = name in team.supervisor or _is_part(name, team.workers, reading)
+            return reading.code if known and value.view is not View.STRAY else None
+        if name in team.supervisor or _is_part(name, team.supervisor | team.workers, reading):
+            return reading.code
         if value.view is View.STRAY or name in map(plain, self._trail.outer_nodes):
             return None
-        return reading.code if name in _NEW_NODES or not team.all_names_known else None
+        if name in _NEW_NODES or _is_part(name, _NEW_NODES, reading):
+            return reading.code
+        return None if team.all_names_known or name in _CHUNK_WORDS else reading.code
 
     def _accepts_model(self, reading: Reading) -> bool:
         """Whether the same code also knows the node by its new name."""
@@ -123,26 +130,29 @@ class Verdicts:
 
     def _author(self, reading: Reading, name: str) -> Code | None:
         team, value = self._team, reading.value
-        if name in team.supervisor and reading.needs is Needs.OTHER_AUTHOR:
-            return None
-        if _matches(name, team.workers, reading):
-            return reading.code
-        if value.view is View.STRAY and not self._lost:
-            return None
+        if name in team.supervisor:
+            return None if reading.needs is Needs.OTHER_AUTHOR else reading.code
         if name.startswith(("transfer_", team.handoff_prefix.rstrip("_") or "transfer_")):
             return codes.HANDOFF_WORDING
-        if _matches(name, team.supervisor, reading):
+        if _is_part(name, team.supervisor | team.workers, reading):
             return reading.code
-        if value.view in (View.STRAY, View.WORKER) or name in team.own_tools:
+        if value.view is View.STRAY or name in team.own_tools | _NOT_AGENTS:
             return None
+        if value.view is View.WORKER and name in reading.ref.module.scopes.names():
+            return None  # One of the worker's own tools.
         # With the full history, the name may be that of a worker's tool.
         steps = team.full_history and not value.deep
         return reading.code if steps or not team.all_names_known else None
 
 
-def _matches(text: str, names: set[str], reading: Reading) -> bool:
-    """A text is in a name for `startswith` and the like; `"a" in name` comes here as loose too."""
-    if not reading.loose:
-        return text in names
-    words = re.findall(r"\w{3,}", text)
+def _sees_the_team(reading: Reading) -> bool:
+    """Around the team, only a deep stream shows its nodes."""
+    value = reading.value
+    about_nodes = reading.code is codes.STREAM_BY_NODE or value.kind in (Kind.NODE, Kind.SNAPSHOTS)
+    return value.view is not View.OUTER or value.deep or not about_nodes
+
+
+def _is_part(text: str, names: set[str], reading: Reading) -> bool:
+    """For `startswith`, patterns and the like."""
+    words = re.findall(r"\w{3,}", text) if reading.loose else []
     return any(word in name for word in words for name in names)
