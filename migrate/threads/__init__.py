@@ -1,0 +1,1 @@
+"""`migrate threads`: stored conversations that stopped mid-run under the old graph."""

@@ -1,0 +1,92 @@
+"""`migrate threads`: its arguments and its three modes."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+import equivalence
+from migrate.check.app import find_app, running_copy
+from migrate.errors import UserError
+from migrate.threads.app import App
+from migrate.threads.backups import Backups
+from migrate.threads.changes import FINISH_ON_OLD, Outcome, convert, revert
+from migrate.threads.listing import Paused, Scan
+from migrate.threads.marks import read_mark
+from migrate.threads.opening import MAY_HOLD_PASSWORD, open_store
+from migrate.threads.report import Results, print_json, print_text
+from migrate.threads.runs import newest_root, read_runs
+from migrate.threads.store import Store
+
+APP_SCRIPT = Path(__file__).with_name("app_script.py")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("store", metavar="STORE", help="a SQLite file or a postgresql:// URL")
+    parser.add_argument(
+        "path", metavar="PATH", nargs="?", default=".", help="the migrated app (default: here)"
+    )
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument(
+        "--convert", action="store_true", help="make the migrated app able to resume each thread"
+    )
+    action.add_argument(
+        "--revert", action="store_true", help="give converted threads back to the old app"
+    )
+    parser.add_argument(
+        "--thread", metavar="ID", action="append", default=[], help="only this one (repeatable)"
+    )
+    parser.add_argument("--python", metavar="INTERPRETER", help="the one that the app runs on")
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+
+
+def run(args: argparse.Namespace) -> int:
+    if MAY_HOLD_PASSWORD.search(args.path) and not Path(args.path).exists():
+        raise UserError("STORE comes first, and then PATH, the folder of the migrated app")
+    with open_store(args.store, writable=args.convert or args.revert) as store:
+        for thread in args.thread:
+            if newest_root(store, thread) is None:
+                raise UserError(f"{store.name} has no thread {thread}")
+        scan = Scan(store, list(dict.fromkeys(args.thread)))
+        if args.convert:
+            results = _converted(store, scan, args.path, args.python)
+        elif args.revert:
+            results = _reverted(store, scan, args.path)
+        else:
+            results = _listed(scan)
+        counts = (print_json if args.format == "json" else print_text)(store.name, scan, results)
+    return 1 if counts["paused"] or counts["left"] else 0
+
+
+def _listed(scan: Scan) -> Results:
+    for paused in scan.paused():
+        yield paused, Outcome("paused", paused.obstacle and f"{paused.obstacle}. {FINISH_ON_OLD}")
+
+
+def _converted(store: Store, scan: Scan, path: str, python: str | None) -> Results:
+    backups, threads = Backups(find_app(path).root), scan.paused()
+    if first := next(threads, None):  # loading the app takes seconds
+        with _migrated_app(path, python) as app:
+            for paused in chain([first], threads):
+                yield paused, convert(store, app, backups, paused)
+
+
+def _reverted(store: Store, scan: Scan, path: str) -> Results:
+    backups = Backups(find_app(path).root)
+    for page in scan.roots():
+        marks = {root.key: mark for root in page if (mark := read_mark(root))}
+        for key, converted in read_runs(store, list(marks)).items():
+            yield Paused(converted, []), revert(store, backups, key, marks[key])
+
+
+@contextmanager
+def _migrated_app(path: str, python: str | None) -> Iterator[App]:
+    try:
+        with (
+            running_copy(path, python) as (side, settings),
+            equivalence.open_app(side, settings) as loaded,
+        ):
+            yield App(lambda function, argument: loaded.call(APP_SCRIPT, function, argument))
+    except equivalence.CheckError as error:
+        raise UserError(str(error)) from error

@@ -1,0 +1,60 @@
+"""The savers' msgpack encoding, read without importing or running anything that it names."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import ormsgpack
+
+POSITIONAL_CONSTRUCTOR = 1
+KEYWORD_CONSTRUCTOR = 2
+# A value that is only a part of its channel: the rest is in earlier checkpoints.
+PARTIAL_VALUES = (7, 8)
+
+
+class UnreadableError(Exception):
+    """Stored data in a form that this version does not know."""
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    """A stored object, such as a message. It is written back byte for byte."""
+
+    code: int
+    data: bytes
+
+    @classmethod
+    def of(cls, code: int, module: str, name: str, arguments: Any) -> "Packed":
+        return cls(code, pack([module, name, arguments]))
+
+    @property
+    def arguments(self) -> Any:
+        parts = unpack("msgpack", self.data)
+        return parts[2] if isinstance(parts, list) and len(parts) > 2 else None
+
+
+def fields(value: Any) -> dict[str, Any]:
+    """The fields of a stored message or interrupt."""
+    found = value.arguments if isinstance(value, Packed) else value
+    return found if isinstance(found, dict) else {}
+
+
+def unpack(kind: str, data: bytes | None) -> Any:
+    if kind == "null":
+        return None
+    if kind == "bytes":
+        return data
+    if kind != "msgpack":
+        raise UnreadableError(f"it is stored as {kind!r}, which only the app can read")
+    try:
+        return ormsgpack.unpackb(data or b"", ext_hook=Packed, option=ormsgpack.OPT_NON_STR_KEYS)
+    except ValueError as error:
+        raise UnreadableError("its checkpoint is damaged") from error
+
+
+def pack(value: Any) -> bytes:
+    options = ormsgpack.OPT_NON_STR_KEYS | ormsgpack.OPT_PASSTHROUGH_DATACLASS
+    return ormsgpack.packb(value, default=_extension, option=options)
+
+
+def _extension(value: Packed) -> ormsgpack.Ext:
+    return ormsgpack.Ext(value.code, value.data)

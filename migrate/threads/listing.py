@@ -1,0 +1,121 @@
+"""Paging through a store for the threads that stopped under the old graph."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from migrate.threads.encoding import Packed, UnreadableError
+from migrate.threads.marks import Mark, read_mark
+from migrate.threads.recognition import is_old_team
+from migrate.threads.runs import Run, fingerprint, newest_root, read_runs
+from migrate.threads.snapshots import ERROR, KNOWN_VERSION, Key, Snapshot
+from migrate.threads.store import Store
+
+PAGE_SIZE = 200
+LONGEST_SUMMARY = 200
+
+
+@dataclass
+class Paused:
+    run: Run
+    workers: list[str]
+    """The node that each old team is at, from the outermost in."""
+    obstacle: str = ""
+    """Why it cannot be converted, if the store alone shows that."""
+
+    @property
+    def id(self) -> str:
+        return self.run.snapshot.key.thread
+
+    @property
+    def since(self) -> str:
+        return max(str(snapshot.checkpoint.get("ts", "")) for snapshot in self.run.snapshots)
+
+    @property
+    def waits_for(self) -> str:
+        root = self.run.snapshot
+        try:
+            if interrupts := root.interrupts:
+                return _shorten(
+                    "an answer to " + ", ".join(_show(i.get("value")) for i in interrupts)
+                )
+            for write in root.writes:
+                if write.channel == ERROR:
+                    return _shorten(f"a retry after {write.value}")
+        except UnreadableError:
+            return "something unreadable"
+        return "its next step"
+
+
+class Scan:
+    """One pass over a store, or over the named threads."""
+
+    def __init__(self, store: Store, threads: Sequence[str] = ()) -> None:
+        self._store, self._threads = store, threads
+        self.count = 0
+
+    def roots(self) -> Iterator[list[Snapshot]]:
+        for page in self._pages():
+            self.count += len(page)
+            found = self._store.read(page, state=False)
+            yield [found[key] for key in page if key in found]
+
+    def paused(self) -> Iterator[Paused]:
+        for page in self.roots():
+            unfinished = [root.key for root in page if _may_be_unfinished(root)]
+            for run in read_runs(self._store, unfinished).values():
+                if paused := self._judge(run):
+                    yield paused
+
+    def _pages(self) -> Iterator[list[Key]]:
+        if self._threads:
+            yield [key for thread in self._threads if (key := newest_root(self._store, thread))]
+            return
+        after = None
+        while page := self._store.roots(after, PAGE_SIZE):
+            yield page
+            after = page[-1].thread
+
+    def _judge(self, run: Run) -> Paused | None:
+        teams = [level for level in run.walk() if is_old_team(self._store, level)]
+        workers = ["+".join(team.snapshot.next_nodes) for team in teams]
+        if obstacle := next(filter(None, map(_unknown_form, run.snapshots)), ""):
+            return Paused(run, workers, obstacle)
+        if (mark := read_mark(run.snapshot)) and self._is_outdated(run, mark):
+            return Paused(
+                run, workers, "the old app ran it after its conversion: --revert it first"
+            )
+        return Paused(run, workers) if teams else None
+
+    def _is_outdated(self, run: Run, mark: Mark) -> bool:
+        if fingerprint(run.snapshots) != mark.converted:
+            return False
+        original = run.snapshot.key._replace(id=mark.original_id)
+        old = read_runs(self._store, [original]).get(original)
+        return old is not None and fingerprint(old.snapshots) != mark.original
+
+
+def _may_be_unfinished(root: Snapshot) -> bool:
+    version = root.checkpoint.get("v")
+    if not isinstance(version, int) or version > KNOWN_VERSION:
+        return True
+    return bool(root.next_nodes) or root.is_stopped
+
+
+def _unknown_form(snapshot: Snapshot) -> str:
+    version = snapshot.checkpoint.get("v")
+    if not snapshot.unreadable and version != KNOWN_VERSION:
+        return f"its checkpoint has version {version}, and only {KNOWN_VERSION} is known"
+    return snapshot.unreadable
+
+
+def _show(value: Any) -> str:
+    def plain(item: Any) -> Any:
+        return item.arguments if isinstance(item, Packed) else repr(item)
+
+    return json.dumps(value, ensure_ascii=False, default=plain, skipkeys=True)
+
+
+def _shorten(text: str) -> str:
+    return text if len(text) <= LONGEST_SUMMARY else text[: LONGEST_SUMMARY - 3] + "..."

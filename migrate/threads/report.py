@@ -1,0 +1,59 @@
+"""Threads are reported one by one, so that memory does not grow with the store."""
+
+import json
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from tempfile import TemporaryFile
+
+from migrate.reports.document import VERSION
+from migrate.reports.text import counted, printable
+from migrate.threads.changes import Outcome
+from migrate.threads.listing import Paused, Scan
+
+Results = Iterable[tuple[Paused, Outcome]]
+
+
+def print_text(store: str, scan: Scan, results: Results) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for thread, outcome in results:
+        counts[outcome.status] += 1
+        where = f" in {' > '.join(thread.workers)}" if thread.workers else ""
+        since = f" since {thread.since[:19].replace('T', ' ')} UTC" if thread.since else ""
+        print(
+            printable(f"{thread.id}: {outcome.status}{where}, waits for {thread.waits_for}{since}")
+        )
+        if outcome.reason:
+            print(printable(f"    {outcome.reason[0].upper()}{outcome.reason[1:]}"))
+    totals = ", ".join(f"{number} {status}" for status, number in sorted(counts.items()))
+    print(printable(f"{counted(scan.count, 'thread')} in {store}: {totals or 'nothing to do'}."))
+    if counts["paused"]:
+        print(
+            "Next: stop the old app, and run this command with --convert in the migrated project."
+        )
+    return counts
+
+
+def print_json(store: str, scan: Scan, results: Results) -> Counter[str]:
+    """Nothing is printed until the document is complete."""
+    counts: Counter[str] = Counter()
+    with TemporaryFile("w+", encoding="ascii") as entries:
+        for thread, outcome in results:
+            entry = {
+                "id": thread.id,
+                "status": outcome.status,
+                "workers": thread.workers,
+                "waits_for": thread.waits_for,
+                "since": thread.since or None,
+                "reason": outcome.reason or None,
+                "interrupt_ids": outcome.interrupt_ids,
+            }
+            entries.write(f"{',' if counts else ''}\n  {json.dumps(entry)}")
+            counts[outcome.status] += 1
+        head = {"version": VERSION, "command": "threads", "store": store, "scanned": scan.count}
+        sys.stdout.write(json.dumps(head).removesuffix("}") + ', "threads": [')
+        entries.seek(0)
+        shutil.copyfileobj(entries, sys.stdout)
+        print("\n]}")
+    return counts
