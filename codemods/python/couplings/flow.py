@@ -255,7 +255,7 @@ class Flow:
                 yield from self.member(owner, value.inside(Step.CALL))
         elif decorators(node) & {"property", "cached_property"}:
             yield from self.bind(function, value)
-        elif "fixture" in {last_name(getattr(d, "func", d)) for d in node.decorator_list}:
+        elif "fixture" in decorators(node):
             yield from self._fixture(node.name, value)
         else:
             yield from self.bind(function, value.inside(Step.CALL))

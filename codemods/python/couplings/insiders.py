@@ -10,7 +10,7 @@ from codemods.python.couplings.flow import Facts
 from codemods.python.couplings.links import parameters, passed_parameters
 from codemods.python.couplings.search import Search
 from codemods.python.couplings.shapes import Kind, Value, View
-from codemods.python.couplings.usage import last_name
+from codemods.python.couplings.usage import chain_start, last_name
 from codemods.python.couplings.verdicts import place, quote
 from codemods.python.project import Ref
 from codemods.python.scopes import FUNCTIONS
@@ -78,10 +78,8 @@ def _nodes(search: Search, maker: Ref, call: ast.Call) -> Iterator[Ref]:
 
 
 def _builder(search: Search, ref: Ref) -> set[Ref]:
-    node = ref.node
-    while isinstance(node, ast.Call) and last_name(node.func).startswith(("add_", "set_")):
-        node = getattr(node.func, "value", node.func)
-    return {s for s in search.links.sources(Ref(ref.module, node)) if isinstance(s, Ref)}
+    sources = search.links.sources(Ref(ref.module, chain_start(ref.node)))
+    return {source for source in sources if isinstance(source, Ref)}
 
 
 def bound_to_the_graph(

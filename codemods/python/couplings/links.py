@@ -27,7 +27,7 @@ def parameters(function: Function) -> list[ast.arg]:
 
 
 def decorators(function: ast.AST) -> set[str]:
-    return {last_name(decorator) for decorator in getattr(function, "decorator_list", ())}
+    return {last_name(getattr(d, "func", d)) for d in getattr(function, "decorator_list", ())}
 
 
 def is_method(function: Ref) -> bool:

@@ -46,6 +46,13 @@ def last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def chain_start(node: ast.AST) -> ast.AST:
+    """`builder`, for `builder.add_node(...).add_edge(...)`."""
+    while isinstance(node, ast.Call) and last_name(node.func).startswith(("add_", "set_")):
+        node = getattr(node.func, "value", node.func)
+    return node
+
+
 def literal_key(node: ast.AST) -> str | int | None:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         size = literal_key(node.operand)
