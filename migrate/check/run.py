@@ -17,6 +17,11 @@ from migrate.check.sides import ON_DISK, Baseline, Sides, named_sides, natural_s
 from migrate.errors import UserError
 from migrate.reports.text import counted
 
+ONE_INTERPRETER = (
+    "The migration raises this project's requirements, yet both sides ran on the same packages. "
+    "Give --old-python an environment with the old ones, and --python one with the new."
+)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -61,19 +66,19 @@ def run_check(request: Request) -> Report:
         copy = copy_app(app, sides.new, scratch / "new")
         new = Side(copy.folder, python, app.root)
         if isinstance(sides.old, Baseline):
-            with _as_user_error(f"cannot check against {sides.old.path}: "):
+            with _as_user_error(f"{sides.old.path}: "):
                 result = equivalence.compare_with_baseline(
                     sides.old.text, new, app.settings.engine, options
                 )
-        else:
-            old_folder = copy_app(app, sides.old, scratch / "old").folder
-            old = Side(old_folder, _old_python(app, request, sides.old, python), app.root)
-            report = replace(report, old=Source(sides.old_label, old.python))
-            if request.for_review:
-                report = _for_review(report, app, sides, old_folder)
-            with _as_user_error():
-                result = equivalence.compare(old, new, app.settings.engine, options)
-    return replace(report, result=result, notes=_left_out(copy, result.verdict))
+            return replace(report, result=result, notes=_left_out(copy, result.verdict))
+        old_folder = copy_app(app, sides.old, scratch / "old").folder
+        old = Side(old_folder, _old_python(app, request, sides.old, python), app.root)
+        with _as_user_error():
+            result = equivalence.compare(old, new, app.settings.engine, options)
+        report = replace(report, result=result, old=Source(sides.old_label, old.python))
+        if request.for_review or result.verdict is Verdict.DIFFERENT:
+            report = _explained(report, app, sides, old_folder)
+    return replace(report, notes=(*report.notes, *_left_out(copy, result.verdict)))
 
 
 def record_baseline(request: Request) -> Report:
@@ -118,11 +123,16 @@ def _old_python(app: App, request: Request, old: Version, python: Path) -> Path:
     return python if asked or old.folder == app.root else own_interpreter(old.folder) or python
 
 
-def _for_review(report: Report, app: App, sides: Sides, old_copy: Path) -> Report:
+def _explained(report: Report, app: App, sides: Sides, old_copy: Path) -> Report:
+    """Add what only the source can tell. A plain pass goes without, and is quicker for it."""
+    from codemods.codes.upgrade import PINS_LIFTED
     from migrate.check.review import changes_between, findings_in
 
-    assert isinstance(sides.old, Version)
+    assert isinstance(sides.old, Version) and report.new
     findings = findings_in(app, old_copy) if sides.findings is None else sides.findings
+    lifted = any(finding.code is PINS_LIFTED for finding in findings)
+    if lifted and report.old.python == report.new.python and report.verdict is Verdict.DIFFERENT:
+        report = replace(report, notes=(ONE_INTERPRETER,))
     return replace(report, changes=changes_between(sides.old, sides.new), findings=findings)
 
 

@@ -77,7 +77,7 @@ class Table:
     def tables(self, key: str, known: Collection[str]) -> list["Table"]:
         """The `[[key]]` tables, which messages count from 1."""
         value = self._values.get(key, [])
-        items = value if isinstance(value, list) else [value]
+        items: list[Any] = value if isinstance(value, list) else [value]
         if not all(isinstance(item, dict) for item in items):
             raise self.error(key, "must be a list of tables")
         return [

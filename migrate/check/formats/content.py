@@ -1,7 +1,8 @@
 """What the reports for people say, before any of them lays it out."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from equivalence import (
     Cost,
@@ -14,6 +15,7 @@ from equivalence import (
     SupervisorResult,
     Verdict,
 )
+from equivalence.facts import MARKER
 from migrate.check.report import Report, reduction
 
 MEASURES = {
@@ -23,6 +25,9 @@ MEASURES = {
     "model_calls": "model calls",
 }
 DIMENSIONS = {"tool_calls": "tool calls", "workers": "workers", "turns": "turns", "depth": "depth"}
+_MARKERS = re.compile(rf" ?{MARKER.pattern}z|(?<!\S){MARKER.pattern} ")
+# The same error comes from another line after a migration.
+_RAISED_AT = re.compile(r" \([^()]+:\d+\)$")
 
 
 @dataclass(frozen=True)
@@ -43,18 +48,24 @@ class Row:
     @property
     def messages(self) -> str:
         """Such as `9 -> 4`."""
-        sides = [side for side in (self.run.old, self.run.new) if side]
-        return " -> ".join(str(side.cost.messages) for side in sides)
+        return " -> ".join(map(str, self._counts))
 
     @property
     def change(self) -> str:
-        old, new = self.run.old, self.run.new
-        return change(old.cost.messages, new.cost.messages) if old and new else ""
+        return change(*self._counts) if len(self._counts) == 2 else ""
+
+    @property
+    def _counts(self) -> list[int]:
+        """A run that ends in an error leaves no conversation to count."""
+        sides = [side for side in (self.run.old, self.run.new) if side]
+        return [] if any(side.error for side in sides) else [side.cost.messages for side in sides]
 
     @property
     def answers(self) -> list[tuple[str, str]]:
         """Each side's final answer or error, with a label."""
-        old, new = (side and _ending(side) for side in (self.run.old, self.run.new))
+        old, new = (_ending(side) if side else None for side in (self.run.old, self.run.new))
+        if self.run.verdict is Verdict.EQUIVALENT:
+            old, new = (text and _RAISED_AT.sub("", text) for text in (old, new))
         if old is not None and old == new:
             return [("both", old)]
         return [(label, text) for label, text in (("old", old), ("new", new)) if text is not None]
@@ -66,7 +77,7 @@ def rows(supervisor: SupervisorResult) -> list[Row]:
         by_name.setdefault(run.name, []).append(run)
     found = []
     for name, (first, *others) in by_name.items():
-        if others and all(replace(run, mode=first.mode) == first for run in others):
+        if others and all(_looks(run) == _looks(first) for run in others):
             found.append(Row(first, name))
         else:
             found += [Row(run, f"{name} ({run.mode})") for run in (first, *others)]
@@ -181,6 +192,11 @@ def losses(supervisor: SupervisorResult) -> list[str]:
     ]
 
 
+def unmarked(text: str) -> str:
+    """Without the markers at both ends of a planted text, which only the comparison needs."""
+    return _MARKERS.sub("", text).strip()
+
+
 def clipped(text: str, limit: int) -> str:
     """One line of at most `limit` characters. Both ends stay: a cut answer shows at the end."""
     line = " ".join(text.split())
@@ -196,8 +212,13 @@ def verdict_word(verdict: Verdict, report: Report) -> str:
     return str(verdict.value)
 
 
+def _looks(run: ScenarioResult) -> object:
+    row = Row(run, "")
+    return run.verdict, run.reason, row.messages, row.answers, [d.id for d in run.differences]
+
+
 def _ending(outcome: Outcome) -> str:
-    return f"raised {outcome.error}" if outcome.error else outcome.answer
+    return f"raised {outcome.error}" if outcome.error else unmarked(outcome.answer)
 
 
 def _first_crossings(outcome: Outcome | None) -> dict[str, Handoff]:

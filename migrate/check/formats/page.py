@@ -95,7 +95,7 @@ def _scenario(report: Report, row: Row, is_open: bool) -> Markup:
     later = [found for found in run.differences if found is not first and not found.accepted]
     body = [
         tag("p.remark", run.reason) if run.reason else None,
-        first and _difference(first),
+        _difference(first) if first else None,
         tag("ul", (tag("li", found.text) for found in later)) if later else None,
         tag("div.pair", _side("Old", run.old), _side("New", run.new)),
     ]
@@ -109,17 +109,18 @@ def _side(title: str, outcome: Outcome | None) -> Markup:
         tag(
             "li.message",
             tag("span.role", message.role, message.name and f" · {message.name}"),
-            tag("pre", _shortened(message.text)) if message.text else None,
+            tag("pre", _shortened(content.unmarked(message.text))) if message.text else None,
             (tag("code.call", f"{call}()") for call in message.tool_calls),
             data_role=message.role,
         )
         for message in outcome.conversation
     ]
-    cost = outcome.cost
+    size = f"{outcome.cost.characters:,} characters"
     return tag(
         "div",
-        tag("h4", title, tag("span.quiet", f"{cost.characters:,} characters")),
-        tag("ol", messages) if messages else tag("pre.message", _shortened(outcome.answer)),
+        tag("h4", title, None if outcome.error else tag("span.quiet", size)),
+        tag("ol", messages) if messages else None,
+        tag("pre.message", _shortened(outcome.answer)) if outcome.answer and not messages else None,
         tag("p.remark", f"Raised {outcome.error}") if outcome.error else None,
         _handoffs(outcome.handoffs) if outcome.handoffs else None,
     )
@@ -171,10 +172,11 @@ def _growth(report: Report) -> Iterator[Markup]:
     legend = [tag("span.key.old", "old"), tag("span.key.new", "new")]
     for label, series in content.growth_series(report).items():
         highest = max(max(r.old.messages, r.new.messages) for rows in series.values() for r in rows)
+        charts = [growth_chart(name, rows, highest) for name, rows in series.items() if rows[1:]]
         yield tag(
             "article",
             tag("h3", "Stored messages", tag("code", label), legend),
-            tag("div.charts", (growth_chart(name, rows, highest) for name, rows in series.items())),
+            tag("div.charts", charts),
             _table(content.growth(series)),
         )
 
@@ -191,7 +193,7 @@ def _finding(finding: Finding) -> Markup:
 
 def _change(change: FileChange) -> Markup:
     found = hunks(change.before or b"", change.after)
-    lines = []
+    lines: list[Markup] = []
     for hunk in found:
         if lines:
             lines.append(tag("tr.gap", tag("td", "⋯", colspan=3)))
