@@ -42,10 +42,7 @@ class Actors:
             return {"raise": "error", "text": f"more than {MAX_MODEL_CALLS} model calls in a turn"}
         offered = {tool["name"]: tool for tool in request["tools"]}
         usable = {name: tool for name, tool in offered.items() if name in runnable}
-        if agent.leads:
-            call = self._lead(agent, usable)
-        else:
-            call = self._work(agent, usable)
+        call = self._lead(agent, usable) if agent.leads else self._work(agent, usable)
         if call:
             return {"content": "", "tool_calls": [call]}
         if self._is_struck(agent) and (trouble := self._trouble(request)):
@@ -123,26 +120,17 @@ class Actors:
         return None
 
     def _answer(self, agent: Agent, step: Step, resumed: object) -> str:
-        topic = f"{agent.name}'s answer"
-        given = self._turn.answers
-        for name in (
-            agent.name,
-            "/".join(agent.route),
-            agent.name.rpartition("/")[2],
-            *agent.route[-1:],
-        ):
-            if name in given and not (agent.leads and name == "/".join(agent.route) == ""):
+        topic, given = f"{agent.name}'s answer", self._turn.answers
+        own_name = agent.leads.supervisor if agent.leads else "".join(agent.route[-1:])
+        for name in (agent.name, "/".join(agent.route), *agent.route[-1:], own_name):
+            if name in given:
                 return self._facts.adopt(topic, given[name])
         labels = {seen.label for seen in step.seen if seen.whole}
         shown = [fact for fact in self._facts.all if fact.label in labels]
         prompt = step.setup.prompt if step.setup else ""
-        digest = short_hash(
-            prompt, sorted(f.text if f.scripted else f.label for f in shown), resumed
-        )
-        body = f"{agent.name} answers with digest {digest} of {len(labels)} texts. {FILLER}"
-        answer = self._facts.plant(
-            topic, body.strip() if not agent.leads or agent.route else body[: -len(FILLER) - 1]
-        )
+        texts = sorted(fact.text if fact.scripted else fact.label for fact in shown)
+        body = f"{agent.name} answers with digest {short_hash(prompt, texts, resumed)}."
+        answer = self._facts.plant(topic, f"{body} {FILLER.strip()}" if agent.route else body)
         # What the user's script says is passed on in full, so that `expect` can find it.
         scripted = {*given.values(), *self._turn.tool_results.values()}
         return " ".join([answer, *(fact.text for fact in shown if fact.text in scripted)])

@@ -17,11 +17,10 @@ def between(old: Trace, new: Trace) -> list[Difference]:
     found = [*_steps(old, new)]
     for number, (before, after) in enumerate(zip(old.endings, new.endings, strict=False), 1):
         turn = f" in turn {number}" if len(old.endings) > 1 else ""
-        differences = list(_endings(before, after, turn))
-        # A crash explains the steps that are missing after it, so it goes before them.
-        crashed = not after.planned and before.planned
-        missing = next((i for i, one in enumerate(found) if ":count:" in one.id), len(found))
-        found[missing if crashed else len(found) : missing if crashed else len(found)] = differences
+        place = len(found)
+        if before.planned and not after.planned:  # A crash explains the steps missing after it.
+            place = next((i for i, one in enumerate(found) if ":count:" in one.id), place)
+        found[place:place] = _endings(before, after, turn)
     if not found and not old.trouble:
         for before, after in zip(old.endings, new.endings, strict=False):
             if DIGEST.findall(before.answer) != DIGEST.findall(after.answer):

@@ -75,7 +75,7 @@ class Facts:
     def abstract(self, text: str) -> str:
         """The text with labels for the marked facts in it, and without what varies by run."""
         for fact in self.all:
-            if fact.text.startswith("mk") and fact.text in text and fact.scripted:
+            if fact.scripted:
                 text = text.replace(fact.text, f"<{fact.label}>")
         text = self._today.sub("<today>", text.replace(self._folder, "<app>"))
         return VOLATILE.sub("<varies>", text)

@@ -20,7 +20,7 @@ class Subject:
 
 
 def counterpart(subject: Subject, graphs: Graphs) -> Json | None:
-    """The graph whose tools are most like the subject's. Among equals, its place decides."""
+    """The graph from the same entry point with the likeliest tools. Among equals, order decides."""
     team = subject.team
     wanted = {*team.handoff_tools, *team.tools, *team.control_tools}
     workers = {worker.name for worker in team.workers}
@@ -31,26 +31,12 @@ def counterpart(subject: Subject, graphs: Graphs) -> Json | None:
         led = {worker["name"] for worker in (graph.get("team") or {}).get("workers", ())}
         if not (tools & team.handoff_tools or led & workers):
             return ()
-        return (
-            len(tools & team.handoff_tools),
-            len(led & workers) if not tools & team.handoff_tools else 0,
-            -len(tools ^ wanted) if graphs.entry_of[graph["id"]] == subject.entry else -1000,
-            -len(tools ^ wanted),
-        )
-
-    def same_place(graph: Json) -> bool:
-        return graphs.entry_of[graph["id"]] == subject.entry
+        same_entry = graphs.entry_of[graph["id"]] == subject.entry
+        return same_entry, len(tools & team.handoff_tools), -len(tools ^ wanted), len(led & workers)
 
     best = max(map(likeness, candidates), default=())
-    if not best:
-        return None
-    # A twin from the same entry point that has lost a tool must not hide behind an intact one.
-    alike = [graph for graph in candidates if likeness(graph) and same_place(graph)]
     equals = [graph for graph in candidates if likeness(graph) == best]
-    if alike and not any(map(same_place, equals)):
-        nearest = max(map(likeness, alike))
-        equals = [graph for graph in alike if likeness(graph) == nearest]
-    return equals[subject.rank] if subject.rank < len(equals) else equals[-1]
+    return equals[min(subject.rank, len(equals) - 1)] if best else None
 
 
 def _candidates(graphs: Graphs, workers: set[str]) -> list[Json]:

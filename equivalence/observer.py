@@ -65,16 +65,12 @@ class Observer:
         if state:
             self._inputs[agent.route] = messages = state["messages"]
             # Only what the worker's own schema lets in counts, on either side.
-            known = set(event["keys"] or state["values"]) & {*self._keys_of(agent.route, state)}
-            values = {key: state["values"][key] for key in known & state["values"].keys()}
+            known = (self._workers[agent.route].keys.keys() & event["keys"]) - {RESPONSE}
+            values = {key: value for key, value in state["values"].items() if key in known}
             self.handoffs.worker_starts(agent.route, state, known)
             step = self._step("/".join(agent.route), "input", messages, keys=self.keys(values))
             self.steps.append(step)
         return None
-
-    def _keys_of(self, route: Route, state: Json) -> set[str]:
-        worker = self._workers[route]
-        return set(worker.keys) - {RESPONSE}
 
     def _exit(self, agent: Agent, event: Json) -> Json:
         state, route = event["state"], agent.route

@@ -56,8 +56,8 @@ def follow(app: App, entries: Iterable[Entry]) -> None:
     """Load the new side in the way that the old side was loaded."""
     app.probe.start()
     for entry in entries:
-        is_gone = "/" in entry.file or entry.file.endswith(app.probe.language.suffixes)
-        if not is_gone or (app.probe.side.folder / entry.file).exists():
+        is_file = entry.file.endswith(app.probe.language.suffixes)
+        if not is_file or (app.probe.side.folder / entry.file).exists():
             app.load(entry)
 
 

@@ -67,18 +67,17 @@ class ImportPaths:
 
     def _forget_shadowed(self, folders: list[str]) -> None:
         """Two projects in one repository often both have a `tools` or an `agent`."""
+        modules = [(n, getattr(m, "__dict__", {})) for n, m in sys.modules.items() if "." not in n]
         stale = set()
-        for name, module in list(sys.modules.items()):
-            attributes = getattr(module, "__dict__", {})
+        for name, attributes in modules:
             file = attributes.get("__file__")
-            if "." not in name and isinstance(file, str) and self._app.holds(file):
+            if isinstance(file, str) and self._app.holds(file):
                 homes = (Path(folder, name) for folder in folders)
                 files = (f for h in homes for f in (h / "__init__.py", Path(f"{h}.py")))
                 if next((str(f) for f in files if f.is_file()), None) != file:
                     stale.add(name)
-            elif "." not in name and file is None and "__path__" in attributes:
-                if any(self._app.holds(str(path)) for path in attributes["__path__"]):
-                    stale.add(name)
+            elif file is None and any(map(self._app.holds, attributes.get("__path__", ()))):
+                stale.add(name)
         for name in [name for name in sys.modules if name.partition(".")[0] in stale]:
             del sys.modules[name]
 

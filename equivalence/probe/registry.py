@@ -112,8 +112,8 @@ class Registry:
                 self.add(graph, "app" if by_app else "framework")
             return graph
 
-        StateGraph.__init__ = watched_create  # type: ignore[method-assign]
-        StateGraph.compile = watched_compile  # type: ignore[method-assign]
+        StateGraph.__init__ = watched_create  # type: ignore[assignment,method-assign]
+        StateGraph.compile = watched_compile  # type: ignore[assignment,method-assign]
 
     def _watch_copies(self) -> None:
         copy = Pregel.copy

@@ -132,7 +132,7 @@ def _embeddings(module: ModuleType) -> None:
 
     base = module.Embeddings
 
-    def script(cls: Any, **kwargs: Any) -> None:
+    def script(cls: Any, /, **kwargs: Any) -> None:
         super(base, cls).__init_subclass__(**kwargs)
         cls.embed_query, cls.embed_documents = embed_query, embed_documents
         cls.aembed_query, cls.aembed_documents = base.aembed_query, base.aembed_documents

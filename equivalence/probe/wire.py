@@ -93,6 +93,6 @@ def tool_specs(tool: Any) -> list[Json]:
         return [spec for one in tool["function_declarations"] for spec in tool_specs(one)]
     spec = dict(plain(tool.get("function") or tool.get("toolSpec") or tool))
     schemas = [spec.pop(key, None) for key in ("parameters", "input_schema", "inputSchema")]
-    schema = next(filter(None, schemas), {})
+    schema: Json = next(filter(None, schemas), {})
     name = spec.get("name") or spec.get("type") or next(iter(spec), "")
     return [{**spec, "name": name, "parameters": schema.get("json", schema)}]
