@@ -37,7 +37,7 @@ def load(module: str) -> ModuleType | None:
         return importlib.import_module(module)
     except ImportError as error:
         # Without this, a module that lacks a dependency would pass for one that is gone.
-        if not (error.name or "").startswith(("lang", "pydantic")):
+        if module.startswith("lang") and not (error.name or "").startswith("lang"):
             print(f"{module} does not import: {error}", file=sys.stderr)
         return None
 

@@ -69,7 +69,7 @@ OLD_PATH_NOT_FOLLOWED = Code(
     "SM311",
     "old-path-not-followed",
     "note",
-    "This reaches a path that LangChain 1.x removed, by other means than an import.",
+    "This may reach a path that LangChain 1.x removed, in a way that cannot be rewritten.",
     "Name the new path.",
 )
 TOOL_ERRORS_KEPT = Code(

@@ -1,13 +1,13 @@
 """Finding calls of a library's function, and changing their arguments in the owner's layout."""
 
 import ast
-import re
 
+from codemods.python.editing import layout
+from codemods.python.editing.layout import Copied, Item
 from codemods.python.editor import ModuleEditor
 from codemods.python.project import External, Project
 from codemods.python.source import Module
-
-_AFTER_ARGUMENTS = re.compile(r"#[^\r\n]*|([),])")
+from codemods.python.supervisor.arguments import copied, read_call
 
 
 def calls_of(project: Project, module: Module, names: frozenset[str]) -> list[ast.Call]:
@@ -48,42 +48,51 @@ def rename_keyword(editor: ModuleEditor, module: Module, argument: ast.keyword, 
     editor.replace(start, start + len(argument.arg or ""), name)
 
 
-def replace_callee(editor: ModuleEditor, module: Module, call: ast.Call, name: str) -> None:
-    """Arguments that stand aligned under the first one stay aligned."""
-    editor.replace_node(call.func, name)
-    if old := root_name(call.func):
-        editor.release(old)
-    first, *others = _arguments(call)
-    shift = len(name) - len(module.source(call.func))
-    for argument in others if first.lineno == call.func.lineno else ():
-        indent = _indent_of(module, argument)
-        if indent == " " * first.col_offset:
-            start = module.start(argument)
-            editor.replace(start - len(indent), start, " " * (len(indent) + shift))
+def holds_library_name(project: Project, module: Module, call: ast.Call) -> bool:
+    """The supervisor rule edits such a name later, so the call cannot be written anew."""
+    return any(
+        name.startswith("langgraph_supervisor")
+        for node in ast.walk(call)
+        if isinstance(node, ast.Name)
+        for name in project.qualified_names(module, node)
+    )
 
 
-def append_argument(editor: ModuleEditor, module: Module, call: ast.Call, text: str) -> None:
-    last, closing = _arguments(call)[-1], module.end(call) - 1
-    marks = [m for m in _AFTER_ARGUMENTS.finditer(module.text, module.end(last), closing) if m[1]]
-    end = marks[-1].end() if marks else module.end(last)
-    has_comma = bool(marks) and marks[-1][1] == ","
-    indent = _indent_of(module, last)
-    line_end = re.compile(r"[\r\n]").search(module.text, end, closing)
-    if indent is not None and line_end:
-        # After any comment, which belongs to the old last argument.
-        comma = "" if has_comma else ","
-        rest = module.text[end : line_end.start()]
-        editor.replace(end, line_end.start(), f"{comma}{rest}\n{indent}{text}{',' * has_comma}")
-    else:
-        editor.replace(end, end, f" {text}," if has_comma else f", {text}")
+class CallRewrite:
+    """Writes a call anew with its comments, and breaks its line only if that gets too long.
 
+    Edits inside the call are carried along if they were made before.
+    """
 
-def _arguments(call: ast.Call) -> list[ast.expr | ast.keyword]:
-    arguments: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
-    return sorted(arguments, key=lambda node: (node.lineno, node.col_offset))
+    def __init__(self, editor: ModuleEditor, call: ast.Call) -> None:
+        self._editor, self._call = editor, call
+        self._group, self._written = read_call(editor, call)
+        self._group.opening = f"{editor.text(call.func)}("
+        self._group.items = [
+            Item([copied(editor, entry, entry.node)], entry.above, entry.beside)
+            for entry in self._written
+        ]
 
+    def set_function(self, name: str) -> None:
+        self._group.opening = f"{name}("
+        self._editor.release(self._call.func)
 
-def _indent_of(module: Module, node: ast.expr | ast.keyword) -> str | None:
-    """None where the node does not start its line."""
-    before = module.text[module.line_starts[node.lineno - 1] : module.start(node)]
-    return None if before.strip() else before
+    def append(self, argument: str) -> None:
+        self._group.items.append(Item([argument]))
+
+    def wrap(self, value: ast.expr, function: str, argument: str) -> None:
+        """`value`, which is one of the arguments, becomes `function(value, argument)`."""
+        editor, module = self._editor, self._editor.module
+        for entry, item in zip(self._written, self._group.items, strict=True):
+            if value in (entry.node, getattr(entry.node, "value", None)):
+                before = editor.text_between(entry.start, module.start(value))
+                after = editor.text_between(module.end(value), entry.end)
+                inner = Copied(value, editor.text(value), module.indent_at(entry.start))
+                item.parts = [before, layout.call(function, inner, argument), after]
+
+    def write(self) -> None:
+        editor, module = self._editor, self._editor.module
+        start = module.start(self._call)
+        column = start - module.line_start(start)
+        code = layout.printed([self._group], editor.style, module.indent_at(start), column)
+        editor.replace_node(self._call, code)

@@ -107,7 +107,7 @@ class DependencyChange:
 
     def _may_block(self, declaration: Declaration) -> bool:
         name = declaration.name
-        if not self._is_held or name == LIBRARY or name == "langgraph-cli":
+        if not self._is_held or name == LIBRARY:
             return False
         if declaration.is_url:
             return is_family(name)

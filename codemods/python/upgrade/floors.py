@@ -17,7 +17,10 @@ HELPER_FLOORS = {"langchain": "1.1"}
 COMPANIONS = {
     "boto3": ("botocore", "s3transfer"),
     "grpcio": ("grpcio-status", "grpcio-tools"),
-    "langgraph-api": ("langgraph-cli", "langgraph-runtime-inmem"),
+    "langgraph-api": (
+        *("langgraph-cli", "langgraph-runtime-inmem"),
+        *(f"langgraph-checkpoint-{store}" for store in ("mongodb", "postgres", "redis", "sqlite")),
+    ),
     "pydantic": ("pydantic-core",),
 }
 CORE = ("langchain", "langchain-core", "langgraph")

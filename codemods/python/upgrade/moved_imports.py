@@ -49,11 +49,11 @@ class MovedImports:
     def follow(self) -> None:
         for alias, old, move in _moved_aliases(self._project, self._module):
             if not move.module:
-                self._report_homeless(alias, old)
+                self._drop_or_report(alias, old)
             elif isinstance(self._module.parents[alias], ast.Import):
                 self._move_plain_import(alias, move.module)
             else:
-                self._editors.of(self._module).move_import(alias, move.module, move.name)
+                self._move_name(alias, move.module, move.name)
             self._need(move)
         for attribute in self._module.nodes(ast.Attribute):
             self._follow_attribute(attribute)
@@ -65,6 +65,27 @@ class MovedImports:
         # `langchain` brings the others.
         if package in ("langchain_classic", "langchain_community", "langchain_text_splitters"):
             self.packages.add(package.replace("_", "-"))
+
+    def _move_name(self, alias: ast.alias, source: str, name: str) -> None:
+        editor = self._editors.of(self._module)
+        uses = self._only_uses(alias) if name != alias.name and not alias.asname else None
+        if uses is None:
+            editor.move_import(alias, source, name)
+            return
+        editor.imports.removed.add(alias)
+        for use in uses:
+            editor.replace_node(use, editor.imported(source, name, near=alias))
+
+    def _only_uses(self, alias: ast.alias) -> list[ast.Name] | None:
+        """None where a string, a comment or another file may use the imported name as well."""
+        module, binding = self._module, self._module.scopes.binding_at(alias)
+        if not binding or alias.name == "*" or module.path.endswith("__init__.py"):
+            return None
+        uses = module.scopes.uses(binding)
+        is_all = len(re.findall(rf"\b{binding.name}\b", module.text)) == len(uses) + 1
+        return (
+            uses if is_all and len(self._project.references(module, binding)) == len(uses) else None
+        )
 
     def _move_plain_import(self, alias: ast.alias, new: str) -> None:
         module, editor = self._module, self._editors.of(self._module)
@@ -105,7 +126,10 @@ class MovedImports:
         editor.release(name)
         self._need(move)
 
-    def _report_homeless(self, alias: ast.alias, old: str) -> None:
+    def _drop_or_report(self, alias: ast.alias, old: str) -> None:
+        if self._only_uses(alias) == [] and _runs_unconditionally(self._module, alias):
+            self._editors.of(self._module).imports.removed.add(alias)
+            return
         finding = codes.NO_NEW_HOME.at(self._module.location(alias), _gone(old))
         if old.endswith(".Graph"):
             finding = replace(finding, remedy="Build a `StateGraph` in its place.")

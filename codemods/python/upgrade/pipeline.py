@@ -10,7 +10,7 @@ from codemods.findings import Location
 from codemods.options import Options
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
-from codemods.python.project import Project
+from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents, imported_files
 from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
@@ -20,7 +20,7 @@ from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
 from codemods.python.upgrade.react_workers import ReactWorker, react_workers
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
 from codemods.python.upgrade.surroundings import Surroundings, files_to_search
-from codemods.python.upgrade.tool_errors import ToolErrors
+from codemods.python.upgrade.tool_errors import ToolErrors, left_supervisors
 from codemods.sites import Site
 from codemods.workspace import Workspace
 
@@ -49,9 +49,14 @@ class Upgrade:
         if "moved-imports" in rules:
             for subproject in self._lifted:
                 self._follow_imports(editors, subproject)
-        converted = self._convert_workers(editors, migrated) if "react-workers" in rules else set()
+        workers = self._convertible(editors, migrated) if "react-workers" in rules else {}
         if "changed-defaults" in rules:
-            self._keep_defaults(editors, migrated, converted)
+            self._keep_defaults(editors, migrated, {maker.node for maker in workers})
+        # Last, because a call that is written anew takes in only the edits made so far.
+        for maker, sites in workers.items():
+            is_held = any(self.held_below_v1(site.location.path) for site in sites)
+            keep = is_held and "changed-defaults" in rules
+            ReactWorker(self._project, editors, maker).convert(keep_tool_errors=keep)
 
     def edit_manifests(self, changed_paths: Iterable[str]) -> None:
         if "manifests" not in self._options.rules:
@@ -109,9 +114,9 @@ class Upgrade:
 
     def _follow_imports(self, editors: Editors, subproject: Subproject) -> None:
         generation = self._generation(subproject)
-        for module in (
-            self._modules(subproject, may_import_moved) if generation.may_be_below_v1 else ()
-        ):
+        if not generation.may_be_below_v1:
+            return
+        for module in self._modules(subproject, may_import_moved):
             rule = MovedImports(self._project, editors, module)
             rule.follow()
             self._lifted[subproject] |= rule.packages
@@ -119,28 +124,34 @@ class Upgrade:
                 # Where 1.x may be installed already, this may have been broken before.
                 is_ours = generation.holds_below_v1(module.path)
                 self._workspace.report(finding if is_ours else replace(finding, severity="note"))
+        for path in self._subprojects.sources(subproject):
+            error = self._project.unreadable.get(path)
+            if error and may_import_moved(contents(self._project, path)):
+                message = (
+                    f"This file may import paths that 1.x removed, and cannot be read: {error}."
+                )
+                location = Location(path, error.line)
+                self._workspace.report(codes.OLD_PATH_NOT_FOLLOWED.at(location, message))
 
-    def _convert_workers(self, editors: Editors, migrated: Migrated) -> set[ast.AST]:
-        converted = set()
+    def _convertible(self, editors: Editors, migrated: Migrated) -> dict[Ref, list[Site]]:
+        convertible = {}
         for maker, sites in react_workers(self._project, migrated).items():
             # In another project, `create_agent` may not be installed.
             if self._subprojects.owner(maker.module.path) not in self._lifted:
                 continue
-            worker = ReactWorker(self._project, maker)
+            worker = ReactWorker(self._project, editors, maker)
             if objection := worker.objection(sites, self._around(maker.module.path)):
                 self._workspace.report(objection)
-                continue
-            is_held = any(self.held_below_v1(site.location.path) for site in sites)
-            keep = is_held and "changed-defaults" in self._options.rules
-            worker.convert(editors, keep_tool_errors=keep)
-            converted.add(maker.node)
-        return converted
+            else:
+                convertible[maker] = sites
+        return convertible
 
     def _keep_defaults(self, editors: Editors, migrated: Migrated, converted: set[ast.AST]) -> None:
         held = [(call, site) for call, site in migrated if self.held_below_v1(call.module.path)]
         starts = [call.module for call, _ in held]
         starts += [maker.module for call, _ in held for w in call.workers for maker in w.made_by]
         app = set(imported_files(self._project, starts))
+        rewritten = {call.node for call, site in migrated if site.target}
         first_sites: dict[Subproject, Location] = {}
         for call, site in held:
             first_sites.setdefault(self._subprojects.owner(call.module.path), site.location)
@@ -151,15 +162,17 @@ class Upgrade:
                 and not self._generation(subproject).is_pinned_below_v1
             ):
                 continue
-            for module in self._modules(subproject, _may_run_tools):
-                has_nodes = self._around(module.path).has_tool_nodes
-                errors = ToolErrors(self._project, editors, converted, has_tool_nodes=has_nodes)
-                self._workspace.report(*(errors.keep if module in app else errors.report)(module))
             for module in self._modules(subproject, MAY_BE_AFFECTED.search):
                 own = self._around(module.path).has_own_retriever
                 self._workspace.report(
                     *follow_changes(self._project, editors, module, has_own_retriever=own)
                 )
+            for module in self._modules(subproject, lambda data: b"create_supervisor" in data):
+                self._workspace.report(*left_supervisors(self._project, module, rewritten))
+            for module in self._modules(subproject, _may_run_tools):
+                has_nodes = self._around(module.path).has_tool_nodes
+                errors = ToolErrors(self._project, editors, converted, has_tool_nodes=has_nodes)
+                self._workspace.report(*(errors.keep if module in app else errors.report)(module))
 
 
 def _may_run_tools(data: bytes) -> bool:

@@ -11,19 +11,28 @@ from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.upgrade import react_calls
 from codemods.python.upgrade.call_edits import (
-    append_argument,
+    CallRewrite,
+    holds_library_name,
     import_of,
     is_call_of,
     is_open_ended,
     rename_keyword,
-    replace_callee,
 )
 from codemods.python.upgrade.surroundings import Surroundings
 from codemods.python.upgrade.worker_values import is_model_or_name, is_plain_prompt
 from codemods.python.values import keyword
 from codemods.sites import Site
 
-SAME_OPTIONS = ("model", "tools", "prompt", "name", "checkpointer", "store", "context_schema")
+SAME_OPTIONS = (
+    "model",
+    "tools",
+    "prompt",
+    "name",
+    "checkpointer",
+    "store",
+    "context_schema",
+    "debug",
+)
 # What may be read of a worker without meeting the names of its nodes.
 _SHAPELESS = ("name", "invoke", "ainvoke", "batch", "abatch")
 
@@ -41,9 +50,10 @@ def react_workers(
 
 
 class ReactWorker:
-    def __init__(self, project: Project, maker: Ref) -> None:
+    def __init__(self, project: Project, editors: Editors, maker: Ref) -> None:
         assert isinstance(maker.node, ast.Call)
         self._project, self._module, self._call = project, maker.module, maker.node
+        self._editors = editors
 
     def objection(self, sites: list[Site], surroundings: Surroundings) -> Finding | None:
         reason = (
@@ -51,24 +61,36 @@ class ReactWorker:
             or _differing_site(sites)
             or self._direct_reader()
             or surroundings.why_workers_stay(self._module.path)
+            or self._lack_of_helpers(sites)
         )
         message = f"This worker stays on the deprecated `create_react_agent`: {reason}."
         location = self._module.location(self._call)
         return codes.REACT_WORKER_LEFT.at(location, message) if reason else None
 
-    def convert(self, editors: Editors, *, keep_tool_errors: bool) -> None:
+    def convert(self, *, keep_tool_errors: bool) -> None:
         module, call = self._module, self._call
-        editor, near = editors.of(module), import_of(module, call.func)
+        editor, near = self._editors.of(module), import_of(module, call.func)
         assert near
-        new_name = editor.imported("langchain.agents", "create_agent", near=near)
-        replace_callee(editor, module, call, new_name)
         for argument in call.keywords:
             if argument.arg == "prompt":
                 rename_keyword(editor, module, argument, "system_prompt")
+        rewrite = CallRewrite(editor, call)
+        rewrite.set_function(editor.imported("langchain.agents", "create_agent", near=near))
         if not react_calls.has_no_tools(call):
             helpers = ["AnswerAtStepLimit", *(["ToolErrorsToModel"] if keep_tool_errors else [])]
             middleware = ", ".join(f"{editor.helper(name, near=near)}()" for name in helpers)
-            append_argument(editor, module, call, f"middleware=[{middleware}]")
+            rewrite.append(f"middleware=[{middleware}]")
+        rewrite.write()
+
+    def _lack_of_helpers(self, sites: list[Site]) -> str:
+        """Pasting helpers into a worker's file would cost more than the deprecation does."""
+        module = self._module
+        has_them = any(site.target and site.location.path == module.path for site in sites)
+        if has_them or react_calls.has_no_tools(self._call) or self._editors.placement.home(module):
+            return ""
+        return (
+            "it needs a helper to stop at the step limit, which this file may not be able to import"
+        )
 
     def _differing_argument(self, surroundings: Surroundings) -> str:
         project, module, call = self._project, self._module, self._call
@@ -77,6 +99,8 @@ class ReactWorker:
             return "its arguments are not written out"
         if not import_of(module, call.func):
             return "the function is not called by the name that it was imported as"
+        if holds_library_name(project, module, call):
+            return "it has a tool from the supervisor library"
         if others := [k.arg for k in call.keywords if k.arg not in SAME_OPTIONS]:
             return f"`create_agent` has no `{others[0]}` that works the same way"
         if not is_model_or_name(project, Ref(module, model)):

@@ -8,14 +8,22 @@ from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade import react_calls
-from codemods.python.upgrade.call_edits import append_argument, calls_of, import_of, is_open_ended
+from codemods.python.upgrade.call_edits import (
+    CallRewrite,
+    calls_of,
+    holds_library_name,
+    import_of,
+    is_call_of,
+    is_open_ended,
+)
 from codemods.python.values import keyword
 
 _SETTING = "handle_tool_errors"
+_SUPERVISOR = frozenset(f"langgraph_supervisor{m}.create_supervisor" for m in ("", ".supervisor"))
 
 
 class ToolErrors:
-    """`converted` are the workers that became `create_agent`, which keep it by middleware."""
+    """`converted` are the workers that become `create_agent`, which keep it by middleware."""
 
     def __init__(
         self, project: Project, editors: Editors, converted: set[ast.AST], *, has_tool_nodes: bool
@@ -25,7 +33,8 @@ class ToolErrors:
 
     def keep(self, module: Module) -> list[Finding]:
         calls = self._affected(module)
-        lost = [call for call in calls if not self._keep(module, call)]
+        # From the end, so that a call inside another is written first.
+        lost = [call for call in reversed(calls) if not self._keep(module, call)]
         kept = [call for call in calls if call not in lost]
         return [
             *(codes.TOOL_ERRORS_KEPT.at(module.location(call)) for call in kept[:1]),
@@ -49,22 +58,32 @@ class ToolErrors:
     def _keep(self, module: Module, call: ast.Call) -> bool:
         if call in self._converted:
             return True
-        editor, tools = self._editors.of(module), react_calls.tools_argument(call)
-        if self._project.qualified_names(module, call.func) <= react_calls.TOOL_NODE:
-            if is_open_ended(call) or not (call.args or call.keywords):
-                return False
-            append_argument(editor, module, call, f"{_SETTING}=True")
-            return True
+        project, tools = self._project, react_calls.tools_argument(call)
         near = import_of(module, call.func)
-        if not tools or not near or not self._fits_a_tool_node(call, Ref(module, tools)):
+        if not near or is_open_ended(call) or holds_library_name(project, module, call):
             return False
-        node = editor.imported("langgraph.prebuilt", "ToolNode", near=near)
-        editor.replace(module.start(tools), module.start(tools), f"{node}(")
-        editor.replace(module.end(tools), module.end(tools), f", {_SETTING}=True)")
+        editor = self._editors.of(module)
+        rewrite = CallRewrite(editor, call)
+        if is_call_of(project, module, call, react_calls.TOOL_NODE):
+            rewrite.append(f"{_SETTING}=True")
+        elif tools and self._fits_a_tool_node(Ref(module, tools)):
+            node = editor.imported("langgraph.prebuilt", "ToolNode", near=near)
+            rewrite.wrap(tools, node, f"{_SETTING}=True")
+        else:
+            return False
+        rewrite.write()
         return True
 
-    def _fits_a_tool_node(self, call: ast.Call, tools: Ref) -> bool:
-        if any(isinstance(argument, ast.Starred) for argument in call.args):
-            return False
+    def _fits_a_tool_node(self, tools: Ref) -> bool:
         is_list = not self._has_tool_nodes or react_calls.is_written_list(self._project, tools)
         return is_list and not react_calls.has_provider_tool(self._project, tools)
+
+
+def left_supervisors(project: Project, module: Module, rewritten: set[ast.Call]) -> list[Finding]:
+    """A supervisor that stays on the library runs its own tools under the new default too."""
+    return [
+        codes.TOOL_ERRORS_PROPAGATE.at(module.location(call))
+        for call in calls_of(project, module, _SUPERVISOR)
+        if call not in rewritten and (tools := keyword(call, "tools"))
+        if not react_calls.is_tool_node(project, Ref(module, tools))
+    ]

@@ -34,9 +34,15 @@ def lifted(source, requirements=HELD, **options):
         ("from langchain.chains import *\n", "from langchain_classic.chains import *\n"),
         ("from langchain_core.pydantic_v1 import Field\n", "from pydantic.v1 import Field\n"),
         (
-            "from langgraph.graph.graph import CompiledGraph\n",
-            "from langgraph.graph.state import CompiledStateGraph as CompiledGraph\n",
+            "from langgraph.graph.graph import CompiledGraph\n\nx: CompiledGraph\n",
+            "from langgraph.graph.state import CompiledStateGraph\n\nx: CompiledStateGraph\n",
         ),
+        (
+            "from langgraph.graph.graph import CompiledGraph\n\nx: 'CompiledGraph'\n",
+            "from langgraph.graph.state import CompiledStateGraph as CompiledGraph\n\n"
+            "x: 'CompiledGraph'\n",
+        ),
+        ("from langgraph.graph import END, Graph\n", "from langgraph.graph import END\n"),
         ("import langchain.chains as c\n", "import langchain_classic.chains as c\n"),
         (
             "import langchain.hub\n\nlangchain.hub.pull('a')\n",
@@ -53,7 +59,8 @@ def lifted(source, requirements=HELD, **options):
         ),
         (
             "try:\n    from langchain.schema import Document\nexcept ImportError:\n    pass\n",
-            "try:\n    from langchain_core.documents import Document\nexcept ImportError:\n    pass\n",
+            "try:\n    from langchain_core.documents import Document\n"
+            "except ImportError:\n    pass\n",
         ),
     ],
 )
@@ -103,6 +110,10 @@ def test_it_is_a_note_where_the_import_never_runs():
 def test_an_old_path_in_a_patch_is_reported():
     (finding,) = lifted("patch('langchain.chains.LLMChain')\n").found("SM311")
     assert "langchain_classic.chains" in finding.remedy
+
+
+def test_a_file_that_cannot_be_parsed_is_reported():
+    assert lifted("from langchain.schema import Document\ndef\n").places("SM311") == ["x.py:2"]
 
 
 def destinations():

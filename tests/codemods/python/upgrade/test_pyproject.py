@@ -31,7 +31,8 @@ dependencies = [
 """,
     ),
     "a sorted list stays sorted": (
-        '[project]\ndependencies = [\n    "httpx",\n    "langgraph",\n    "langgraph-supervisor",\n]\n',
+        '[project]\ndependencies = [\n    "httpx",\n'
+        '    "langgraph",\n    "langgraph-supervisor",\n]\n',
         f'[project]\ndependencies = [\n    "httpx",\n    "{LANGCHAIN}",\n    "langgraph",\n]\n',
     ),
     "one line": (

@@ -108,7 +108,8 @@ def test_includes_and_constraints_are_followed():
     result = migrate(
         {
             "main.py": APP,
-            "requirements.txt": "-r deps/base.txt\n--constraint=deps/pins.txt\nlanggraph-supervisor\n",
+            "requirements.txt": "-r deps/base.txt\n--constraint=deps/pins.txt\n"
+            "langgraph-supervisor\n",
             "deps/base.txt": "langchain\n-r ../requirements.txt\n",
             "deps/pins.txt": "langgraph==0.6.6\nlanggraph-supervisor==0.0.29\n",
         }

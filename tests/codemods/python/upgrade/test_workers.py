@@ -1,0 +1,239 @@
+"""The rules `react-workers` and `changed-defaults`."""
+
+import re
+
+import pytest
+from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+
+from tests.codemods.python.upgrade.apps import APP, CURRENT, HELD, migrate
+
+TEAM = """\
+from langchain_openai import ChatOpenAI
+from langgraph.prebuilt import create_react_agent
+from langgraph_supervisor import create_supervisor
+from vendor import other, search
+
+model = ChatOpenAI()
+{before}
+worker = create_react_agent({arguments})
+app = create_supervisor([worker], model=model).compile()
+{after}
+"""
+PLAIN = 'model, [search], name="a"'
+
+
+def team(arguments=PLAIN, before="", after="", files=(), requirements=CURRENT, **options):
+    source = TEAM.format(arguments=arguments, before=before, after=after)
+    return migrate({"main.py": source, "requirements.txt": requirements, **dict(files)}, **options)
+
+
+def test_a_plain_worker_is_converted_with_its_comments():
+    result = team(
+        '\n    model,  # cheap\n    [search],\n    prompt=f"Be {other}.",\n    name="a"\n'
+    )
+    assert (
+        "worker = create_agent(\n    model,  # cheap\n    [search],\n"
+        '    system_prompt=f"Be {other}.",\n    name="a",\n'
+        "    middleware=[AnswerAtStepLimit()],\n)\n"
+    ) in result["main.py"]
+    assert "create_react_agent" not in result["main.py"]
+
+
+def test_a_worker_without_tools_needs_no_middleware():
+    result = team('"openai:gpt-4o", tools=[], name="a"', requirements=HELD)
+    assert 'worker = create_agent("openai:gpt-4o", tools=[], name="a")\n' in result["main.py"]
+
+
+FACTORY = """\
+from langgraph.prebuilt import create_react_agent
+
+def make(llm, text="Help."):
+    return create_react_agent(llm, [], prompt=text, name="a")
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_converted"),
+    [
+        ("model", True),
+        ("model, text='Go.'", True),
+        ("model.bind(stop='x')", False),
+        ("model, other", False),
+    ],
+)
+def test_a_factory_is_judged_by_what_its_callers_pass(arguments, is_converted):
+    source = TEAM.replace("= create_react_agent", "= make").format(
+        arguments=arguments, before="from factory import make", after=""
+    )
+    result = migrate({"main.py": source, "factory.py": FACTORY})
+    assert ("system_prompt=text" in result["factory.py"]) is is_converted
+
+
+SAVER = "from langgraph.checkpoint.sqlite import SqliteSaver"
+READER = "for update in worker_stream:\n    print(update['agent'])"
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"arguments": 'model.bind_tools([search]), [search], name="a"'}, "its model"),
+        ({"arguments": 'other, [search], name="a"'}, "its model"),
+        ({"before": "if other:\n    model = model.with_retry()"}, "its model"),
+        ({"arguments": f"{PLAIN}, prompt=lambda state: []"}, "its prompt"),
+        ({"arguments": f"{PLAIN}, prompt=other"}, "its prompt"),
+        ({"arguments": f"{PLAIN}, state_schema=other"}, "`state_schema`"),
+        ({"arguments": f"{PLAIN}, response_format=other"}, "`response_format`"),
+        ({"arguments": f"{PLAIN}, pre_model_hook=other"}, "`pre_model_hook`"),
+        ({"arguments": f"{PLAIN}, **other"}, "not written out"),
+        (
+            {
+                "arguments": 'model, ToolNode([search]), name="a"',
+                "before": "from langgraph.prebuilt import ToolNode",
+            },
+            "`ToolNode`",
+        ),
+        ({"target": "graph"}, "keeps its shape"),
+        ({"after": "worker.get_graph()"}, "main.py:10"),
+        ({"files": {"ui.py": READER}}, "ui.py"),
+        ({"files": {"db.py": SAVER}}, "paused at"),
+        ({"files": {"langgraph.json": "{}"}}, "langgraph.json"),
+        ({"files": {"t.py": "import langchain\nTool(return_direct=True)"}}, "`return_direct`"),
+        ({"files": {"t.py": "patch('main.create_react_agent')"}}, "may patch"),
+    ],
+)
+def test_a_worker_that_may_differ_stays_with_a_note(options, reason):
+    result = team(**options)
+    assert "worker = create_react_agent(" in result["main.py"]
+    (note,) = result.found("SM330")
+    assert reason in note.message
+
+
+def test_skipping_the_rule_leaves_workers_without_a_word():
+    result = team(skip=["react-workers"])
+    assert f"worker = create_react_agent({PLAIN})" in result["main.py"]
+    assert not result.found("SM330")
+
+
+class Looping(GenericFakeChatModel):
+    def bind_tools(self, tools, **settings):
+        return self
+
+
+def run_worker(result, limit):
+    """The contents of the messages, when the model calls a failing tool for ever."""
+
+    def search() -> str:
+        """Search."""
+        raise KeyError("gone")
+
+    calls = (
+        AIMessage("", tool_calls=[{"name": "search", "args": {}, "id": str(n)}]) for n in range(9)
+    )
+    names = {"search": search, "model": Looping(messages=calls)}
+    exec(result["subagents.py"], names)
+    exec("from langchain.agents import create_agent\nfrom langgraph.prebuilt import *", names)
+    exec(re.search(r"(?s)\nworker = .*(?=\napp = )", result["main.py"])[0], names)
+    state = names["worker"].invoke({"messages": ["hi"]}, {"recursion_limit": limit})
+    return [message.content for message in state["messages"]]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("limit", [4, 5])
+def test_both_forms_keep_tool_errors_and_the_answer_at_the_step_limit(limit):
+    converted, left = team(requirements=HELD), team(requirements=HELD, skip=["react-workers"])
+    assert "create_react_agent" not in converted["main.py"]
+    assert "ToolNode([search], handle_tool_errors=True)" in left["main.py"]
+    messages = run_worker(converted, limit)
+    assert messages == run_worker(left, limit)
+    assert messages[2] == "Error: KeyError('gone')\n Please fix your mistakes."
+    assert messages[-1] == "Sorry, need more steps to process this request."
+
+
+def test_on_1x_tool_errors_are_left_as_they_are():
+    result = team(skip=["react-workers"])
+    assert "handle_tool_errors" not in result["main.py"]
+    assert not result.found("SM322")
+
+
+NODE = "from langgraph.prebuilt import ToolNode\nnode = ToolNode({})"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("[search]", "[search], handle_tool_errors=True"),
+        ("[search], handle_tool_errors=False", "[search], handle_tool_errors=False"),
+    ],
+)
+def test_a_tool_node_keeps_its_handling(before, after):
+    source = team('model, node, name="a"', NODE.format(before), requirements=HELD)["main.py"]
+    assert f"node = ToolNode({after})\n" in source
+    assert 'create_react_agent(model, node, name="a")' in source
+
+
+def test_a_long_call_is_broken_as_a_formatter_would():
+    arguments = '\n    other,\n    tools=[\n        search,  # web\n    ],\n    name="a",\n'
+    assert (
+        "    tools=ToolNode(\n        [\n            search,  # web\n        ],\n"
+        "        handle_tool_errors=True,\n    ),\n"
+    ) in team(arguments, requirements=HELD)["main.py"]
+
+
+def test_tools_that_no_tool_node_takes_are_reported():
+    result = team('other, [search, {"type": "web_search"}], name="a"', requirements=HELD)
+    assert result.places("SM321") == ["main.py:8"]
+    assert "ToolNode" not in result["main.py"]
+
+
+def test_agents_outside_the_app_are_reported_and_not_edited():
+    result = team(files={"demo.py": NODE.format("tools")}, requirements=HELD)
+    assert result.places("SM321") == ["demo.py:2"]
+    assert "demo.py" not in result.changed
+    assert result.places("SM322") == ["main.py:9"]
+
+
+def test_a_supervisor_that_stays_and_has_tools_is_reported():
+    source = APP.replace("model=model", "model=model, tools=tools")
+    files = {"main.py": source, "requirements.txt": HELD}
+    assert migrate(files, skip=["supervisor"]).places("SM321") == ["main.py:4"]
+    assert not migrate(files).found("SM321")
+
+
+def lifted(source):
+    return team(files={"x.py": f"import langchain\n{source}\n"}, requirements=HELD)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("r.get_relevant_documents('q')", "r.invoke('q')"),
+        ("r.aget_relevant_documents(query=q)", "r.ainvoke(input=q)"),
+        (
+            "from langgraph.prebuilt import create_react_agent as c\nc(m, [], state_modifier=p)",
+            "from langgraph.prebuilt import create_react_agent as c\nc(m, [], prompt=p)",
+        ),
+    ],
+)
+def test_renamed_calls_are_followed(before, after):
+    assert lifted(before)["x.py"] == f"import langchain\n{after}\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "codes"),
+    [
+        ("from langchain_anthropic import ChatAnthropic\nChatAnthropic()", ["SM323"]),
+        ("from langchain_anthropic import ChatAnthropic\nChatAnthropic(max_tokens=9)", []),
+        ("from langchain_openai import ChatOpenAI\nChatOpenAI(use_responses_api=True)", ["SM323"]),
+        ("from langchain_core.load import loads\nloads(text)", ["SM323"]),
+        ("from langchain_openai import ChatOpenAI\nChatOpenAI().predict('q')", ["SM324"]),
+        ("classifier.predict(rows)", []),
+        ("r.get_relevant_documents('q', tags=[])", ["SM324"]),
+        ("def get_relevant_documents(q): ...\nr.get_relevant_documents('q')", ["SM324"]),
+        ("langchain.debug = True", ["SM324"]),
+    ],
+)
+def test_other_changes_are_reported(source, codes):
+    result = lifted(source)
+    assert [f.code.id for f in result.plan.findings if f.location.path == "x.py"] == codes
+    assert "x.py" not in result.changed
