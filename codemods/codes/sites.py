@@ -146,3 +146,11 @@ FORWARD_REWORDED = Code(
     "`forward_message` keeps its name, argument and effect. Its description is worded anew.",
     "Edit the description in `create_forward_message_tool` if your model depends on the wording.",
 )
+RESPONSE_NOW_RETURNED = Code(
+    "SM124",
+    "response-now-returned",
+    "note",
+    "Without a `state_schema`, the library made the structured response and then dropped it. Now "
+    "the result has it, under `structured_response`.",
+    "Check any code that reads that key, or that passes the whole result on.",
+)

@@ -1,5 +1,6 @@
 """A Python file as text, and the way back to its bytes."""
 
+import ast
 import codecs
 import io
 import re
@@ -8,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from codemods.python.syntax import readable_code
+from codemods.python.syntax import parse_any_version
 from codemods.tree import UnreadableFile
 
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -37,8 +38,8 @@ def spliced(text: str, splices: Sequence[Splice], offset: int = 0) -> str:
 class Document(Protocol):
     text: str
 
-    def code(self) -> str:
-        """`text` as this interpreter can parse it, with every line and column in its place."""
+    def parsed(self) -> tuple[str, ast.Module]:
+        """`text` as this interpreter can parse it, each line and column in place, and its tree."""
 
     def file_line(self, line: int) -> int:
         """The line of the file that holds this line of `text`."""
@@ -60,8 +61,8 @@ class ScriptDocument:
             raise UnreadableFile(f"its encoding is wrong or undeclared ({error})") from error
         self._lossless = self.text.encode(self._encoding, "replace") == body
 
-    def code(self) -> str:
-        return readable_code(LINE_END.sub("\n", self.text))
+    def parsed(self) -> tuple[str, ast.Module]:
+        return parse_any_version(LINE_END.sub("\n", self.text))
 
     def file_line(self, line: int) -> int:
         return line

@@ -122,7 +122,11 @@ class ModuleEditor:
         self.add(statements.removed(self.module, statement))
 
     def edited(self) -> bytes:
-        splices = [*self.imports.splices(), *self._splices]
+        insertions = [splice.start for splice in self._splices if splice.start == splice.end]
+        splices = [
+            *(_up_to(insertions, splice) for splice in self.imports.splices()),
+            *self._splices,
+        ]
         styled = [Splice(s.start, s.end, self.style.with_line_ends(s.replacement)) for s in splices]
         return self.module.document.edited(styled)
 
@@ -152,6 +156,12 @@ class Editors:
 def _inside(splice: Splice, start: int, end: int) -> bool:
     """An insertion at the very start is not inside: it may be a line above the statement."""
     return start <= splice.start and splice.end <= end and splice.end > start
+
+
+def _up_to(insertions: list[int], splice: Splice) -> Splice:
+    """A deleted import keeps its line end if something else is inserted there."""
+    inside = [at for at in insertions if splice.start < at < splice.end and not splice.replacement]
+    return Splice(splice.start, min(inside), "") if inside else splice
 
 
 def _home(source: str) -> str:

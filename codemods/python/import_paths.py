@@ -42,12 +42,15 @@ class ImportPaths:
             for _ in range(level - 1):
                 folder = posixpath.dirname(folder)
             return posixpath.join(folder, tail).rstrip("/")
+        is_library_name = dotted.startswith(("langgraph", "langchain"))
+        if not is_library_name and (nearest := self._nearest(importer, tail)):
+            return nearest
         roots = {
             stem.removesuffix(tail).rstrip("/"): stem
             for stem in self._by_last_part.get(posixpath.basename(tail), ())
             if (stem == tail or stem.endswith(f"/{tail}")) and self.file(stem) != importer
         }
-        if dotted.startswith(("langgraph", "langchain")):
+        if is_library_name:
             # A folder named after a library, as tutorials have them, does not hide the library.
             top = dotted.partition(".")[0]
             roots = {
@@ -68,6 +71,17 @@ class ImportPaths:
             return real, not self.is_package(root), shared, _holds(root, folder), -len(root), root
 
         return roots[max(usable, key=likelihood)]
+
+    def _nearest(self, importer: str, tail: str) -> str | None:
+        """The usual case, found without a look at every namesake in the repository."""
+        root = importer
+        while root:
+            root = posixpath.dirname(root)
+            for folder in (root, posixpath.join(root, "src")):
+                stem = posixpath.join(folder, tail)
+                if self.file(stem) not in (None, importer) and not self.is_package(folder):
+                    return stem
+        return None
 
 
 def _holds(root: str, folder: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from codemods.python.syntax import parse, readable_code
+from codemods.python.syntax import parse, parse_any_version
 from codemods.tree import UnreadableFile
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
@@ -27,7 +27,7 @@ def without_magics(cell: str) -> str:
             return "\n".join(lines)
         except UnreadableFile as error:
             if not _mask(lines, error.line - 1):
-                return readable_code("\n".join(lines))
+                return parse_any_version("\n".join(lines))[0]
 
 
 def _mask(lines: list[str], index: int) -> bool:

@@ -1,5 +1,6 @@
 """A notebook as one text: its code cells in order, each with a line end after it."""
 
+import ast
 import codecs
 import json
 import re
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from codemods.python import json_spans
 from codemods.python.documents import LINE_END, Splice, spliced
 from codemods.python.magics import without_magics
+from codemods.python.syntax import parse
 from codemods.tree import UnreadableFile
 
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
@@ -50,7 +52,7 @@ class NotebookDocument:
                 cells.append(Cell(source, "".join(source.value) + "\n", start))
         return cells
 
-    def code(self) -> str:
+    def parsed(self) -> tuple[str, ast.Module]:
         parts, self.skipped = [], []
         for cell in self.cells:
             text = LINE_END.sub("\n", cell.text)
@@ -60,7 +62,8 @@ class NotebookDocument:
                 line = bisect_right(self._line_starts, cell.start) + error.line - 1
                 self.skipped.append((cell, UnreadableFile(str(error), self.file_line(line))))
                 parts.append("\n" * text.count("\n"))
-        return "".join(parts)
+        code = "".join(parts)
+        return code, parse(code)
 
     def cell_at(self, offset: int) -> Cell:
         return self.cells[bisect_right(self.cells, offset, key=lambda cell: cell.start) - 1]

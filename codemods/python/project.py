@@ -2,12 +2,13 @@
 
 import ast
 import posixpath
-import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from codemods.plan import PYTHON_ENDINGS
+from codemods.python import import_search
 from codemods.python.import_paths import ImportPaths, module_stem
 from codemods.python.scopes import Binding
 from codemods.python.source import Module
@@ -45,7 +46,7 @@ class Project:
         self.unreadable: dict[str, UnreadableFile] = {}
         self._modules: dict[str, Module | None] = {}
         self._origins: dict[ast.AST, list[Origin]] = {}
-        self._importers: dict[str, list[Module]] = {}
+        self._importers: dict[str, dict[str | None, list[Module]]] = {}
 
     @cached_property
     def import_paths(self) -> ImportPaths:
@@ -100,15 +101,18 @@ class Project:
 
     def importers(self, path: str) -> list[Module]:
         """The files with an import statement that names the module at `path`."""
-        if path not in self._importers:
-            stem = module_stem(path)
-            self._importers[path] = [
-                module
-                for candidate in sorted(self._may_import(path))
-                if candidate != path and (module := self.module(candidate))
-                if stem in self._imported_stems(module)
-            ]
-        return self._importers[path]
+        stem = module_stem(path)
+        word = posixpath.basename(stem)
+        if word not in self._importers:
+            self._importers[word] = self._by_imported_stem(
+                import_search.may_import(self.tree, word)
+            )
+        if path.endswith("__init__.py") and path not in self._importers:
+            # `from . import name` does not spell the package's name.
+            inside = (p for p in self._relative_importers if p.startswith(f"{stem}/".lstrip("/")))
+            self._importers[path] = self._by_imported_stem(inside)
+        found = [*self._importers[word].get(stem, ()), *self._importers.get(path, {}).get(stem, ())]
+        return [module for module in dict.fromkeys(found) if module.path != path]
 
     def references(self, module: Module, binding: Binding) -> list[Ref]:
         """The expressions, in any file, that may read the binding: names and `module.name`."""
@@ -148,24 +152,16 @@ class Project:
         """Whether a `from ... import *` of the project's own may bring this name."""
         return any(not isinstance(o, External) for o in self._through_stars(module, name, 0))
 
-    def _may_import(self, path: str) -> Iterator[str]:
-        """A search of the bytes, so that few files are parsed."""
-        stem = module_stem(path)
-        word = posixpath.basename(stem).encode()
-        statement = re.compile(
-            rb"\bfrom [\w. ]*\b%b\b|\bimport (?:\([^)]*|(?:[\w., ]|\\\r?\n)*)\b%b\b"
-            % (re.escape(word), re.escape(word))
-        )
-        for candidate in self.tree.containing([word], PYTHON_ENDINGS) if word else ():
-            try:
-                data = self.tree.read(candidate)
-            except UnreadableFile:
-                continue
-            if statement.search(data):
-                yield candidate
-        if path.endswith("__init__.py"):
-            inside = f"{stem}/" if stem else ""
-            yield from (p for p in self.tree.paths() if p.startswith(inside) and p.endswith(".py"))
+    @cached_property
+    def _relative_importers(self) -> list[str]:
+        return self.tree.containing([b"from . ", b"from .. ", b"from ... "], (".py",))
+
+    def _by_imported_stem(self, paths: Iterable[str]) -> dict[str | None, list[Module]]:
+        importers: dict[str | None, list[Module]] = defaultdict(list)
+        for module in filter(None, map(self.module, paths)):
+            for stem in self._imported_stems(module):
+                importers[stem].append(module)
+        return importers
 
     def _imported_stems(self, module: Module) -> set[str | None]:
         resolve, stems = self.import_paths.resolve, set()

@@ -11,7 +11,6 @@ from codemods.findings import Location
 from codemods.python.documents import LINE_END, Document, ScriptDocument
 from codemods.python.notebooks import NotebookDocument
 from codemods.python.scopes import Scopes
-from codemods.python.syntax import parse
 from codemods.tree import UnreadableFile
 
 MAX_SCRIPT_BYTES = 5 * 2**20
@@ -30,8 +29,7 @@ class Module:
             raise UnreadableFile(f"it is larger than {MAX_SCRIPT_BYTES // 2**20} MiB")
         self.document: Document = (NotebookDocument if self.is_notebook else ScriptDocument)(data)
         self.text = self.document.text
-        code = self.document.code()
-        self.tree = parse(code)
+        code, self.tree = self.document.parsed()
         self._code_lines = code.split("\n")
         self.line_starts = [0, *(end.end() for end in LINE_END.finditer(self.text))]
 

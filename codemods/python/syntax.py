@@ -2,12 +2,10 @@
 
 import ast
 import warnings
-from functools import lru_cache
 
 from codemods.tree import UnreadableFile
 
 
-@lru_cache(maxsize=1)  # `readable_code` tries the text that its caller parses next.
 def parse(code: str) -> ast.Module:
     try:
         with warnings.catch_warnings():
@@ -21,10 +19,10 @@ def parse(code: str) -> ast.Module:
         raise UnreadableFile(str(error)) from error
 
 
-def readable_code(code: str) -> str:
-    """`code`, with any syntax that is newer than this interpreter masked in place."""
+def parse_any_version(code: str) -> tuple[str, ast.Module]:
+    """`code` with any syntax that is newer than this interpreter masked in place, and its tree."""
     try:
-        parse(code)
+        return code, parse(code)
     except UnreadableFile as error:
         if not isinstance(error.__cause__, SyntaxError):
             raise
@@ -33,6 +31,4 @@ def readable_code(code: str) -> str:
         older = masked(code)
         if older is None:
             raise
-        parse(older)
-        return older
-    return code
+        return older, parse(older)

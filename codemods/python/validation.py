@@ -9,7 +9,7 @@ from codemods.tree import UnreadableFile
 def validated(before: Module, after: bytes) -> bytes:
     """Raises `UnreadableFile` unless all that parsed before still does."""
     document: Document = (NotebookDocument if before.is_notebook else ScriptDocument)(after)
-    document.code()
+    document.parsed()
     if _skipped_cells(document) > _skipped_cells(before.document):
         raise UnreadableFile("a cell would no longer parse")
     return after

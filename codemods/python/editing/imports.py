@@ -1,6 +1,7 @@
 """The changes to one file's import statements, gathered and then made together."""
 
 import ast
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -44,6 +45,15 @@ def import_lines(imports: Iterable[Import], style: Style, indent: str = "") -> l
             line = f"from {source} import (\n{names}{indent})"
         lines.append(line)
     return lines
+
+
+def import_block(imports: Iterable[Import], style: Style) -> str:
+    """The standard library's imports, a blank line, and the others."""
+    groups: dict[bool, list[Import]] = {True: [], False: []}
+    for entry in imports:
+        top = (entry.source or entry.name).partition(".")[0]
+        groups[top in sys.stdlib_module_names].append(entry)
+    return "\n\n".join("\n".join(import_lines(group, style)) for group in groups.values() if group)
 
 
 class ImportEdits:

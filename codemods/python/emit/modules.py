@@ -1,9 +1,8 @@
 """Writes the helpers that the editors asked for: inline, as a new module, or into an old one."""
 
-import sys
 from collections import defaultdict
 
-from codemods.python.editing.imports import import_lines
+from codemods.python.editing.imports import import_block
 from codemods.python.editing.style import Style
 from codemods.python.editor import Editors, ModuleEditor
 from codemods.python.emit.parts import closure, joined
@@ -33,12 +32,6 @@ def write_helpers(editors: Editors) -> dict[str, bytes]:
 def _new_module(names: list[str], style: Style) -> bytes:
     parts = closure(names)
     imports = {entry for part in parts for entry in part.imports}
-    standard = {
-        entry
-        for entry in imports
-        if (entry.source or entry.name).partition(".")[0] in sys.stdlib_module_names
-    }
-    blocks = ["\n".join(import_lines(group, Style())) for group in (standard, imports - standard)]
-    head = "\n\n".join(filter(None, [HEADER, *blocks]))
+    head = "\n\n".join(filter(None, [HEADER, import_block(imports, Style())]))
     gap = "\n\n" if parts[0].is_assignment else "\n\n\n"
     return style.with_line_ends(style.with_indent(f"{head}{gap}{joined(parts, str)}\n")).encode()

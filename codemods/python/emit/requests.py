@@ -5,7 +5,8 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from codemods.python.editing.imports import Import, ImportStatement, import_lines, import_of
+from codemods.python.documents import LINE_END
+from codemods.python.editing.imports import Import, ImportStatement, import_block, import_of
 from codemods.python.emit.parts import Part, closure, joined
 from codemods.python.emit.placement import HEADER, HelperHome, HelperPlacement
 from codemods.python.scopes import Binding
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 BEGIN = "# --- Helpers that run agents under a supervising `create_agent`. Yours to edit. ---"
 END = "# --- End of the helpers. ---"
 _PREFIX = "subagents"
+# Keeps import sorters from mixing the helpers' imports with the file's.
+_OWN_IMPORTS = "# isort: split"
 
 
 class HelperRequests:
@@ -112,10 +115,12 @@ class HelperRequests:
             if a != self._local(name)
         ]
         sections = [
-            "\n".join(import_lines(imports, editor.style)),
+            import_block(imports, editor.style),
             editor.style.with_indent(joined(parts, lambda name: local.get(name, name))),
             "\n".join(aliases),
         ]
+        if parts and parts[0].is_assignment:
+            sections[:2] = ["\n\n".join(filter(None, sections[:2]))]
         if parts or aliases:
             editor.replace(offset, offset, before + "\n\n\n".join(filter(None, sections)) + after)
 
@@ -157,11 +162,12 @@ class HelperRequests:
         last = next((s for s in reversed(holders) if module.same_cell(s, anchor)), None)
         if last:
             end = module.line_end(module.end(last))
-            blank_lines = len(re.findall(r"\n", re.match(r"\s*", module.text[end:])[0])) - 1  # type: ignore[index]
+            rest = module.text[end:]
+            blank_lines = len(LINE_END.findall(rest.removesuffix(rest.lstrip()))) - 1
             following = [s for s in body if s.lineno > last.lineno and module.same_cell(s, last)]
             gap = "\n" * (2 - min(blank_lines, 2)) if following else ""
             last_import = next((s for s in reversed(imports) if s.lineno <= last.lineno), None)
-            return end, f"\n\n{BEGIN}\n", f"\n\n\n{END}{gap}", last_import
+            return end, f"\n\n{_OWN_IMPORTS}\n{BEGIN}\n", f"\n\n\n{END}{gap}", last_import
         first = body[len(earlier)]
         line = min(node.lineno for node in [first, *getattr(first, "decorator_list", [])]) - 1
         while (

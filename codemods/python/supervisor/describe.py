@@ -115,6 +115,8 @@ def _ended_faults(project: Project, call: SupervisorCall, readers: Readers) -> I
         yield codes.HISTORY_SHRINKS.at(location)
     if "tools" in call.options and project.tree.containing([b"recursion_limit"], PYTHON_ENDINGS):
         yield codes.STEP_COUNT.at(location)
+    if "response_format" in call.options and "state_schema" not in call.options:
+        yield codes.RESPONSE_NOW_RETURNED.at(location)
     if parallel := call.options.get("parallel_tool_calls"):
         literal = constant(project, parallel.module, parallel.node)
         if literal is None or literal.value:

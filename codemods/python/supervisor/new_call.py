@@ -22,7 +22,7 @@ _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.List, ast.ListCo
 
 
 class Library(NamedTuple):
-    """Turn a name into the one that the file knows it by."""
+    """Turns a name into the one that the file knows it by."""
 
     helper: Callable[[str], str]
     create_agent: Callable[[], str]
@@ -98,6 +98,10 @@ class NewCall:
         ):
             self._pass_on(option, option)
         self._pass_on("name", "supervisor_name")
+        if self.traits.may_be_tool_node:
+            self._pass_on("tool_node", "tools")
+        if self.traits.tool_errors_went_to_model:
+            self.arguments.item(["tool_errors_to_model=True"])
 
     def _add_agent_arguments(self, first: list[Item], last: list[Item]) -> None:
         arguments, traits = self.arguments, self.traits

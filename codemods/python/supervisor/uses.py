@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from codemods.codes import sites as codes
 from codemods.findings import Finding, Location
@@ -36,7 +37,7 @@ class LibraryUses:
     replaceable: list[Use] = field(default_factory=list)
     # Imports of the entry point and of modules. They go once nothing reads them.
     imports: list[Ref] = field(default_factory=list)
-    # `create_supervisor = None` and `if create_supervisor:` around a guarded import.
+    # Mentions that call nothing: `if create_supervisor:` after a guarded import, or an annotation.
     guards: list[Use] = field(default_factory=list)
     # What each `import *` of the library is read through.
     star_uses: dict[ast.AST, list[Ref]] = field(default_factory=dict)
@@ -150,7 +151,7 @@ class _Finder:
             self._block(module, node, "is used as a value")
         elif isinstance(parent, ast.Call) and parent.func is node:
             self.uses.calls.append(Use(module, node, ENTRY_POINT, near))
-        elif isinstance(node, ast.Name) and _is_tested(module, node):
+        elif isinstance(node, ast.Name) and (_is_tested(module, node) or _annotates(module, node)):
             self.uses.guards.append(Use(module, node, ENTRY_POINT, near))
         else:
             self._block(module, node, "is passed on, not called")
@@ -219,3 +220,11 @@ def _is_tested(module: Module, name: ast.Name) -> bool:
     if isinstance(parent, ast.BoolOp):
         return getattr(module.parents[parent], "test", None) is parent
     return isinstance(parent, ast.UnaryOp) or getattr(parent, "test", None) is name
+
+
+def _annotates(module: Module, name: ast.Name) -> bool:
+    lineage = [name, *module.ancestors(name)]
+    return any(
+        child in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
+        for child, parent in pairwise(lineage)
+    )

@@ -1,0 +1,112 @@
+"""Helpers can be imported however the file is run, and take no name or file of the user's."""
+
+import subprocess
+import sys
+
+import pytest
+
+from codemods.python.emit.parts import closure
+from tests.codemods.python.runtime.kit import Side, ask
+from tests.support import migrated
+
+SITE = (
+    "from langgraph_supervisor import create_supervisor\n{}\n\n"
+    "def build(a, llm):\n    return create_supervisor([a], model=llm)\n"
+)
+MAIN = "if __name__ == '__main__':\n    pass\n"
+SIBLING = {"shop/__init__.py": "", "shop/tools.py": "x = 1\n"}
+# The file's own import, the other files, and where the helpers come from (None: inline).
+CASES = {
+    "script at the root": ("app.py", "", {}, "subagents"),
+    "script in a folder": ("demos/app.py", "", {}, None),
+    "with a neighbour": ("demos/app.py", "import tools", {"demos/tools.py": ""}, "subagents"),
+    "in a package": ("shop/app.py", "from shop.tools import x", SIBLING, "shop.subagents"),
+    "relative": ("shop/app.py", "from .tools import x", SIBLING, ".subagents"),
+    "src layout": (
+        "src/shop/app.py",
+        "from shop.tools import x",
+        {f"src/{path}": text for path, text in SIBLING.items()},
+        "shop.subagents",
+    ),
+    "only ever imported": ("shop/app.py", "", {"main.py": "import shop.app\n"}, ".subagents"),
+    "imported and run": ("shop/app.py", MAIN, {"main.py": "import shop.app\n"}, None),
+    "beside an installed package": ("demos/app.py", "from shop.tools import x", SIBLING, None),
+    "served by path": ("app.py", "", {"langgraph.json": '{"graphs": {"a": "./app.py:g"}}'}, None),
+    "copied alone": ("app.py", "", {"Dockerfile": "FROM python\nCOPY app.py .\n"}, None),
+    "file name taken": ("app.py", "", {"subagents.py": "NAMES = []\n"}, "subagent_tools"),
+    "package name taken": ("app.py", "", {"other.py": "import subagents\n"}, "subagent_tools"),
+}
+
+
+@pytest.mark.parametrize(("path", "own", "others", "source"), CASES.values(), ids=CASES)
+def test_helpers_go_where_their_import_is_sure_to_work(path, own, others, source):
+    _, files = migrated({path: SITE.format(own), **others})
+    assert {name: files[name] for name in others} == others
+    if source is None:
+        assert files.keys() == {path, *others}
+        assert "def subagent_tool(" in files[path]
+    else:
+        assert f"\nfrom {source} import SupervisorMiddleware, last_message," in files[path]
+        (new,) = files.keys() - {path, *others}
+        assert new == f"{path[: -len('app.py')]}{source.rpartition('.')[2]}.py"
+
+
+def test_one_package_shares_one_module():
+    site = SITE.format("from shop.tools import x")
+    _, files = migrated({"shop/a/app.py": site, "shop/b/app.py": site, **SIBLING})
+    assert [path for path in files if "subagents" in path] == ["shop/subagents.py"]
+
+
+def test_an_app_gets_only_the_parts_that_it_uses():
+    _, files = migrated({"app.py": SITE.format("")})
+    assert "class SupervisorMiddleware" in files["subagents.py"]
+    assert not any(name in files["subagents.py"] for name in ("PreModelHook", "supervisor_graph"))
+
+
+@pytest.mark.parametrize("path", ["app.py", "demos/app.py"], ids=["module", "inline"])
+def test_a_later_apply_adds_what_is_missing_and_keeps_the_owners_edits(path, undefined_names):
+    source = (
+        SITE.format("")
+        + "\n\ndef more(a, m, h):\n    return create_supervisor([a], model=m, pre_model_hook=h)\n"
+    )
+    later = migrated({path: source})[0].sites[1].location
+    _, files = migrated({path: source}, declined=frozenset({later}))
+    home = "subagents.py" if "subagents.py" in files else path
+    files[home] = files[home].replace("Ask agent", "Please ask agent")
+    _, files = migrated(files)
+    assert len(files) == len({path, home})
+    assert "Please ask agent" in files[home]
+    assert files[home].count("def subagent_tool(") == files[home].count("class PreModelHook(") == 1
+    assert not undefined_names(files[home]) | undefined_names(files[path])
+
+
+def test_inline_helpers_and_the_users_names_do_not_meet():
+    mine = "last_message = create_agent = Command = Any = json = list = _Subagent = 'mine'"
+    source = SITE.format("") + f"\n\n{mine}\n"
+    new = migrated({"demos/app.py": source})[1]["demos/app.py"]
+    scope, side = {}, Side("tools")
+    exec(new, scope)
+    app = scope["build"](side.worker("research"), side.model("boss", "research")).compile()
+    assert len(app.invoke(ask())["messages"]) == 4
+    assert {scope[name] for name in mine.split(" = ")[:-1]} == {"mine"}
+
+
+def test_a_local_variable_elsewhere_needs_no_alias():
+    source = SITE.format("") + "\n\ndef show(result):\n    last_message = result[-1]\n"
+    assert "returns=last_message)" in migrated({"app.py": source})[1]["app.py"]
+
+
+def test_emitted_code_passes_ruffs_default_rules(tmp_path):
+    everything = SITE.format("").replace("model=llm", "**llm")
+    sources = {"app.py": everything, "demos/app.py": everything, "demos/plain.py": SITE.format("")}
+    for target in ("tools", "graph"):
+        for path, text in migrated(sources, target=target)[1].items():
+            (tmp_path / f"{target}_{path.replace('/', '_')}").write_text(text)
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_part_comes_after_those_that_its_definition_needs():
+    names = [part.name for part in closure(["ModelInput"])]
+    assert names.index("_OptionalMiddleware") < names.index("ModelInput")
