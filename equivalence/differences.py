@@ -4,12 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from equivalence.results import Difference
 from equivalence.trace import Ending, Seen, Setup, Step, Trace
 
 DIGEST = re.compile(r"digest [0-9a-f]{8}")
 USER = "the user's message"
+LIBRARY_FORWARDING = "Forwards the latest message"
 
 
 def between(old: Trace, new: Trace) -> list[Difference]:
@@ -99,8 +101,19 @@ def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
     if old.prompt != new.prompt:
         text = f"{agent}'s system prompt changed: {_change(old.prompt, new.prompt)}."
         yield difference(agent, "changed", "prompt", text, old.prompt, new.prompt)
-    yield from _named(agent, "tool", "the tool {}", old.tools, new.tools)
+    for found in _named(agent, "tool", "the tool {}", old.tools, new.tools):
+        if _is_reworded_forwarding(found):
+            text = f"For {agent}, forward_message is described in other words, as intended."
+            found = replace(found, text=text, accepted=True)
+        yield found
     yield from _named(agent, "setting", "the setting {}", old.settings, new.settings)
+
+
+def _is_reworded_forwarding(found: Difference) -> bool:
+    """The library's description of its tool is the library's text, so a migration has its own."""
+    old, new = (json.loads(text or "{}") for text in (found.old, found.new))
+    was_the_librarys = old.pop("description", "").startswith(LIBRARY_FORWARDING)
+    return was_the_librarys and bool(new.pop("description", "")) and old == new
 
 
 def _named(

@@ -148,7 +148,7 @@ class Judge:
 
     def _labelled(self, differences: Iterable[Difference]) -> tuple[Difference, ...]:
         named = (replace(one, id=f"{self.subject.label}:{one.id}") for one in differences)
-        return tuple(replace(one, accepted=self._accepts(one.id)) for one in named)
+        return tuple(replace(one, accepted=one.accepted or self._accepts(one.id)) for one in named)
 
     def _accepts(self, identifier: str) -> bool:
         patterns = (".*".join(map(re.escape, pattern.split("*"))) for pattern in self.accept)
