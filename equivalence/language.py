@@ -33,6 +33,8 @@ class Site:
     """Tried in order, until the app has made and compiled the supervisor."""
     certain: bool = True
     """False for a guess in an app that is already migrated: it may hold no supervisor."""
+    served: tuple[Entry, ...] = ()
+    """What langgraph.json names in this file. A server loads it, and gives it a checkpointer."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from equivalence.advice import explain, never_built
@@ -30,6 +30,7 @@ class App:
         self.graphs = Graphs()
         self.failures: dict[Entry, list[Json]] = {}
         self._before_load = before_load
+        self._served_files: set[str] = set()
 
     def load(self, entry: Entry) -> None:
         if entry in self.failures:
@@ -63,6 +64,9 @@ class App:
                 if self._is_built(site, count, compiled=True):
                     break
                 self.load(entry)
+            for entry in site.served:
+                self._served_files.add(site.file)
+                self.load(entry)
             failure = self._first_failure(site.attempts, self._is_built(site, count))
             if failure:
                 failures.append(failure)
@@ -85,6 +89,9 @@ class App:
         subjects = []
         for graph in led:
             team, entry = self.graphs.team(graph), self.graphs.entry_of[graph["id"]]
+            team = replace(
+                team, served=graph["file"] in self._served_files or not graph["compiled"]
+            )
             kind = entry, frozenset((*team.handoff_tools, *team.tools, *team.control_tools))
             ranks[kind] += 1
             # A file that is imported and then run as a script builds its supervisors twice.
@@ -93,7 +100,8 @@ class App:
                 file = graph["file"] or entry
                 per_file[file] += 1
                 label = file if per_file[file] == 1 else f"{file}#{per_file[file]}"
-                subject = Subject(label, file, graph["line"], entry, ranks[kind] - 1, team)
+                names = tuple(graph.get("names", ()))
+                subject = Subject(label, file, graph["line"], entry, ranks[kind] - 1, team, names)
                 subjects.append((subject, graph))
         return subjects
 

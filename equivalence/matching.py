@@ -17,6 +17,8 @@ class Subject:
     rank: int
     """How many supervisors with the same handoff tools its entry point made before it."""
     team: Team
+    variables: tuple[str, ...] = ()
+    """`file:name` of each module-level variable that holds it."""
 
 
 def counterpart(subject: Subject, graphs: Graphs) -> Json | None:
@@ -29,10 +31,13 @@ def counterpart(subject: Subject, graphs: Graphs) -> Json | None:
     def likeness(graph: Json) -> tuple[float, ...]:
         tools = {tool["name"] for tool in graphs.lead(graph)["tools"]}
         led = {worker["name"] for worker in (graph.get("team") or {}).get("workers", ())}
-        if not (tools & team.handoff_tools or led & workers):
+        # What callers import must be judged, even if a better graph lies beside it.
+        exported = not set(subject.variables).isdisjoint(graph.get("names", ()))
+        if not (tools & team.handoff_tools or led & workers or exported):
             return ()
         same_entry = graphs.entry_of[graph["id"]] == subject.entry
-        return same_entry, len(tools & team.handoff_tools), -len(tools ^ wanted), len(led & workers)
+        shared = len(tools & team.handoff_tools)
+        return same_entry, exported, shared, -len(tools ^ wanted), len(led & workers)
 
     best = max(map(likeness, candidates), default=())
     equals = [graph for graph in candidates if likeness(graph) == best]

@@ -97,7 +97,7 @@ class Probe:
             "setup": settings.setup,
             "stub": list(settings.stub),
             "mcp": dict(settings.mcp),
-            "library": _library_folder(),
+            "library": _library_folder() if self.name == "old" else None,
         }
         try:
             error = self.request(request, seconds=max(settings.timeout, START_SECONDS)).get("error")
@@ -176,6 +176,6 @@ class Probe:
 
 
 def _library_folder() -> str | None:
-    """Our own copy of the old library, for an app whose environment no longer has it."""
+    """Our own copy of the old library, for an old side whose environment no longer has it."""
     spec = find_spec("langgraph_supervisor")
     return str(Path(spec.origin).parent.parent) if spec and spec.origin else None

@@ -105,7 +105,8 @@ def _sites(sources: list[Source], served: list[Entry]) -> list[Site]:
         for call, certain in [*calls, *((call, False) for call in _migrated_calls(source))]:
             lines = (call.lineno, call.end_lineno or call.lineno) if certain else None
             attempts = _attempts(source, call.lineno, sources, served)
-            sites.append(Site(source.path, lines, attempts, certain))
+            own = tuple(entry for entry in served if entry.file == source.path)
+            sites.append(Site(source.path, lines, attempts, certain, own))
         if source.data.count(LIBRARY.encode()) and FUNCTION.encode() in source.data and not calls:
             attempts = _attempts(source, 0, sources, served)
             sites.append(Site(source.path, None, attempts, certain=source.tree is None))

@@ -52,6 +52,8 @@ class Team:
     structured: bool = False
     host_keys: dict[str, Key] | None = None
     """The state of the graph that has this team as a node, if there is one."""
+    served: bool = False
+    """Code that the check does not run may give it a checkpointer, as a server does."""
 
     def worker(self, name: str) -> Worker | None:
         return next((worker for worker in self.workers if worker.name == name), None)

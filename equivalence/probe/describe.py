@@ -1,5 +1,6 @@
 """Describes the app's graphs to the parent."""
 
+import sys
 import types
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -60,7 +61,20 @@ class Describer:
         self._registry, self._app = registry, app
 
     def graphs(self) -> list[Json]:
-        return [self._graph(known) for known in self._registry.current()]
+        graphs = [self._graph(known) for known in self._registry.current()]
+        variables = self._variables()
+        return [{**graph, "names": sorted(variables.get(graph["id"], ()))} for graph in graphs]
+
+    def _variables(self) -> dict[int, set[str]]:
+        """For each graph, the variables of the app's modules that hold it."""
+        found: dict[int, set[str]] = {}
+        for scope in [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]:
+            file = scope.get("__file__")
+            if isinstance(file, str) and self._app.holds(file):
+                for name, value in list(scope.items()):
+                    if known := self._registry.find(value):
+                        found.setdefault(known.id, set()).add(f"{self._app.relative(file)}:{name}")
+        return found
 
     def _graph(self, known: Known) -> Json:
         graph = known.graph

@@ -19,6 +19,7 @@ from types import ModuleType
 from .channel import Json
 from .environment import SECRET
 from .factories import Factories
+from .functions import mark_functions
 from .notebook import read_source
 from .paths import ImportPaths
 from .place import AppFolder
@@ -85,6 +86,7 @@ class Loader:
         if notebook:
             vars(module).update(display=Anything(), get_ipython=Anything())
         sys.modules[module.__name__] = self._scopes[file] = module
+        mark_functions(tree, self._app.relative(str(file)))
         self._execute(tree, module)
         if parent and not main:
             vars(sys.modules[parent]).setdefault(name.rpartition(".")[2], module)

@@ -55,12 +55,15 @@ def replace_services(mcp: Mapping[str, Sequence[str]]) -> None:
     _accept_stubs_as_tools()
 
 
-def stand_in_tool(name: str) -> BaseTool:
+def stand_in_tool(name: str, *, async_only: bool = False) -> BaseTool:
     def call(query: str = "") -> str:
         return name
 
-    legal = re.sub(r"[^\w-]", "_", name)
-    return StructuredTool.from_function(call, name=legal, description=f"Stands in for {name}.")
+    async def acall(query: str = "") -> str:
+        return name
+
+    legal, description = re.sub(r"[^\w-]", "_", name), f"Stands in for {name}."
+    return StructuredTool.from_function(None if async_only else call, acall, legal, description)
 
 
 def _accept_stubs_as_tools() -> None:
@@ -74,9 +77,8 @@ def _accept_stubs_as_tools() -> None:
 
 
 def _served(mcp: Mapping[str, Sequence[str]], servers: Sequence[str]) -> list[BaseTool]:
-    return [
-        stand_in_tool(name) for server in servers for name in mcp.get(server, [f"{server}_tool"])
-    ]
+    names = (name for server in servers for name in mcp.get(server, [f"{server}_tool"]))
+    return [stand_in_tool(name, async_only=True) for name in names]
 
 
 def _mcp_client(mcp: Mapping[str, Sequence[str]], module: ModuleType) -> None:

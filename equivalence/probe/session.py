@@ -8,6 +8,7 @@ from typing import Any
 from .channel import Channel, Json
 from .describe import Describer
 from .environment import supply_dummies
+from .functions import Functions
 from .graphs import follow_graphs
 from .guard import Guard
 from .hooks import Overlay
@@ -36,8 +37,10 @@ class Session:
         self._describer = Describer(registry, app)
         self._runner = Runner(self._stage, loop)
         self._loader = Loader(app, ImportPaths(app, start["origin"]), loop)
+        self._functions = Functions(app)
         self._scripts: dict[str, dict[str, Any]] = {}
         registry.install()
+        self._functions.install()
         follow_graphs(self._stage)
         script_models(self._stage)
         script_tools(self._stage)
@@ -58,7 +61,8 @@ class Session:
         return {"failures": failures, "graphs": self._describer.graphs()}
 
     def run(self, request: Json) -> Json:
-        return self._runner.run(request)
+        self._functions.ran.clear()
+        return {**self._runner.run(request), "ran": sorted(self._functions.ran)}
 
     def call(self, request: Json) -> Json:
         """Hand the graphs to a script of the tool's own, which may open the user's store."""
