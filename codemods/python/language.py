@@ -48,7 +48,7 @@ class PythonLanguage:
             for _, compile_call in readers.compiles
         }
         return [
-            Supervisor(use, call, describe_site(project, call, readers, teams))
+            Supervisor(use, call, describe_site(project, call, readers, teams), readers.rewrites)
             for use, call, readers in zip(uses, calls, all_readers, strict=True)
             if self._options.selects(call.module.path)
         ]
@@ -71,8 +71,9 @@ class PythonLanguage:
         frozen: set[str] = set()
         # A file that fails leaves its supervisors as they are, and with them what they import.
         while (written := self._attempt(frozen)) is None:
-            for site in sites:
-                if site.location.path in frozen:
+            for supervisor in self._supervisors:
+                if supervisor.paths & frozen:
+                    site = supervisor.site
                     site.target, site.reason = None, codes.REWRITE_FAILED.summary
         if written or "supervisor" not in self._options.rules:
             self._upgrade.edit_manifests([path for path in written if path in self._uses.paths])

@@ -7,6 +7,7 @@ from codemods.codes import sites as codes
 from codemods.findings import Finding
 from codemods.options import Options
 from codemods.python.calls import SupervisorCall
+from codemods.python.couplings.rewrites import Rewrite
 from codemods.python.editing.dead_names import remove_dead_names
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
@@ -23,6 +24,14 @@ class Supervisor:
     use: Use
     call: SupervisorCall
     site: Site
+    # Edits to the code that reads its output, for when its workers become tools.
+    reader_edits: list[Rewrite]
+
+    @property
+    def paths(self) -> set[str]:
+        """The files that must change together."""
+        edits = self.reader_edits if self.site.target == "tools" else []
+        return {self.call.module.path, *(edit.module.path for edit in edits)}
 
 
 @dataclass
@@ -55,6 +64,7 @@ class SupervisorMigration:
         """Imports go last, once it is known which of their uses are left."""
         unwanted: list[Ref] = []
         if "supervisor" in self.options.rules:
+            self._rewrite_readers(editors)
             self._replace_other_names(editors)
             self._rewrite_calls(editors)
             self._finish_guards_and_tests(editors)
@@ -72,6 +82,11 @@ class SupervisorMigration:
             else self.migrated or not self.options.declined
         )
         return self.options.selects(path) and path not in self.frozen and bool(wanted)
+
+    def _rewrite_readers(self, editors: Editors) -> None:
+        as_tools = (s for s in self.migrated if s.site.target == "tools")
+        for edit in (edit for supervisor in as_tools for edit in supervisor.reader_edits):
+            editors.of(edit.module).replace_node(edit.node, edit.text)
 
     def _replace_other_names(self, editors: Editors) -> None:
         for use in self.uses.replaceable:

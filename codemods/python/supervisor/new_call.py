@@ -1,8 +1,9 @@
 """The call that replaces `create_supervisor(...)`, for each target."""
 
 import ast
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from codemods.python.editing.layout import Copied, Group, Item, Part, call
@@ -113,7 +114,7 @@ class NewCall:
         def layer(helper: str, option: str, *more: Part) -> list[Item]:
             argument = arguments.get(option)
             sources.append(option)
-            return [Item([self._helper(helper, argument.value, *more)])] if argument else []
+            return [Item([self._helper(helper, _bare(argument.value), *more)])] if argument else []
 
         # After a hook's interrupt, the run may resume in a process that has not seen the model.
         model = [arguments["model"].value] if arguments.get("post_model_hook") else []
@@ -210,3 +211,9 @@ def _atom(value: Copied) -> Copied:
     if isinstance(value.node, (*_ATOMS, ast.BinOp, ast.Await)):
         return value
     return Copied(value.node, f"({value.text})", value.indent)
+
+
+def _bare(value: Copied) -> Copied:
+    """Without parentheses that only served to put a name on a line of its own."""
+    name = re.fullmatch(r"\(\s*([\w.]+)\s*\)", value.text)
+    return replace(value, text=name[1]) if name else value

@@ -54,6 +54,7 @@ class CallRewriter:
             self._write(self._translated_at_run_time(look), None, [])
             return False
         names = Library(lambda name: editor.helper(name, self.near), self._create_agent)
+        hoisted = self._with_worker_list(hoisted, arguments)
         lines = [self._hoist(argument) for argument in hoisted]
         source = Arguments(editor, arguments)
         group = self._build(source, names)
@@ -102,19 +103,31 @@ class CallRewriter:
                 return chosen
         return None
 
+    def _with_worker_list(
+        self, hoisted: list[Argument], arguments: list[Argument]
+    ) -> list[Argument]:
+        """A graph names its workers twice, and two copies of a list would drift apart."""
+        module = self.editor.module
+        if self.site.target != "graph" or not can_hoist_from(module, self.call.node):
+            return hoisted
+        agents = next(argument for argument in arguments if argument.name == "agents")
+        is_plain_list = isinstance(agents.value.node, ast.List | ast.Tuple)
+        return [*hoisted, agents] if is_plain_list and agents not in hoisted else hoisted
+
     def _hoist(self, argument: Argument) -> str:
         """The statement that evaluates the argument, which from now on is its variable."""
         editor, value = self.editor, argument.value
         indent = editor.module.indent_at(
             editor.module.start(editor.module.statement(self.call.node))
         )
-        needs_brackets = not _stands_alone(value.text)
-        code = printed(
-            ["(", value, ")"] if needs_brackets else [value],
-            editor.style,
-            indent,
-            editor.style.width,
-        )
+        parts: list[Part] = [value] if _stands_alone(value.text) else ["(", value, ")"]
+        if (
+            "\n" in value.text
+            or len(f"{indent}{argument.name} = {value.text}") > editor.style.width
+        ):
+            elements = Arguments(editor, [argument]).elements(argument.name)
+            parts = [elements] if elements else parts
+        code = printed(parts, editor.style, indent, editor.style.width)
         unused = argument.name not in OPTIONS
         variable = "" if unused else editor.names.choose(value.node, argument.name, "supervisor")
         argument.value, argument.is_hoisted = _as_variable(argument, variable).value, True

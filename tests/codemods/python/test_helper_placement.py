@@ -96,14 +96,15 @@ def test_a_local_variable_elsewhere_needs_no_alias():
     assert "returns=last_message)" in migrated({"app.py": source})[1]["app.py"]
 
 
-def test_emitted_code_passes_ruffs_default_rules(tmp_path):
+@pytest.mark.parametrize("target", ["tools", "graph"])
+def test_emitted_code_passes_ruffs_default_rules(tmp_path, target):
     everything = SITE.format("").replace("model=llm", "**llm")
     sources = {"app.py": everything, "demos/app.py": everything, "demos/plain.py": SITE.format("")}
-    for target in ("tools", "graph"):
-        for path, text in migrated(sources, target=target)[1].items():
-            (tmp_path / f"{target}_{path.replace('/', '_')}").write_text(text)
-    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", tmp_path]
-    done = subprocess.run(command, capture_output=True, text=True)
+    (tmp_path / "demos").mkdir()
+    for path, text in migrated(sources, target=target)[1].items():
+        (tmp_path / path).write_text(text)
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
 

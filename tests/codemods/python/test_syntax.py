@@ -15,7 +15,8 @@ APP = (
 )
 NEWER = {
     "type parameters": "def first[T, *Ts](items: list[T]) -> T: ...\nclass Box[T = int]: ...",
-    "type parameters over lines": "def first[\n    T,\n](item: T): ...\nclass Box[\n    T\n](Base): ...",
+    "type parameters over lines": "def first[\n    T,\n](item: T): ...\n"
+    "class Box[\n    T\n](Base): ...",
     "type alias": "type Pair[T] = tuple[T, T]\ntype Name = str",
     "nested quotes": 'line = f"{row["é"]} {f"{x!r:>{width}}"}" "tail"',
     "template string": 'query = t"select {name}"',

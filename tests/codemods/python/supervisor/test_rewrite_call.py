@@ -156,3 +156,15 @@ def test_a_mapping_that_changes_is_translated_at_run_time():
     plan, files = migrated({"app.py": HEAD + code})
     assert "create_agent(**supervisor_arguments([a], **o)).builder" in files["app.py"]
     assert codes_of(plan) == ["SM120"]
+
+
+def test_a_graph_lists_its_workers_once():
+    code = "app = create_supervisor([first,\n    second], model=llm)"
+    new = rewritten(code, target="graph")
+    assert new.startswith("agents = [\n    first,\n    second,\n]\napp = supervisor_graph(")
+    assert new.count("first") == 1
+
+
+def test_a_wrapped_name_sheds_its_parentheses():
+    code = "app = create_supervisor([a], model=llm, prompt=(\n    settings.prompt\n))"
+    assert "ModelInput(settings.prompt)" in rewritten(code)

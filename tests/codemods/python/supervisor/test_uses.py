@@ -38,7 +38,8 @@ FOUND = {
         "    from langgraph_supervisor.supervisor import create_supervisor"
     ),
     "local": f"def build(a, llm):\n    {IMPORT}\n    return create_supervisor([a], model=llm)\n",
-    "annotation": f"{IMPORT}\ndef build(a, m) -> create_supervisor:\n    return create_supervisor([a], model=m)\n",
+    "annotation": f"{IMPORT}\ndef build(a, m) -> create_supervisor:\n"
+    "    return create_supervisor([a], model=m)\n",
 }
 
 
