@@ -122,6 +122,9 @@ class ModuleEditor:
         self.add(statements.removed(self.module, statement))
 
     def edited(self) -> bytes:
+        """The file with all its edits, and with its helpers if they have no module. Call once."""
+        if self.helpers.wanted and not self.helpers.home:
+            self.helpers.write_inline()
         insertions = [splice.start for splice in self._splices if splice.start == splice.end]
         splices = [
             *(_up_to(insertions, splice) for splice in self.imports.splices()),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from codemods.plan import PYTHON_ENDINGS
 from codemods.tree import SourceTree, UnreadableFile
@@ -10,11 +11,22 @@ from codemods.tree import SourceTree, UnreadableFile
 _LEAD = re.compile(
     rb"(?:from [\w. ]*|import (?:\([^)]*|(?:[\w., ]|\\\r?\n)*))(?:(?<!\w)|(?<=\\n))\Z"
 )
+_FROM = re.compile(rb"from (\.*)([\w.]*)\Z")
+_FROM_IMPORT = re.compile(rb"from (\.*)([\w.]*) \Z")
+_PLAIN_IMPORT = re.compile(rb"(?<!\\\n)(?<!\\\r\n)[ \t]*import ([\w.]*)\Z")
 _LONGEST_IMPORT = 4000
 
 
-def may_import(tree: SourceTree, name: str) -> Iterator[str]:
-    """The files where `name` stands as a whole word in something that looks like an import."""
+class Spelling(NamedTuple):
+    """`from <level dots><package> import <member>`, or just the package."""
+
+    package: str
+    level: int
+    member: str = ""
+
+
+def may_import(tree: SourceTree, name: str) -> Iterator[tuple[str, Spelling | None]]:
+    """Each place where `name` stands in what looks like an import. None: only a parse can say."""
     # A pattern that starts with a literal is searched for many times faster.
     word = re.compile(re.escape(name.encode()) + rb"(?!\w)")
     for path in tree.containing([name.encode()], PYTHON_ENDINGS) if name else ():
@@ -22,11 +34,21 @@ def may_import(tree: SourceTree, name: str) -> Iterator[str]:
             data = tree.read(path)
         except UnreadableFile:
             continue
-        if any(_is_in_import(data, match.start()) for match in word.finditer(data)):
-            yield path
+        for match in word.finditer(data):
+            at = match.start()
+            for keyword in (b"from ", b"import "):
+                start = data.rfind(keyword, max(at - _LONGEST_IMPORT, 0), at)
+                if start >= 0 and _LEAD.match(data, start, at):
+                    yield path, _spelling(data, start, at, name)
 
 
-def _is_in_import(data: bytes, at: int) -> bool:
-    earliest = max(at - _LONGEST_IMPORT, 0)
-    starts = (data.rfind(keyword, earliest, at) for keyword in (b"from ", b"import "))
-    return any(start >= 0 and _LEAD.match(data, start, at) for start in starts)
+def _spelling(data: bytes, start: int, at: int, name: str) -> Spelling | None:
+    line = data.rfind(b"\n", 0, start) + 1
+    if found := _FROM.match(data, start, at):
+        return Spelling(found[2].decode() + name, len(found[1]))
+    statement = data.rfind(b"import ", start, at)
+    if statement >= 0 and (found := _FROM_IMPORT.search(data, line, statement)):
+        return Spelling(found[2].decode(), len(found[1]), name)
+    if found := _PLAIN_IMPORT.match(data, line, at):
+        return Spelling(found[1].decode() + name, 0)
+    return None

@@ -4,13 +4,14 @@ import ast
 from functools import cached_property
 
 from codemods.codes import sites as codes
+from codemods.cores import on_all_cores
 from codemods.findings import Location
 from codemods.options import Options
 from codemods.plan import PYTHON_ENDINGS
 from codemods.python.calls import describe_call
 from codemods.python.couplings import find_readers
-from codemods.python.editor import Editors
-from codemods.python.emit.modules import write_helpers
+from codemods.python.editor import Editors, ModuleEditor
+from codemods.python.emit.modules import write_helper_modules
 from codemods.python.project import Project
 from codemods.python.source import Module
 from codemods.python.supervisor import by_name
@@ -94,14 +95,14 @@ class PythonLanguage:
             self._upgrade.edit_sources(editors, [(s.call, s.site) for s in upgraded])
         migration.edit(editors)
         self._mark_readers(editors)
-        files = write_helpers(editors)
+        files = write_helper_modules(editors)
         failures = {}
-        for editor in editors.all():
-            if editor.module.path not in frozen:
-                try:
-                    files[editor.module.path] = validated(editor.module, editor.edited())
-                except (UnreadableFile, ValueError) as error:
-                    failures[editor.module.path] = error
+        active = [editor for editor in editors.all() if editor.module.path not in frozen]
+        for editor, outcome in zip(active, on_all_cores(_finished, active), strict=True):
+            if isinstance(outcome, bytes):
+                files[editor.module.path] = outcome
+            else:
+                failures[editor.module.path] = outcome
         for path, cause in failures.items():
             message = f"This file stays as it is, since it cannot be rewritten safely: {cause}."
             workspace.report(codes.REWRITE_FAILED.at(Location(path), message))
@@ -124,6 +125,14 @@ class PythonLanguage:
                 module = self._project.module(coupling.location.path)
                 if module and (statement := _statement_at(module, coupling.location)):
                     editors.of(module).comment_above(statement, marker_text(coupling))
+
+
+def _finished(editor: ModuleEditor) -> bytes | str:
+    """The new file, or why it cannot be written."""
+    try:
+        return validated(editor.module, editor.edited())
+    except (UnreadableFile, ValueError) as error:
+        return str(error)
 
 
 def _statement_at(module: Module, location: Location) -> ast.stmt | None:

@@ -3,7 +3,7 @@
 import ast
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,7 +46,9 @@ class Project:
         self.unreadable: dict[str, UnreadableFile] = {}
         self._modules: dict[str, Module | None] = {}
         self._origins: dict[ast.AST, list[Origin]] = {}
-        self._importers: dict[str, dict[str | None, list[Module]]] = {}
+        self._importers: dict[str, list[Module]] = {}
+        self._suspects: dict[str, dict[str | None, list[str]]] = {}
+        self._stems: dict[Module, set[str | None]] = {}
 
     @cached_property
     def import_paths(self) -> ImportPaths:
@@ -103,16 +105,16 @@ class Project:
         """The files with an import statement that names the module at `path`."""
         stem = module_stem(path)
         word = posixpath.basename(stem)
-        if word not in self._importers:
-            self._importers[word] = self._by_imported_stem(
-                import_search.may_import(self.tree, word)
-            )
-        if path.endswith("__init__.py") and path not in self._importers:
-            # `from . import name` does not spell the package's name.
-            inside = (p for p in self._relative_importers if p.startswith(f"{stem}/".lstrip("/")))
-            self._importers[path] = self._by_imported_stem(inside)
-        found = [*self._importers[word].get(stem, ()), *self._importers.get(path, {}).get(stem, ())]
-        return [module for module in dict.fromkeys(found) if module.path != path]
+        if path not in self._importers:
+            suspects = self._suspects_by_stem(word)
+            paths = {*suspects.get(stem, ()), *suspects.get(None, ())} - {path}
+            if path.endswith("__init__.py"):
+                # `from . import name` does not spell the package's name.
+                folder = f"{stem}/".lstrip("/")
+                paths |= {p for p in self._relative_importers if p.startswith(folder)} - {path}
+            modules = filter(None, map(self.module, sorted(paths)))
+            self._importers[path] = [m for m in modules if stem in self._imported_stems(m)]
+        return self._importers[path]
 
     def references(self, module: Module, binding: Binding) -> list[Ref]:
         """The expressions, in any file, that may read the binding: names and `module.name`."""
@@ -156,15 +158,23 @@ class Project:
     def _relative_importers(self) -> list[str]:
         return self.tree.containing([b"from . ", b"from .. ", b"from ... "], (".py",))
 
-    def _by_imported_stem(self, paths: Iterable[str]) -> dict[str | None, list[Module]]:
-        importers: dict[str | None, list[Module]] = defaultdict(list)
-        for module in filter(None, map(self.module, paths)):
-            for stem in self._imported_stems(module):
-                importers[stem].append(module)
-        return importers
+    def _suspects_by_stem(self, word: str) -> dict[str | None, list[str]]:
+        """The files that seem to import a module with this name. None: it is not clear which."""
+        if word not in self._suspects:
+            suspects = self._suspects[word] = defaultdict(list)
+            for path, spelling in import_search.may_import(self.tree, word):
+                if spelling is None:
+                    suspects[None].append(path)
+                    continue
+                package = self.import_paths.resolve(path, spelling.package, spelling.level)
+                if package is not None:
+                    suspects[posixpath.join(package, spelling.member).rstrip("/")].append(path)
+        return self._suspects[word]
 
     def _imported_stems(self, module: Module) -> set[str | None]:
-        resolve, stems = self.import_paths.resolve, set()
+        if module in self._stems:
+            return self._stems[module]
+        resolve, stems = self.import_paths.resolve, self._stems.setdefault(module, set())
         for plain in module.nodes(ast.Import):
             for alias in plain.names:
                 parts = alias.name.split(".")

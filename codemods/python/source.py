@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from operator import attrgetter
 from typing import TypeVar
 
 from codemods.findings import Location
@@ -17,6 +18,12 @@ MAX_SCRIPT_BYTES = 5 * 2**20
 
 Node = TypeVar("Node", bound=ast.AST)
 Positioned = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg | ast.excepthandler
+# Operators and contexts are shared singletons, and have no place.
+_PLACED_TYPES = frozenset(
+    kind
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST) and (kind._fields or kind._attributes)
+)
 
 
 class Module:
@@ -32,6 +39,7 @@ class Module:
         code, self.tree = self.document.parsed()
         self._code_lines = code.split("\n")
         self.line_starts = [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        self._in_order: set[type] = set()
 
     def __repr__(self) -> str:
         return f"Module({self.path!r})"
@@ -42,11 +50,12 @@ class Module:
         pending: list[ast.AST] = [self.tree]
         while pending:
             node = pending.pop()
-            for child in ast.iter_child_nodes(node):
-                # Operators and contexts are shared singletons, and have no place.
-                if child._fields or child._attributes:
-                    parents[child] = node
-                    pending.append(child)
+            # This loop is three times as fast as `ast.iter_child_nodes`.
+            for value in vars(node).values():
+                for child in value if type(value) is list else (value,):
+                    if type(child) in _PLACED_TYPES:
+                        parents[child] = node
+                        pending.append(child)
         return parents
 
     @cached_property
@@ -58,14 +67,15 @@ class Module:
         nodes: dict[type, list[ast.AST]] = defaultdict(list)
         for node in self.parents:
             nodes[type(node)].append(node)
-        for alike in nodes.values():
-            if "lineno" in alike[0]._attributes:
-                alike.sort(key=lambda node: (node.lineno, node.col_offset))  # type: ignore[attr-defined]
         return nodes
 
     def nodes(self, kind: type[Node]) -> list[Node]:
         """All nodes of exactly this class, in the order of the source."""
-        return self._by_type.get(kind, [])  # type: ignore[return-value]
+        alike = self._by_type.get(kind, [])
+        if kind not in self._in_order and "lineno" in kind._attributes:
+            self._in_order.add(kind)
+            alike.sort(key=attrgetter("lineno", "col_offset"))
+        return alike  # type: ignore[return-value]
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:

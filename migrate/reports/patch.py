@@ -2,10 +2,11 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from codemods.cores import on_all_cores
 from codemods.workspace import FileChange
 
 CONTEXT_LINES = 3
@@ -45,9 +46,9 @@ def hunks(before: bytes, after: bytes) -> list[Hunk]:
     return found
 
 
-def patch(changes: Iterable[FileChange], prefix: str = "") -> bytes:
+def patch(changes: Sequence[FileChange], prefix: str = "") -> bytes:
     """`prefix` goes before each path."""
-    return b"".join(line for change in changes for line in _file_patch(change, prefix))
+    return b"".join(on_all_cores(lambda change: b"".join(_file_patch(change, prefix)), changes))
 
 
 def _file_patch(change: FileChange, prefix: str) -> Iterator[bytes]:

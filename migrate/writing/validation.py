@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from codemods.cores import on_all_cores
 from codemods.workspace import FileChange
 from migrate.errors import UserError
 from migrate.project import is_within, relative
@@ -34,8 +35,9 @@ def validated(root: str, changes: Sequence[FileChange]) -> list[FileChange]:
                 f"{resolved.path} is linked under two names, which need different changes. "
                 "Replace the link with a copy. No file changed."
             )
-        _require_still_valid(resolved)
-    return [change for _, change in sorted(by_path.items())]
+    in_order = [change for _, change in sorted(by_path.items())]
+    on_all_cores(_require_still_valid, in_order)
+    return in_order
 
 
 def _require_still_valid(change: FileChange) -> None:

@@ -1,6 +1,7 @@
-"""Writes the helpers that the editors asked for: inline, as a new module, or into an old one."""
+"""Writes the helper modules that the editors asked for."""
 
 from collections import defaultdict
+from functools import lru_cache
 
 from codemods.python.editing.imports import import_block
 from codemods.python.editing.style import Style
@@ -9,27 +10,24 @@ from codemods.python.emit.parts import closure, joined
 from codemods.python.emit.placement import HEADER
 
 
-def write_helpers(editors: Editors) -> dict[str, bytes]:
-    """Returns the new files. Files that exist get their edits through their editors."""
+def write_helper_modules(editors: Editors) -> dict[str, bytes]:
+    """Returns the new files. A helper module that exists is asked for what it lacks."""
     users: dict[str, list[ModuleEditor]] = defaultdict(list)
     for editor in editors.all():
         if editor.helpers.wanted and editor.helpers.home:
             users[editor.helpers.home.path].append(editor)
-        elif editor.helpers.wanted:
-            editor.helpers.write_inline()
     new_files = {}
     for path, sharing in users.items():
         wanted = {name: None for editor in sharing for name in editor.helpers.wanted}
         if editors.project.tree.exists(path) and (module := editors.project.module(path)):
-            helpers = editors.of(module).helpers
-            helpers.wanted |= wanted
-            helpers.write_inline()
+            editors.of(module).helpers.wanted |= wanted
         else:
-            new_files[path] = _new_module(list(wanted), sharing[0].style)
+            new_files[path] = _new_module(tuple(wanted), sharing[0].style)
     return new_files
 
 
-def _new_module(names: list[str], style: Style) -> bytes:
+@lru_cache(maxsize=16)  # A monorepo gets many copies.
+def _new_module(names: tuple[str, ...], style: Style) -> bytes:
     parts = closure(names)
     imports = {entry for part in parts for entry in part.imports}
     head = "\n\n".join(filter(None, [HEADER, import_block(imports, Style())]))
