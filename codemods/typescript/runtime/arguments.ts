@@ -6,6 +6,7 @@ import { postModelHook, preModelHook } from "./hooks.js";
 import { supervisorMiddleware } from "./middleware.js";
 import { withoutTools } from "./models.js";
 import { modelInput, type SupervisorPrompt } from "./prompts.js";
+import { reactSupervisor } from "./react.js";
 import { returnsFor } from "./returns.js";
 import { agentState, sharedState } from "./state.js";
 import { structuredResponse } from "./structured.js";
@@ -61,5 +62,18 @@ export function supervisorArguments(options: CreateSupervisorParams, makeTool = 
 export function supervisorGraphArguments(options: CreateSupervisorParams): [SupervisorAgent, SupervisorGraphOptions] {
   const handoffs = handoffTools(options.agents, options);
   const agent = createAgent(agentArguments(options, handoffs, agentState(options.stateSchema, { skipPrivate: true })));
-  return [agent, { ...options, addHandoffBackMessages: options.addHandoffBackMessages ?? options.addHandoffMessages }];
+  return [agent, graphOptions(options)];
+}
+
+/** As `supervisorGraphArguments`, with the supervisor on createReactAgent. */
+export function reactSupervisorArguments(options: CreateSupervisorParams): [SupervisorAgent, SupervisorGraphOptions] {
+  const { llm, prompt, responseFormat, stateSchema, includeAgentName, preModelHook, postModelHook } = options;
+  const tools = [...(options.tools ?? []), ...handoffTools(options.agents, options)];
+  const name = options.supervisorName ?? "supervisor";
+  const settings = { prompt, responseFormat, stateSchema, includeAgentName, preModelHook, postModelHook };
+  return [reactSupervisor({ llm, tools, name, ...settings }), graphOptions(options)];
+}
+
+function graphOptions(options: CreateSupervisorParams): SupervisorGraphOptions {
+  return { ...options, addHandoffBackMessages: options.addHandoffBackMessages ?? options.addHandoffMessages };
 }

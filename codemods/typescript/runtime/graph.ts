@@ -4,7 +4,7 @@ import { createHandoffBackMessages } from "./handoffs.js";
 import { checkedOutputMode } from "./returns.js";
 import { isRemoteWorker, runWorker, workerName, workerOfTool } from "./workers.js";
 
-/** The result of createAgent. */
+/** An agent's graph, with the tools that it was given. */
 export interface SupervisorAgent {
   graph: any;
   options: { tools?: readonly object[] };

@@ -8,7 +8,7 @@ import {
   REMOVE_ALL_MESSAGES,
 } from "@langchain/langgraph";
 import { createMiddleware } from "langchain";
-import { callWithState, promptMessages, type StateReader, type SupervisorPrompt } from "./prompts.js";
+import { callWithState, failingWith, promptMessages, type StateReader, type SupervisorPrompt } from "./prompts.js";
 import type { ConversationState } from "./workers.js";
 
 /** The result of `agentState`. */
@@ -26,21 +26,25 @@ export function preModelHook(
   hook: StateReader | undefined,
   { prompt, stateSchema }: { prompt?: SupervisorPrompt; stateSchema?: HookSchema } = {},
 ) {
+  const prepare = async (state: ConversationState) => {
+    const { messages = [], llmInputMessages, ...update } = await runHook(hook, { ...state });
+    for (const [key, value] of Object.entries(update)) {
+      const field = stateSchema?.fields[key];
+      if (field) state[key] = state[key] === undefined ? value : field.reducer(state[key], value);
+    }
+    const edited = messagesStateReducer(state.messages, messages);
+    const chosen = messagesStateReducer([], llmInputMessages ?? []);
+    const shown = await promptMessages(prompt, { ...state, messages: chosen.length > 0 ? chosen : edited });
+    return { shown, update, written: edited.filter((message) => !state.messages.includes(message)) };
+  };
   return createMiddleware({
     name: "PreModelHook",
     wrapModelCall: async (request, handler) => {
       const stored = getCurrentTaskInput<ConversationState>();
-      const state: ConversationState = { ...stored, messages: request.messages };
-      const { messages = [], llmInputMessages, ...update } = await runHook(hook, { ...state });
-      for (const [key, value] of Object.entries(update)) {
-        const field = stateSchema?.fields[key];
-        if (field) state[key] = state[key] === undefined ? value : field.reducer(state[key], value);
-      }
-      const edited = messagesStateReducer(request.messages, messages);
-      const chosen = messagesStateReducer([], llmInputMessages ?? []);
-      state.messages = chosen.length > 0 ? chosen : edited;
-      const response = await handler({ ...request, messages: await promptMessages(prompt, state) });
-      const written = edited.filter((message) => !request.messages.includes(message));
+      const prepared = await prepare({ ...stored, messages: request.messages }).catch((error) => ({ error }));
+      if ("error" in prepared) return handler(failingWith(prepared.error, request));
+      const { shown, update, written } = prepared;
+      const response = await handler({ ...request, messages: shown });
       if (written.length > 0) {
         // What the hook wrote belongs before the response, so the list is written anew.
         const history = messagesStateReducer(stored.messages, written);

@@ -2,6 +2,7 @@ import { SystemMessage, ToolMessage } from "@langchain/core/messages";
 import { Command, isGraphBubbleUp } from "@langchain/langgraph";
 import { createMiddleware, ToolInvocationError, type ModelRequest, type ToolCallRequest } from "langchain";
 import { closeOpenCalls } from "./conversation.js";
+import { oneCallAtATime } from "./models.js";
 import { NO_ARGUMENTS, workerOfTool } from "./workers.js";
 
 /**
@@ -12,9 +13,8 @@ export function supervisorMiddleware() {
   return createMiddleware({
     name: "Supervisor",
     wrapModelCall: (request, handler) => {
-      const model: any = request.model;
-      const oneAtATime = model.getName() === "ChatOpenAI" && request.tools.length > 0;
-      const modelSettings = { ...request.modelSettings, ...(oneAtATime && { parallel_tool_calls: false }) };
+      const inTurn = request.tools.length > 0 ? oneCallAtATime(request.model) : undefined;
+      const modelSettings = { ...request.modelSettings, ...inTurn };
       return callModel({ ...request, modelSettings, messages: closeOpenCalls(request.messages) }, handler);
     },
     wrapToolCall: async (request, handler) => {

@@ -10,3 +10,9 @@ export function withoutTools<Model>(model: Model): Model {
   delete kwargs.tools;
   return new RunnableBinding({ bound: model.bound, config, kwargs, configFactories: model.configFactories }) as Model;
 }
+
+/** OpenAI models are told to call one tool at a time, so that workers take turns. */
+export function oneCallAtATime(model: any): object | undefined {
+  const isOpenAI = model.bindTools?.length > 1 && model.getName() === "ChatOpenAI";
+  return isOpenAI ? { parallel_tool_calls: false } : undefined;
+}

@@ -1,5 +1,5 @@
 import { coerceMessageLikeToMessage, SystemMessage, type BaseMessage } from "@langchain/core/messages";
-import { RunnableLambda, type Runnable, type RunnableConfig } from "@langchain/core/runnables";
+import { RunnableLambda, RunnableSequence, type Runnable, type RunnableConfig } from "@langchain/core/runnables";
 import { getConfig, getCurrentTaskInput } from "@langchain/langgraph";
 import { createMiddleware } from "langchain";
 import type { ConversationState } from "./workers.js";
@@ -24,10 +24,19 @@ export async function promptMessages(prompt: SupervisorPrompt, state: Conversati
 export function modelInput(prompt: SupervisorPrompt) {
   return createMiddleware({
     name: "ModelInput",
-    wrapModelCall: async (request, handler) => {
+    wrapModelCall: (request, handler) => {
       // `request.state` holds only the keys that this middleware declares.
       const state = { ...getCurrentTaskInput<ConversationState>(), messages: request.messages };
-      return handler({ ...request, messages: await promptMessages(prompt, state) });
+      return promptMessages(prompt, state).then(
+        (messages) => handler({ ...request, messages }),
+        (error) => handler(failingWith(error, request)),
+      );
     },
   });
+}
+
+/** createAgent wraps an error from middleware in a class of its own, but throws the model's as it is. */
+export function failingWith(error: unknown, request: any): any {
+  const steps = RunnableSequence.isRunnableSequence(request.model) ? request.model.steps : [request.model];
+  return { ...request, model: RunnableSequence.from([() => Promise.reject(error), ...steps] as any) };
 }

@@ -3,7 +3,7 @@ import { AIMessage, type BaseMessage, type MessageContent } from "@langchain/cor
 /** Turns the messages that a worker added into the tool result that the supervisor reads. */
 export type Returns = (added: BaseMessage[]) => MessageContent;
 
-const MEDIA_BLOCKS = ["image", "image_url", "audio", "video", "file"];
+const MEDIA_BLOCKS = ["image", "image_url", "audio", "input_audio", "video", "media", "file", "document", "text-plain"];
 
 function withMedia(text: string, messages: BaseMessage[]): MessageContent {
   const media = messages

@@ -38,31 +38,46 @@ export function agentState(schema: any, { skipPrivate = false } = {}): StateSche
 export function sharedState(schema: any): SharedState {
   const channels = ownChannels(schema);
   return {
-    send: (state) => Object.fromEntries(channels.filter(([key]) => key in state).map(([key]) => [key, state[key]])),
-    changes: (sent, received) =>
+    send: (state) =>
+      Object.fromEntries(channels.filter(([key]) => key in state).map(([key]) => [key, copyOf(state[key])])),
+    changes: (state, received, worker) =>
       Object.fromEntries(
         channels
-          .filter(([key]) => key in received && !sameValue(sent[key], received[key]))
-          .map(([key, channel]) => [key, updateBetween(channel, sent[key], received[key])]),
+          .filter(([key]) => key in received && !sameValue(state[key], received[key]))
+          .map(([key, channel]) => [key, updateBetween(channel, state[key], received[key], worker.channels?.[key])]),
       ),
   };
 }
 
 /** A worker returns a key's whole value. A reducer that appends or adds must be given only the new part. */
-function updateBetween(channel: BaseChannel, before: any, after: any): unknown {
+function updateBetween(channel: BaseChannel, before: any, after: any, workerChannel?: object): unknown {
   if (!("operator" in channel) || typeof before !== typeof after) return after;
   const isList = Array.isArray(before) && Array.isArray(after);
-  let added = after;
-  if (isList || typeof after === "string") added = after.slice(before.length);
-  else if (typeof after === "number") added = after - before;
-  else return after;
-  return sameValue(valueAfter(channel, isList ? [...before] : before, [added]), after) ? added : after;
+  const isTotal = typeof after === "number" && (!workerChannel || "operator" in workerChannel);
+  if (!isList && !isTotal && typeof after !== "string") return after;
+  const added = typeof after === "number" ? after - before : after.slice(before.length);
+  const result: any = valueAfter(channel, copyOf(before), [added]);
+  // Fractions do not add up exactly.
+  const isAfter = isTotal ? result === before + added : sameValue(result, after);
+  return isAfter ? added : after;
+}
+
+function isPlain(value: any): boolean {
+  return Array.isArray(value) || value?.constructor === Object;
+}
+
+/** A worker may change its input in place. */
+function copyOf(value: any): any {
+  if (!isPlain(value)) return value;
+  if (Array.isArray(value)) return value.map(copyOf);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyOf(item)]));
 }
 
 function sameValue(one: any, other: any): boolean {
   if (Object.is(one, other)) return true;
   if (!one || !other || one.constructor !== other.constructor) return false;
-  if (one.constructor !== Object && !Array.isArray(one)) return false;
+  // After an interrupt, dates and messages are new objects read from a checkpoint.
+  if (!isPlain(one)) return Boolean(one.toJSON) && JSON.stringify(one) === JSON.stringify(other);
   const keys = Object.keys(one);
   return keys.length === Object.keys(other).length && keys.every((key) => sameValue(one[key], other[key]));
 }

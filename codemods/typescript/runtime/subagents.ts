@@ -17,7 +17,7 @@ import {
 /** Which state goes to a worker, and which of its changes come back. */
 export interface SharedState {
   send(state: Record<string, any>): Record<string, any>;
-  changes(sent: Record<string, any>, received: Record<string, any>): Record<string, any>;
+  changes(state: Record<string, any>, received: Record<string, any>, worker: WorkerGraph): Record<string, any>;
 }
 
 export interface SubagentOptions {
@@ -67,13 +67,12 @@ async function delegate(
   { returns, state }: SubagentOptions,
   runtime: ToolRuntime<ConversationState>,
 ): Promise<Command> {
-  const sent = state?.send(runtime.state) ?? {};
-  const received = await runWorker(worker, { ...sent, messages }, runtime.config);
   const known = new Set(messages.map((message) => message.id));
+  const received = await runWorker(worker, { ...state?.send(runtime.state), messages }, runtime.config);
   const added = messagesStateReducer([], received.messages).filter((message) => !known.has(message.id));
   const name = toolNameFor(workerName(worker));
   const result = new ToolMessage({ name, tool_call_id: runtime.toolCallId, content: returns(added) });
-  const update: Record<string, unknown> = { ...state?.changes(sent, received), messages: [result] };
+  const update: Record<string, unknown> = { ...state?.changes(runtime.state, received, worker), messages: [result] };
   if (received.structuredResponse !== undefined && isLastCall(runtime)) {
     update.structuredResponse = received.structuredResponse;
   }

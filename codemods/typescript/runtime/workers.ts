@@ -7,6 +7,7 @@ export interface WorkerGraph {
   name?: string;
   description?: string;
   lc_id?: string[];
+  channels?: Record<string, object>;
   invoke(input: any, config?: any): Promise<any>;
 }
 

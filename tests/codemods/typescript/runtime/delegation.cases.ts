@@ -150,6 +150,19 @@ test("the graph target streams the same nodes and messages", async () => {
   assert.deepEqual(await updates(new Stage("graph")), await updates(new Stage("library")));
 });
 
+test("a supervisor on createReactAgent keeps its inner nodes", async () => {
+  const nodes = await Promise.all(
+    (["library", "react"] as const).map(async (form) => {
+      const app = new Stage(form).team({ preModelHook: () => ({}) });
+      const seen = [];
+      for await (const [, update] of await app.stream(ask(), { ...THREAD, subgraphs: true })) seen.push(...Object.keys(update));
+      return seen;
+    }),
+  );
+  assert.ok(nodes[0]?.includes("pre_model_hook"));
+  assert.deepEqual(nodes[1], nodes[0]);
+});
+
 test("two workers that are called together both run", async () => {
   const stage = new Stage("tools");
   await answer(stage.team({ llm: stage.model("boss", "transfer_to_a+transfer_to_b") }));

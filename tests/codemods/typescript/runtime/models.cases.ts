@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { AIMessage, HumanMessage, RemoveMessage, SystemMessage, ToolMessage } from "@langchain/core/messages";
 import { ChatPromptTemplate } from "@langchain/core/prompts";
-import { Annotation, Command, interrupt, MessagesAnnotation, REMOVE_ALL_MESSAGES } from "@langchain/langgraph";
-import { ChatOpenAI } from "@langchain/openai";
+import { Annotation, Command, InMemoryStore, interrupt, MessagesAnnotation, REMOVE_ALL_MESSAGES } from "@langchain/langgraph";
+import { AzureChatOpenAI, ChatOpenAI } from "@langchain/openai";
 import { initChatModel } from "langchain";
 import { z } from "zod";
 import { action, answer, ask, FORMS, markersIn, sameAsLibrary, Stage, THREAD } from "./kit.js";
@@ -74,6 +74,38 @@ for (const resume of ["yes", "no"]) {
   });
 }
 
+for (const option of ["prompt", "preModelHook", "postModelHook"]) {
+  test(`an error from ${option} is thrown as it is`, async () => {
+    const failure = new RangeError("over budget");
+    for (const form of ["library", "tools", "graph"] as const) {
+      const app = new Stage(form).team({ [option]: () => Promise.reject(failure) });
+      await assert.rejects(answer(app), (error) => error === failure);
+    }
+  });
+
+  test(`${option} is given the store and the context`, async () => {
+    const seen = await sameAsLibrary(async (stage) => {
+      const given = new Set();
+      const reader = (state: any, config: any) => {
+        given.add(`${config.context.tenant} ${typeof config.store.get}`);
+        return option === "prompt" ? state.messages : {};
+      };
+      await answer(stage.team({ [option]: reader }, { store: new InMemoryStore() }), ask(), { context: { tenant: "acme" } });
+      return [...given];
+    });
+    assert.deepEqual(seen, ["acme function"]);
+  });
+}
+
+test("a preModelHook can interrupt", async () => {
+  await sameAsLibrary(async (stage) => {
+    const preModelHook = ({ messages }: any) => (messages.length === 1 && interrupt("go on?"), {});
+    const app = stage.team({ preModelHook });
+    const paused = await app.invoke(ask(), THREAD);
+    return [paused.__interrupt__[0].value, await answer(app, new Command({ resume: "yes" }))];
+  });
+});
+
 test("a hook that jumps is refused", async () => {
   const app = new Stage("tools").team({ postModelHook: () => new Command({ goto: "tools" }) });
   await assert.rejects(answer(app), /cannot use `goto`/);
@@ -117,11 +149,19 @@ test("a model with bound tools and a bound choice", async () => {
   });
 });
 
+const AZURE = {
+  azureOpenAIApiKey: "unused",
+  azureOpenAIBasePath: "http://127.0.0.1",
+  azureOpenAIApiDeploymentName: "unused",
+  azureOpenAIApiVersion: "1",
+};
 const OPENAI_MODELS: Record<string, (fields: any) => unknown> = {
   plain: (fields) => new ChatOpenAI(fields),
   strict: (fields) => new ChatOpenAI({ ...fields, supportsStrictToolCalling: true }),
   "pre-bound": (fields) => new ChatOpenAI(fields).bindTools([action("old", () => "")], { tool_choice: "required" }),
   "with config": (fields) => new ChatOpenAI(fields).withConfig({ stop: ["END"] }),
+  "with retries": (fields) => new ChatOpenAI(fields).withRetry(),
+  Azure: (fields) => new AzureChatOpenAI({ ...fields, ...AZURE }),
   initChatModel: (fields) => initChatModel("gpt-4o", { ...fields, modelProvider: "openai" }),
 };
 for (const [kind, makeModel] of Object.entries(OPENAI_MODELS)) {
@@ -129,12 +169,12 @@ for (const [kind, makeModel] of Object.entries(OPENAI_MODELS)) {
     const bodies: unknown[] = [];
     const fetch = async (_url: unknown, init: any) => {
       bodies.push(JSON.parse(init.body, (key, value) => (key === "$schema" ? undefined : value)));
-      return Response.json({ id: "1", choices: [{ message: { role: "assistant", content: "Hello." } }] });
+      return Response.json({ id: "1", choices: [{ message: { role: "assistant", content: "{}" } }] });
     };
     for (const form of Object.keys(FORMS) as (keyof typeof FORMS)[]) {
       const llm = await makeModel({ model: "gpt-4o", apiKey: "unused", configuration: { fetch } });
-      await answer(new Stage(form).team({ llm }));
+      await answer(new Stage(form).team({ llm, responseFormat: z.object({}) }));
     }
-    assert.deepEqual(bodies, [bodies[0], bodies[0], bodies[0]]);
+    assert.deepEqual(bodies, Array(4).fill(bodies.slice(0, 2)).flat());
   });
 }

@@ -5,7 +5,7 @@ import * as langgraph from "@langchain/langgraph";
 import { withLangGraph } from "@langchain/langgraph/zod";
 import { z as z3 } from "zod/v3";
 import { z } from "zod/v4";
-import { agentState } from "../../../../codemods/typescript/runtime/state.js";
+import { agentState, sharedState } from "../../../../codemods/typescript/runtime/state.js";
 import { answer, ask, sameAsLibrary, Stage, THREAD } from "./kit.js";
 
 const { Annotation, MessagesAnnotation, MessagesValue, MessagesZodMeta, ReducedValue, START } = langgraph;
@@ -93,4 +93,33 @@ test("a key with a leading underscore is refused as tools, and kept by the graph
   const agents = [writer("a", stateSchema, (state) => ({ _token: `${state._token}!` }))];
   const result = await new Stage("graph").team({ agents, stateSchema }).invoke({ ...ask(), _token: "t" }, THREAD);
   assert.equal(result._token, "t!");
+});
+
+test("a worker that changes its input in place is heard, and leaks nothing between runs", async () => {
+  const lengths = await sameAsLibrary(async (stage) => {
+    const a = writer("a", Counted, (state) => (state.latest.push("a"), { latest: state.latest }));
+    const app = stage.team({ agents: [a], llm: stage.model("boss", "transfer_to_a"), stateSchema: Counted }, {});
+    return [(await app.invoke(ask())).latest.length, (await app.invoke(ask())).latest.length];
+  });
+  assert.deepEqual(lengths, [1, 1]);
+});
+
+test("a number from a worker without the reducer is added whole", async () => {
+  const Own = Annotation.Root({ ...MessagesAnnotation.spec, cost: Annotation<number> });
+  const agents = [writer("a", Own, () => ({ cost: 2 })), writer("b", Own, () => ({ cost: 5 }))];
+  assert.equal((await new Stage("tools").team({ agents, stateSchema: Counted }).invoke(ask(), THREAD)).cost, 7);
+});
+
+test("fractions and stored messages are not counted twice", () => {
+  const { changes } = sharedState(Counted);
+  const note = () => new AIMessage({ id: "1", content: "noted" });
+  const update = changes({ cost: 0.2, notes: [note()] }, { cost: 0.9, notes: [note(), "new"] }, counter("a"));
+  assert.deepEqual([update.cost.toFixed(6), update.notes], ["0.700000", ["new"]]);
+});
+
+test("the graph target works out a default for each run", async () => {
+  let made = 0;
+  const ticket = Annotation({ reducer: (_: string, next: string) => next, default: () => `ticket ${(made += 1)}` });
+  const app = new Stage("graph").team({ stateSchema: Annotation.Root({ ...MessagesAnnotation.spec, ticket }) }, {});
+  assert.notEqual((await app.invoke(ask())).ticket, (await app.invoke(ask())).ticket);
 });

@@ -1,0 +1,24 @@
+import type { LanguageModelLike } from "@langchain/core/language_models/base";
+import { createReactAgent } from "@langchain/langgraph/prebuilt";
+import type { SupervisorAgent } from "./graph.js";
+import { oneCallAtATime } from "./models.js";
+import type { SupervisorPrompt } from "./prompts.js";
+
+export interface ReactSupervisorOptions {
+  llm: LanguageModelLike;
+  tools: any[];
+  name: string;
+  prompt?: SupervisorPrompt;
+  responseFormat?: any;
+  stateSchema?: any;
+  includeAgentName?: "inline";
+  preModelHook?: any;
+  postModelHook?: any;
+}
+
+/** A supervisor on createReactAgent, for code that depends on that agent's inner nodes. */
+export function reactSupervisor(options: ReactSupervisorOptions): SupervisorAgent {
+  const { llm, tools, prompt }: any = options;
+  const bound = llm.bindTools?.(tools, oneCallAtATime(llm)) ?? llm;
+  return { graph: createReactAgent({ ...options, llm: bound, prompt }), options: { tools } };
+}
