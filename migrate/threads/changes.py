@@ -18,7 +18,7 @@ from migrate.threads.store import Store
 QUIET_TIME = timedelta(minutes=10)
 FINISH_ON_OLD = "Finish it on the old app."
 
-Status = Literal["paused", "converted", "unchanged", "reverted", "left"]
+Status = Literal["paused", "unreadable", "converted", "unchanged", "reverted", "left"]
 
 
 @dataclass(frozen=True)
@@ -29,17 +29,25 @@ class Outcome:
     """The new id of each interrupt, by its old one."""
 
 
+def as_listed(paused: Paused, status: Status) -> Outcome:
+    if not paused.run.snapshot.is_legible:
+        return Outcome(
+            "unreadable", f"{paused.obstacle}. If it is paused, finish it on the old app."
+        )
+    return Outcome(status, paused.obstacle and f"{paused.obstacle}. {FINISH_ON_OLD}")
+
+
 def convert(store: Store, app: App, backups: Backups, paused: Paused) -> Outcome:
     run = paused.run
     if paused.obstacle:
-        return Outcome("left", f"{paused.obstacle}. {FINISH_ON_OLD}")
+        return as_listed(paused, "left")
     try:
         added = Conversion(store, app, run).snapshots
     except (NotConvertibleError, UnreadableError) as error:
         return Outcome("left", f"{error}. {FINISH_ON_OLD}")
     if not added:
         return Outcome("unchanged", "the migrated app resumes it as it is.")
-    if not run.snapshot.is_stopped and _age(paused) < QUIET_TIME:
+    if not run.is_stopped and _age(paused) < QUIET_TIME:
         return Outcome("left", "it may still be running. Convert it again in ten minutes.")
 
     mark = Mark(run.snapshot.key.id, fingerprint(run.snapshots), fingerprint(added))
@@ -51,7 +59,8 @@ def convert(store: Store, app: App, backups: Backups, paused: Paused) -> Outcome
         for snapshot in added:
             store.add(snapshot)
     pairs = zip(run.snapshot.interrupts, added[0].interrupts, strict=False)
-    return Outcome("converted", "", {old["id"]: new["id"] for old, new in pairs if "id" in old})
+    ids = {old["id"]: new["id"] for old, new in pairs if old.get("id") not in (None, new["id"])}
+    return Outcome("converted", "", ids)
 
 
 def revert(store: Store, backups: Backups, root: Key, mark: Mark) -> Outcome:
@@ -60,7 +69,9 @@ def revert(store: Store, backups: Backups, root: Key, mark: Mark) -> Outcome:
     with store.exclusive():
         run = _still_at(store, root, mark.converted)
         if run is None:
-            return Outcome("left", "the migrated app has run it since. Finish it there.")
+            return Outcome(
+                "left", "it has been run since its conversion. Finish it on the new app."
+            )
         present = store.read([original, *(snapshot.key for snapshot in saved)])
         if original not in present and not saved:
             return Outcome("left", f"its old checkpoint is neither stored nor in {backups.folder}.")

@@ -1,20 +1,24 @@
 """`migrate threads`: its arguments and its three modes."""
 
 import argparse
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NoReturn
 
 import equivalence
 from migrate.check.app import find_app, running_copy
 from migrate.errors import UserError
 from migrate.threads.app import App
 from migrate.threads.backups import Backups
-from migrate.threads.changes import FINISH_ON_OLD, Outcome, convert, revert
+from migrate.threads.changes import as_listed, convert, revert
 from migrate.threads.listing import Paused, Scan
 from migrate.threads.marks import read_mark
-from migrate.threads.opening import MAY_HOLD_PASSWORD, open_store
+from migrate.threads.opening import open_store
+from migrate.threads.passwords import MAY_HOLD_PASSWORD, without_passwords
 from migrate.threads.report import Results, print_json, print_text
 from migrate.threads.runs import newest_root, read_runs
 from migrate.threads.store import Store
@@ -39,15 +43,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--python", metavar="INTERPRETER", help="the one that the app runs on")
     parser.add_argument("--format", choices=["text", "json"], default="text")
+    vars(parser)["error"] = partial(_complain, parser.error)
+
+
+def _complain(error: Callable[[str], NoReturn], message: str) -> NoReturn:
+    """argparse quotes the arguments that it does not understand."""
+    if MAY_HOLD_PASSWORD.search(message):
+        message = (
+            f"{message.partition(': ')[0]}: not understood, and not shown in case of a password"
+        )
+    error(message)
 
 
 def run(args: argparse.Namespace) -> int:
-    if MAY_HOLD_PASSWORD.search(args.path) and not Path(args.path).exists():
-        raise UserError("STORE comes first, and then PATH, the folder of the migrated app")
+    for path in (args.path, args.python or ""):
+        if MAY_HOLD_PASSWORD.search(path) and not os.path.exists(path):
+            raise UserError("STORE comes first. PATH and --python take a place on disk, not a URL")
     with open_store(args.store, writable=args.convert or args.revert) as store:
         for thread in args.thread:
             if newest_root(store, thread) is None:
-                raise UserError(f"{store.name} has no thread {thread}")
+                raise UserError(f"{store.name} has no thread {without_passwords(thread)}")
         scan = Scan(store, list(dict.fromkeys(args.thread)))
         if args.convert:
             results = _converted(store, scan, args.path, args.python)
@@ -56,12 +71,12 @@ def run(args: argparse.Namespace) -> int:
         else:
             results = _listed(scan)
         counts = (print_json if args.format == "json" else print_text)(store.name, scan, results)
-    return 1 if counts["paused"] or counts["left"] else 0
+    return 1 if counts.keys() & {"paused", "unreadable", "left"} else 0
 
 
 def _listed(scan: Scan) -> Results:
     for paused in scan.paused():
-        yield paused, Outcome("paused", paused.obstacle and f"{paused.obstacle}. {FINISH_ON_OLD}")
+        yield paused, as_listed(paused, "paused")
 
 
 def _converted(store: Store, scan: Scan, path: str, python: str | None) -> Results:
@@ -89,4 +104,4 @@ def _migrated_app(path: str, python: str | None) -> Iterator[App]:
         ):
             yield App(lambda function, argument: loaded.call(APP_SCRIPT, function, argument))
     except equivalence.CheckError as error:
-        raise UserError(str(error)) from error
+        raise UserError(without_passwords(str(error))) from error

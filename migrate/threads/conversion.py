@@ -8,12 +8,12 @@ from typing import Any
 from uuid import UUID
 
 from migrate.threads.app import App, Graph, NotConvertibleError
-from migrate.threads.encoding import KEYWORD_CONSTRUCTOR, PARTIAL_VALUES, Packed, fields, pack
+from migrate.threads.encoding import KEYWORD_CONSTRUCTOR, PARTIAL_VALUES, Packed, pack
 from migrate.threads.marks import MARK
 from migrate.threads.recognition import REACT_STEPS, is_old_team, is_react_agent
 from migrate.threads.rewriting import PARALLEL, Rewrite, as_create_agent, as_tools
 from migrate.threads.runs import CHILD, Run
-from migrate.threads.snapshots import CALLER, INTERRUPT, Key, Snapshot, Write, as_list
+from migrate.threads.snapshots import CALLER, INTERRUPT, Key, Snapshot, Write
 from migrate.threads.store import Store
 from migrate.threads.tasks import Task, interrupt_id, pending_tasks
 
@@ -41,7 +41,7 @@ class Conversion:
             self.snapshots = []
             return
         self.snapshots[0].parent_id = root.id
-        if len(run.snapshot.interrupts) > 1:
+        if len(run.interrupts) > 1:
             raise NotConvertibleError(PARALLEL)
         if doubt := next(iter(self._doubts), "") or _stored_elsewhere(store, run):
             raise NotConvertibleError(doubt)
@@ -80,9 +80,8 @@ class Conversion:
             if write.task in by_id:
                 was, now, _ = by_id[write.task]
                 if write.channel == INTERRUPT:
-                    write = self._renumber(
-                        write, was.namespace_at(run.snapshot), now.namespace_at(new)
-                    )
+                    self._learn_ids(was.namespace_at(run.snapshot), now.namespace_at(new))
+                    write = self._renumber(run, write)
                 path = write.path if was == now else now.path
                 new.writes.append(write._replace(task=now.id_at(new), path=path))
             elif write.task != CALLER:
@@ -105,18 +104,20 @@ class Conversion:
             return graph, as_create_agent(run, graph)
         return graph, None
 
-    def _renumber(self, write: Write, was: str, now: str) -> Write:
+    def _learn_ids(self, was: str, now: str) -> None:
         """An interrupt is resumed by its id, which the task that raised it derives anew."""
         for answered in range(MOST_ANSWERS):
             self._interrupt_ids[interrupt_id(was, answered)] = interrupt_id(now, answered)
+
+    def _renumber(self, run: Run, write: Write) -> Write:
         renumbered = []
-        for stored in map(fields, as_list(write.value)):
+        for stored in write.interrupts:
             # Before LangGraph 0.6 an interrupt held its namespace instead of an id.
             old_id = stored.get("id") or interrupt_id("|".join(stored.get("ns") or []))
-            if old_id not in self._interrupt_ids:
+            if old_id not in self._interrupt_ids and not run.is_answered(write, stored):
                 self._doubts.append("its interrupt comes from a step that is not in this store")
             kept = {k: v for k, v in stored.items() if k not in ("ns", "resumable", "when")}
-            arguments = {**kept, "id": self._interrupt_ids.get(old_id)}
+            arguments = {**kept, "id": self._interrupt_ids.get(old_id, old_id)}
             renumbered.append(
                 Packed.of(KEYWORD_CONSTRUCTOR, "langgraph.types", "Interrupt", arguments)
             )

@@ -9,6 +9,7 @@ POSITIONAL_CONSTRUCTOR = 1
 KEYWORD_CONSTRUCTOR = 2
 # A value that is only a part of its channel: the rest is in earlier checkpoints.
 PARTIAL_VALUES = (7, 8)
+DAMAGED = "its checkpoint is damaged"
 
 
 class UnreadableError(Exception):
@@ -48,7 +49,7 @@ def unpack(kind: str, data: bytes | None) -> Any:
     try:
         return ormsgpack.unpackb(data or b"", ext_hook=Packed, option=ormsgpack.OPT_NON_STR_KEYS)
     except ValueError as error:
-        raise UnreadableError("its checkpoint is damaged") from error
+        raise UnreadableError(DAMAGED) from error
 
 
 def pack(value: Any) -> bytes:

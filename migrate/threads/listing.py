@@ -7,6 +7,7 @@ from typing import Any
 
 from migrate.threads.encoding import Packed, UnreadableError
 from migrate.threads.marks import Mark, read_mark
+from migrate.threads.passwords import without_passwords
 from migrate.threads.recognition import is_old_team
 from migrate.threads.runs import Run, fingerprint, newest_root, read_runs
 from migrate.threads.snapshots import ERROR, KNOWN_VERSION, Key, Snapshot
@@ -34,18 +35,18 @@ class Paused:
 
     @property
     def waits_for(self) -> str:
+        """Empty if that cannot be read."""
         root = self.run.snapshot
         try:
-            if interrupts := root.interrupts:
-                return _shorten(
-                    "an answer to " + ", ".join(_show(i.get("value")) for i in interrupts)
-                )
+            if interrupts := self.run.interrupts:
+                questions = ", ".join(_show(one.get("value")) for one in interrupts)
+                return _summary(f"an answer to {questions}")
             for write in root.writes:
                 if write.channel == ERROR:
-                    return _shorten(f"a retry after {write.value}")
+                    return _summary(f"a retry after {write.value}")
         except UnreadableError:
-            return "something unreadable"
-        return "its next step"
+            return ""
+        return "its next step" if root.is_legible else ""
 
 
 class Scan:
@@ -65,7 +66,11 @@ class Scan:
         for page in self.roots():
             unfinished = [root.key for root in page if _may_be_unfinished(root)]
             for run in read_runs(self._store, unfinished).values():
-                if paused := self._judge(run):
+                try:
+                    paused = self._judge(run)
+                except UnreadableError as error:
+                    paused = Paused(run, [], str(error))
+                if paused:
                     yield paused
 
     def _pages(self) -> Iterator[list[Key]]:
@@ -78,7 +83,8 @@ class Scan:
             after = page[-1].thread
 
     def _judge(self, run: Run) -> Paused | None:
-        teams = [level for level in run.walk() if is_old_team(self._store, level)]
+        legible = [level for level in run.walk() if level.snapshot.is_legible]
+        teams = [level for level in legible if is_old_team(self._store, level)]
         workers = ["+".join(team.snapshot.next_nodes) for team in teams]
         if obstacle := next(filter(None, map(_unknown_form, run.snapshots)), ""):
             return Paused(run, workers, obstacle)
@@ -97,10 +103,10 @@ class Scan:
 
 
 def _may_be_unfinished(root: Snapshot) -> bool:
-    version = root.checkpoint.get("v")
-    if not isinstance(version, int) or version > KNOWN_VERSION:
+    try:
+        return not root.is_legible or bool(root.unreadable) or root.is_unfinished
+    except UnreadableError:
         return True
-    return bool(root.next_nodes) or root.is_stopped
 
 
 def _unknown_form(snapshot: Snapshot) -> str:
@@ -117,5 +123,6 @@ def _show(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=plain, skipkeys=True)
 
 
-def _shorten(text: str) -> str:
+def _summary(text: str) -> str:
+    text = without_passwords(text)
     return text if len(text) <= LONGEST_SUMMARY else text[: LONGEST_SUMMARY - 3] + "..."

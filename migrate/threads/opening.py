@@ -1,15 +1,16 @@
 """From the STORE argument to an open store. The argument may hold a password: never echo it."""
 
+import os
 import re
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from migrate.errors import UserError
+from migrate.threads.passwords import MAY_HOLD_PASSWORD
 from migrate.threads.sqlite import open_sqlite
 from migrate.threads.store import Store
 
 POSTGRES_SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
-MAY_HOLD_PASSWORD = re.compile(r"://|password\s*=|:.*@", re.IGNORECASE)
 
 
 def open_store(location: str, *, writable: bool) -> AbstractContextManager[Store]:
@@ -22,6 +23,6 @@ def open_store(location: str, *, writable: bool) -> AbstractContextManager[Store
             ) from error
         return open_postgres("postgresql://" + location[scheme.end() :], writable=writable)
     path = re.sub(r"^sqlite(\+\w+)?:///", "", location)
-    if MAY_HOLD_PASSWORD.search(path) and not Path(path).is_file():
+    if MAY_HOLD_PASSWORD.search(path) and not os.path.isfile(path):
         raise UserError("STORE must be a SQLite file or a postgresql:// URL")
     return open_sqlite(Path(path), writable=writable)

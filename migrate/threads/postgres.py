@@ -1,6 +1,7 @@
 """The tables of langgraph-checkpoint-postgres."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +12,7 @@ from psycopg.types.json import Jsonb
 
 from migrate.errors import UserError
 from migrate.threads.encoding import UnreadableError, pack, unpack
+from migrate.threads.passwords import without_passwords
 from migrate.threads.snapshots import BRANCH, SENDS, Key, Snapshot, Write
 from migrate.threads.store import Head
 
@@ -26,18 +28,20 @@ BAD_URL = "STORE is not a valid PostgreSQL URL. Percent-encode @ / ? # and % in 
 def open_postgres(url: str, *, writable: bool) -> Iterator["PostgresStore"]:
     settings = _settings(url)
     address = ":".join(str(settings[part]) for part in ("host", "port") if part in settings)
-    name = f"postgresql://{address}/{settings.get('dbname', '')}"
+    name = without_passwords(f"postgresql://{address}/{settings.get('dbname', '')}")
     try:
         with psycopg.connect(**settings, autocommit=True, prepare_threshold=None) as connection:
             connection.read_only = not writable
             yield PostgresStore(name, connection)
     except psycopg.errors.UndefinedTable:
         raise UserError(f"{name}: this database has no LangGraph checkpoint tables") from None
+    except psycopg.errors.UndefinedColumn:
+        raise UserError(f"{name}: its tables are not those of PostgresSaver") from None
     except psycopg.Error as error:
-        message = f"{name}: {error}"
+        message = without_passwords(str(error))
         for secret in filter(None, [settings.get("password"), os.environ.get("PGPASSWORD")]):
             message = message.replace(secret, "***")
-        raise UserError(message) from None
+        raise UserError(f"{name}: {message}") from None
 
 
 def _settings(url: str) -> dict[str, Any]:
@@ -46,9 +50,12 @@ def _settings(url: str) -> dict[str, Any]:
     if rest.count("@") > 1 or ("@" in rest and any(c in rest.partition("@")[0] for c in "/?")):
         raise UserError(BAD_URL)
     try:
-        return {"connect_timeout": CONNECT_SECONDS, **conninfo_to_dict(url)}
+        settings = conninfo_to_dict(url)
     except (psycopg.Error, ValueError):
         raise UserError(BAD_URL) from None
+    if not re.fullmatch(r"[\d,]*", str(settings.get("port", ""))):  # user:password, with no @host
+        raise UserError(BAD_URL)
+    return {"connect_timeout": CONNECT_SECONDS, **settings}
 
 
 class PostgresStore:
@@ -97,7 +104,8 @@ class PostgresStore:
             "SELECT k.*, c.parent_checkpoint_id, c.checkpoint, c.metadata, ARRAY("
             " SELECT (SELECT ARRAY[convert_to(channel, 'UTF8'), convert_to(type, 'UTF8'), blob]"
             " FROM checkpoint_blobs WHERE thread_id = k.thread AND checkpoint_ns = k.namespace"
-            " AND channel = v.key AND version = v.value UNION ALL SELECT '{NULL,NULL,NULL}' LIMIT 1)"
+            " AND channel = v.key AND version = v.value"
+            " UNION ALL SELECT '{NULL,NULL,NULL}' LIMIT 1)"
             " FROM jsonb_each_text(c.checkpoint -> 'channel_versions') AS v"
             f" WHERE %s OR v.key = %s OR starts_with(v.key, %s)) FROM {KEYS},"
             f" LATERAL (SELECT * FROM checkpoints WHERE {AT_EACH_KEY} OFFSET 0) AS c",

@@ -20,10 +20,11 @@ def print_text(store: str, scan: Scan, results: Results) -> Counter[str]:
     for thread, outcome in results:
         counts[outcome.status] += 1
         where = f" in {' > '.join(thread.workers)}" if thread.workers else ""
+        waits = f", waits for {thread.waits_for}" if thread.waits_for else ""
         since = f" since {thread.since[:19].replace('T', ' ')} UTC" if thread.since else ""
-        print(
-            printable(f"{thread.id}: {outcome.status}{where}, waits for {thread.waits_for}{since}")
-        )
+        print(printable(f"{thread.id}: {outcome.status}{where}{waits}{since}"))
+        for old, new in outcome.interrupt_ids.items():
+            print(printable(f"    Interrupt {old} is now {new}."))
         if outcome.reason:
             print(printable(f"    {outcome.reason[0].upper()}{outcome.reason[1:]}"))
     totals = ", ".join(f"{number} {status}" for status, number in sorted(counts.items()))
@@ -44,7 +45,7 @@ def print_json(store: str, scan: Scan, results: Results) -> Counter[str]:
                 "id": thread.id,
                 "status": outcome.status,
                 "workers": thread.workers,
-                "waits_for": thread.waits_for,
+                "waits_for": thread.waits_for or None,
                 "since": thread.since or None,
                 "reason": outcome.reason or None,
                 "interrupt_ids": outcome.interrupt_ids,

@@ -77,7 +77,7 @@ def _inside_worker(store: Store, team: Run, task: Task, graph: Graph) -> Rewrite
     if subagent.takes_arguments:
         raise NotConvertibleError(f"{subagent.tool} now takes a task, which this call lacks")
     if snapshot.interrupts and not team.children:
-        raise NotConvertibleError(f"{task.node} keeps its progress outside this store")
+        raise NotConvertibleError(f"{task.node} is remote, or has its own checkpointer setting")
     state = {**_state(snapshot), "messages": messages}
     argument = {"__type": "tool_call_with_context", "tool_call": calls[0], "state": state}
     send = Packed.of(POSITIONAL_CONSTRUCTOR, "langgraph.types", "Send", ["tools", argument])

@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from migrate.threads.snapshots import Key, Snapshot
+from migrate.threads.snapshots import Key, Snapshot, Write
 from migrate.threads.store import Head, Store
 
 # "node:task", and "|1" for the second graph that the same task runs.
@@ -29,6 +30,26 @@ class Run:
     @property
     def snapshots(self) -> list[Snapshot]:
         return [run.snapshot for run in self.walk()]
+
+    @property
+    def interrupts(self) -> list[dict[str, Any]]:
+        """Those that still wait for an answer."""
+        writes = self.snapshot.interrupt_writes
+        return [one for w in writes for one in w.interrupts if not self.is_answered(w, one)]
+
+    def is_answered(self, write: Write, interrupt: dict[str, Any]) -> bool:
+        """A task keeps its last interrupt on record, though the graph inside it has moved on."""
+        inside = [run for part, run in self._unfinished().items() if write.task in part]
+        return bool(inside) and not any(interrupt in run.interrupts for run in inside)
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether an interrupt or an error was recorded, all the way in."""
+        inside = self._unfinished().values()
+        return self.snapshot.is_stopped and (not inside or any(run.is_stopped for run in inside))
+
+    def _unfinished(self) -> dict[str, "Run"]:
+        return {part: run for part, run in self.children.items() if run.snapshot.is_unfinished}
 
 
 def read_runs(store: Store, roots: Sequence[Key]) -> dict[Key, Run]:

@@ -35,6 +35,11 @@ class Write(NamedTuple):
         return unpack(self.kind, self.data)
 
     @property
+    def interrupts(self) -> list[dict[str, Any]]:
+        value = self.value
+        return [fields(one) for one in (value if isinstance(value, list) else [value])]
+
+    @property
     def is_output(self) -> bool:
         """Whether it shows that its task finished."""
         bookkeeping = self.channel in (INTERRUPT, RESUME) or self.channel.startswith("__error")
@@ -50,6 +55,12 @@ class Snapshot:
     writes: list[Write] = field(default_factory=list)
     unreadable: str = ""
     """Why `checkpoint` lacks some or all of its values."""
+
+    @property
+    def is_legible(self) -> bool:
+        """Whether it can be told from a finished one."""
+        version = self.checkpoint.get("v")
+        return isinstance(version, int) and version <= KNOWN_VERSION
 
     @property
     def values(self) -> dict[str, Any]:
@@ -100,11 +111,14 @@ class Snapshot:
         return any(write.channel in (INTERRUPT, ERROR) for write in self.writes)
 
     @property
+    def is_unfinished(self) -> bool:
+        return bool(self.next_nodes) or self.is_stopped
+
+    @property
     def interrupts(self) -> list[dict[str, Any]]:
+        return [one for write in self.interrupt_writes for one in write.interrupts]
+
+    @property
+    def interrupt_writes(self) -> list[Write]:
         finished = {write.task for write in self.writes if write.is_output}
-        waiting = [w for w in self.writes if w.channel == INTERRUPT and w.task not in finished]
-        return [fields(one) for write in waiting for one in as_list(write.value)]
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+        return [w for w in self.writes if w.channel == INTERRUPT and w.task not in finished]

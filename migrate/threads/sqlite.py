@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from migrate.errors import UserError
-from migrate.threads.encoding import UnreadableError, pack, unpack
+from migrate.threads.encoding import DAMAGED, UnreadableError, pack, unpack
 from migrate.threads.snapshots import Key, Snapshot, Write
 from migrate.threads.store import Head
 
 AT_KEY = "WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id = ?"
 LOCK_SECONDS = 10
+PARTS = ("channel_values", "channel_versions", "versions_seen")
 
 
 @contextmanager
@@ -69,10 +70,7 @@ class SqliteStore:
                 pending = [Write(*row) for row in self._connection.execute(writes, key)]
                 found[key] = snapshot = Snapshot(key, parent, {}, _metadata(meta), pending)
                 try:
-                    checkpoint = unpack(kind, data)
-                    if not isinstance(checkpoint, dict):
-                        raise UnreadableError("its checkpoint is damaged")
-                    snapshot.checkpoint = checkpoint
+                    snapshot.checkpoint = _checkpoint(kind, data, state)
                 except UnreadableError as error:
                     snapshot.unreadable = str(error)
         return found
@@ -100,6 +98,21 @@ class SqliteStore:
     def remove(self, key: Key) -> None:
         self._connection.execute(f"DELETE FROM checkpoints {AT_KEY}", key)
         self._connection.execute(f"DELETE FROM writes {AT_KEY}", key)
+
+
+def _checkpoint(kind: str, data: bytes, state: bool) -> dict[str, Any]:
+    checkpoint = unpack(kind, data)
+    if not isinstance(checkpoint, dict) or not all(_is_named(checkpoint.get(p)) for p in PARTS):
+        raise UnreadableError(DAMAGED)
+    if not all(map(_is_named, checkpoint["versions_seen"].values())):
+        raise UnreadableError(DAMAGED)
+    if not state:  # a page of long conversations would not fit in memory
+        checkpoint["channel_values"].pop("messages", None)
+    return checkpoint
+
+
+def _is_named(part: Any) -> bool:
+    return isinstance(part, dict) and all(isinstance(name, str) for name in part)
 
 
 def _metadata(data: bytes | str | None) -> dict[str, Any]:
