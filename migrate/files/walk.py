@@ -19,6 +19,7 @@ class Listing:
 
     def __init__(self, root: str) -> None:
         self.files: list[str] = []
+        self.folders: list[str] = []
         self.links: list[str] = []
         self.environments: list[str] = []
         self.package_folders: list[str] = []
@@ -48,5 +49,6 @@ class Listing:
             elif entry.is_symlink():
                 self.links.append(prefix + name)
             elif entry.is_dir() and name not in TOOL_FOLDERS:
-                folders.append(f"{prefix}{name}/")
-        return folders
+                folders.append(prefix + name)
+        self.folders += folders
+        return [f"{folder}/" for folder in folders]

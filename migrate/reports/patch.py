@@ -10,6 +10,7 @@ from codemods.cores import on_all_cores
 from codemods.workspace import FileChange
 
 CONTEXT_LINES = 3
+MAX_EXACT_LINES = 2000
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ def hunks(before: bytes, after: bytes) -> list[Hunk]:
     # Git ends a line at "\n" alone, where `splitlines` would also end one at "\r".
     old, new = io.BytesIO(before).readlines(), io.BytesIO(after).readlines()
     found = []
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT_LINES):
+    # Passing over frequent lines is quicker, but shows some unchanged ones as replaced.
+    matcher = SequenceMatcher(None, old, new, autojunk=len(old) > MAX_EXACT_LINES)
+    for group in matcher.get_grouped_opcodes(CONTEXT_LINES):
         rows = []
         for tag, old_start, old_end, new_start, new_end in group:
             sign = " " if tag == "equal" else "-"

@@ -83,7 +83,7 @@ def test_a_new_module_that_git_would_ignore_is_pointed_out(sandbox):
     assert f"git add --force -- {added}" in document["commands"]
 
 
-@pytest.mark.parametrize("answers", itertools.product("yn", repeat=3), ids="".join)
+@pytest.mark.parametrize("answers", list(itertools.product("yn", repeat=3)), ids="".join)
 def test_any_answers_migrate_just_those_supervisors(sandbox, answering, answers):
     sandbox.write(PROJECT)
     answering(*answers)
