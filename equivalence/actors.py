@@ -1,23 +1,22 @@
 """The scripted models and tools. Each answer is a digest of what the agent was shown."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
 from equivalence.cast import Agent, Cast
 from equivalence.examples import example
-from equivalence.facts import Facts, short_hash
+from equivalence.facts import FILLER, REMARK, Facts, image_block, is_incidental, lengthy, short_hash
 from equivalence.probe.channel import Json
-from equivalence.scenarios import Turn
+from equivalence.scenarios import FIRST_TOOLS, Turn
 from equivalence.teams import Route, Team
 from equivalence.trace import Step
 
-TOOLS_PER_WORKER = 3
 RUNAWAY_CALLS = 20
 MAX_MODEL_CALLS = 300
 PLANNED = "a failure that the scenario planned"
-# Long enough that a cut to a preview's length loses the closing marker.
-FILLER = "Some detail follows so that the text has a realistic length. " * 9
+LONG_ANSWER = 24_000
 
 
 class Actors:
@@ -31,9 +30,9 @@ class Actors:
             *(tool for _, worker in team.walk() for tool in worker.control_tools),
         }
         self._calls: Counter[str] = Counter()
-        self._model_calls = 0
+        self._model_calls = self._call_ids = 0
         self._control_tool = turn.control_tool
-        self._interrupted = False
+        self._interrupted = self._failed = False
 
     def model(self, agent: Agent, request: Json, step: Step, runnable: Collection[str]) -> Json:
         """The reply to a model call. `runnable` are the tools that the calling graph has."""
@@ -42,8 +41,13 @@ class Actors:
             return {"raise": "error", "text": f"more than {MAX_MODEL_CALLS} model calls in a turn"}
         offered = {tool["name"]: tool for tool in request["tools"]}
         usable = {name: tool for name, tool in offered.items() if name in runnable}
-        call = self._lead(agent, usable) if agent.leads else self._work(agent, usable)
-        if call:
+        if agent.leads and (calls := self._leading_calls(agent, usable, request["settings"])):
+            hands_off = calls[0]["name"] in agent.leads.handoff_tools
+            remark = (
+                self._facts.plant(f"{agent.name}'s {REMARK}", "Your turn.") if hands_off else ""
+            )
+            return {"content": remark, "tool_calls": calls}
+        if not agent.leads and (call := self._work(agent, usable)):
             return {"content": "", "tool_calls": [call]}
         if self._is_struck(agent) and (trouble := self._trouble(request)):
             return trouble
@@ -66,7 +70,13 @@ class Actors:
         topic = f"the result of {agent.name}'s {name}"
         if name in turn.tool_results:
             return {"content": self._facts.adopt(topic, turn.tool_results[name])}
-        return {"content": self._facts.plant(topic, f"{name} found this. {FILLER[:120]}")}
+        return {"content": self._facts.plant(topic, f"The tool found this. {FILLER[:120]}")}
+
+    def _leading_calls(self, agent: Agent, usable: dict[str, Json], settings: Json) -> list[Json]:
+        count = 1
+        if self._turn.event == "parallel" and not agent.route:
+            count = 0 if _forbids_parallel_calls(settings) else 2
+        return [call for _ in range(count) if (call := self._lead(agent, usable))]
 
     def _lead(self, agent: Agent, usable: dict[str, Json]) -> Json | None:
         assert agent.leads
@@ -92,7 +102,7 @@ class Actors:
             wanted = RUNAWAY_CALLS
         elif wanted is None:
             named = [tool for tool in plain if tool["name"] in self._turn.tool_results]
-            plain = named or plain[:TOOLS_PER_WORKER]
+            plain = named or plain[:FIRST_TOOLS]
             wanted = len(plain)
         made = self._calls[agent.name]
         if plain and made < wanted:
@@ -108,11 +118,14 @@ class Actors:
             del self._calls[name]
 
     def _is_struck(self, agent: Agent) -> bool:
+        if not self._turn.route:
+            return agent.leads is not None and not self._failed
         return not agent.leads and self._turn.route[-1:] == (agent.route,)
 
     def _trouble(self, request: Json) -> Json | None:
         event = self._turn.event
         if event in ("error", "validation"):
+            self._failed = True
             return {"raise": event, "text": PLANNED}
         if event == "interrupt" and not self._interrupted:
             self._interrupted = "resumed" in request
@@ -125,12 +138,14 @@ class Actors:
         for name in (agent.name, "/".join(agent.route), *agent.route[-1:], own_name):
             if name in given:
                 return self._facts.adopt(topic, given[name])
-        labels = {seen.label for seen in step.seen if seen.whole}
+        labels = {seen.label for seen in step.seen if seen.whole and not is_incidental(seen.topic)}
         shown = [fact for fact in self._facts.all if fact.label in labels]
         prompt = step.setup.prompt if step.setup else ""
         texts = sorted(fact.text if fact.scripted else fact.label for fact in shown)
-        body = f"{agent.name} answers with digest {short_hash(prompt, texts, resumed)}."
-        answer = self._facts.plant(topic, f"{body} {FILLER.strip()}" if agent.route else body)
+        legible = re.sub(r"[^A-Za-z0-9 _/.-]", "", agent.name)  # Nothing that JSON would escape.
+        body = f"{legible} answers with digest {short_hash(prompt, texts, resumed)}."
+        rest = lengthy(LONG_ANSWER) if self._turn.event == "long" else FILLER.strip()
+        answer = self._facts.plant(topic, f"{body} {rest}" if agent.route else body)
         # What the user's script says is passed on in full, so that `expect` can find it.
         scripted = {*given.values(), *self._turn.tool_results.values()}
         return " ".join([answer, *(fact.text for fact in shown if fact.text in scripted)])
@@ -139,11 +154,7 @@ class Actors:
         if not self._is_struck(agent) or self._turn.event not in ("blocks", "image"):
             return answer
         if self._turn.event == "image":
-            url = f"https://example.invalid/mk{short_hash(agent.name)}.png"
-            return [
-                {"type": "text", "text": answer},
-                {"type": "image_url", "image_url": {"url": url}},
-            ]
+            return [{"type": "text", "text": answer}, image_block(agent.name)]
         thought = self._facts.plant(f"{agent.name}'s hidden reasoning")
         thinking = {"type": "thinking", "thinking": thought, "signature": "scripted"}
         return [thinking, {"type": "text", "text": answer}]
@@ -155,8 +166,9 @@ class Actors:
 
     def _call(self, tool: Json, text: str) -> Json:
         arguments = example(tool.get("parameters") or {"type": "object"}, text)
+        self._call_ids += 1
         return {
-            "id": f"call_{self._number}_{self._model_calls}",
+            "id": f"call_{self._number}_{self._call_ids}",
             "name": tool["name"],
             "args": arguments if isinstance(arguments, dict) else {},
         }
@@ -171,6 +183,12 @@ def _plan(team: Team, at: Route, route: Sequence[Route]) -> list[str]:
             if not (len(stop) > len(at) + 1 and plan[-1:] == [name]):
                 plan.append(name)
     return plan
+
+
+def _forbids_parallel_calls(settings: Json) -> bool:
+    choice = settings.get("tool_choice")
+    by_choice = isinstance(choice, dict) and choice.get("disable_parallel_tool_use")
+    return bool(by_choice) or settings.get("parallel_tool_calls") is False
 
 
 def _is_forced(tool_choice: object) -> bool:

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from equivalence.facts import EARLIER, USER, is_incidental
 from equivalence.results import Difference
 from equivalence.trace import Ending, Seen, Setup, Step, Trace
 
 DIGEST = re.compile(r"digest [0-9a-f]{8}")
-USER = "the user's message"
+RESPONSE_KEYS = ("structured_response", "structuredResponse")
+LIMIT, OLD_LIMIT = "the run's limit", "25"
 LIBRARY_FORWARDING = "Forwards the latest message"
 
 
@@ -23,7 +25,7 @@ def between(old: Trace, new: Trace) -> list[Difference]:
         if before.planned and not after.planned:  # A crash explains the steps missing after it.
             place = next((i for i, one in enumerate(found) if ":count:" in one.id), place)
         found[place:place] = _endings(before, after, turn)
-    if not found and not old.trouble:
+    if all(one.accepted for one in found) and not old.trouble:
         for before, after in zip(old.endings, new.endings, strict=False):
             if DIGEST.findall(before.answer) != DIGEST.findall(after.answer):
                 text = "The final answer was made from different information."
@@ -34,6 +36,15 @@ def between(old: Trace, new: Trace) -> list[Difference]:
     for one in found:
         unique.setdefault(one.id, one)
     return list(unique.values())
+
+
+def newly_invalid(old: Trace, new: Trace) -> list[Difference]:
+    """For a scenario in which the sides may rightly differ: only what would break."""
+    excused = {step.agent for step in old.steps}
+    found = [_invalid(step, "") for step in new.steps if step.agent not in excused]
+    for before, after in zip(old.endings, new.endings, strict=False):
+        found += _endings(before, after, "")
+    return found
 
 
 def difference(
@@ -82,16 +93,23 @@ def _step(old: Step, new: Step, number: int) -> Iterator[Difference]:
     if old.tool != new.tool:
         text = f"{agent} ran {new.tool} where it ran {old.tool}."
         yield difference(agent, "ran", old.tool, text, old.tool, new.tool)
+    elif old.bound != new.bound:
+        text = f"{agent}'s tool {old.tool} is made with other values than before."
+        yield difference(agent, "ran", old.tool, text)
     if old.setup and new.setup:
         yield from _setup(agent, old.setup, new.setup)
-    yield from _seen(agent, old.seen, new.seen, when)
+    yield from _seen(agent, old.seen, new.seen, when, first=number == 1)
     if old.last and not new.last and old.last in {seen.label for seen in new.seen}:
         text = f"{agent} no longer has {old.last} as the last message {when}."
         yield difference(agent, "last", "message", text)
     if new.unpaired and not old.unpaired:
-        text = f"{agent} sends an invalid request {when}: {new.unpaired[0]}."
-        yield difference(agent, "pairing", "tool calls", text)
+        yield _invalid(new, f" {when}")
     yield from _named(agent, "key", "the state key {}", old.keys, new.keys, f" {when}")
+
+
+def _invalid(step: Step, when: str) -> Difference:
+    text = f"{step.agent} sends an invalid request{when}: {step.unpaired[0]}."
+    return difference(step.agent, "pairing", "tool calls", text)
 
 
 def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
@@ -106,7 +124,13 @@ def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
             text = f"For {agent}, forward_message is described in other words, as intended."
             found = replace(found, text=text, accepted=True)
         yield found
-    yield from _named(agent, "setting", "the setting {}", old.settings, new.settings)
+    for found in _named(agent, "setting", "the setting {}", old.settings, new.settings):
+        if found.id.endswith(f":{slug(LIMIT)}") and (found.old, found.new) == (OLD_LIMIT, ""):
+            text = (
+                f"{agent} had a limit of {OLD_LIMIT} steps, once LangGraph's default, and has none."
+            )
+            found = replace(found, id=f"{found.id}-default", text=text, accepted=True)
+        yield found
 
 
 def _is_reworded_forwarding(found: Difference) -> bool:
@@ -131,7 +155,10 @@ def _named(
             yield difference(agent, kind, name, text, before, after)
 
 
-def _seen(agent: str, old: Sequence[Seen], new: Sequence[Seen], when: str) -> Iterator[Difference]:
+def _seen(
+    agent: str, old: Sequence[Seen], new: Sequence[Seen], when: str, *, first: bool
+) -> Iterator[Difference]:
+    """`first` means that no handoff has come before, so a trimmed history is trimmed alike."""
     before, after = {s.label: s for s in old}, {s.label: s for s in new}
     for label, was in before.items():
         now = after.get(label)
@@ -140,15 +167,23 @@ def _seen(agent: str, old: Sequence[Seen], new: Sequence[Seen], when: str) -> It
         elif was.whole != now.whole:
             kind, verb = ("cut", "only part") if was.whole else ("uncut", "all, not just part,")
             yield difference(agent, kind, was.topic, f"{agent} gets {verb} of {label} {when}.")
-        elif was.topic == USER and was.role != now.role:
+        elif now.copies > was.copies:
+            text = f"{agent} gets {label} {now.copies} times {when}."
+            yield difference(agent, "repeated", was.topic, text, str(was.copies), str(now.copies))
+        elif was.role != now.role and (was.topic == USER or now.role in ("user", "system")):
             text = f"{agent} gets {label} in the role {now.role}, not {was.role}, {when}."
             yield difference(agent, "role", was.topic, text, was.role, now.role)
         elif was.role == now.role and was.wording != now.wording:
             change = _change(was.wording or f"<{label}>", now.wording or f"<{label}>")
             text = f"{agent} gets {label} in other words {when}: {change}."
             yield difference(agent, "wording", was.topic, text, was.wording, now.wording)
+        elif was.role == now.role and was.speaker != now.speaker:
+            text = f"{agent} gets {label} from {now.speaker!r}, not {was.speaker!r}, {when}."
+            yield difference(agent, "speaker", was.topic, text, was.speaker, now.speaker)
     for label, now in after.items():
-        if label not in before:
+        if label not in before and (
+            not is_incidental(now.topic) or (first and now.topic == EARLIER)
+        ):
             yield difference(agent, "gained", now.topic, f"{agent} gained {label} {when}.")
     was_order = [label for label in before if label in after]
     now_order = [label for label in after if label in before]
@@ -180,10 +215,10 @@ def _endings(old: Ending, new: Ending, turn: str) -> Iterator[Difference]:
         text = f"The final message{turn} was from {old.speaker!r}, and is from {new.speaker!r}."
         yield difference("run", "answer", "speaker", text, old.speaker, new.speaker)
     yield from _seen(
-        "The stored conversation", old.stored, new.stored, turn.strip() or "at the end"
+        "The stored conversation", old.stored, new.stored, turn.strip() or "at the end", first=True
     )
-    # A key that only the new app returns takes nothing from a caller.
-    kept = {key: value for key, value in new.keys.items() if key in old.keys}
+    # Without a state schema, the library made the structured response and then dropped it.
+    kept = {k: value for k, value in new.keys.items() if k in old.keys or k not in RESPONSE_KEYS}
     yield from _named("The result", "key", "the state key {}", old.keys, kept, turn)
 
 

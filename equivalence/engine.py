@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 from equivalence import baseline
 from equivalence.errors import CheckError
@@ -18,6 +19,7 @@ from equivalence.recording import Recording, Traces, scenarios_for, unused_scrip
 from equivalence.results import CheckResult, LoadFailure, Verdict
 from equivalence.settings import RunOptions, Settings, Side
 from equivalence.sides import Job, find_counterparts, follow, play_all
+from equivalence.sources import defines_function
 from equivalence.verdicts import Judge
 
 NO_SETTINGS, NO_OPTIONS = Settings(), RunOptions()
@@ -139,9 +141,15 @@ def _judge(
     only_new = new_failures(old.loads, apps[-1]) if played else []
     if not old.subjects:  # With nothing to compare, another error is no proof of a difference.
         only_new = []
+    defines = partial(defines_function, apps[-1].probe.side.folder)
     judges = [
         Judge(
-            s, scenarios_for(s, job.settings, job.options), job.settings.accept, old.traces, traces
+            s,
+            scenarios_for(s, job.settings, job.options),
+            job.settings.accept,
+            old.traces,
+            traces,
+            defines,
         )
         for s in old.subjects
     ]

@@ -1,30 +1,49 @@
 """The marked texts that a scenario plants, and finding them again in a conversation."""
 
-import datetime
 import hashlib
 import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from equivalence.probe.channel import Json
 from equivalence.trace import Seen
+from equivalence.volatile import steady
 
 MARKER = re.compile(r"mk[0-9a-f]{8}")
 RECEIPT = re.compile(r"(Successfully transferred|Transferring back) ")
+RECEIPTS = re.compile(rf"{RECEIPT.pattern}[^\n]*|No result is available for this call")
+# Longer than a label in a transcript. A result that holds no answer may be a longer receipt.
+SENTENCE = re.compile(r"(?:[^\W\d_]+,? ){4,}[^\W\d_]+")
+WORDS_OF_A_RECEIPT = 12
 EDGE = 24
-DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%d.%m.%Y")
-WORDY_DATE_FORMATS = ("%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%Y年%m月%d日")
-VOLATILE = re.compile(
-    r"\b[0-9a-f]{8}-[0-9a-f]{4}-[1-47][0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}\b"
-    r"|(?<= at )0x[0-9a-f]{6,}|(?<!\d)\d\d:\d\d:\d\d(?:\.\d+)?|\b1[6-9]\d{8}\.\d+"
-)
+# Long enough that a cut to a preview's length loses the closing marker.
+FILLER = "Some detail follows so that the text has a realistic length. " * 9
+
+USER = "the user's message"
+EARLIER = "an earlier message"
+REMARK = "remark with the handoff"
 
 
 def short_hash(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
+
+
+def lengthy(characters: int) -> str:
+    """Several paragraphs, and not all in ASCII."""
+    return "\n\n".join([FILLER * (characters // len(FILLER)), "Grüße aus Köln.", "That is all."])
+
+
+def image_block(sender: str) -> Json:
+    url = f"https://example.invalid/mk{short_hash(sender)}.png"
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+def is_incidental(topic: str) -> bool:
+    """With fewer handoff messages, an agent may rightly see more of these. It may lose none."""
+    return topic == EARLIER or topic.endswith(REMARK)
 
 
 @dataclass(frozen=True)
@@ -37,51 +56,54 @@ class Fact:
     scripted: bool
 
     def find(self, text: str) -> tuple[int, bool]:
-        """Where it starts, or -1, and whether it is whole."""
+        """Where it starts, or -1, and whether it is whole. A transcript may indent or quote it."""
         if (start := text.find(self.text)) >= 0:
             return start, True
         if not self.scripted:
             return -1, False
-        return max(text.find(self.text[:EDGE]), text.find(self.text[-EDGE:])), False
+        start = max(text.find(self.text[:EDGE]), text.find(self.text[-EDGE:]))
+        lines = self.text.splitlines() if start >= 0 else ()
+        return start, bool(lines) and all(o in text or json.dumps(o)[1:-1] in text for o in lines)
 
 
 class Facts:
     """The facts of one run. Labels count up by topic, so they match across the sides."""
 
-    def __init__(self, handoff_tools: Collection[str], folder: str) -> None:
+    def __init__(self, handoff_tools: Collection[str], names: Collection[str], folder: str) -> None:
+        """`names` are those of the agents, which a transcript may put before each line."""
         self.all: list[Fact] = []
-        self._handoff_tools, self._folder = handoff_tools, folder
+        self._handoff_tools, self._names, self._folder = handoff_tools, names, folder
         self._counts: Counter[str] = Counter()
-        self._today = _today_pattern()
+        self._texts: set[str] = set()
+        self._read: dict[tuple[str, ...], tuple[Seen, ...]] = {}
 
     def plant(self, topic: str, body: str = "") -> str:
-        """A new text with a marker at each end. It has nothing that JSON would escape."""
+        """A new text with a marker at each end."""
         label = self._label(topic)
         marker = f"mk{short_hash(label)}"
-        legible = re.sub(r"[^A-Za-z0-9 .:-]", "", body)
-        text = f"{marker} {legible} {marker}z" if body else marker
-        self.all.append(Fact(label, topic, text, scripted=bool(body)))
+        text = f"{marker} {body} {marker}z" if body else marker
+        self._add(Fact(label, topic, text, scripted=bool(body)))
         return text
 
     def adopt(self, topic: str, text: str) -> str:
         """Follow a text that the app or the user wrote."""
-        if text.strip() and all(fact.text != text for fact in self.all):
-            self.all.append(Fact(self._label(topic), topic, text, scripted=False))
+        if text.strip() and not self.knows(text):
+            self._add(Fact(self._label(topic), topic, text, scripted=False))
+            self._read.clear()  # Unlike a planted text, it may be in messages that were read.
         return text
 
     def knows(self, text: str) -> bool:
-        return any(fact.text == text for fact in self.all)
+        return text in self._texts
 
     def abstract(self, text: str) -> str:
         """The text with labels for the marked facts in it, and without what varies by run."""
-        for fact in self.all:
+        for fact in self.all if MARKER.search(text) else ():
             if fact.scripted:
                 text = text.replace(fact.text, f"<{fact.label}>")
-        text = self._today.sub("<today>", text.replace(self._folder, "<app>"))
-        return VOLATILE.sub("<varies>", text)
+        return steady(text, self._folder)
 
     def as_text(self, value: Any) -> str:
-        return self.abstract(json.dumps(value, sort_keys=True, ensure_ascii=False))
+        return json.dumps(self._abstracted(value), sort_keys=True, ensure_ascii=False)
 
     def seen_in(self, messages: Sequence[Json]) -> tuple[Seen, ...]:
         """Each piece of information once, in order. Handoff messages themselves hold none."""
@@ -92,12 +114,25 @@ class Facts:
             if call["name"] in self._handoff_tools
         }
         found: dict[str, Seen] = {}
+        copies: Counter[str] = Counter()
         for message in messages:
             role = "handoff" if message.get("call_id") in handoffs else message["role"]
-            for seen in self._seen_in_one(message, role):
+            key = (
+                role,
+                message["name"],
+                message["text"],
+                repr((message["calls"], message.get("media"))),
+            )
+            if key not in self._read:
+                self._read[key] = tuple(self._seen_in_one(message, role))
+            for seen in self._read[key]:
+                copies[seen.label] += seen.topic == USER
                 if seen.label not in found or (seen.whole and not found[seen.label].whole):
                     found[seen.label] = seen
-        return tuple(found.values())
+        return tuple(
+            replace(seen, copies=copies[label]) if copies[label] > 1 else seen
+            for label, seen in found.items()
+        )
 
     def is_prompt(self, message: Json) -> bool:
         return message["role"] in ("system", "developer") and not self.knows(message["text"])
@@ -106,18 +141,47 @@ class Facts:
         text = message["text"]
         if self.is_prompt(message) or (RECEIPT.match(text) and not MARKER.search(text)):
             return
-        arguments = "".join(json.dumps(call["args"]) for call in message["calls"])
-        places = [(*fact.find(text + arguments), fact) for fact in self.all]
+        everything = text + "".join(json.dumps(call["args"]) for call in message["calls"])
+        places = [(*fact.find(everything), fact) for fact in self.all]
         held = sorted((place for place in places if place[0] >= 0), key=lambda place: place[0])
-        plain = role == "handoff" or not text or self.knows(text)
-        wording = "" if plain else self.abstract(text)
+        facts = [fact for _, _, fact in held]
+        plain = not text or self.knows(text)
+        if role == "assistant" and len(held) > 1 and not plain and not self._prose(text, facts):
+            role = "handoff"  # A transcript, where the call that it answered is hidden.
+        wording = "" if plain or role == "handoff" else self.abstract(text)
+        speaker = message["name"] if role == "assistant" else ""
         for _, whole, fact in held:
-            yield Seen(fact.label, fact.topic, whole, role, wording)
-        if text.strip() and not held and role in ("user", "assistant") and not message["calls"]:
+            yield Seen(fact.label, fact.topic, whole, role, wording, speaker)
+        if role == "handoff":
+            prose = self._prose(text, facts) if all(whole for _, whole, _ in held) else ""
+            if prose and (held or len(prose.split()) > WORDS_OF_A_RECEIPT):
+                yield Seen(f"the text {prose!r} in a handoff", "handoff text", True, role)
+        elif text.strip() and not held and not message["calls"]:
             yield Seen(f"the {role} message {wording!r}", f"{role} message", True, role)
         for medium in message.get("media", ()):
             marker = MARKER.search(medium)
             yield Seen(f"an image or file ({marker[0] if marker else 'own'})", "media", True, "")
+
+    def _prose(self, text: str, held: Sequence[Fact]) -> str:
+        """The sentences around the facts in a text: more than the layout of a transcript."""
+        lines = [line for fact in held for line in fact.text.splitlines() if line.strip()]
+        known = {*lines, *(json.dumps(line)[1:-1] for line in lines), *self._names}
+        for part in sorted(known, key=lambda part: (-len(part), part)):
+            text = text.replace(part, "|")
+        return " ".join(SENTENCE.findall(RECEIPTS.sub("|", text)))
+
+    def _abstracted(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self.abstract(str(key)): self._abstracted(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._abstracted(item) for item in value]
+        if isinstance(value, float) and (text := self.abstract(repr(value))) != repr(value):
+            return text
+        return self.abstract(value) if isinstance(value, str) else value
+
+    def _add(self, fact: Fact) -> None:
+        self.all.append(fact)
+        self._texts.add(fact.text)
 
     def _label(self, topic: str) -> str:
         self._counts[topic] += 1
@@ -142,13 +206,3 @@ def size(messages: Sequence[Json]) -> int:
     calls = (call for message in messages for call in message["calls"])
     spoken = sum(len(message["text"]) for message in messages)
     return spoken + sum(len(call["name"]) + len(json.dumps(call["args"])) for call in calls)
-
-
-def _today_pattern() -> re.Pattern[str]:
-    """Prompts often hold the date and time, in any time zone."""
-    days = [datetime.date.today() + datetime.timedelta(offset) for offset in (-1, 0, 1)]
-    spellings = {day.strftime(form) for day in days for form in DATE_FORMATS + WORDY_DATE_FORMATS}
-    spellings |= {spelling.replace(" 0", " ") for spelling in spellings}
-    dates = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    weekday = r"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,? )?"
-    return re.compile(rf"{weekday}(?:{dates})(?:(?:T|,? | at )[\d:.]{{4,}}(?: [AP]M)?)?")

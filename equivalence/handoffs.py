@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from equivalence.facts import MARKER, Facts, size
+from equivalence.facts import EARLIER, MARKER, Facts, size
 from equivalence.probe.channel import Json
 from equivalence.results import Handoff, Payload
 from equivalence.teams import Route
@@ -93,7 +93,7 @@ class Handoffs:
                         f"the state key {key}"
                         for key in sorted(crossing.sent_keys.keys() - crossing.arrived_keys)
                     ),
-                    *crossing.lost,
+                    *dict.fromkeys(crossing.lost),
                 ),
             )
             for crossing in self._crossings
@@ -105,6 +105,6 @@ class Handoffs:
         whole = {seen.label: seen.whole for seen in self._facts.seen_in(arrived)}
         for seen in self._facts.seen_in(crossing.sent):
             if seen.label not in whole:
-                crossing.lost.append(seen.label)
+                crossing.lost.append("earlier messages" if seen.topic == EARLIER else seen.label)
             elif seen.whole and not whole[seen.label]:
                 crossing.lost.append(f"part of {seen.label}")

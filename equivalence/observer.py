@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
+from itertools import takewhile
 from typing import Any
 
 from equivalence.actors import Actors
 from equivalence.cast import Agent, Cast
-from equivalence.facts import Facts, size, unpaired
+from equivalence.facts import MARKER, RECEIPT, Facts, short_hash, size, unpaired
 from equivalence.handoffs import Handoffs
 from equivalence.probe.channel import Json
 from equivalence.scenarios import Scenario, Turn
@@ -23,7 +24,8 @@ class Observer:
     def __init__(
         self, team: Team, scenario: Scenario, graphs: Graphs, root: int, folder: str
     ) -> None:
-        self.facts = Facts({worker.tool for _, worker in team.walk()}, folder)
+        workers = [worker for _, worker in team.walk()]
+        self.facts = Facts({one.tool for one in workers}, {one.name for one in workers}, folder)
         self.handoffs = Handoffs(self.facts)
         self.steps: list[Step] = []
         self.reached: set[Route] = set()
@@ -79,13 +81,13 @@ class Observer:
         worker, name = self._workers[route], "/".join(route)
         given = self._inputs.get(route, [])
         produced = [message for message in state["messages"] if message not in given]
-        written = {}
-        if not worker.team:
-            for message in produced:
-                self.facts.adopt(f"{name}'s own text", message["text"])
-            if self._scenario.writes_state:
-                self._visits[route] += 1
-                written = written_by(name, worker.keys, self._visits[route])
+        for text in (message["text"] for message in produced):
+            # Of a team's messages, those about its handoffs differ between the sides.
+            if not worker.team or not (MARKER.search(text) or RECEIPT.match(text)):
+                self.facts.adopt(f"{name}'s own text", text)
+        self._visits[route] += 1
+        keys = {} if worker.team else worker.keys
+        written = written_by(name, keys, self._visits[route], self._scenario.writes)
         self.handoffs.worker_ends(route, produced, {**state["values"], **written})
         return {"set": written}
 
@@ -107,7 +109,8 @@ class Observer:
     def _tool(self, agent: Agent, event: Json) -> Json:
         reply = self._actors.tool(agent, event)
         if "real" not in reply:
-            self.steps.append(Step(agent.name, "tool call", tool=event["name"]))
+            bound = short_hash(self.facts.as_text(event["bound"])) if event.get("bound") else ""
+            self.steps.append(Step(agent.name, "tool call", tool=event["name"], bound=bound))
         return reply
 
     def _step(self, agent: str, kind: str, messages: list[Json], **fields: Any) -> Step:
@@ -123,7 +126,10 @@ class Observer:
 
     def _setup(self, event: Json) -> Setup:
         facts = self.facts
-        prompts = (message["text"] for message in event["messages"] if facts.is_prompt(message))
+        # The library could repeat a system message in the history, but not one at the start.
+        messages = event["messages"]
+        opening = [message["text"] for message in takewhile(facts.is_prompt, messages)]
+        later = (one["text"] for one in messages[len(opening) :] if facts.is_prompt(one))
         ambient = event.get("ambient") or {}
         settings = {
             **event["settings"],
@@ -132,7 +138,7 @@ class Observer:
         }
         return Setup(
             model=event["model"].strip(),
-            prompt=facts.abstract("\n".join(dict.fromkeys(prompts))),
+            prompt=facts.abstract("\n".join([*opening, *dict.fromkeys(later)])),
             tools={
                 tool["name"]: facts.as_text(_tidy(tool))
                 for tool in sorted(event["tools"], key=lambda tool: str(tool["name"]))

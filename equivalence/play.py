@@ -1,22 +1,25 @@
 """Runs a scenario on one side."""
 
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from equivalence.actors import PLANNED
-from equivalence.facts import size
+from equivalence.facts import USER, lengthy, size
+from equivalence.histories import earlier_messages
 from equivalence.observer import Observer
 from equivalence.probe.channel import Json
 from equivalence.process import Probe, ProbeEnded
 from equivalence.results import Cost, Message, Mode
-from equivalence.scenarios import RUNAWAY_LIMIT, Scenario, Turn
+from equivalence.scenarios import Scenario, Turn
 from equivalence.settings import Settings
 from equivalence.state import initial_state
 from equivalence.teams import Graphs, Team
-from equivalence.trace import Ending, Trace
+from equivalence.trace import Ending, Step, Trace
 
 CHARACTERS_PER_TOKEN = 4
-MAX_RESUMES = 12
+MAX_RESUMES = 50
+LONG_QUESTION = 12_000
+SHOWN_CHARACTERS = 2_000
 WATCHED_CONFIG = {"migrate_check": "passed on"}
 QUESTION = "Can you help with this request. It is the question that the user asks in this turn."
 
@@ -38,11 +41,12 @@ class Player:
         start = self.graphs.host(self.graph) if scenario.hosted else self.graph
         if start is None:
             return Trace(endings=(Ending(error="missing", error_text="no graph has it as a node"),))
-        run = _Run(self, scenario, mode, start, lend_memory="interrupt" in scenario.events)
+        lend = "interrupt" in scenario.events or (self.team.served and len(scenario.turns) > 1)
+        run = _Run(self, scenario, mode, start, lend_memory=lend)
         trace = run.trace()
         if run.needs_memory:  # A server gives such an app its checkpointer.
-            return _Run(self, scenario, mode, start, lend_memory=True).trace()
-        return trace
+            trace = _Run(self, scenario, mode, start, lend_memory=True).trace()
+        return _validity_only(trace) if "parallel" in scenario.events else trace
 
 
 class _Run:
@@ -54,6 +58,7 @@ class _Run:
         folder = str(player.probe.side.folder.resolve())
         self._observer = Observer(player.team, scenario, player.graphs, player.graph["id"], folder)
         self._messages: list[Json] = []
+        self._ran: set[str] = set()
         self._resumes = 0
         self._request = {
             "type": "run",
@@ -62,13 +67,14 @@ class _Run:
             "fresh": False,
             "thread": str(uuid.uuid5(uuid.NAMESPACE_URL, "migrate check")),
             "memory": lend_memory,
+            "history": [],
             "user": None,
             "state": {},
             "carry": False,
             "resume": None,
             "config": {**WATCHED_CONFIG, **player.settings.config},
             "context": dict(player.settings.context),
-            "limit": RUNAWAY_LIMIT if "runaway" in scenario.events else None,
+            "limit": scenario.step_limit,
         }
 
     def trace(self) -> Trace:
@@ -88,20 +94,26 @@ class _Run:
             endings=tuple(endings),
             cost=Cost(len(self._messages), size(self._messages), tokens, observer.model_calls),
             reached=tuple(sorted("/".join(route) for route in observer.reached if route)),
+            ran=tuple(sorted(self._ran)),
             handoffs=observer.handoffs.results(),
             conversation=tuple(map(_for_display, self._messages)),
         )
 
     def _turn(self, turn: Turn, *, first: bool) -> Ending:
         player, facts, team = self._player, self._observer.facts, self._player.team
-        topic = "the user's message"
-        user = facts.adopt(topic, turn.user) if turn.user else facts.plant(topic, QUESTION)
+        history = earlier_messages(self._scenario.history if first else "", facts)
+        question = lengthy(LONG_QUESTION) if turn.event == "long" else QUESTION
+        user = facts.adopt(USER, turn.user) if turn.user else facts.plant(USER, question)
         # Without a checkpointer, an app passes its history and its state in on every turn.
         remembers = team.checkpointer or self._request["memory"]
         keys = (team.host_keys or {}) if self._scenario.hosted else team.keys
-        state = {**initial_state(keys, marked=self._scenario.writes_state), **player.settings.state}
+        state = {
+            **initial_state(keys, marked=self._scenario.writes == "plain"),
+            **player.settings.state,
+        }
         result = self._send(
             fresh=first,
+            history=history,
             user=user,
             state=state if first or not remembers else {},
             carry=not remembers,
@@ -120,6 +132,7 @@ class _Run:
         result = self._player.probe.request({**self._request, **fields}, self._observer)
         if "fault" in result:
             raise ProbeEnded(result["fault"])
+        self._ran.update(result.get("ran", ()))
         return result
 
     def _resume(self, interrupts: list[object]) -> Json | None:
@@ -161,6 +174,22 @@ class _Run:
         )
 
 
+def _validity_only(trace: Trace) -> Trace:
+    """Of two handoffs at once the library ran one, and two that do run come in any order."""
+    invalid = {step.agent: step.unpaired for step in trace.steps if step.unpaired}
+    return replace(
+        trace,
+        steps=tuple(Step(name, "model call", unpaired=invalid[name]) for name in sorted(invalid)),
+        endings=tuple(
+            Ending(one.answer, error=one.error, error_text=one.error_text, planned=one.planned)
+            for one in trace.endings
+        ),
+        handoffs=(),
+    )
+
+
 def _for_display(message: Json) -> Message:
-    calls = tuple(call["name"] for call in message["calls"])
-    return Message(message["role"], message["name"], message["text"], calls)
+    calls, text = tuple(call["name"] for call in message["calls"]), message["text"]
+    if len(text) > SHOWN_CHARACTERS:
+        text = f"{text[:SHOWN_CHARACTERS]}... ({len(text):,} characters)"
+    return Message(message["role"], message["name"], text, calls)

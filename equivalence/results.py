@@ -116,6 +116,8 @@ class ScenarioResult:
     """In order of occurrence, accepted ones too."""
     reason: str = ""
     """Why it is unchecked or skipped."""
+    typical: bool = True
+    """False for a scenario that strains the app. It is left out of the totals."""
 
     @property
     def first_difference(self) -> Difference | None:
@@ -203,10 +205,10 @@ class CheckResult:
 
     @property
     def costs(self) -> tuple[Cost, Cost]:
-        """Old and new totals over the scenarios that ran on both sides."""
+        """Old and new totals over the typical scenarios that ran on both sides."""
         old, new = Cost(), Cost()
         for supervisor in self.supervisors:
             for run in supervisor.scenarios:
-                if run.old and run.new and not run.reason:
+                if run.old and run.new and run.typical and not run.reason:
                     old, new = old + run.old.cost, new + run.new.cost
         return old, new

@@ -4,14 +4,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from equivalence.histories import History
 from equivalence.settings import Script
+from equivalence.state import Writes, has_keys
 from equivalence.teams import Route, Team, Worker
 
-Event = Literal["", "interrupt", "error", "validation", "tool error", "runaway", "blocks", "image"]
+Trouble = Literal["interrupt", "error", "validation", "tool error", "runaway"]
+Event = Literal["", "blocks", "image", "long", "parallel"] | Trouble
 Dimension = Literal["tool_calls", "workers", "turns", "depth"]
 
 RUNAWAY_LIMIT = 12
-MAX_OWN_TOOLS = 3
+FIRST_TOOLS = 3
+MAX_TOOLS = 40
+# LangGraph 0.6 allows 25 steps by default, and each stop of a route takes two.
+MANY_STOPS, ROOMY_LIMIT = 8, 1000
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,7 @@ class Turn:
     route: tuple[Route, ...] = ()
     """Workers to reach and supervisors' tools to call, in order."""
     event: Event = ""
-    """What happens at the route's last stop."""
+    """Trouble and odd answers come at the route's last stop, or with no route at the start."""
     tool_calls: int | None = None
     """For each worker. By default it calls each of its first few tools once."""
     control_tool: str = ""
@@ -40,7 +46,10 @@ class Scenario:
     turns: tuple[Turn, ...]
     optional: bool = False
     """It feeds the app something that it may never meet. If the old app fails, it is skipped."""
-    writes_state: bool = False
+    typical: bool = True
+    """False for one that strains the app, and would distort the totals."""
+    history: History = ""
+    writes: Writes = ""
     hosted: bool = False
     """Start at the graph that has the team as a node."""
     grows: Dimension | None = None
@@ -48,6 +57,13 @@ class Scenario:
     @property
     def events(self) -> set[Event]:
         return {turn.event for turn in self.turns}
+
+    @property
+    def step_limit(self) -> int | None:
+        if "runaway" in self.events:
+            return RUNAWAY_LIMIT
+        longest = max(max(len(turn.route), turn.tool_calls or 0) for turn in self.turns)
+        return ROOMY_LIMIT if longest > MANY_STOPS else None
 
 
 def derive(team: Team) -> Iterator[Scenario]:
@@ -58,19 +74,22 @@ def derive(team: Team) -> Iterator[Scenario]:
         yield Scenario(f"{_name(route)} alone", (Turn((route,)),))
     if not routes:
         return
-    own = tuple((*at, tool) for at, one in team.teams() for tool in one.tools[:MAX_OWN_TOOLS])
+    own = tuple((*at, tool) for at, one in team.teams() for tool in one.tools[:FIRST_TOOLS])
     chain = tuple(sorted((*own, *routes), key=lambda stop: _position(team, stop)))
     once_more = routes[:1] if len(chain) == 1 else ()
     yield Scenario("chain", (Turn((*chain, *once_more), tool_calls=1),))
     turns = (Turn(routes[:1], tool_calls=1), Turn(routes[-1:], tool_calls=0))
     yield Scenario("two turns", turns)
     yield from _disturbances(team, leaves)
+    yield from _strains(team, routes)
     yield from _other_handoffs(team)
     if team.structured:
         yield Scenario("structured output", (Turn(routes[:1], tool_calls=0), Turn()))
-    if _has_state(team):
-        turns = (Turn(routes, tool_calls=0), Turn(routes[:1], tool_calls=0))
-        yield Scenario("state keys in and out", turns, optional=True, writes_state=True)
+    visits = (Turn(routes, tool_calls=0), Turn(routes[:1], tool_calls=0))
+    if has_keys(team, "plain"):
+        yield Scenario("state keys in and out", visits, optional=True, writes="plain")
+    if has_keys(team, "objects"):
+        yield Scenario("state keys that hold objects", visits, optional=True, writes="objects")
     if team.host_keys is not None:
         yield Scenario("from the outer graph", (Turn(routes[:1]),), optional=True, hosted=True)
 
@@ -116,7 +135,7 @@ def from_script(script: Script, team: Team) -> Scenario | None:
 
 
 def _disturbances(team: Team, leaves: list[tuple[Route, Worker]]) -> Iterator[Scenario]:
-    """Each is tried on one worker, the deepest that suits it, except a failure: on all."""
+    """Each is tried on one worker, the deepest that suits it, except failures: on all."""
 
     def once(name: str, route: Route, event: Event, *, optional: bool = False) -> Scenario:
         turn = Turn((route,), event, tool_calls=0 if event in ("error", "validation") else 1)
@@ -129,16 +148,37 @@ def _disturbances(team: Team, leaves: list[tuple[Route, Worker]]) -> Iterator[Sc
     yield Scenario(f"{_name(first)} fails, then another turn", again)
     for route, _ in ranked[1:]:
         yield once("{} fails", route, "error")
+    for route in [route for route, one in ranked if one.tools]:
+        yield once("a tool of {} fails", route, "tool error")
     if worker.tools:
-        yield once("a tool of {} fails", first, "tool error")
         yield Scenario(f"{_name(first)} runs away", (Turn((first,), "runaway"),))
     for tool in team.tools[:1]:
         yield once("the supervisor's {} fails", (tool,), "tool error")
+    yield Scenario("the supervisor's model fails", (Turn(event="error"),))
     blocks = (Turn((first,), "blocks", tool_calls=0),)
-    yield Scenario(f"{_name(first)} answers in content blocks", blocks, optional=True)
+    yield Scenario(f"{_name(first)} answers in content blocks", blocks, True, False, "mixed")
     for route in [route for route, worker in ranked if worker.custom][:1]:
         yield once("{} raises a validation error", route, "validation")
         yield once("{} answers with an image", route, "image", optional=True)
+
+
+def _strains(team: Team, routes: tuple[Route, ...]) -> Iterator[Scenario]:
+    # Backwards, so that each worker that led the chain is now shown the others' answers.
+    backwards = Turn(routes[::-1], "long", tool_calls=0)
+    yield Scenario("long conversation", (backwards,), True, False, "long")
+    pair = list({route[0]: route for route in routes}.values())[:2]
+    if len(pair) == 2:
+        at_once = Turn(tuple(pair), "parallel", tool_calls=0)
+        yield Scenario("two handoffs at once", (at_once,), optional=True, typical=False)
+    for route, worker in team.leaves():
+        if len(worker.tools) > FIRST_TOOLS:
+            every = Turn((route,), tool_calls=min(len(worker.tools), MAX_TOOLS))
+            yield Scenario(f"{_name(route)} uses every tool", (every,), typical=False)
+    for at, one in team.teams():
+        if len(one.tools) > FIRST_TOOLS:
+            every = Turn(tuple((*at, tool) for tool in one.tools[:MAX_TOOLS]))
+            name = _name((*at, one.supervisor))
+            yield Scenario(f"{name} uses every tool", (every,), typical=False)
 
 
 def _other_handoffs(team: Team) -> Iterator[Scenario]:
@@ -151,11 +191,6 @@ def _other_handoffs(team: Team) -> Iterator[Scenario]:
     for route, worker in team.leaves():
         for tool in worker.control_tools:
             yield Scenario(f"{_name(route)} uses {tool}", (Turn((route,), control_tool=tool),))
-
-
-def _has_state(team: Team) -> bool:
-    keys = {*team.keys, *(key for _, worker in team.walk() for key in worker.keys)}
-    return bool(keys - {"structured_response"})
 
 
 def _position(team: Team, stop: Route) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """Finds an app's own source files."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,3 +20,12 @@ def source_files(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
             path = Path(parent, name)
             if name.endswith(suffixes) and path.is_file() and path.stat().st_size <= MAX_BYTES:
                 yield path
+
+
+def defines_function(folder: Path, function: str) -> bool:
+    """Whether `file:name` or `file:Class.name` is still written there."""
+    file, _, name = function.partition(":")
+    path = folder / file
+    text = path.read_text("utf-8", "replace") if path.is_file() else ""
+    words = map(re.escape, name.split("."))
+    return all(re.search(rf"(def|class|function)\s+{word}\b", text) for word in words)

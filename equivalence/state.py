@@ -1,13 +1,21 @@
 """Values for the app's own state keys, and the form in which they are compared."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from equivalence.facts import MARKER, Facts, short_hash
 from equivalence.teams import Key, Team
 
 EMPTY: dict[str, Any] = {"array": [], "object": {}, "integer": 0, "number": 0, "boolean": False}
 RESPONSE = "structured_response"
+
+Writes = Literal["", "plain", "objects"]
+"""Which keys the workers write. For a class of the app's own, a dictionary has to stand in."""
+
+
+def has_keys(team: Team, writes: Writes) -> bool:
+    schemas = [team.keys, *(worker.keys for _, worker in team.walk())]
+    return any(written_by("", keys, 0, writes) for keys in schemas)
 
 
 def initial_state(keys: Mapping[str, Key], *, marked: bool) -> dict[str, Any]:
@@ -19,6 +27,8 @@ def initial_state(keys: Mapping[str, Key], *, marked: bool) -> dict[str, Any]:
             continue
         if key.schema.get("enum"):
             state[name] = key.schema["enum"][0]
+        elif _is_counter(key):
+            state[name] = 0
         elif (marked or kind == "string") and (value := _marked(key, "start", name)) is not None:
             state[name] = value
         elif kind in EMPTY:
@@ -26,10 +36,16 @@ def initial_state(keys: Mapping[str, Key], *, marked: bool) -> dict[str, Any]:
     return state
 
 
-def written_by(writer: str, keys: Mapping[str, Key], visit: int) -> dict[str, Any]:
-    """A new marked value for each key that can hold one."""
-    values = {name: _marked(key, writer, visit, name) for name, key in keys.items()}
-    return {name: value for name, value in values.items() if value is not None and name != RESPONSE}
+def written_by(writer: str, keys: Mapping[str, Key], visit: int, writes: Writes) -> dict[str, Any]:
+    """A new marked value for each key of that sort."""
+    values = {}
+    for name in sorted(keys.keys() - {RESPONSE}):
+        value = _marked(keys[name], writer, visit, name)
+        if writes == "plain" and value is not None:
+            values[name] = value
+        elif writes == "objects" and value is None:
+            values[name] = {"value": f"mk{short_hash(writer, visit, name)}"}
+    return values
 
 
 def keys_with_reducers(team: Team) -> set[str]:
@@ -55,7 +71,13 @@ def _without_repeats(value: Any, facts: Facts) -> Any:
         return {key: _without_repeats(item, facts) for key, item in value.items()}
     if isinstance(value, str):
         return " ".join(dict.fromkeys(MARKER.findall(value))) or value
-    return None if type(value) in (int, float) else value
+    if type(value) in (int, float):
+        return "not zero" if value else None
+    return value
+
+
+def _is_counter(key: Key) -> bool:
+    return key.reducer and _kind(key) in ("integer", "number")
 
 
 def _kind(key: Key) -> str:
@@ -75,6 +97,6 @@ def _marked(key: Key, *origin: object) -> Any:
         return [{marker: marker} if holds_objects else marker]
     if kind == "object":
         return {marker: marker}
-    if kind in ("integer", "number") and not key.reducer:
+    if kind in ("integer", "number"):
         return 1 + int(digest, 16) % 97
     return True if kind == "boolean" else None

@@ -18,6 +18,10 @@ class Seen:
     """The role of the message that holds it; `handoff` for the result of a handoff tool."""
     wording: str = ""
     """The app's own text around it."""
+    speaker: str = ""
+    """The name on the assistant message that holds it."""
+    copies: int = 1
+    """How many messages hold it. Counted for the user's messages only."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Step:
     unpaired: tuple[str, ...] = ()
     keys: dict[str, str] = field(default_factory=dict)
     tool: str = ""
+    bound: str = ""
+    """A hash of the plain values that the tool's function was made with."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,8 @@ class Trace:
     endings: tuple[Ending, ...] = ()
     cost: Cost = field(default_factory=Cost)
     reached: tuple[str, ...] = ()
+    ran: tuple[str, ...] = ()
+    """The app's own functions that ran, as `file:name`."""
     not_run: str = ""
     """Why the scenario could not be started."""
     handoffs: tuple[Handoff, ...] = ()

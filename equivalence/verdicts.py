@@ -1,10 +1,10 @@
 """Judges one supervisor from the traces of both sides."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from equivalence.differences import between, difference, slug
+from equivalence.differences import between, difference, newly_invalid, slug
 from equivalence.matching import Subject
 from equivalence.probe.channel import Json
 from equivalence.recording import MODES, Traces, trace_key
@@ -34,6 +34,8 @@ class Judge:
     accept: Sequence[str]
     old: Traces
     new: Traces | None
+    new_side_defines: Callable[[str], bool]
+    """Whether the new source still has a function, given as `file:name`."""
 
     def supervisor(self, graph: Json | None, new_side_failed: bool) -> SupervisorResult:
         """`graph` is the new side's, if it was found."""
@@ -56,9 +58,12 @@ class Judge:
             cause = "did not load" if new_side_failed else f"has no agent with the tools {tools}"
             gone = Difference(f"{subject.label}:graph:lost:supervisor", f"The new app {cause}.")
             return replace(result, verdict=Verdict.DIFFERENT, differences=(gone,))
-        runs = [(one, self._scenario(one, mode)) for one in self.scenarios for mode in MODES]
+        played = filter(self._applies, self.scenarios)
+        runs = [(one, self._scenario(one, mode)) for one in played for mode in MODES]
         shown = tuple(run for one, run in runs if not one.grows or run.first_difference)
         differences = self._labelled(self._structure(graph) if graph else ())
+        if not any(run.first_difference for run in shown):  # Else it would only repeat them.
+            differences += self._labelled(self._idle_functions())
         unreached = self._unreached()
         gaps = [f"{run.name}: {run.reason}" for run in shown if run.verdict is Verdict.UNCHECKED]
         gaps += [
@@ -96,9 +101,15 @@ class Judge:
         old = self._old(scenario, mode)
         new = None if self.new is None else self.new.get(trace_key(self.subject, scenario, mode))
         result = ScenarioResult(
-            scenario.name, mode, Verdict.EQUIVALENT, _outcome(old), _outcome(new)
+            scenario.name,
+            mode,
+            Verdict.EQUIVALENT,
+            _outcome(old),
+            _outcome(new),
+            typical=scenario.typical,
         )
-        found = [] if old.not_run or new is None or new.not_run else between(old, new)
+        compare = newly_invalid if "parallel" in scenario.events else between
+        found = [] if old.not_run or new is None or new.not_run else compare(old, new)
         if not (new or old).trouble:
             found += _unmet_expectations(scenario, new or old)
         result = replace(result, differences=self._labelled(found))
@@ -123,6 +134,30 @@ class Judge:
         )
         reason = f"{trouble[0].upper()}{trouble[1:].rstrip('.')}.{remedy}"
         return replace(result, verdict=Verdict.UNCHECKED, reason=reason)
+
+    def _applies(self, scenario: Scenario) -> bool:
+        """A model that is told to make one call at a time hands off to nobody in parallel."""
+        return "parallel" not in scenario.events or any(
+            self._old(scenario, mode).reached for mode in MODES
+        )
+
+    def _idle_functions(self) -> Iterator[Difference]:
+        """A guard or a logger leaves no mark on a scripted conversation, except that it runs."""
+        idle: set[str] = set()
+        for mode in MODES:
+            keys = [trace_key(self.subject, scenario, mode) for scenario in self.scenarios]
+            pairs = [
+                (self.old[k], self.new[k])
+                for k in keys
+                if k in self.old and self.new and k in self.new
+            ]
+            running = {name.partition(":")[2] for _, new in pairs for name in new.ran}
+            ran = {name for old, _ in pairs if not old.trouble for name in old.ran}
+            idle |= {name for name in ran if name.partition(":")[2] not in running}
+        for function in filter(self.new_side_defines, sorted(idle)):
+            file, _, name = function.partition(":")
+            text = f"The function {name} in {file} ran in the old app, and no longer does."
+            yield difference("function", "idle", name, text)
 
     def _old(self, scenario: Scenario, mode: Mode) -> Trace:
         return self.old.get(trace_key(self.subject, scenario, mode), NOT_RECORDED)

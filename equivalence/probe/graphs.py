@@ -1,5 +1,6 @@
 """Follows graphs as they start and end, and stops the app's own runs while it loads."""
 
+import sys
 from collections.abc import AsyncIterator, Iterator
 from types import ModuleType
 from typing import Any
@@ -32,6 +33,8 @@ def _enter(stage: Stage, graph: Any, input: Any, config: Any, options: Json) -> 
             known.first_call = FirstCall(input, config, options)
         raise StopLoading
     stage.isolate(graph)
+    merge = sys.modules[Pregel.__module__].ensure_config  # LangChain's has other defaults.
+    stage.configs[id(graph)] = merge(getattr(graph, "config", None), config)
     stack = _stack_with(stage, graph)
     tools, keys = list(tools_of(graph)), list(state_channels(graph))
     stage.channel.send(stage.event("enter", stack, state=wire.state(input), tools=tools, keys=keys))

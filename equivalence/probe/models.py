@@ -1,6 +1,7 @@
 """Has the parent answer for every chat model, whatever its provider."""
 
 import asyncio
+import re
 import uuid
 from collections.abc import Mapping
 from typing import Any
@@ -23,8 +24,11 @@ SETTING_FIELDS = (
     *("temperature", "top_p", "top_k", "seed", "stop", "frequency_penalty", "presence_penalty"),
     *("max_tokens", "max_output_tokens", "num_predict", "num_ctx", "model_kwargs", "extra_body"),
     *("reasoning", "reasoning_effort", "thinking", "thinking_budget"),
+    *("service_tier", "verbosity", "logit_bias"),
     *("base_url", "openai_api_base", "azure_endpoint"),
 )
+NO_LIMIT = 1000  # LangChain has used 1,000, 9,999 and 10,000 to mean none.
+OWN_TAG = re.compile(r"(seq|graph):step:|map:key:|langsmith:hidden")
 SCHEMA_OPTIONS = ("response_format", "response_json_schema", "response_schema", "format")
 
 
@@ -54,7 +58,7 @@ def script_models(stage: Stage) -> None:
             answer = AIMessage(ANSWER_WHILE_LOADING)
         else:
             request = _request(stage, model, messages, {"stop": stop, **options})
-            answer = answer_from(stage, **request)
+            answer = answer_from(stage, run_manager, **request)
         return ChatResult(generations=[ChatGeneration(message=answer)])
 
     async def agenerate(model: Any, *args: Any, **options: Any) -> ChatResult:
@@ -77,9 +81,9 @@ def self_test(loop: asyncio.AbstractEventLoop) -> None:
         raise RuntimeError("a model call did not get the scripted answer")
 
 
-def answer_from(stage: Stage, **request: Any) -> AIMessage:
+def answer_from(stage: Stage, run_manager: Any = None, **request: Any) -> AIMessage:
     """Put one model call to the parent."""
-    request["ambient"] = _ambient(stage)
+    request["ambient"] = {**_ambient(stage), **_listeners(run_manager)}
     request["node"] = ensure_config().get("metadata", {}).get("langgraph_node", "")
     reply = stage.ask("model", **request)
     if "interrupt" in reply:
@@ -137,12 +141,22 @@ def _schema(response_format: Any) -> Json:
 
 
 def _ambient(stage: Stage) -> Json:
-    """What the run's caller passed, as far as it reaches this call."""
-    configurable = ensure_config().get("configurable", {})
-    runtime = configurable.get("__pregel_runtime")
+    """What the run's caller passed, as far as it reaches the graph that makes this call."""
+    config = stage.configs.get(id(stage.stack()[-1]), {})
+    configurable, limit = config.get("configurable", {}), config.get("recursion_limit", 0)
+    runtime = ensure_config().get("configurable", {}).get("__pregel_runtime")
     context = getattr(runtime, "context", None)
     return {
+        "limit": limit if 0 < limit < NO_LIMIT else None,
         "thread": configurable.get("thread_id"),
         "config": {key: wire.plain(configurable.get(key)) for key in stage.watched_config},
         "context": None if context is None else {type(context).__name__: wire.plain(context)},
     }
+
+
+def _listeners(run_manager: Any) -> Json:
+    """Who hears of this call, apart from LangGraph itself."""
+    kinds = {type(handler) for handler in getattr(run_manager, "handlers", ())}
+    callbacks = sorted(k.__name__ for k in kinds if not k.__module__.startswith("langgraph."))
+    tags = sorted({tag for tag in getattr(run_manager, "tags", ()) if not OWN_TAG.match(tag)})
+    return {"callbacks": callbacks or None, "tags": tags or None}

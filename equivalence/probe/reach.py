@@ -1,6 +1,7 @@
 """What a tool or a node holds on to, read from its code and closures without running it."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any
@@ -9,6 +10,7 @@ from langchain_core.runnables import Runnable, RunnableBinding
 from langchain_core.tools import BaseTool
 from langgraph.pregel.protocol import PregelProtocol
 
+from .functions import NOTE
 from .place import AppFolder
 
 MAX_DEPTH = 5
@@ -27,6 +29,23 @@ def moves_control(tool: BaseTool, app: AppFolder) -> bool:
         return True
     functions = (found for found in _reachable(tool, app) if isinstance(found, FunctionType))
     return any("PARENT" in _names(function.__code__) for function in functions)
+
+
+def bound_values(tool: BaseTool, app: AppFolder) -> dict[str, Any]:
+    """The plain values that tell apart two tools from one factory of the app's."""
+    function = getattr(tool, "func", None) or getattr(tool, "coroutine", None)
+    if function is None or not _is_apps(function, app):
+        return {}
+    values = _closure(function)
+    return {name: value for name, value in values.items() if isinstance(value, str | bool)}
+
+
+def is_async_only(tool: BaseTool) -> bool:
+    if hasattr(tool, "coroutine"):
+        return getattr(tool, "func", None) is None
+    # A class says so with a `_run` that does nothing but raise.
+    names = set(getattr(getattr(tool._run, "__code__", None), "co_names", ()))
+    return names - {NOTE} == {"NotImplementedError"}
 
 
 def _reachable(start: Any, app: AppFolder) -> Iterator[Any]:
@@ -59,15 +78,18 @@ def _held(value: Any, app: AppFolder) -> list[Any]:
 
 
 def _held_by_function(function: FunctionType, app: AppFolder) -> list[Any]:
-    held = list(function.__defaults__ or ())
-    for cell in function.__closure__ or ():
-        try:
-            held.append(cell.cell_contents)
-        except ValueError:  # The variable has no value yet.
-            continue
+    held = [*(function.__defaults__ or ()), *_closure(function).values()]
     if _is_apps(function, app):
         held += [function.__globals__.get(name) for name in sorted(_names(function.__code__))]
     return held
+
+
+def _closure(function: FunctionType) -> dict[str, Any]:
+    values = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # The variable has no value yet.
+            values[name] = cell.cell_contents
+    return values
 
 
 def _is_apps(value: Any, app: AppFolder) -> bool:

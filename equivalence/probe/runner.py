@@ -5,6 +5,7 @@ import copy
 import dataclasses
 from typing import Any
 
+from langchain_core.callbacks import BaseCallbackHandler
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import BaseModel
@@ -16,6 +17,12 @@ from .stage import Stage, StopLoading
 
 PASSED_ON = ("interrupt_before", "interrupt_after", "context")
 OF_ONE_RUN = ("thread_id", "checkpoint_id", "checkpoint_ns", "checkpoint_map")
+
+
+class CallersCallback(BaseCallbackHandler):
+    """Stands for tracing and streaming: it must reach every model call that it reached before."""
+
+    run_inline = ignore_llm = ignore_chat_model = ignore_chain = ignore_agent = True
 
 
 class Runner:
@@ -48,6 +55,8 @@ class Runner:
 
     def _call(self, graph: Any, first: FirstCall, request: Json) -> Json:
         input, config = self._input(first, request), _config(first, request)
+        if not (graph.config or {}).get("callbacks"):  # Ours would take the place of its own.
+            config["callbacks"] = [CallersCallback()]
         options = {key: first.options[key] for key in PASSED_ON if first.options.get(key)}
         if request["context"] or "context" not in options:
             options.update(_context(graph, request["context"]))
@@ -69,7 +78,7 @@ class Runner:
             return None
         own = first.input if isinstance(first.input, dict) and request["state"] else {}
         earlier = self._messages if request["carry"] else []
-        messages = [*earlier, {"role": "user", "content": request["user"]}]
+        messages = [*earlier, *request["history"], {"role": "user", "content": request["user"]}]
         return {
             **{k: copy.copy(v) for k, v in own.items()},
             **request["state"],

@@ -24,6 +24,8 @@ class Stage:
         self.root: Any = None
         """The graph that a scenario is running."""
         self.watched_config: tuple[str, ...] = ()
+        self.configs: dict[int, Any] = {}
+        """What each graph was last started with, by `id`."""
         self.inspecting = False
         """A caller's script has the graphs: they may run, but their models and tools may not."""
         self.running: ContextVar[tuple[Any, ...]] = ContextVar("running", default=())

@@ -5,8 +5,9 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 
+from .channel import Json
 from .models import raise_if_told
-from .reach import moves_control
+from .reach import bound_values, is_async_only, moves_control
 from .stage import Stage
 
 _REAL = object()
@@ -15,15 +16,16 @@ _REAL = object()
 def script_tools(stage: Stage) -> None:
     base: Any = BaseTool
     run, arun = base.run, base.arun
-    control: dict[int, tuple[BaseTool, bool]] = {}
+    described: dict[int, tuple[BaseTool, Json]] = {}
 
     def scripted_result(tool: BaseTool, call_id: str | None) -> Any:
         stage.refuse_if_inspecting(f"The tool {tool.name}")
         if stage.root is None:
             return "A scripted result."
-        if id(tool) not in control:
-            control[id(tool)] = tool, moves_control(tool, stage.app)
-        reply = stage.ask("tool", name=tool.name, control=control[id(tool)][1])
+        if id(tool) not in described:
+            control, bound = moves_control(tool, stage.app), bound_values(tool, stage.app)
+            described[id(tool)] = tool, {"name": tool.name, "control": control, "bound": bound}
+        reply = stage.ask("tool", **described[id(tool)][1])
         raise_if_told(reply)
         if reply.get("real"):
             return _REAL
@@ -31,6 +33,8 @@ def script_tools(stage: Stage) -> None:
         return ToolMessage(content, tool_call_id=call_id, name=tool.name) if call_id else content
 
     def scripted(tool: BaseTool, *args: Any, **options: Any) -> Any:
+        if stage.root is not None and is_async_only(tool):
+            raise NotImplementedError(f"the tool {tool.name} cannot be called synchronously")
         result = scripted_result(tool, options.get("tool_call_id"))
         return run(tool, *args, **options) if result is _REAL else result
 
