@@ -13,6 +13,11 @@ from codemods.python.supervisor.library import ENTRY_POINT, LIBRARY, is_library
 _PATCHERS = {"patch", "object", "setattr", "setitem", "dict", "spy"}
 _IMPORTERS = {"import_module", "__import__"}
 _PROBES = {"importorskip", "find_spec"}
+_DISTRIBUTION = LIBRARY.replace("_", "-")
+_METADATA_READERS = {
+    "pkg_resources.get_distribution",
+    *(f"importlib.metadata.{name}" for name in ("version", "distribution", "metadata")),
+}
 
 
 def dynamic_imports(project: Project) -> Iterator[Finding]:
@@ -23,6 +28,16 @@ def dynamic_imports(project: Project) -> Iterator[Finding]:
         if imports and isinstance(project.imported_module(module, LIBRARY), External):
             message = "The library is imported by a string, which cannot be followed."
             yield codes.INDIRECT_USE.at(module.location(call), message)
+
+
+def version_queries(project: Project) -> Iterator[Finding]:
+    """These raise once the library is uninstalled."""
+    for module, call, text in _calls_with_text(project, LIBRARY, _DISTRIBUTION):
+        asks = project.qualified_names(module, call.func) & _METADATA_READERS
+        if asks and text.value in (LIBRARY, _DISTRIBUTION):
+            message = "This asks for the library's version, and will raise without the library."
+            remedy = "Remove the query, or ask for the version of `langchain`."
+            yield codes.INDIRECT_USE.at(module.location(call), message, remedy=remedy)
 
 
 def availability_probes(project: Project) -> list[Ref]:
@@ -52,13 +67,15 @@ def patches(project: Project, migrated: set[Module]) -> Iterator[Finding]:
 
 
 def _calls_with_text(
-    project: Project, needle: str
+    project: Project, *needles: str
 ) -> Iterator[tuple[Module, ast.Call, ast.Constant]]:
-    quoted = [f"{needle}{end}" for end in ('"', "'", "\\", ".")]
+    quoted = [f"{needle}{end}" for needle in needles for end in ('"', "'", "\\", ".")]
     for module in project.modules_containing(*quoted):
         for call in module.nodes(ast.Call):
             for argument in call.args[:2]:
-                if isinstance(argument, ast.Constant) and needle in str(argument.value):
+                if isinstance(argument, ast.Constant) and any(
+                    n in str(argument.value) for n in needles
+                ):
                     yield module, call, argument
 
 

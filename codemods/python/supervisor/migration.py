@@ -125,6 +125,7 @@ class SupervisorMigration:
         if done:
             self.findings += by_name.patches(self.project, {use.module for use in done})
         if done and not left and not self.uses.blockers:
+            self.findings += by_name.version_queries(self.project)
             for probe in by_name.availability_probes(self.project):
                 if probe.module.path not in self.frozen:
                     other_names.retarget_probe(editors, probe)

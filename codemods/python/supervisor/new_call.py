@@ -208,7 +208,7 @@ class NewCall:
 
 def _atom(value: Copied) -> Copied:
     """In parentheses where `*` or `in` would otherwise bind to a part of it."""
-    if isinstance(value.node, (*_ATOMS, ast.BinOp, ast.Await)):
+    if isinstance(value.node, (*_ATOMS, ast.BinOp, ast.Await, ast.GeneratorExp)):
         return value
     return Copied(value.node, f"({value.text})", value.indent)
 

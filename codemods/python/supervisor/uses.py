@@ -149,6 +149,8 @@ class _Finder:
             self._follow(module, binding)
         elif dotted in library.MODULES:
             self._block(module, node, "is used as a value")
+        elif any(isinstance(outer, ast.JoinedStr) for outer in module.ancestors(node)):
+            self._block(module, node, "stands in an f-string")
         elif isinstance(parent, ast.Call) and parent.func is node:
             self.uses.calls.append(Use(module, node, ENTRY_POINT, near))
         elif isinstance(node, ast.Name) and (_is_tested(module, node) or _annotates(module, node)):

@@ -130,6 +130,7 @@ BLOCKED = {
     "partial": (f"{IMPORT}\nmake = partial(create_supervisor)\n", "SM102"),
     "getattr": ("import langgraph_supervisor as s\nmake = getattr(s, name)\n", "SM102"),
     "replaced": ("import langgraph_supervisor as s\ns.create_supervisor = fake\n", "SM102"),
+    "in an f-string": (f"{IMPORT}\nf'{{create_supervisor([a], model=m)}}'\n", "SM102"),
     "by string": ("s = importlib.import_module('langgraph_supervisor')\n", "SM102"),
     "own fallback": (
         app(f"try:\n    {IMPORT}\nexcept ImportError:\n    def create_supervisor(*a, **k): ..."),
@@ -186,3 +187,9 @@ def test_other_names_come_from_the_helpers_or_their_real_home():
     )
     assert "from langgraph.prebuilt.chat_agent_executor import AgentState\n" in files["app.py"]
     assert "def " not in files["subagents.py"]
+
+
+def test_a_query_of_the_librarys_version_is_a_blocker():
+    query = "from importlib.metadata import version\nprint(version('langgraph-supervisor'))\n"
+    plan, _ = migrated({"app.py": app(IMPORT), "about.py": query})
+    assert [(str(f.location), f.code.id) for f in plan.blockers] == [("about.py:2", "SM102")]
