@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
+from codemods.python.couplings.guards import cannot_return
 from codemods.python.couplings.links import Links, decorators, is_method, parameters
 from codemods.python.couplings.shapes import Key, Kind, Step, Value
 from codemods.python.couplings.usage import Access, access, call_of, last_name, literal_key
@@ -258,7 +259,9 @@ class Flow:
         elif "fixture" in decorators(node):
             yield from self._fixture(node.name, value)
         else:
-            yield from self.bind(function, value.inside(Step.CALL))
+            for use, given in self.bind(function, value.inside(Step.CALL)):
+                if is_method(function) or not cannot_return(ref, function, use):
+                    yield use, given
 
     def _fixture(self, name: str, value: Value) -> Facts:
         for module in self.links.modules_matching(name, r"def test"):

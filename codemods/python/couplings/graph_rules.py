@@ -9,13 +9,14 @@ from codemods.python.calls import mapping_entries
 from codemods.python.couplings.flow import Facts, Flow
 from codemods.python.couplings.links import passed_parameters
 from codemods.python.couplings.passing import CALLERS
-from codemods.python.couplings.shapes import Key, Kind, Step, Value, View
+from codemods.python.couplings.shapes import DRAWN, Key, Kind, Step, Value, View
 from codemods.python.couplings.trail import Needs, Reading, Trail
 from codemods.python.couplings.usage import (
     access,
     call_of,
     is_only_shown,
     last_name,
+    literal_key,
     receiving_call,
 )
 from codemods.python.project import Ref
@@ -101,9 +102,10 @@ class GraphRules:
         if (found := access(ref)) and found.attribute in _STRUCTURE and value.view is View.TEAM:
             member = Ref(ref.module, found.result)
             self._read(codes.OUTPUT_CHANGES, member, "draws the graph", value)
-            yield member, value.to(Kind.RUN_NAME, Step.KEY)
-            yield member, value.to(Kind.RUN_NAME, Step.ANY, "source")
-            yield member, value.to(Kind.RUN_NAME, Step.ANY, "target")
+            name = replace(value.to(Kind.RUN_NAME), label=DRAWN)
+            yield member, name.inside(Step.KEY)
+            yield member, name.inside(Step.ANY, "source")
+            yield member, name.inside(Step.ANY, "target")
 
     def _structure(self, member: Ref, value: Value) -> None:
         if value.view is View.TEAM:
@@ -137,6 +139,8 @@ class GraphRules:
         return replace(value.to(Kind.GRAPH), label="" if "name" in options else UNNAMED)
 
     def _state(self, site: Ref, call: ast.Call, options: dict[str, Ref], value: Value) -> Facts:
+        for namespace in self._namespaces(site, call) if value.view is View.TEAM else ():
+            self._read(codes.SUBGRAPH_STATE, namespace, "names a worker's checkpoints", value)
         if "update_state" in value.label:
             node = options.get("as_node") or next(
                 (Ref(site.module, a) for a in call.args[2:]), None
@@ -151,6 +155,20 @@ class GraphRules:
             self._read(code, site, "looks into the state of the workers", value)
         if value.view is not View.ABOVE:
             yield site, value.to(Kind.SNAPSHOTS if "history" in value.label else Kind.SNAPSHOT)
+
+    def _namespaces(self, site: Ref, call: ast.Call) -> list[Ref]:
+        """The values of `checkpoint_ns` in the call's config, other than the empty one."""
+        config = keyword(call, "config") or next(iter(call.args), None)
+        given = [
+            Ref(source.module, entry)
+            for source in (self._links.sources(Ref(site.module, config)) if config else ())
+            if isinstance(source, Ref) and isinstance(source.node, ast.Dict)
+            for mapping in ast.walk(source.node)
+            if isinstance(mapping, ast.Dict)
+            for key, entry in zip(mapping.keys, mapping.values, strict=True)
+            if key and literal_key(key) == "checkpoint_ns"
+        ]
+        return [namespace for namespace in given if any(self._links.texts(namespace)[0])]
 
     def _run(self, site: Ref, call: ast.Call, options: dict[str, Ref], value: Value) -> Facts:
         name = value.label.removeprefix("a")

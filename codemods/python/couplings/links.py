@@ -14,6 +14,7 @@ from codemods.python.values import callees, keyword, possible_values
 from codemods.tree import UnreadableFile
 
 MAX_DEPTH = 4
+MAX_TABLE_DEPTH = 5
 MAX_NAMESAKES = 6
 # Too common to say, by the name alone, which method is meant.
 _COMMON_METHODS = {*dir(dict), *dir(list), *dir(set), *dir(str), "invoke", "ainvoke", "write"}
@@ -48,6 +49,7 @@ class Links:
         self.project = project
         self.uses = cache(self._uses)
         self.callees = cache(self._callees)
+        self.functions = cache(self._functions)
         self.family = cache(self._family)
         self.sources = cache(self._sources)
         self.texts = cache(self._texts)
@@ -92,18 +94,16 @@ class Links:
             return self.project.origins(origin.module, origin.node.value)
         return [origin]
 
-    def functions(self, ref: Ref) -> list[Ref]:
-        """The project's functions that the expression may be."""
+    def _functions(self, ref: Ref, depth: int = 0) -> list[Ref]:
+        """The project's functions that the expression may be, or be taken from a table of."""
         found = []
-        for source in self.sources(ref):
-            if isinstance(source, Ref) and isinstance(source.node, FUNCTIONS):
+        for source in (source for source in self.sources(ref) if isinstance(source, Ref)):
+            if isinstance(source.node, FUNCTIONS):
                 found.append(source)
-            elif isinstance(source, Ref) and isinstance(source.node, ast.Call):
-                wraps = last_name(source.node.func) in ("partial", "RunnableLambda")
-                for inner in source.node.args[:1] if wraps else ():
-                    values = possible_values(self.project, source.module, inner)
-                    found += [v for v in values if isinstance(v, Ref)]
-        return [function for function in found if isinstance(function.node, FUNCTIONS)]
+            elif depth < MAX_TABLE_DEPTH:
+                for inner in _holders(source, inside_a_table=depth > 0):
+                    found += self.functions(Ref(source.module, inner), depth + 1)
+        return list(dict.fromkeys(found))
 
     def _callees(self, call: Ref) -> list[Ref]:
         """The project's functions and classes that a call may reach."""
@@ -259,6 +259,26 @@ class Links:
             else:
                 complete = False
         return frozenset(texts), complete
+
+
+def _holders(source: Ref, inside_a_table: bool) -> list[ast.expr]:
+    """The expressions in which a function may stand, if `source` is to be that function."""
+    node = source.node
+    if isinstance(node, ast.Call):
+        name = last_name(node.func)
+        if isinstance(node.func, ast.Attribute) and name in ("get", "items", "values"):
+            return [node.func.value, *node.args[1:]]
+        return node.args[:1] if name in ("partial", "RunnableLambda", "enumerate") else []
+    if isinstance(node, ast.Subscript):
+        return [node.value]
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        binder = next(n for n in source.module.ancestors(node) if not isinstance(n, ast.Tuple))
+        if isinstance(binder, ast.For | ast.comprehension):
+            return [binder.iter]
+        return [binder.value] if isinstance(binder, ast.Assign) else []
+    if inside_a_table and isinstance(node, ast.Dict):
+        return node.values
+    return node.elts if inside_a_table and isinstance(node, ast.List | ast.Tuple) else []
 
 
 def _text_parts(source: Ref) -> list[ast.expr] | None:

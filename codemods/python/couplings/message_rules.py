@@ -1,21 +1,17 @@
 """What the code does with the history and its messages."""
 
 import ast
-from collections.abc import Iterable
 
 from codemods.codes import couplings as codes
 from codemods.python.couplings import usage
 from codemods.python.couplings.node_rules import name_as_data
+from codemods.python.couplings.role_rules import role_tests, selection
 from codemods.python.couplings.shapes import INSIDE, Kind, Value, View
-from codemods.python.couplings.trail import Needs, Reading, Readings, Rule, block_of
+from codemods.python.couplings.trail import Needs, Reading, Readings, Rule
 from codemods.python.project import Ref
-from codemods.python.scopes import COMPREHENSIONS, FUNCTIONS, LOOPS
 
 # One delegation leaves this many messages, so a window that small picks particular ones.
 _DELEGATION = 5
-_TOOL_ROLES = {"tool", "ToolMessage", "tool_call_id", "artifact"}
-_AI_ROLES = {"ai", "assistant", "AIMessage", "AIMessageChunk"}
-_PARSING = {"loads", "literal_eval", "artifact", "model_validate_json"}
 
 
 def _history(ref: Ref, value: Value) -> Readings:
@@ -33,10 +29,22 @@ def _history(ref: Ref, value: Value) -> Readings:
             yield Reading(codes.MESSAGE_OFFSET, ref, "is unpacked by position", value)
     elif usage.passed_to(ref) == "len":
         yield from _counts(usage.parent_of(ref), value)
+    elif usage.passed_to(ref) == "filter_messages":
+        yield from _name_filters(ref, value)
     elif value.partial and (isinstance(parent, ast.Return) or usage.is_stored(ref)):
         yield Reading(codes.STREAM_BY_NODE, ref, "takes an update for the whole history", value)
     elif _lists_all(ref) and not value.running and value.view is View.TEAM:
         yield Reading(codes.OUTPUT_CHANGES, ref, "goes through the whole history", value)
+
+
+def _name_filters(ref: Ref, value: Value) -> Readings:
+    call = usage.receiving_call(ref)
+    for option in call.keywords if call else ():
+        if option.arg in ("include_names", "exclude_names"):
+            names = Ref(ref.module, option.value)
+            yield Reading(
+                codes.MESSAGE_AUTHOR, ref, "is filtered by", value, Needs.AUTHOR_NAME, names
+            )
 
 
 def _assigned(key: Ref) -> list[ast.AST]:
@@ -86,70 +94,32 @@ def _lists_all(history: Ref) -> bool:
 
 
 def _message(ref: Ref, value: Value) -> Readings:
-    call = usage.receiving_call(ref)
+    call, found = usage.receiving_call(ref), usage.access(ref)
     if call and usage.passed_to(ref) in ("isinstance", "hasattr") and len(call.args) == 2:
-        yield from _selection(Ref(ref.module, call), call.args[1], False, value)
+        yield from selection(Ref(ref.module, call), call.args[1], False, value)
+    elif found and found.literal in ("artifact", "usage_metadata") and not value.deep:
+        where = Ref(ref.module, found.result)
+        if not usage.is_only_shown(where):
+            phrase = "reads what only the workers' own messages carry"
+            yield Reading(codes.WORKER_MESSAGES, where, phrase, value, Needs.WORKER_STEPS)
+    elif isinstance(match := usage.parent_of(ref).node, ast.Match):
+        for name in _matched_names(match):
+            against = Ref(ref.module, name)
+            yield Reading(
+                codes.MESSAGE_AUTHOR, ref, "is matched with", value, Needs.AUTHOR_NAME, against
+            )
 
 
-def _role(ref: Ref, value: Value) -> Readings:
-    for test in usage.comparisons(ref):
-        yield from _selection(test.whole, test.other.node, test.negated, value)
-
-
-def _selection(test: Ref, wanted: ast.AST, negated: bool, value: Value) -> Readings:
-    """Picking messages by their type. A deep stream still shows the workers' own messages."""
-    code = usage.passed_by(test) if negated else usage.selected_by(test)
-    if not code or value.deep or usage.only_shows(code) or usage.is_only_shown(test):
-        return
-    roles = _words([wanted])
-    if roles & _AI_ROLES and value.view is View.WORKER:
-        phrase = "looks for AI messages, which other workers' answers no longer are"
-        yield Reading(codes.WORKER_MESSAGES, test, phrase, value, Needs.SEVERAL_WORKERS)
-    elif roles & _AI_ROLES and not value.running and _gathers(test, code):
-        phrase = "gathers AI messages, which the workers' answers no longer are"
-        yield Reading(codes.WORKER_MESSAGES, test, phrase, value)
-    elif roles & _TOOL_ROLES and not roles & _AI_ROLES:
-        around = _words([_loop_around(test)])
-        if _words(code) & _PARSING or (value.running and not around & _AI_ROLES):
-            phrase = "picks the results of the workers' tools"
-            yield Reading(codes.WORKER_MESSAGES, test, phrase, value, Needs.WORKER_STEPS)
-        # Code that handles every type passes on what arrives, and a test of names has its own rule.
-        if not value.running and not around & {*_AI_ROLES, "name"}:
-            phrase = "picks tool messages, which now hold the workers' answers"
-            yield Reading(codes.WORKER_MESSAGES, test, phrase, value)
-
-
-def _words(code: Iterable[ast.AST]) -> set[str | int | None]:
-    nodes = (node for part in code for node in ast.walk(part))
-    return {usage.last_name(node) or usage.literal_key(node) for node in nodes}
-
-
-def _loop_around(ref: Ref) -> ast.AST:
-    holders = (*LOOPS, *COMPREHENSIONS, *FUNCTIONS)
-    return next((n for n in ref.module.ancestors(ref.node) if isinstance(n, holders)), ref.node)
-
-
-def _gathers(test: Ref, code: list[ast.AST]) -> bool:
-    """Whether the selected messages are joined or compared, so that each of them counts."""
-    collections: list[Ref] = []
-    for node in (node for part in code for node in ast.walk(part)):
-        if isinstance(node, ast.AugAssign):
-            return True
-        if isinstance(node, ast.comprehension):
-            whole = usage.parent_of(Ref(test.module, node))
-            targets = getattr(usage.parent_of(whole).node, "targets", [])
-            collections += [whole, *(Ref(test.module, target) for target in targets)]
-        elif isinstance(node, ast.Attribute) and node.attr == "append":
-            collections.append(Ref(test.module, node.value))
-    names = {usage.last_name(collection.node) for collection in collections} - {""}
-    block = block_of(test)
-    scope = block if isinstance(block, FUNCTIONS) else test.module.tree
-    return any(
-        argument in {collection.node for collection in collections} or _words([argument]) & names
-        for call in ast.walk(scope)
-        if isinstance(call, ast.Call) and usage.last_name(call.func) in ("join", "max")
-        for argument in call.args
-    )
+def _matched_names(match: ast.Match) -> list[ast.expr]:
+    """The values in patterns such as `AIMessage(name="math")`."""
+    return [
+        part.value
+        for case in match.cases
+        for pattern in ast.walk(case.pattern)
+        if isinstance(pattern, ast.MatchClass) and "name" in pattern.kwd_attrs
+        for part in ast.walk(pattern.kwd_patterns[pattern.kwd_attrs.index("name")])
+        if isinstance(part, ast.MatchValue)
+    ]
 
 
 def _tool_calls(ref: Ref, value: Value) -> Readings:
@@ -202,7 +172,7 @@ def wording(ref: Ref, value: Value) -> Readings:
 RULES: dict[Kind, Rule] = {
     Kind.MESSAGES: _history,
     Kind.MESSAGE: _message,
-    Kind.ROLE: _role,
+    Kind.ROLE: role_tests,
     Kind.TOOL_CALLS: _tool_calls,
     Kind.AUTHOR: _author,
     Kind.CONTENT: _content,

@@ -84,10 +84,12 @@ class Search:
             if method and method[0].startswith(DERIVING):
                 yield Ref(ref.module, method[1]), value
         trail.readings += self._readings(ref, value)
-        last = usage.access(ref) if value.is_a(Kind.MESSAGES) and not value.running else None
+        last = usage.access(ref) if value.is_a(Kind.MESSAGES) else None
         if last and last.literal == -1:
-            # The answer is the same on every target. A hook also runs before there is one.
-            if value.view is View.HOOK:
+            # The answer is the same on every target. Streams and hooks see the steps before it.
+            if value.running:
+                yield Ref(ref.module, last.result), replace(value.to(Kind.MESSAGE), newest=True)
+            elif value.view is View.HOOK:
                 yield Ref(ref.module, last.result), value.to(Kind.AUTHOR, "name")
             return
         yield from self.flow.onward(ref, value)
@@ -100,6 +102,8 @@ class Search:
             yield from _RULES[kind](ref, value)
         elif path in ((Step.ANY,), (Step.KEY,)) and kind in (Kind.NODE, Kind.RUN_NAME):
             yield from node_rules.name_tests(ref, value)
+            if kind is Kind.NODE and usage.passed_to(ref) == "extend":
+                yield node_rules.name_kept(ref, value)
         elif path == (Step.ANY,) and kind is Kind.WORDING:
             yield from message_rules.wording(ref, value)
         elif kind in (Kind.NODE, Kind.AUTHOR) and isinstance(path[-1], str) and self._is_sent(ref):

@@ -6,6 +6,8 @@ from enum import Enum, auto
 from codemods.python.project import Ref
 
 MAX_PATH = 7
+# The label of the names in a drawing.
+DRAWN = "drawn"
 
 
 class Kind(Enum):
@@ -76,6 +78,8 @@ class Value:
     running: bool = False
     # From an update, which used to hold the whole history.
     partial: bool = False
+    # The last message of a step of a stream.
+    newest: bool = False
     # The calls that it was passed into, to return it to the right one.
     calls: tuple[Ref, ...] = ()
 

@@ -8,7 +8,7 @@ from codemods.python.couplings.links import Links
 from codemods.python.couplings.search import keeps_full_history
 from codemods.python.couplings.usage import last_name
 from codemods.python.project import Ref
-from codemods.python.values import keyword
+from codemods.python.values import constant, keyword
 
 _HOOK_OPTIONS = ("pre_model_hook", "post_model_hook", "response_format")
 
@@ -31,6 +31,8 @@ class Team:
     handoff_prefix: str
     full_history: bool
     has_hook_nodes: bool
+    # None if it is known only at run time.
+    hands_back: bool | None
 
     def take_in(self, inner: "Team") -> None:
         self.workers |= inner.workers | (inner.supervisor - self.supervisor)
@@ -66,7 +68,16 @@ def describe_team(links: Links, call: SupervisorCall) -> Team:
         full_history=call.open_ended or keeps_full_history(links, options.get("output_mode")),
         has_hook_nodes="create_forward_message_tool" in made
         or any(name in options and not _is_none(options[name]) for name in _HOOK_OPTIONS),
+        hands_back=_hands_back(links, call),
     )
+
+
+def _hands_back(links: Links, call: SupervisorCall) -> bool | None:
+    for name in ("add_handoff_back_messages", "add_handoff_messages"):
+        if (option := call.options.get(name)) and not _is_none(option):
+            literal = constant(links.project, option.module, option.node)
+            return bool(literal.value) if literal and literal.value is not None else None
+    return None if call.open_ended else True
 
 
 def _is_none(option: Ref) -> bool:

@@ -22,6 +22,7 @@ class Needs(Enum):
     WORDING = auto()  # `against` is a part of a handoff message
     WORKER_STEPS = auto()  # the history held the workers' tool calls
     SEVERAL_WORKERS = auto()
+    NO_HAND_BACK = auto()  # a worker's answer was the last message of its step
     HOOK_NODES = auto()  # as tools, it has nodes whose updates hold no messages
 
 

@@ -163,7 +163,7 @@ def is_stored(ref: Ref) -> bool:
 
 
 def is_collected(ref: Ref) -> bool:
-    """Whether the value becomes an element of a collection, or a key."""
+    """Whether the value becomes an element of a collection or a stream, or a key."""
     parent = ref.module.parents[ref.node]
     if isinstance(parent, ast.Subscript):
         return parent.slice is ref.node and isinstance(parent.ctx, ast.Store)
@@ -171,6 +171,8 @@ def is_collected(ref: Ref) -> bool:
         return ref.node in parent.keys
     if isinstance(parent, ast.DictComp):
         return ref.node is parent.key
+    if isinstance(parent, ast.FormattedValue):
+        return isinstance(ref.module.parents[ref.module.parents[parent]], ast.Yield)
     added = passed_to(ref) in ("append", "add", "setdefault")
     return added or isinstance(parent, ast.ListComp | ast.SetComp | ast.Yield)
 

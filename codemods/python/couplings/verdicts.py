@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from codemods.codes import couplings as codes
 from codemods.findings import Code, Location
 from codemods.python.couplings.links import Links
-from codemods.python.couplings.shapes import INSIDE, Kind, View
+from codemods.python.couplings.shapes import DRAWN, INSIDE, Kind, View
 from codemods.python.couplings.teams import Team, plain
 from codemods.python.couplings.trail import Needs, Reading, Trail, block_of
 from codemods.python.project import Ref
@@ -27,6 +27,7 @@ _CHUNK_WORDS = {
 }
 _NOT_AGENTS = {"user", "human", "system", "unknown"}
 _HANDOFF_TEXT = re.compile(r"\btransfer(r|_|$)|^back to\b", re.IGNORECASE)
+_DRAWS = re.compile(r"draw|plot|svg|mermaid|graphviz|visuali[sz]", re.IGNORECASE)
 _NAMING_KINDS = {Kind.NODE, Kind.RUN_NAME, Kind.AUTHOR, Kind.UPDATE}
 
 
@@ -58,7 +59,7 @@ class Verdicts:
             return []
         if reading.against is None:
             return [as_coupling(reading)] if self._holds(reading) else []
-        if self._arrived_too(reading.against):
+        if self._arrived_too(reading.against) or _lays_out_a_picture(reading):
             return []
         found = self._by_name(reading, *self._links.texts(reading.against))
         return [as_coupling(reading, code, subject) for code, subject in found]
@@ -79,6 +80,8 @@ class Verdicts:
             return team.has_several_workers
         if view in INSIDE:
             return reading.code is codes.MESSAGE_OFFSET
+        if needs is Needs.NO_HAND_BACK:
+            return not team.hands_back
         if needs is Needs.WORKER_STEPS:
             return team.full_history
         return needs is not Needs.HOOK_NODES or team.has_hook_nodes
@@ -106,7 +109,9 @@ class Verdicts:
     def _node(self, reading: Reading, name: str) -> Code | None:
         team, value = self._team, reading.value
         if name in _INNER_NODES and name not in team.supervisor and value.deep:
-            return None if self._accepts_model(reading) else codes.INNER_NODE
+            return None if self._also_tests(reading, "model") else codes.INNER_NODE
+        if name == "model" and value.deep and self._also_tests(reading, "agent"):
+            return None
         if value.kind is Kind.RUN_NAME:
             if name == "langgraph" and value.view is View.TEAM:
                 return codes.GRAPH_NAME
@@ -120,10 +125,10 @@ class Verdicts:
             return reading.code
         return None if team.all_names_known or name in _CHUNK_WORDS else reading.code
 
-    def _accepts_model(self, reading: Reading) -> bool:
-        """Whether the same code also knows the node by its new name."""
+    def _also_tests(self, reading: Reading, name: str) -> bool:
+        """Whether the same code knows the model's node by its other name too."""
         return any(
-            other.against and "model" in self._links.texts(other.against)[0]
+            other.against and name in self._links.texts(other.against)[0]
             for other in self._trail.readings
             if other.needs is Needs.NODE_NAME and block_of(other.ref) is block_of(reading.ref)
         )
@@ -150,6 +155,13 @@ def _sees_the_team(reading: Reading) -> bool:
     value = reading.value
     about_nodes = reading.code is codes.STREAM_BY_NODE or value.kind in (Kind.NODE, Kind.SNAPSHOTS)
     return value.view is not View.OUTER or value.deep or not about_nodes
+
+
+def _lays_out_a_picture(reading: Reading) -> bool:
+    """The names of a drawing, tested by a function that draws whatever graph it is given."""
+    function = getattr(block_of(reading.ref), "name", "")
+    draws = _DRAWS.search(function) and not function.startswith("test")
+    return reading.value.label == DRAWN and bool(draws)
 
 
 def _is_part(text: str, names: set[str], reading: Reading) -> bool:

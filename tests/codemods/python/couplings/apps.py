@@ -1,0 +1,53 @@
+"""A small team, and what the search says of the code around it."""
+
+from textwrap import dedent
+
+import pytest
+
+from codemods.python.calls import describe_call
+from codemods.python.couplings import find_readers
+from codemods.python.project import Project
+from codemods.python.supervisor.uses import find_uses
+from codemods.tree import MemoryTree
+
+WORKERS = """\
+from langchain.agents import create_agent
+from langgraph_supervisor import create_supervisor
+
+research = create_agent("gpt", [], name="research")
+math = create_agent("gpt", [], name="math")
+"""
+
+
+def team(options=""):
+    return f"{WORKERS}builder = create_supervisor([research, math], model=model, {options})\n"
+
+
+def app(code="", options=""):
+    return f"{team(options)}app = builder.compile()\n{dedent(code)}"
+
+
+def all_readers(files):
+    project = Project(MemoryTree({path: dedent(text).encode() for path, text in files.items()}))
+    uses = find_uses(project).calls
+    calls = [describe_call(project, use.module, use.module.parents[use.node]) for use in uses]
+    return find_readers(project, calls)
+
+
+def readers(source, **others):
+    """`others` are further modules, by name."""
+    files = {"main.py": source} | {f"{name}.py": text for name, text in others.items()}
+    (found,) = all_readers(files)
+    return found
+
+
+def ids(found):
+    return " ".join(sorted({coupling.code.id for coupling in found.couplings}))
+
+
+def cases(table):
+    """Each block of the table is a line `# title: CODE...`, then the code."""
+    blocks = [block.partition("\n") for block in f"\n{table.strip()}".split("\n# ")[1:]]
+    rows = [(*heading.split(":"), f"{code}\n") for heading, _, code in blocks]
+    values = [pytest.param(code, wanted.strip(), id=title) for title, wanted, code in rows]
+    return pytest.mark.parametrize(("code", "wanted"), values)
