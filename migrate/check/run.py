@@ -21,6 +21,10 @@ ONE_INTERPRETER = (
     "The migration raises this project's requirements, yet both sides ran on the same packages. "
     "Give --old-python an environment with the old ones, and --python one with the new."
 )
+RECORDED_AFTER_APPLY = (
+    "This is the app after `migrate apply`. To hold it to what it did before, record with "
+    "--against GIT_REF_OR_FOLDER."
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,11 @@ class Request:
             raise UserError(f"--shard {index}/{count}: in I/N, I must be between 1 and N")
         if self.min_reduction is not None and not 0 <= self.min_reduction <= 100:
             raise UserError(f"--min-reduction {self.min_reduction:g}: give a percentage, 0 to 100")
+        if self.min_reduction is not None and count > 1:
+            raise UserError(
+                "--min-reduction does not go with --shard: a part of the scenarios saves more "
+                "or less than the whole. Gate on it in a job without --shard."
+            )
 
 
 def run_check(request: Request) -> Report:
@@ -61,6 +70,7 @@ def run_check(request: Request) -> Report:
         min_reduction=request.min_reduction,
         shard=request.shard,
         findings=sides.findings or (),
+        notes=sides.notes,
     )
     with scratch_folder() as scratch:
         copy = copy_app(app, sides.new, scratch / "new")
@@ -83,9 +93,12 @@ def run_check(request: Request) -> Report:
 
 def record_baseline(request: Request) -> Report:
     """Record the files on disk, or the old app that `against` names. A failure writes nothing."""
+    from migrate.writing.journal import files_before_last_apply
+
     app = _app(request)
     python = app.interpreter(request.python)
     version, label = Version(app.root), ON_DISK
+    applied = bool(files_before_last_apply(app.root))
     if app.paths:
         raise UserError(f"a baseline covers a whole project: run --record on {app.root}")
     if request.against is not None:
@@ -93,6 +106,7 @@ def record_baseline(request: Request) -> Report:
         if isinstance(sides.old, Baseline):
             raise UserError("--record takes a git revision or a folder, and not a baseline")
         version, label = sides.old, sides.old_label
+    if request.against is not None or request.old_python or not applied:
         python = _old_python(app, request, version, python)
     with scratch_folder() as scratch, _as_user_error():
         copy = copy_app(app, version, scratch)
@@ -101,7 +115,12 @@ def record_baseline(request: Request) -> Report:
             app.settings.engine,
             RunOptions(progress=request.progress),
         )
-    notes = _left_out(copy, result.verdict) if text is None else (_store(app, text),)
+    if text is None:
+        notes = _left_out(copy, result.verdict)
+    elif request.against is None and applied:
+        notes = (_store(app, text), RECORDED_AFTER_APPLY)
+    else:
+        notes = (_store(app, text),)
     return replace(_empty_report(app, Source(label, python), None), result=result, notes=notes)
 
 
@@ -132,7 +151,7 @@ def _explained(report: Report, app: App, sides: Sides, old_copy: Path) -> Report
     findings = findings_in(app, old_copy) if sides.findings is None else sides.findings
     lifted = any(finding.code is PINS_LIFTED for finding in findings)
     if lifted and report.old.python == report.new.python and report.verdict is Verdict.DIFFERENT:
-        report = replace(report, notes=(ONE_INTERPRETER,))
+        report = replace(report, notes=(*report.notes, ONE_INTERPRETER))
     return replace(report, changes=changes_between(sides.old, sides.new), findings=findings)
 
 

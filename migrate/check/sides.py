@@ -14,6 +14,7 @@ from migrate.errors import UserError
 
 MAX_BASELINE_BYTES = 32 * MEBIBYTE
 ON_DISK = "the files on disk"
+PLANNED = "what `migrate apply` would write"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Sides:
     old_label: str
     new_label: str = ON_DISK
     findings: list[Finding] | None = None
+    notes: tuple[str, ...] = ()
 
 
 def named_sides(app: App, against: StrPath) -> Sides:
@@ -56,10 +58,15 @@ def natural_sides(app: App, flags: Namespace) -> Sides:
 
     on_disk = Version(app.root)
     plan = make_plan(DiskTree(app.project), chosen_options(app.project, flags))
+    baseline = app.settings.baseline
     if any(site.target for site in plan.sites):
         planned = Version(app.root, _planned_files(app, plan))
-        return Sides(on_disk, planned, ON_DISK, "what `migrate apply` would write", plan.findings)
-    baseline = app.settings.baseline
+        unused = (
+            f"{baseline.name} was not used, as a supervisor is still to be migrated. "
+            "To compare with it, give it to --against."
+        )
+        notes = (unused,) if baseline.exists() else ()
+        return Sides(on_disk, planned, ON_DISK, PLANNED, plan.findings, notes)
     if app.settings.names_baseline or os.path.lexists(baseline):
         return Sides(read_baseline(baseline), on_disk, f"the baseline {baseline.name}")
     if before := files_before_last_apply(app.root):

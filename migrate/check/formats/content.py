@@ -26,6 +26,9 @@ MEASURES = {
 }
 DIMENSIONS = {"tool_calls": "tool calls", "workers": "workers", "turns": "turns", "depth": "depth"}
 _MARKERS = re.compile(rf" ?{MARKER.pattern}z|(?<!\S){MARKER.pattern} ")
+BOTH = "both sides"
+# The engine numbers a worker's second and later calls of one tool.
+_REPEAT = re.compile(r" \(\d+\)$")
 # The same error comes from another line after a migration.
 _RAISED_AT = re.compile(r" \([^()]+:\d+\)$")
 
@@ -94,6 +97,17 @@ def open_differences(supervisor: SupervisorResult) -> list[Difference]:
     return [difference for difference in supervisor.differences if not difference.accepted]
 
 
+def later_differences(supervisor: SupervisorResult) -> list[Difference]:
+    """Those that are first in no scenario. Each must be mended or accepted too."""
+    firsts = {found.id for run in supervisor.scenarios if (found := run.first_difference)}
+    later: dict[str, Difference] = {}
+    for run in supervisor.scenarios:
+        for found in run.differences:
+            if not found.accepted and found.id not in firsts:
+                later.setdefault(found.id, found)
+    return list(later.values())
+
+
 def remarks(supervisor: SupervisorResult) -> Iterator[str]:
     if supervisor.reason:
         yield f"Not checked in full: {supervisor.reason}"
@@ -104,11 +118,22 @@ def remarks(supervisor: SupervisorResult) -> Iterator[str]:
 
 
 def notes(report: Report) -> list[str]:
+    by_place: dict[tuple[str, str], set[str]] = {}
+    for one in report.result.stopped:
+        by_place.setdefault((one.where, one.what), set()).add(one.side)
     stopped = [
-        f"Stopped on the {one.side} side{one.where and f', at {one.where}'}: {one.what}"
-        for one in report.result.stopped
+        f"Stopped on {BOTH if len(found) > 1 else f'the {min(found)} side'}"
+        f"{where and f', at {where}'}: {what}"
+        for (where, what), found in by_place.items()
     ]
     return list(dict.fromkeys([*stopped, *report.result.notes, *report.notes]))
+
+
+def how_to_accept(report: Report) -> str:
+    runs = (run for one in report.result.supervisors for run in one.scenarios)
+    if not any(run.first_difference for run in runs):
+        return ""
+    return f"If you chose a difference, add its id to `accept` under {report.settings_place}."
 
 
 def sides(report: Report) -> list[tuple[str, str]]:
@@ -179,17 +204,26 @@ def handoffs(supervisor: SupervisorResult) -> Grid:
 
 
 def losses(supervisor: SupervisorResult) -> list[str]:
-    """What did not cross a boundary in any scenario, and on which side."""
-    found: dict[str, set[str]] = {}
+    """What did not cross each boundary in some scenario: first on one side only, then on both."""
+    found: dict[tuple[str, str], list[str]] = {}
     for run in supervisor.scenarios:
-        for side, outcome in (("old", run.old), ("new", run.new)):
-            for handoff in outcome.handoffs if outcome else ():
-                for lost in handoff.lost:
-                    found.setdefault(f"{boundary(handoff)}: {lost}", set()).add(side)
-    return [
-        f"{text} ({'both sides' if len(where) > 1 else f'{min(where)} side only'})"
-        for text, where in found.items()
-    ]
+        old, new = _lost(run.old), _lost(run.new)
+        for name in old | new:
+            for thing in dict.fromkeys([*old.get(name, ()), *new.get(name, ())]):
+                # A side that never crossed here, such as a baseline, shows nothing either way.
+                if name not in old or name not in new:
+                    where = "old side" if name in old else "new side"
+                elif thing in old[name] and thing in new[name]:
+                    where = BOTH
+                else:
+                    where = "old side only" if thing in old[name] else "new side only"
+                found.setdefault((name, where), []).append(thing)
+    lines = []
+    for name, where in sorted(found, key=lambda key: not key[1].endswith("only")):
+        known = found.get((name, BOTH), ()) if where.endswith("side") else ()
+        if things := dict.fromkeys(thing for thing in found[name, where] if thing not in known):
+            lines.append(f"{name} ({where}): {'; '.join(things)}")
+    return lines
 
 
 def unmarked(text: str) -> str:
@@ -225,6 +259,14 @@ def _first_crossings(outcome: Outcome | None) -> dict[str, Handoff]:
     found: dict[str, Handoff] = {}
     for handoff in outcome.handoffs if outcome else ():
         found.setdefault(boundary(handoff), handoff)
+    return found
+
+
+def _lost(outcome: Outcome | None) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for handoff in outcome.handoffs if outcome else ():
+        things = (_REPEAT.sub("", thing) for thing in handoff.lost)
+        found.setdefault(boundary(handoff), []).extend(things)
     return found
 
 

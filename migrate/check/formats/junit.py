@@ -33,7 +33,8 @@ def _supervisor(suite: Element, supervisor: SupervisorResult) -> None:
     if supervisor.reason:
         _case(suite, "runs in full", Verdict.UNCHECKED, supervisor.reason)
     accepted = [f"Accepted: {d.text}" for d in content.accepted_differences(supervisor)]
-    _output(suite, [*content.remarks(supervisor), *accepted, *content.losses(supervisor)])
+    lost = [f"Lost at {loss}" for loss in content.losses(supervisor)]
+    _output(suite, [*content.remarks(supervisor), *accepted, *lost])
     for case in suite.iter("testcase"):
         case.set("file", printable(supervisor.path))
         case.set("line", str(supervisor.line))

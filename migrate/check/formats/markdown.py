@@ -11,6 +11,7 @@ from migrate.reports.text import printable
 
 MAX_ANSWER = 80
 MAX_QUOTED = 300
+MAX_LATER = 20
 # GitHub refuses a comment of more than 65,536 characters.
 MAX_CHARACTERS = 60_000
 CUT_NOTICE = "_The report is cut here, to fit in a comment. `--format text` has all of it._"
@@ -62,6 +63,8 @@ def _supervisor(report: Report, supervisor: SupervisorResult) -> Iterator[str]:
             *map(_text, content.remarks(supervisor)),
         ]
     )
+    later = content.later_differences(supervisor)[:MAX_LATER]
+    yield _folded("Later differences", _list(map(_difference, later)))
     scenarios = Grid(("scenario", "verdict", "messages", "change", "final answer"), [])
     for row in rows:
         answers = [f"{label}: {clipped(text, MAX_ANSWER)}" for label, text in row.answers]
@@ -70,7 +73,7 @@ def _supervisor(report: Report, supervisor: SupervisorResult) -> Iterator[str]:
         scenarios.rows.append((row.title, word, row.messages, row.change, ending))
     table = _table(scenarios, alignment="---")
     yield _folded("Scenarios", table) if _passed(supervisor) else table
-    lost = _list(f"Lost: {_text(loss)}" for loss in content.losses(supervisor))
+    lost = _list(f"Lost at {_text(loss)}" for loss in content.losses(supervisor))
     yield _folded("Handoffs", f"{_table(content.handoffs(supervisor))}\n\n{lost}".strip())
 
 

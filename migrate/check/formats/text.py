@@ -10,6 +10,7 @@ from migrate.reports.output import Output
 
 WIDTH = 80
 MAX_QUOTED = 300
+MAX_LATER = 20
 STYLES = {
     Verdict.EQUIVALENT: "green",
     Verdict.DIFFERENT: "bold red",
@@ -38,7 +39,7 @@ def print_text(output: Output, report: Report) -> None:
     for failure in report.result.failures:
         _failure(output, failure, report.settings_place)
     output.section()
-    for note in content.notes(report):
+    for note in filter(None, [*content.notes(report), content.how_to_accept(report)]):
         output.line(note, hang="  ")
     style = "bold red" if report.saves_too_little else f"bold {STYLES[report.verdict]}"
     output.section((report.summary, style))
@@ -53,15 +54,19 @@ def _supervisor(output: Output, report: Report, supervisor: SupervisorResult) ->
     for difference in content.open_differences(supervisor):
         output.line(("different  ", STYLES[Verdict.DIFFERENT]), difference.text, lead="  ")
         _evidence(output, difference)
+    later = content.later_differences(supervisor)
+    for difference in later[:MAX_LATER]:
+        _briefly(output, ("also", "red"), difference)
+    if more := later[MAX_LATER:]:
+        output.line(f"and {len(more)} more, which --format json lists", lead=DETAIL)
     for difference in content.accepted_differences(supervisor):
-        output.line(("accepted   ", "yellow"), difference.text, lead="  ", hang=DETAIL)
-        output.line((f"id: {difference.id}", "dim"), lead=DETAIL)
+        _briefly(output, ("accepted", "yellow"), difference)
     for remark in content.remarks(supervisor):
         output.line((remark, "yellow"), lead="  ")
     if report.new:
         _grid_section(output, content.handoffs(supervisor))
         for loss in content.losses(supervisor):
-            output.line(loss, lead="  lost: ")
+            output.line(("lost at ", "dim"), loss, lead="  ", hang="    ")
 
 
 def _scenario(output: Output, report: Report, row: Row, shown: set[str]) -> None:
@@ -83,11 +88,22 @@ def _scenario(output: Output, report: Report, row: Row, shown: set[str]) -> None
             _evidence(output, difference)
 
 
+def _briefly(output: Output, label: tuple[str, str], difference: Difference) -> None:
+    word, style = label
+    output.line((f"{word:11}", style), difference.text, lead="  ", hang=DETAIL)
+    _identifier(output, difference)
+
+
+def _identifier(output: Output, difference: Difference) -> None:
+    """On one line however narrow the terminal is, so that it can be copied."""
+    output.command(f"{DETAIL}id:  {difference.id}", "")
+
+
 def _evidence(output: Output, difference: Difference) -> None:
     if difference.old or difference.new:
         output.line(clipped(difference.old, MAX_QUOTED) or "(nothing)", lead=f"{DETAIL}  was: ")
         output.line(clipped(difference.new, MAX_QUOTED) or "(nothing)", lead=f"{DETAIL}  now: ")
-    output.line((difference.id, "dim"), lead=f"{DETAIL}  id:  ")
+    _identifier(output, difference)
 
 
 def _failure(output: Output, failure: LoadFailure, settings_place: str) -> None:
