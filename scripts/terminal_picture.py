@@ -1,0 +1,64 @@
+"""Draw docs/images/terminal.svg from real runs on the bundled example."""
+
+import io
+import os
+import pty
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from rich.console import Console
+from rich.terminal_theme import MONOKAI
+from rich.text import Text
+
+ROOT = Path(__file__).resolve().parent.parent
+COLUMNS = 104
+COMMANDS = ("diff", "check")
+NEW_FILE_ROWS = 3
+
+
+def on_a_terminal(command: str, folder: Path) -> list[Text]:
+    """What the command prints, without the progress that it writes to standard error."""
+    reading, writing = pty.openpty()
+    environment = {**os.environ, "COLUMNS": str(COLUMNS), "TERM": "xterm", "NO_COLOR": ""}
+    words = [sys.executable, "-m", "migrate", command]
+    printed = b""
+    with subprocess.Popen(words, cwd=folder, env=environment, stdout=writing) as child:
+        os.close(writing)
+        # Linux ends a terminal's output with an error.
+        with suppress(OSError):
+            while chunk := os.read(reading, 65536):
+                printed += chunk
+    if child.returncode:
+        sys.exit(f"migrate {command} exited {child.returncode}")
+    return [Text.from_ansi(line) for line in printed.decode().splitlines()]
+
+
+def abridged(lines: list[Text]) -> list[Text]:
+    """Only the first rows of the new helper module fit."""
+    if "new file" not in lines[0].plain:
+        return lines
+    end = next(number for number, line in enumerate(lines) if not line.plain)
+    return [*lines[: 1 + NEW_FILE_ROWS], Text("      ...", "dim"), *lines[end:]]
+
+
+def main() -> None:
+    console = Console(record=True, file=io.StringIO(), width=COLUMNS)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = shutil.copytree(ROOT / "fixtures/research-team/before", Path(scratch, "app"))
+        for command in COMMANDS:
+            console.print(Text.assemble(("$ ", "dim"), (f"migrate {command}", "bold")))
+            for line in (*abridged(on_a_terminal(command, folder)), ""):
+                console.print(line)
+    picture = console.export_svg(title="supervisor-migrate", theme=MONOKAI, unique_id="terminal")
+    # The picture must load nothing from the web.
+    picture = re.sub(r"\s*@font-face \{.*?\}", "", picture, flags=re.DOTALL)
+    (ROOT / "docs/images/terminal.svg").write_text(picture, "utf-8")
+
+
+if __name__ == "__main__":
+    main()
