@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
+import typing_extensions
 from langchain.agents import AgentState
 from langchain.agents.middleware.types import PrivateStateAttr
 from langgraph.channels import BinaryOperatorAggregate, LastValue
 from langgraph.graph import StateGraph
 from langgraph.types import Overwrite
-from typing_extensions import NotRequired, Required
 
 from .middleware_parts import _state_schema
 
@@ -29,7 +29,7 @@ def agent_state(schema: Any) -> Any:
     graph = StateGraph(schema)
     fields = get_type_hints(AgentState, include_extras=True)
     for key, hint in get_type_hints(schema, include_extras=True).items():
-        while get_origin(hint) in (Required, NotRequired):
+        while get_origin(hint) in (typing_extensions.Required, typing_extensions.NotRequired):
             hint = get_args(hint)[0]
         channel = graph.channels.get(key)
         if key in graph.managed:  # such as remaining_steps: readable, but no input or output
