@@ -40,6 +40,7 @@ class Group:
     # Where the user had the items and the closing bracket, so that their lines stay the same.
     item_indent: str | None = None
     closing_indent: str | None = None
+    has_last_comma: bool = True
 
 
 Part = str | Copied | Group
@@ -94,6 +95,7 @@ def read_brackets(
     if written and _starts_line(module, written[0].start):
         group.item_indent = module.indent_at(written[0].start)
         group.closing_indent = module.indent_at(closing) if _starts_line(module, closing) else None
+        group.has_last_comma = any(token[0] == "," for token in tokens)
     return group, written
 
 
@@ -122,11 +124,12 @@ def printed(parts: Sequence[Part], style: Style, indent: str, column: int) -> st
 
 def _exploded(group: Group, style: Style, indent: str) -> str:
     inner = indent + style.indent if group.item_indent is None else group.item_indent
-    comma = "" if group.is_comprehension else ","
     lines = [group.opening + group.beside_opening]
     for item in group.items:
         lines += [inner + comment if comment else "" for comment in item.above]
         code = printed(item.parts, style, inner, len(inner.expandtabs(4)))
+        is_open_end = item is group.items[-1] and not group.has_last_comma
+        comma = "" if group.is_comprehension or is_open_end else ","
         lines.append(inner + code + comma + item.beside)
     lines += [inner + comment for comment in group.before_closing]
     outer = indent if group.closing_indent is None else group.closing_indent

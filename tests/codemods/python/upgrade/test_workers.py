@@ -5,6 +5,7 @@ import re
 import pytest
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
+from langgraph.errors import GraphRecursionError
 
 from tests.codemods.python.upgrade.apps import APP, CURRENT, HELD, migrate
 
@@ -35,7 +36,7 @@ def test_a_plain_worker_is_converted_with_its_comments():
     assert (
         "worker = create_agent(\n    model,  # cheap\n    [search],\n"
         '    system_prompt=f"Be {other}.",\n    name="a",\n'
-        "    middleware=[AnswerAtStepLimit()],\n)\n"
+        "    middleware=[AnswerAtStepLimit()]\n)\n"
     ) in result["main.py"]
     assert "create_react_agent" not in result["main.py"]
 
@@ -134,8 +135,16 @@ def run_worker(result, limit):
     exec(result["subagents.py"], names)
     exec("from langchain.agents import create_agent\nfrom langgraph.prebuilt import *", names)
     exec(re.search(r"(?s)\nworker = .*(?=\napp = )", result["main.py"])[0], names)
-    state = names["worker"].invoke({"messages": ["hi"]}, {"recursion_limit": limit})
-    return [message.content for message in state["messages"]]
+    seen = []
+    try:
+        run = names["worker"].stream(
+            {"messages": ["hi"]}, {"recursion_limit": limit}, stream_mode="values"
+        )
+        for state in run:
+            seen = [message.content for message in state["messages"]]
+    except GraphRecursionError:
+        return seen, "raised"
+    return seen, "returned"
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -144,8 +153,8 @@ def test_both_forms_keep_tool_errors_and_the_answer_at_the_step_limit(limit):
     converted, left = team(requirements=HELD), team(requirements=HELD, skip=["react-workers"])
     assert "create_react_agent" not in converted["main.py"]
     assert "ToolNode([search], handle_tool_errors=True)" in left["main.py"]
-    messages = run_worker(converted, limit)
-    assert messages == run_worker(left, limit)
+    messages, ending = run_worker(converted, limit)
+    assert (messages, ending) == run_worker(left, limit)
     assert messages[2] == "Error: KeyError('gone')\n Please fix your mistakes."
     assert messages[-1] == "Sorry, need more steps to process this request."
 
@@ -178,6 +187,11 @@ def test_a_long_call_is_broken_as_a_formatter_would():
         "    tools=ToolNode(\n        [\n            search,  # web\n        ],\n"
         "        handle_tool_errors=True,\n    ),\n"
     ) in team(arguments, requirements=HELD)["main.py"]
+
+
+def test_a_call_without_a_last_comma_gains_none():
+    arguments = '\n    other,\n    tools=[search],\n    name="a"\n'
+    assert 'True),\n    name="a"\n)' in team(arguments, requirements=HELD)["main.py"]
 
 
 def test_tools_that_no_tool_node_takes_are_reported():
