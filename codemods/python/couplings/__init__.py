@@ -2,7 +2,7 @@
 
 import ast
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -32,7 +32,7 @@ class Readers:
     notes: list[Finding]
     # Every `.compile(...)` of this builder that was found.
     compiles: list[tuple[Module, ast.Call]]
-    # Edits that undo all of `couplings`, to be made only as tools. Empty if any would remain.
+    # Edits to make as tools. They are offered only where they leave no coupling.
     rewrites: list[Rewrite] = field(default_factory=list)
 
 
@@ -69,6 +69,7 @@ def find_readers(project: Project, calls: Sequence[SupervisorCall]) -> list[Read
         _add_own_readers(links, subject)
         _add_stray_readers(links, subject, strays)
     _add_wording_tests(strays, subjects)
+    _withdraw_shared_rewrites(subjects)
     served = any(posixpath.basename(path) == "langgraph.json" for path in project.tree.paths())
     return [_readers(subject, served) for subject in subjects]
 
@@ -130,10 +131,21 @@ def _nearest(reader: Ref, subjects: list[_Subject]) -> list[_Subject]:
     return [subject for subject in shared if subject.trail.is_lost or shared[subject] == most]
 
 
+def _withdraw_shared_rewrites(subjects: list[_Subject]) -> None:
+    """A reader of two supervisors cannot be changed for one: the other may keep its nodes."""
+    reached = Counter(
+        node for subject in subjects for node in {read.ref.node for read in subject.trail.readings}
+    )
+    for subject in subjects:
+        if any(reached[edit.module.parents[edit.node]] > 1 for edit in subject.rewrites.values()):
+            subject.rewrites.clear()
+
+
 def _readers(subject: _Subject, served: bool) -> Readers:
-    couplings = {(c.code, c.location.path, c.location.line): c for c in reversed(subject.couplings)}
     undone = all(coupling in subject.rewrites for coupling in subject.couplings)
     rewrites = list(dict.fromkeys(subject.rewrites.values())) if undone else []
+    left = [] if undone else subject.couplings
+    couplings = {(c.code, c.location.path, c.location.line): c for c in reversed(left)}
     notes = list(dict.fromkeys(_notes(subject, served)))[:MAX_NOTES]
     notes += [codes.READER_REWRITTEN.at(edit.module.location(edit.node)) for edit in rewrites]
     compiles = [(ref.module, ref.node) for ref in dict.fromkeys(subject.trail.compiles)]
@@ -158,6 +170,6 @@ def _notes(subject: _Subject, served: bool) -> Iterator[Finding]:
         yield codes.OUTSIDE_READERS.at(place(exits[0]), message)
     elif served and not trail.runs and not trail.arrivals:
         yield codes.OUTSIDE_READERS.at(subject.call.module.location(subject.call.node))
-    for reading in trail.readings:
-        if reading.code is codes.OUTPUT_CHANGES:
-            yield reading.code.at(place(reading.ref))
+    shown = (place(read.ref) for read in trail.readings if read.code is codes.OUTPUT_CHANGES)
+    for location in {(at.path, at.line): at for at in shown}.values():
+        yield codes.OUTPUT_CHANGES.at(location)

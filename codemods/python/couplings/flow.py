@@ -92,7 +92,9 @@ class Flow:
             yield from ((result, part) for step, part in parts if step == found.attribute)
             if call := call_of(module, found.result):
                 yield from ((Ref(module, call), v) for v in _after_method(found.attribute, value))
-        elif isinstance(found.key, ast.Slice) or value.is_a(*TEXTS):
+        elif isinstance(found.key, ast.Slice):
+            yield result, _sliced(found.key, value)
+        elif value.is_a(*TEXTS):
             yield result, value
         else:
             key = self.key(Ref(module, found.key)) if found.key else Step.ANY
@@ -269,6 +271,15 @@ class Flow:
                 if parameter.arg == name:
                     for given in (value, *(elements(value) if value.path else ())):
                         yield from self.bind(Ref(module, parameter), given)
+
+
+def _sliced(key: ast.Slice, value: Value) -> Value:
+    if not value.is_a(Kind.MESSAGES):
+        return value
+    if key.step and literal_key(key.step) == -1:
+        return replace(value, backwards=not value.backwards)
+    cut = literal_key(bound) if (bound := key.lower if value.backwards else key.upper) else None
+    return replace(value, without_answer=True) if cut == (1 if value.backwards else -1) else value
 
 
 def _after_method(name: str, value: Value) -> Iterator[Value]:

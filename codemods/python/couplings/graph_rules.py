@@ -23,11 +23,14 @@ from codemods.python.project import Ref
 from codemods.python.values import keyword
 
 UNNAMED = "unnamed"
-RUNS = {"invoke", "batch", "stream", "stream_events", "stream_log"}
+RUNS = {"invoke", "batch", "batch_as_completed", "stream", "stream_events", "stream_log"}
 STATE_METHODS = {"get_state", "get_state_history", "update_state", "bulk_update_state"}
 METHODS = {prefix + name for name in RUNS | STATE_METHODS for prefix in ("", "a")}
 _COPIES = {"with_config", "with_retry", "with_types", "with_fallbacks", "with_listeners", "bind"}
+# What these make runs the graph in a way that is not followed.
+_WRAPPERS = {"pick", "assign", "as_tool", "map"}
 _STRUCTURE = {"nodes", "edges", "branches", "channels", "get_subgraphs", "aget_subgraphs"}
+_NAME_FILTERS = ("include_names", "exclude_names")
 _PAUSES = ("interrupt_before", "interrupt_after")
 _CHUNKS: dict[str, list[tuple[Kind, tuple[Key, ...]]]] = {
     "values": [(Kind.STATE, ())],
@@ -72,13 +75,13 @@ class GraphRules:
     def graph(self, ref: Ref, value: Value) -> Facts:
         module, parent = ref.module, ref.module.parents[ref.node]
         if isinstance(parent, ast.BinOp) and parent.left is ref.node:
-            for function in self._links.functions(Ref(module, parent.right)):
-                for first in passed_parameters(function)[:1]:
-                    yield from self._flow.bind(Ref(function.module, first), value.to(Kind.STATE))
+            yield from self._piped(Ref(module, parent.right), value)
         if isinstance(parent, ast.Attribute) and parent.attr.startswith(_PAUSES):
             if value.view is View.TEAM:
                 self._read(codes.INTERRUPT_AT_NODE, Ref(module, parent), "pauses at a node", value)
             return
+        if last_name(parent) == "name" and isinstance(getattr(parent, "ctx", None), ast.Store):
+            self._trail.renamed = True
         found = access(ref)
         if not found or not isinstance(name := found.literal, str):
             return
@@ -87,6 +90,10 @@ class GraphRules:
             yield member, replace(value.to(Kind.METHOD), label=name)
         elif name in _COPIES:
             yield member, value.inside(Step.CALL)
+        elif name in _WRAPPERS:
+            self._trail.exits.append((member, value))
+        elif name == "pipe" and (call := call_of(module, member.node)) and call.args:
+            yield from self._piped(Ref(module, call.args[0]), value)
         elif name == "builder":
             yield member, value.to(Kind.BUILDER)
         elif name in ("get_graph", "aget_graph"):
@@ -96,6 +103,11 @@ class GraphRules:
         elif name in ("name", "get_name") and value.label == UNNAMED:
             code = codes.OUTPUT_CHANGES if is_only_shown(member) else codes.GRAPH_NAME
             self._read(code, member, "reads the name of a graph that was given none", value)
+
+    def _piped(self, step: Ref, value: Value) -> Facts:
+        for function in self._links.functions(step):
+            for first in passed_parameters(function)[:1]:
+                yield from self._flow.bind(Ref(function.module, first), value.to(Kind.STATE))
 
     def drawing(self, ref: Ref, value: Value) -> Facts:
         """A picture of whatever graph there is stays right, unless it is searched for names."""
@@ -114,8 +126,8 @@ class GraphRules:
 
     def method(self, ref: Ref, value: Value) -> Facts:
         call = call_of(ref.module, ref.node)
-        if not call and (outer := receiving_call(ref)) and last_name(outer.func) in CALLERS:
-            call = outer
+        if not call and (outer := receiving_call(ref)):
+            call = outer if last_name(outer.func) in (*CALLERS, "map") else None
         if not call:
             return
         site, name = Ref(ref.module, call), value.label.removeprefix("a")
@@ -185,13 +197,21 @@ class GraphRules:
         streams = "stream" in name or (modes and self._links.texts(modes)[0] != {"values"})
         if not streams:
             if value.view is not View.ABOVE:
-                result = value.to(Kind.STATE)
-                yield site, result.inside(Step.ANY) if name == "batch" else result
+                result = value.to(Kind.MESSAGES if "output_keys" in options else Kind.STATE)
+                each = name == "batch" or last_name(call.func) == "map"
+                yield site, result.inside(Step.ANY) if each else result
+                if name == "batch_as_completed":
+                    yield site, result.inside(Step.ANY, 1)
                 if "subgraphs" in options:
                     yield site, result.inside(1)
             return
         if value.view is View.TEAM:
             self._read(codes.OUTPUT_CHANGES, site, "streams the supervisor's graph", value)
+        for names in (options[key] for key in _NAME_FILTERS if key in options):
+            run = replace(value.to(Kind.RUN_NAME), running=True, deep=True)
+            self._trail.readings.append(
+                Reading(codes.STREAM_BY_NODE, names, "filters by", run, Needs.NODE_NAME, names)
+            )
         for chunk in self._chunks(name, options, replace(value, running=True)):
             if chunk.view is not View.ABOVE or chunk.deep:
                 view = View.OUTER if chunk.view is View.ABOVE else chunk.view

@@ -1,6 +1,7 @@
 """A factory that returns one graph or another, by a flag that its caller writes out."""
 
 import ast
+from itertools import pairwise
 
 from codemods.python.couplings.links import passed_parameters
 from codemods.python.couplings.usage import call_of
@@ -25,7 +26,7 @@ def _flags(result: Ref, function: Ref) -> dict[str, bool]:
     """The parameters that must be true, or false, for the code to run."""
     module, flags = result.module, {}
     lineage = [result.node, *module.ancestors(result.node)]
-    for inner, outer in zip(lineage, lineage[1 : lineage.index(function.node)], strict=False):
+    for inner, outer in pairwise(lineage[: lineage.index(function.node)]):
         if not isinstance(outer, ast.If) or inner is outer.test:
             continue
         test, needed = outer.test, inner in outer.body

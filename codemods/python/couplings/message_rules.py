@@ -5,7 +5,7 @@ import ast
 from codemods.codes import couplings as codes
 from codemods.python.couplings import usage
 from codemods.python.couplings.node_rules import name_as_data
-from codemods.python.couplings.role_rules import role_tests, selection
+from codemods.python.couplings.role_rules import filtered, matched, role_tests, selection
 from codemods.python.couplings.shapes import INSIDE, Kind, Value, View
 from codemods.python.couplings.trail import Needs, Reading, Readings, Rule
 from codemods.python.project import Ref
@@ -20,6 +20,8 @@ def _history(ref: Ref, value: Value) -> Readings:
         where = Ref(ref.module, found.result)
         if isinstance(found.key, ast.Slice):
             fixed = _is_window(found.key, value) and not usage.is_only_shown(where)
+            # `zip(messages, messages[1:])` pairs each message with its neighbour.
+            fixed |= usage.passed_to(where) == "zip" and value.view not in INSIDE
         else:
             fixed = any(_is_offset(key, value) for key in _assigned(Ref(ref.module, found.key)))
         if fixed:
@@ -30,21 +32,24 @@ def _history(ref: Ref, value: Value) -> Readings:
     elif usage.passed_to(ref) == "len":
         yield from _counts(usage.parent_of(ref), value)
     elif usage.passed_to(ref) == "filter_messages":
-        yield from _name_filters(ref, value)
+        yield from _filters(ref, value)
     elif value.partial and (isinstance(parent, ast.Return) or usage.is_stored(ref)):
         yield Reading(codes.STREAM_BY_NODE, ref, "takes an update for the whole history", value)
     elif _lists_all(ref) and not value.running and value.view is View.TEAM:
         yield Reading(codes.OUTPUT_CHANGES, ref, "goes through the whole history", value)
 
 
-def _name_filters(ref: Ref, value: Value) -> Readings:
+def _filters(ref: Ref, value: Value) -> Readings:
     call = usage.receiving_call(ref)
     for option in call.keywords if call else ():
+        given = Ref(ref.module, option.value)
         if option.arg in ("include_names", "exclude_names"):
-            names = Ref(ref.module, option.value)
             yield Reading(
-                codes.MESSAGE_AUTHOR, ref, "is filtered by", value, Needs.AUTHOR_NAME, names
+                codes.MESSAGE_AUTHOR, ref, "is filtered by", value, Needs.AUTHOR_NAME, given
             )
+        elif call and option.arg in ("include_types", "exclude_types"):
+            leaves_out = option.arg == "exclude_types"
+            yield from filtered(Ref(ref.module, call), given.node, leaves_out, value)
 
 
 def _assigned(key: Ref) -> list[ast.AST]:
@@ -103,6 +108,7 @@ def _message(ref: Ref, value: Value) -> Readings:
             phrase = "reads what only the workers' own messages carry"
             yield Reading(codes.WORKER_MESSAGES, where, phrase, value, Needs.WORKER_STEPS)
     elif isinstance(match := usage.parent_of(ref).node, ast.Match):
+        yield from matched(ref, match, value)
         for name in _matched_names(match):
             against = Ref(ref.module, name)
             yield Reading(
@@ -144,6 +150,8 @@ def _author(ref: Ref, value: Value) -> Readings:
             codes.MESSAGE_AUTHOR, test.whole, "tests for", value, needs, test.other, test.loose
         )
     yield from name_as_data(ref, value, Needs.AUTHOR_NAME)
+    if value.view is View.TEAM and usage.is_only_shown(ref):
+        yield Reading(codes.OUTPUT_CHANGES, ref, "shows the author of a message", value)
 
 
 def _only_picks(test: Ref) -> bool:

@@ -29,6 +29,9 @@ def name_as_data(ref: Ref, value: Value, needs: Needs) -> Readings:
     whole = usage.parent_of(ref)
     if table := usage.looked_up_in(ref):
         yield Reading(code_for(value), whole, "looks up", value, needs, table)
+    elif usage.builds_a_key(ref):
+        key = usage.parent_of(whole)
+        yield Reading(code_for(value), key, "makes a key of an agent's name", value)
     elif usage.is_collected(ref) and not usage.is_only_shown(ref):
         yield name_kept(ref, value)
 
@@ -45,7 +48,7 @@ def _node(ref: Ref, value: Value) -> Readings:
 
 def _update(ref: Ref, value: Value) -> Readings:
     yield from name_tests(ref, value)
-    if (found := usage.access(ref)) and found.key:
+    if (found := usage.access(ref)) and found.key and usage.passed_to(ref) != "getattr":
         where, key = Ref(ref.module, found.result), Ref(ref.module, found.key)
         yield Reading(code_for(value), where, "reads the update of", value, Needs.NODE_NAME, key)
 
@@ -74,6 +77,14 @@ def _namespace(ref: Ref, value: Value) -> Readings:
             yield Reading(codes.STREAM_BY_NODE, test, "tells agents apart by namespace", value)
 
 
+def _parents(ref: Ref, value: Value) -> Readings:
+    """Only the run that has no parent is the same one as tools."""
+    depth = usage.parent_of(ref)
+    for test in usage.comparisons(depth) if usage.passed_to(ref) == "len" else ():
+        if usage.literal_key(test.other.node) != 0:
+            yield Reading(codes.STREAM_BY_NODE, test.whole, "tells agents apart by depth", value)
+
+
 def _task(ref: Ref, value: Value) -> Readings:
     if (found := usage.access(ref)) and found.literal == "state":
         where = Ref(ref.module, found.result)
@@ -94,6 +105,7 @@ RULES: dict[Kind, Rule] = {
     Kind.UPDATE: _update,
     Kind.STATE: _updated_state,
     Kind.NAMESPACE: _namespace,
+    Kind.PARENTS: _parents,
     Kind.TASK: _task,
     Kind.SNAPSHOTS: _snapshots,
 }

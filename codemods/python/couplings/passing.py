@@ -20,6 +20,8 @@ _GIVE_IT_BACK = {
     *("closing", "aclosing", "sync_to_async", "async_to_sync", "make_async", "partial", "join"),
     *("convert_to_messages", "convert_to_openai_messages", "trim_messages", "filter_messages"),
     *("add_messages", "jsonable_encoder", "dumps", "loads", "compile", "Command"),
+    *("messages_to_dict", "message_to_dict", "dumpd", "vars", "asdict", "merge_message_runs"),
+    *("model_validate", "parse_obj", "as_completed"),
 }
 _GIVE_AN_ELEMENT = {"next", "anext", "max", "min", "enter_context", "enter_async_context"}
 _ADD_AN_ELEMENT = {"append", "appendleft", "add", "insert", "put", "put_nowait"}
@@ -44,6 +46,8 @@ class Passing:
     def onward(self, argument: Ref, call: ast.Call, value: Value) -> Facts:
         site = Ref(argument.module, call)
         if last_name(call.func) in _ONLY_LOOK:
+            if last_name(call.func) == "type" and value.is_a(Kind.MESSAGE):
+                yield site, value.to(Kind.ROLE)
             return
         callees = self._links.callees(site)
         for callee in callees:
@@ -114,6 +118,10 @@ class Passing:
             for result in (part for step, part in value.opened() if step is Step.CALL):
                 yield site, result
                 yield from self._flow.annotated(site, result)
+        elif name == "map":
+            yield from ((site, v.inside(Step.ANY)) for s, v in value.opened() if s is Step.CALL)
+        elif name == "reversed" and value.is_a(Kind.MESSAGES):
+            yield site, replace(value, backwards=not value.backwards)
         elif name in _GIVE_AN_ELEMENT:
             yield from ((site, element) for element in elements(value))
         elif name in ("enumerate", "zip"):
@@ -143,7 +151,7 @@ class Passing:
 
     def _to_callback(self, argument: Ref, call: ast.Call, value: Value) -> Facts:
         module, name = argument.module, last_name(call.func)
-        if name in ("map", "filter", "sorted", "max", "min") and call.args:
+        if name in ("map", "filter", "sorted", "max", "min", "groupby") and call.args:
             callback = call.args[0] if name in ("map", "filter") else keyword(call, "key")
             for function in self._links.functions(Ref(module, callback)) if callback else ():
                 for first in passed_parameters(function)[:1]:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable
+from dataclasses import replace
 
 from codemods.codes import couplings as codes
 from codemods.python.couplings import usage
@@ -14,7 +15,10 @@ _TOOL_ROLES = {"tool", "ToolMessage", "tool_call_id", "artifact"}
 _WHOLE_AI_ROLES = {"ai", "assistant", "AIMessage"}
 _AI_ROLES = {*_WHOLE_AI_ROLES, "AIMessageChunk"}
 _PARSING = {"loads", "literal_eval", "artifact", "model_validate_json"}
-_TAKE_NO_MORE_THAN_ONE = {"next", "reversed", "any", "len", "bool"}
+_TAKE_NO_MORE_THAN_ONE = {"next", "reversed", "len", "bool"}
+_FILTERS = ("filter", "filter_messages")
+
+Block = list[ast.AST] | None
 
 
 def role_tests(ref: Ref, value: Value) -> Readings:
@@ -23,13 +27,41 @@ def role_tests(ref: Ref, value: Value) -> Readings:
 
 
 def selection(test: Ref, wanted: ast.AST, negated: bool, value: Value) -> Readings:
-    """A deep stream still shows the workers' own messages."""
+    holder = usage.holder_of(test)
+    if isinstance(holder.node, ast.UnaryOp):
+        yield from selection(holder, wanted, not negated, value)
+    elif isinstance(holder.node, ast.Lambda) and usage.passed_to(holder) == "filter":
+        yield from filtered(usage.parent_of(holder), wanted, negated, value)
+    elif isinstance(holder.node, ast.Return) and value.calls:
+        # A predicate: its caller makes the choice.
+        yield from selection(
+            value.calls[-1], wanted, negated, replace(value, calls=value.calls[:-1])
+        )
+    else:
+        chosen, others = usage.selected_by(test), usage.passed_by(test)
+        if negated:
+            chosen, others = others, chosen
+        yield from _choice(test, _words([wanted]), chosen, others, value)
+
+
+def filtered(call: Ref, wanted: ast.AST, leaves_out: bool, value: Value) -> Readings:
+    """For a call that gives the messages of some types, or all but those."""
+    kept = [call.node]
+    chosen, others = (None, kept) if leaves_out else (kept, None)
+    yield from _choice(call, _words([wanted]), chosen, others, value)
+
+
+def matched(subject: Ref, match: ast.Match, value: Value) -> Readings:
+    if not any(isinstance(case.pattern, ast.MatchAs) for case in match.cases):
+        for case in match.cases:
+            yield from _choice(subject, _words([case.pattern]), [*case.body], None, value)
+
+
+def _choice(test: Ref, roles: set[str], chosen: Block, others: Block, value: Value) -> Readings:
+    """`chosen` runs for the messages that have one of the roles, and `others` for the rest."""
     if value.deep:
-        return
-    roles, around = _words([wanted]), _words([_loop_around(test)])
-    chosen, others = usage.selected_by(test), usage.passed_by(test)
-    if negated:
-        chosen, others = others, chosen
+        return  # A deep stream still shows the workers' own messages.
+    around = _words([_loop_around(test)])
     if not chosen:
         # Leaving tool messages out comes to the same as picking the rest.
         if others and roles & _TOOL_ROLES and not roles & _AI_ROLES:
@@ -60,6 +92,9 @@ def _ai_messages(test: Ref, code: list[ast.AST], value: Value) -> Readings:
         # A worker's step ended with its answer only if no hand-back followed.
         needs = Needs.NO_HAND_BACK if value.newest else Needs.NOTHING
         yield Reading(codes.WORKER_MESSAGES, test, phrase, value, needs)
+    elif not value.running and _passes_the_answer_by(test, code, value):
+        phrase = "searches the AI messages, which the workers' answers no longer are"
+        yield Reading(codes.WORKER_MESSAGES, test, phrase, value)
     elif _skips_empty_answers(test):
         phrase = "falls back on a worker's answer when the supervisor's is empty"
         yield Reading(codes.WORKER_MESSAGES, test, phrase, value, Needs.NO_HAND_BACK)
@@ -110,13 +145,17 @@ def _uses_of_collections(test: Ref, code: list[ast.AST]) -> list[Ref]:
     """Where the lists that the code fills are read."""
     module, uses = test.module, []
     for node in _nodes(code):
+        whole: Ref | None = None
         names: list[ast.expr] = []
         if isinstance(node, ast.comprehension) and test.node in _nodes(node.ifs):
             whole = usage.parent_of(Ref(module, node))
-            names = getattr(usage.parent_of(whole).node, "targets", [])
-            uses += [] if names else [whole]
+        elif node is test.node and usage.last_name(getattr(node, "func", node)) in _FILTERS:
+            whole = usage.parent_of(test) if usage.passed_to(test) == "list" else test
         elif isinstance(node, ast.Attribute) and node.attr == "append":
             names = [node.value]
+        if whole:
+            names = getattr(usage.parent_of(whole).node, "targets", [])
+            uses += [] if names else [whole]
         for name in names:
             bindings = module.scopes.visible(name.id, name) if isinstance(name, ast.Name) else []
             uses += [Ref(module, use) for b in bindings for use in module.scopes.uses(b)]
@@ -133,6 +172,34 @@ def _wants_one(use: Ref) -> bool:
         or usage.is_only_shown(use)
         or usage.passed_to(use) in _TAKE_NO_MORE_THAN_ONE
     )
+
+
+def _passes_the_answer_by(test: Ref, code: list[ast.AST], value: Value) -> bool:
+    """Whether a search for one message may find another than the supervisor's last."""
+    stops = any(isinstance(node, ast.Break | ast.Return) for node in _nodes(code))
+    stops |= any(usage.passed_to(use) == "next" for use in _uses_of_collections(test, code))
+    loop = _loop_around(test)
+    # A loop over indexes may go either way, and most go backwards.
+    in_order = isinstance(loop, (ast.For, *COMPREHENSIONS)) and "range" not in _words([loop])
+    if value.without_answer or (stops and in_order and not value.backwards):
+        return True
+    holder = usage.holder_of(test).node
+    conditions = [*getattr(holder, "ifs", ()), getattr(holder, "test", test.node)]
+    if not any(isinstance(statement, ast.Break | ast.Return) for statement in code):
+        conditions += [statement.test for statement in code if isinstance(statement, ast.If)]
+    return any(_tests_the_text(node) for node in _nodes(conditions))
+
+
+def _tests_the_text(node: ast.AST) -> bool:
+    """For a word in the text, or for a length. That there is some text is not a choice."""
+    if isinstance(node, ast.Call) and usage.last_name(node.func) in ("startswith", "search"):
+        return "content" in _words([node])
+    if not isinstance(node, ast.Compare):
+        return False
+    if isinstance(node.ops[0], ast.In | ast.NotIn):
+        return "content" in _words(node.comparators)
+    measured = {"len", "content"} <= _words([node.left])
+    return measured and usage.literal_key(node.comparators[0]) not in (0, 1)
 
 
 def _skips_empty_answers(test: Ref) -> bool:

@@ -28,6 +28,7 @@ class Kind(Enum):
     NAMESPACE = auto()
     METADATA = auto()
     EVENT = auto()
+    PARENTS = auto()  # the runs above that of an event
     RUN_NAME = auto()  # of an event or in a drawing, and not always a node's
     SNAPSHOTS = auto()
     SNAPSHOT = auto()
@@ -80,6 +81,9 @@ class Value:
     partial: bool = False
     # The last message of a step of a stream.
     newest: bool = False
+    # From a history that was reversed, or from one whose last message was cut off.
+    backwards: bool = False
+    without_answer: bool = False
     # The calls that it was passed into, to return it to the right one.
     calls: tuple[Ref, ...] = ()
 
@@ -112,9 +116,12 @@ _PARTS: dict[Kind, list[tuple[tuple[Key, ...], Kind]]] = {
         (("text",), Kind.CONTENT),
         (("type",), Kind.ROLE),
         (("role",), Kind.ROLE),
-        (("__class__", "__name__"), Kind.ROLE),
+        (("__class__",), Kind.ROLE),
         (("tool_calls",), Kind.TOOL_CALLS),
+        # Where the serialised forms keep the fields.
+        *(((key,), Kind.MESSAGE) for key in ("__dict__", "data", "kwargs")),
     ],
+    Kind.ROLE: [(("__name__",), Kind.ROLE)],
     Kind.UPDATE: [((Step.KEY,), Kind.NODE), ((Step.ANY,), Kind.STATE)],
     Kind.NAMESPACE: [((Step.ANY,), Kind.NODE)],
     Kind.METADATA: [
@@ -123,11 +130,13 @@ _PARTS: dict[Kind, list[tuple[tuple[Key, ...], Kind]]] = {
         (("checkpoint_ns",), Kind.NODE),
         (("langgraph_path", Step.ANY), Kind.NODE),
         (("langgraph_triggers", Step.ANY), Kind.NODE),
+        (("lc_agent_name",), Kind.AUTHOR),
         (("writes",), Kind.UPDATE),
     ],
     Kind.EVENT: [
         (("name",), Kind.RUN_NAME),
         (("metadata",), Kind.METADATA),
+        (("parent_ids",), Kind.PARENTS),
         (("data", "chunk"), Kind.MESSAGE),
         (("data", "chunk"), Kind.UPDATE),
         (("data", "output"), Kind.STATE),

@@ -15,7 +15,7 @@ _HOOK_OPTIONS = ("pre_model_hook", "post_model_hook", "response_format")
 
 def plain(name: str) -> str:
     """Readers change a name's case and separators before they compare it."""
-    return "_".join(name.lower().replace("-", " ").strip(" :|").split())
+    return "_".join(name.lower().replace("-", " ").strip(" :|'\"").split())
 
 
 @dataclass

@@ -61,6 +61,8 @@ class Trail:
     taken_in: bool = False
     # Whether results or chunks are handed to a library, from which they may come back anywhere.
     leaks: bool = False
+    # Whether the compiled graph is given a name afterwards.
+    renamed: bool = False
     cut_short: bool = False
 
     @property

@@ -13,6 +13,7 @@ _SHOWS = re.compile(
     r"|^(write|markdown|caption|subheader|expander)$"
 )
 _TEXT_TESTS = {"startswith", "endswith", "find", "index", "count", "removeprefix"}
+_SET_TESTS = {"intersection", "isdisjoint", "issubset", "issuperset", "difference"}
 _PATTERN_TESTS = {"match", "search", "fullmatch", "findall", "sub", "fnmatch"}
 
 
@@ -134,13 +135,17 @@ def _compared(ref: Ref) -> Iterator[tuple[ast.expr, ast.expr, bool]]:
                 yield parent.subject, pattern.value, False
             elif isinstance(pattern, ast.MatchMapping):
                 yield from ((parent.subject, key, False) for key in pattern.keys)
-    elif (method := method_call(ref)) and method[0] in _TEXT_TESTS and method[1].args:
-        yield method[1], method[1].args[0], True
+    elif isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.BitAnd | ast.Sub):
+        yield parent, parent.right if node is parent.left else parent.left, False
+    elif (method := method_call(ref)) and method[0] in _TEXT_TESTS | _SET_TESTS and method[1].args:
+        yield method[1], method[1].args[0], method[0] in _TEXT_TESTS
     elif (call := receiving_call(ref)) and node in call.args[:2]:
         name = last_name(call.func)
         others = [argument for argument in call.args[:2] if argument is not node]
         if name in _TEXT_TESTS | _PATTERN_TESTS and isinstance(call.func, ast.Attribute):
             yield call, others[0] if others else call.func.value, True
+        elif name in _SET_TESTS and isinstance(call.func, ast.Attribute):
+            yield call, call.func.value, False
         elif name.startswith("assert") and others:
             yield call, others[0], name.endswith("In")
 
@@ -154,6 +159,15 @@ def looked_up_in(ref: Ref) -> Ref | None:
         is_key = parent.func.attr in ("get", "pop") and parent.args[:1] == [ref.node]
         return Ref(ref.module, parent.func.value) if is_key else None
     return None
+
+
+def builds_a_key(ref: Ref) -> bool:
+    """Whether the value is part of an f-string by which an item or an attribute is looked up."""
+    part = parent_of(ref)
+    if not isinstance(part.node, ast.FormattedValue):
+        return False
+    text = parent_of(part)
+    return passed_to(text) in ("getattr", "hasattr") or looked_up_in(text) is not None
 
 
 def is_stored(ref: Ref) -> bool:
@@ -201,8 +215,6 @@ def selected_by(test: Ref) -> list[ast.AST] | None:
     parent = holder_of(test).node
     if isinstance(parent, ast.If):
         return None if isinstance(parent.body[0], ast.Continue | ast.Pass) else [*parent.body]
-    if isinstance(parent, ast.UnaryOp):
-        return passed_by(Ref(test.module, parent))
     return [parent]
 
 

@@ -10,6 +10,7 @@ from codemods.python.couplings.links import Links
 from codemods.python.couplings.shapes import DRAWN, INSIDE, Kind, View
 from codemods.python.couplings.teams import Team, plain
 from codemods.python.couplings.trail import Needs, Reading, Trail, block_of
+from codemods.python.couplings.usage import literal_key
 from codemods.python.project import Ref
 from codemods.python.source import Positioned
 from codemods.sites import Coupling
@@ -26,7 +27,7 @@ _CHUNK_WORDS = {
     *("type", "event", "data", "content", "metadata", "error", "structured_response"),
 }
 _NOT_AGENTS = {"user", "human", "system", "unknown"}
-_HANDOFF_TEXT = re.compile(r"\btransfer(r|_|$)|^back to\b", re.IGNORECASE)
+_HANDOFF_TEXT = re.compile(r"ransferr|\btransfer(_|$)|^back to\b|^successfully\s*$", re.IGNORECASE)
 _DRAWS = re.compile(r"draw|plot|svg|mermaid|graphviz|visuali[sz]", re.IGNORECASE)
 _NAMING_KINDS = {Kind.NODE, Kind.RUN_NAME, Kind.AUTHOR, Kind.UPDATE}
 
@@ -59,7 +60,9 @@ class Verdicts:
             return []
         if reading.against is None:
             return [as_coupling(reading)] if self._holds(reading) else []
-        if self._arrived_too(reading.against) or _lays_out_a_picture(reading):
+        if self._arrived_too(reading.against) or _notices_a_change(reading.ref):
+            return []
+        if _lays_out_a_picture(reading):
             return []
         found = self._by_name(reading, *self._links.texts(reading.against))
         return [as_coupling(reading, code, subject) for code, subject in found]
@@ -76,6 +79,8 @@ class Verdicts:
         team, view, needs = self._team, reading.value.view, reading.needs
         if view is View.STRAY:
             return self._lost and reading.code in (codes.MESSAGE_OFFSET, codes.SUBGRAPH_STATE)
+        if reading.code is codes.GRAPH_NAME:
+            return not self._trail.renamed
         if needs is Needs.SEVERAL_WORKERS:
             return team.has_several_workers
         if view in INSIDE:
@@ -99,6 +104,8 @@ class Verdicts:
             name = plain(text)
             if name in self._team.workers:
                 yield reading.code, f"`{text}`"
+            elif text == "|" and reading.value.kind is Kind.NODE and not stray:
+                yield reading.code, "the depth of a namespace"
             elif not name or name.startswith("__") or (stray and not self._leaks):
                 continue
             elif code := judge(reading, name):
@@ -116,6 +123,8 @@ class Verdicts:
             if name == "langgraph" and value.view is View.TEAM:
                 return codes.GRAPH_NAME
             known = name in team.supervisor or _is_part(name, team.workers, reading)
+            # The supervisor's own nodes now end too, and their output is a list of commands.
+            known |= name in _NEW_NODES and _reads_outputs(reading.ref)
             return reading.code if known and value.view is not View.STRAY else None
         if name in team.supervisor or _is_part(name, team.supervisor | team.workers, reading):
             return reading.code
@@ -155,6 +164,22 @@ def _sees_the_team(reading: Reading) -> bool:
     value = reading.value
     about_nodes = reading.code is codes.STREAM_BY_NODE or value.kind in (Kind.NODE, Kind.SNAPSHOTS)
     return value.view is not View.OUTER or value.deep or not about_nodes
+
+
+def _notices_a_change(test: Ref) -> bool:
+    """For `node != previous`, where `previous = node` follows."""
+    if not isinstance(test.node, ast.Compare) or isinstance(test.node.ops[0], ast.In | ast.NotIn):
+        return False
+    names = {ast.unparse(side) for side in (test.node.left, *test.node.comparators)}
+    return any(
+        {ast.unparse(node.targets[0]), ast.unparse(node.value)} == names
+        for node in ast.walk(block_of(test))
+        if isinstance(node, ast.Assign)
+    )
+
+
+def _reads_outputs(test: Ref) -> bool:
+    return any(literal_key(node) == "output" for node in ast.walk(block_of(test)))
 
 
 def _lays_out_a_picture(reading: Reading) -> bool:

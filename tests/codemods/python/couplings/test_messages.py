@@ -61,7 +61,7 @@ def answer():
 answer = messages[len(messages) - 2]
 # an offset from the start: SM204
 answer = messages[3]
-# an offset into the AI messages: SM204
+# an offset into the AI messages: SM204 SM213
 answer = [m for m in messages if m.type == "ai"][-2]
 # an exact count: SM204
 assert len(messages) == 7
