@@ -10,6 +10,7 @@ from migrate.errors import UserError
 from migrate.project import enclosing_folders
 
 EXECUTABLES = ("bin/python", "Scripts/python.exe", "python.exe")
+USUAL_NAMES = (".venv", "venv", "env")
 SITE_PACKAGES = ("lib/*/site-packages", "Lib/site-packages")
 
 
@@ -28,17 +29,27 @@ def named_interpreter(name: str, base: Path, origin: str) -> Path:
 
 def default_interpreter(root: Path) -> Path:
     """The first that has LangGraph: the project's environment, the active one, or this one."""
-    for folder in enclosing_folders(str(root)):
-        if found := own_interpreter(Path(folder)):
-            return found
-    active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
-    return _first_with_langgraph(map(Path, active)) or Path(sys.executable)
+    # Above the project, an environment with an unusual name is as likely another project's.
+    above = [Path(f, name) for f in enclosing_folders(str(root)) for name in USUAL_NAMES]
+    active = map(Path, filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX"))))
+    return own_interpreter(root) or _first_with_langgraph([*above, *active]) or Path(sys.executable)
 
 
 def own_interpreter(folder: Path) -> Path | None:
     """That of an environment directly in `folder`, under any name; `.venv` comes first."""
     environments = [marker.parent for marker in folder.glob("*/pyvenv.cfg")]
     return _first_with_langgraph(sorted(environments, key=lambda e: (e.name != ".venv", e.name)))
+
+
+def langchain_before_v1(python: Path) -> str | None:
+    """The version of langchain-core in the interpreter's environment, if that is 0.x."""
+    environment = (
+        python.parent.parent if python.parent.name in ("bin", "Scripts") else python.parent
+    )
+    for place in SITE_PACKAGES:
+        for record in environment.glob(f"{place}/langchain_core-0.*.dist-info"):
+            return record.stem.partition("-")[2]
+    return None
 
 
 def _first_with_langgraph(environments: Iterable[Path]) -> Path | None:

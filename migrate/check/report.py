@@ -1,7 +1,7 @@
 """The outcome of a check, and the one place that decides its exit status."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from codemods.findings import Finding
@@ -37,7 +37,9 @@ class Report:
     min_reduction: float | None = None
     shard: tuple[int, int] = (1, 1)
     notes: tuple[str, ...] = ()
-    settings_place: str = "[check] in migrate.toml"
+    settings_file: str = "migrate.toml"
+    settings_header: str = "[check]"
+    settings_written: Mapping[str, object] = field(default_factory=dict)
     changes: Sequence[FileChange] = ()
     findings: Sequence[Finding] = ()
 

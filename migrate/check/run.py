@@ -1,6 +1,7 @@
 """From a request to a report: choose the sides, copy them, and hand them to the engine."""
 
 import os
+import shlex
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from pathlib import Path
 import equivalence
 from equivalence import CheckError, Progress, RunOptions, Side, Verdict
 from migrate.check.app import App, StrPath, copy_app, find_app, scratch_folder, whole_folder
-from migrate.check.interpreters import own_interpreter
+from migrate.check.interpreters import langchain_before_v1, own_interpreter
 from migrate.check.report import Report, Source
 from migrate.check.scratch import Copy, Version
 from migrate.check.sides import ON_DISK, Baseline, Sides, named_sides, natural_sides
@@ -62,6 +63,8 @@ def run_check(request: Request) -> Report:
         sides = natural_sides(app, request.plan_flags)
     else:
         sides = named_sides(app, request.against)
+    if sides.plans_python:
+        _require_langchain_v1(python)
     options = RunOptions(
         growth=request.growth, shard=request.shard, progress=request.progress, paths=app.paths
     )
@@ -124,14 +127,32 @@ def record_baseline(request: Request) -> Report:
     return replace(_empty_report(app, Source(label, python), None), result=result, notes=notes)
 
 
+def _require_langchain_v1(python: Path) -> None:
+    """Planned code that cannot be imported says nothing about the migration."""
+    if version := langchain_before_v1(python):
+        raise UserError(
+            f"{python} has langchain-core {version}, and the migrated code needs 1.x.\n"
+            "Keep that environment. Run `migrate apply`, install the new requirements in a "
+            "second one, and then run:\n"
+            f"  migrate check --old-python {shlex.quote(str(python))} --python NEW_ENVIRONMENT"
+        )
+
+
 def _app(request: Request) -> App:
     against_folder = request.against is not None and os.path.isdir(request.against)
     return whole_folder(request.path) if against_folder else find_app(request.path)
 
 
 def _empty_report(app: App, old: Source, new: Source | None) -> Report:
-    place = f"{app.settings.header} in {app.settings.file_name}"
-    return Report(equivalence.CheckResult(), app.root, old, new, settings_place=place)
+    return Report(
+        equivalence.CheckResult(),
+        app.root,
+        old,
+        new,
+        settings_file=app.settings.file_name,
+        settings_header=app.settings.header,
+        settings_written=app.settings.written,
+    )
 
 
 def _old_python(app: App, request: Request, old: Version, python: Path) -> Path:

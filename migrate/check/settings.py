@@ -1,6 +1,7 @@
 """The `check` table of the settings. Paths in it start from the folder of the settings file."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,9 +26,10 @@ class CheckSettings:
     names_baseline: bool
     python: str
     old_python: str
-    # The header under which advice about settings belongs.
+    # Where advice about settings belongs, and what is already there.
     file_name: str
     header: str
+    written: Mapping[str, object]
 
 
 def read_check_settings(root: Path, settings: Settings) -> CheckSettings:
@@ -45,6 +47,7 @@ def read_check_settings(root: Path, settings: Settings) -> CheckSettings:
         old_python=_path(table, "old_python"),
         file_name=file_name,
         header=f"[{place}]",
+        written=settings.check,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from codemods.findings import Finding
-from codemods.plan import Plan
+from codemods.plan import PYTHON_ENDINGS, Plan
 from migrate.check import git
 from migrate.check.app import App, StrPath
 from migrate.check.scratch import MEBIBYTE, Version
@@ -33,6 +33,7 @@ class Sides:
     new_label: str = ON_DISK
     findings: list[Finding] | None = None
     notes: tuple[str, ...] = ()
+    plans_python: bool = False
 
 
 def named_sides(app: App, against: StrPath) -> Sides:
@@ -66,7 +67,8 @@ def natural_sides(app: App, flags: Namespace) -> Sides:
             "To compare with it, give it to --against."
         )
         notes = (unused,) if baseline.exists() else ()
-        return Sides(on_disk, planned, ON_DISK, PLANNED, plan.findings, notes)
+        in_python = any(s.target and s.location.path.endswith(PYTHON_ENDINGS) for s in plan.sites)
+        return Sides(on_disk, planned, ON_DISK, PLANNED, plan.findings, notes, in_python)
     if app.settings.names_baseline or os.path.lexists(baseline):
         return Sides(read_baseline(baseline), on_disk, f"the baseline {baseline.name}")
     if before := files_before_last_apply(app.root):

@@ -17,6 +17,7 @@ from equivalence import (
 )
 from equivalence.facts import MARKER
 from migrate.check.report import Report, reduction
+from migrate.check.suggestions import suggested_lines
 
 MEASURES = {
     "messages": "messages",
@@ -133,7 +134,21 @@ def how_to_accept(report: Report) -> str:
     runs = (run for one in report.result.supervisors for run in one.scenarios)
     if not any(run.first_difference for run in runs):
         return ""
-    return f"If you chose a difference, add its id to `accept` under {report.settings_place}."
+    return f"If you chose a difference, add its id to `accept` {_under_header(report)}."
+
+
+def suggestion(report: Report) -> tuple[str, list[str]]:
+    """A sentence, and the lines that it introduces. There may be no lines."""
+    written = report.settings_written
+    lines = suggested_lines(report.result.failures, written)
+    if not written:
+        return f"Try this in {report.settings_file}:", lines and [report.settings_header, *lines]
+    replaces = any(line.partition(" ")[0] in written for line in lines)
+    return f"Try this {_under_header(report)}{', in place of the same keys' * replaces}:", lines
+
+
+def _under_header(report: Report) -> str:
+    return f"under {report.settings_header} in {report.settings_file}"
 
 
 def sides(report: Report) -> list[tuple[str, str]]:

@@ -37,7 +37,8 @@ def _blocks(report: Report) -> Iterator[str]:
     yield _list(f"{label}: {_text(text)}" for label, text in content.sides(report))
     yield _table(content.totals(report))
     for failure in report.result.failures:
-        yield from _failure(failure, report.settings_place)
+        yield from _failure(failure)
+    yield from _suggestion(*content.suggestion(report))
     yield _list(map(_text, content.notes(report)))
     # What went wrong comes first, where no cut can lose it.
     for supervisor in sorted(report.result.supervisors, key=_passed):
@@ -85,12 +86,15 @@ def _difference(difference: Difference) -> str:
     return "\n".join(lines)
 
 
-def _failure(failure: LoadFailure, settings_place: str) -> Iterator[str]:
+def _failure(failure: LoadFailure) -> Iterator[str]:
     yield f"### The {failure.side} side did not load: {_text(failure.entry)}"
     yield _list(map(_text, filter(None, [failure.where, failure.why, failure.advice])))
-    if failure.settings:
-        yield f"Try this under {_text(settings_place)}:"
-        yield "\n".join(f"    {printable(line)}" for line in failure.settings)
+
+
+def _suggestion(introduction: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield _text(introduction)
+        yield "\n".join(f"    {printable(line)}" for line in lines)
 
 
 def _table(grid: Grid, alignment: str = "--:") -> str:

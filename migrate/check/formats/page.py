@@ -30,7 +30,7 @@ LIMITS = (
 
 def page(report: Report) -> str:
     sections: dict[str, list[Markup]] = {
-        "Load failures": [_failure(one, report.settings_place) for one in report.result.failures],
+        "Load failures": [*map(_failure, report.result.failures), *_suggestion(report)],
         "Notes": [tag("p.remark", note) for note in content.notes(report)],
         "Scenarios": [_supervisor(report, one) for one in report.result.supervisors],
         "Growth": list(_growth(report)),
@@ -154,18 +154,19 @@ def _difference(difference: Difference) -> Markup:
     )
 
 
-def _failure(failure: LoadFailure, settings_place: str) -> Markup:
-    settings = [
-        tag("p", f"Try this under {settings_place}:"),
-        tag("pre", "\n".join(failure.settings)),
-    ]
+def _failure(failure: LoadFailure) -> Markup:
     return tag(
         f"div.difference.{failure.verdict.value}",
         tag("p", tag("strong", f"The {failure.side} side did not load: "), failure.entry),
         tag("pre", failure.where and f"{failure.where}: ", failure.why),
         tag("p", failure.advice),
-        settings if failure.settings else None,
     )
+
+
+def _suggestion(report: Report) -> Iterator[Markup]:
+    introduction, lines = content.suggestion(report)
+    if lines:
+        yield tag("div.difference.note", tag("p", introduction), tag("pre", "\n".join(lines)))
 
 
 def _growth(report: Report) -> Iterator[Markup]:

@@ -37,7 +37,8 @@ def print_text(output: Output, report: Report) -> None:
         _grid(output, content.growth(series))
     _grid_section(output, content.totals(report))
     for failure in report.result.failures:
-        _failure(output, failure, report.settings_place)
+        _failure(output, failure)
+    _suggestion(output, *content.suggestion(report))
     output.section()
     for note in filter(None, [*content.notes(report), content.how_to_accept(report)]):
         output.line(note, hang="  ")
@@ -106,7 +107,7 @@ def _evidence(output: Output, difference: Difference) -> None:
     _identifier(output, difference)
 
 
-def _failure(output: Output, failure: LoadFailure, settings_place: str) -> None:
+def _failure(output: Output, failure: LoadFailure) -> None:
     title = f"The {failure.side} side did not load", STYLES[failure.verdict]
     output.section(title, f": {failure.entry}")
     first, *rest = failure.why.splitlines() or [""]
@@ -115,10 +116,13 @@ def _failure(output: Output, failure: LoadFailure, settings_place: str) -> None:
         output.line(line, lead="  ")
     if failure.advice:
         output.line(("help: ", "cyan"), failure.advice, lead="  ")
-    if failure.settings:
-        output.line(f"Try this under {settings_place}:", lead="  ")
-    for line in failure.settings:
-        output.command(f"  {line}", "")
+
+
+def _suggestion(output: Output, introduction: str, lines: list[str]) -> None:
+    if lines:
+        output.section(introduction)
+    for line in lines:
+        output.command(line, "")
 
 
 def _grid_section(output: Output, grid: Grid) -> None:

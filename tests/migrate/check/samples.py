@@ -1,5 +1,6 @@
 """Folders, repositories and constructed results for the tests of `check`."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -114,5 +115,6 @@ def saying(text):
     said = outcome(4, text, [text])
     run = scenario(text, [difference], old=said, new=said)
     team = supervisor(run, label=text, name=text, path=text, workers=(text,), unreached=(text,))
-    failure = LoadFailure("new", text, text, text, text, (text,))
+    quoted = json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
+    failure = LoadFailure("new", text, text, text, text, (f"stub = [{quoted}]",))
     return report(team, failures=[failure], notes=(text,), old=Source(text))

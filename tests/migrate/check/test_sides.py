@@ -118,6 +118,12 @@ def test_the_interpreter_is_the_nearest_choice_that_has_langgraph(tmp_path, monk
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "active"))
     assert find_app(project).interpreter(None) == active
 
+    environment(tmp_path / "another-projects")
+    assert find_app(project).interpreter(None) == active
+
+    above = environment(tmp_path / ".venv")
+    assert find_app(project).interpreter(None) == above
+
     own = environment(project / "any-name")
     assert find_app(project).interpreter(None) == own
 
@@ -131,3 +137,11 @@ def test_the_interpreter_is_the_nearest_choice_that_has_langgraph(tmp_path, monk
     assert find_app(project).interpreter("python") == own
     with pytest.raises(UserError, match="--old-python: nowhere is neither an interpreter nor"):
         find_app(project).old_interpreter("nowhere")
+
+
+def test_a_plan_is_not_blamed_for_an_environment_below_langchain_1(tmp_path, capsys):
+    python = environment(write(tmp_path, {"app.py": APP}) / ".venv")
+    write(tmp_path, {".venv/lib/python3.12/site-packages/langchain_core-0.3.86.dist-info/A": ""})
+    assert main(["check", str(tmp_path)]) == 2
+    printed = capsys.readouterr().err
+    assert "has langchain-core 0.3.86" in printed and f"--old-python {python} --python" in printed
