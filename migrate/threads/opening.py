@@ -18,9 +18,7 @@ def open_store(location: str, *, writable: bool) -> AbstractContextManager[Store
         try:
             from migrate.threads.postgres import open_postgres
         except ImportError as error:
-            raise UserError(
-                "PostgreSQL needs a driver: pip install 'supervisor-migrate[postgres]'"
-            ) from error
+            raise UserError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from error
         return open_postgres("postgresql://" + location[scheme.end() :], writable=writable)
     path = re.sub(r"^sqlite(\+\w+)?:///", "", location)
     if MAY_HOLD_PASSWORD.search(path) and not os.path.isfile(path):

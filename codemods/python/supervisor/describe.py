@@ -1,6 +1,7 @@
 """Turns a call into the `Site` that both languages share, with its blockers and notes."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 
 from codemods.codes import sites as codes
@@ -76,6 +77,9 @@ def _faults(call: SupervisorCall) -> Iterator[str]:
         value = call.options.get(option)
         if value and isinstance(value.node, ast.Constant) and value.node.value not in choices:
             yield f"The library knows no `{option}={value.node.value!r}`, and raises ValueError."
+    names = Counter(worker.name for worker in call.workers if call.all_workers_known)
+    for name in (name for name, count in names.items() if count > 1):
+        yield f"Two workers are named `{name}`, so the library raises ValueError."
 
 
 def _ignored_options(call: SupervisorCall) -> Iterator[Finding]:

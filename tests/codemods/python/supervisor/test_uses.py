@@ -138,6 +138,10 @@ BLOCKED = {
     ),
     "model by position": (f"{IMPORT}\ncreate_supervisor([a], llm)\n", "SM103"),
     "unknown mode": (f"{IMPORT}\ncreate_supervisor([a], model=m, output_mode='all')\n", "SM103"),
+    "two workers of one name": (
+        f"{IMPORT}\ncreate_supervisor([g.compile(name='a'), h.compile(name='a')], model=m)\n",
+        "SM103",
+    ),
     "private": ("from langgraph_supervisor.supervisor import _OuterState\n", "SM104"),
     "unparsable": (f"{IMPORT}\ndef (:\n", "SM101"),
     "too deep": (f"{IMPORT}\nx = {'[' * 5000}{']' * 5000}\n", "SM101"),
