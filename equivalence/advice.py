@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterable
 
 from equivalence.language import Entry
 from equivalence.probe.channel import Json
 from equivalence.results import LoadFailure, SideName, Verdict
 
 MOVED_IN_VERSION_1 = re.compile(r"(module named|from) '(langchain|langgraph)[.']")
+FRAMEWORK = re.compile(r"langchain|langgraph|@langchain/")
 REFUSED = re.compile(
     r"migrate check stopped|Connection ?(Error|refused)|ConnectError", re.IGNORECASE
 )
@@ -32,8 +34,7 @@ def _remedy(side: SideName, entry: Entry, failure: Json) -> tuple[str, tuple[str
         flag = "--old-python" if side == "old" else "--python"
         return f"The code needs another version of LangChain: give its interpreter with {flag}.", ()
     if module := failure.get("module"):
-        advice = f"Install {module} for the app's interpreter, or stub it if no model needs it."
-        return advice, (_line("stub", [module]),)
+        return _missing(failure.get("modules") or [module])
     if "stopped after" in why:
         advice = "Name an entry point that builds the graph and returns, or allow more time."
         return advice, (_line("entry", [f"{entry.file}:FUNCTION"]), "timeout = 300")
@@ -42,12 +43,35 @@ def _remedy(side: SideName, entry: Entry, failure: Json) -> tuple[str, tuple[str
             "The app needs a service while it loads. Stub the module or function that calls it."
         )
         return advice, (_line("stub", [failure.get("culprit") or "MODULE:FUNCTION"]),)
-    if variable := failure.get("env"):
-        return f"Give {variable} a dummy value.", (f'env = {{ {variable} = "dummy" }}',)
     if why.startswith("SyntaxError"):
         return "Mend the file, or give the interpreter that it was written for with --python.", ()
-    advice = "Name an entry point with the arguments that it needs, or prepare the app in `setup`."
-    return advice, (_line("entry", [f"{entry.file}:{entry.name or 'FUNCTION'}(ARGUMENTS)"]),)
+    if variable := failure.get("env"):
+        return f"Give {variable} a value that the app accepts.", (_variables([variable]),)
+    if entry.name and why.startswith(("TypeError", "AttributeError")) and not entry.dummies:
+        advice = "Name an entry point with the arguments that it needs."
+        return advice, (
+            _line("entry", [f"{entry.file}:{entry.name.partition('(')[0]}(ARGUMENTS)"]),
+        )
+    if culprit := failure.get("culprit"):
+        advice = f"Stub {culprit} if no model needs it, or prepare what it lacks in `setup`."
+        return advice, (_line("stub", [culprit]),)
+    if entry.dummies:
+        advice = "The app reads these variables, and dummy values did not do. Give it better ones."
+        return advice, (_variables(entry.dummies),)
+    return "Mend the app, or prepare what it lacks in code that runs first.", ('setup = "CODE"',)
+
+
+def _missing(modules: list[str]) -> tuple[str, tuple[str, ...]]:
+    """A package of LangChain's may hold the app's model, which must be real."""
+    others = [module for module in modules if not FRAMEWORK.match(module)]
+    advice = f"Install {', '.join(modules)} for the app's interpreter"
+    if not others:
+        return f"{advice}.", ()
+    return f"{advice}, or stub what no model needs.", (_line("stub", others),)
+
+
+def _variables(names: Iterable[str]) -> str:
+    return "env = { " + ", ".join(f'{name} = "VALUE"' for name in names) + " }"
 
 
 def _line(key: str, value: list[str]) -> str:

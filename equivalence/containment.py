@@ -8,7 +8,7 @@ import site
 import subprocess
 from pathlib import Path
 
-from equivalence.probe.environment import dummy_value
+from equivalence.probe.environment import ADDRESS, SECRET, dummy_value
 from equivalence.probe.guard import ENV_TEMPLATES
 
 INHERITED = (
@@ -34,6 +34,7 @@ DUMMIES = {
 TRACING_OFF = dict.fromkeys(
     ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2"), "false"
 )
+NOT_FROM_TEMPLATES = ("LANGCHAIN_", "LANGSMITH_", "PYTHON", "NODE_", "LD_")
 ASSIGNMENT = re.compile(r"^(?:export +)?([A-Za-z_]\w*) *= *(.*?)(?: +#.*)?\s*$", re.MULTILINE)
 
 
@@ -71,6 +72,8 @@ def _from_templates(folder: Path) -> dict[str, str]:
         for file in sorted([*folder.glob(name), *folder.glob(f"*/{name}")]):
             text = file.read_text("utf-8", "replace") if file.is_file() else ""
             for variable, value in ASSIGNMENT.findall(text.replace("\0", "")):
-                if not variable.startswith(("LANGCHAIN_", "LANGSMITH_", "PYTHON", "NODE_", "LD_")):
-                    values[variable] = value.strip("\"'") or dummy_value(variable)
+                given = value.strip("\"'")
+                needed = given or SECRET.search(variable) or ADDRESS.search(variable)
+                if needed and not variable.startswith(NOT_FROM_TEMPLATES):
+                    values[variable] = given or dummy_value(variable)
     return values

@@ -11,7 +11,7 @@ from equivalence import baseline
 from equivalence.errors import CheckError
 from equivalence.language import Entry, Language, Site
 from equivalence.languages import languages, sites_of
-from equivalence.loading import App, new_failures
+from equivalence.loading import App, new_failures, notes_on
 from equivalence.matching import Subject
 from equivalence.probe.channel import Json
 from equivalence.process import Probe
@@ -161,11 +161,7 @@ def _judge(
         failures=(*failures, *only_new),
         growth=tuple(row for judge in judges for row in judge.growth()),
         stopped=tuple(dict.fromkeys(one for app in apps for one in app.probe.stopped)),
-        notes=tuple(
-            f"Part of {load.entry} failed in the old app too, and was passed over: {load.errors[0]}"
-            for load in old.loads
-            if load.errors and old.subjects and not reported & set(load.errors)
-        ),
+        notes=tuple(notes_on(old.loads, reported)) if old.subjects else (),
     )
 
 

@@ -17,6 +17,8 @@ class Entry:
     """What to take from the file, and to call if it is a factory."""
     main: bool = False
     """Run the file as a script."""
+    dummies: tuple[str, ...] = ()
+    """Environment variables to make up first, since an earlier try failed without them."""
 
     def __str__(self) -> str:
         return f"{self.file}:{self.name}" if self.name else self.file

@@ -1,8 +1,8 @@
 """Loads a side: tries entry points until each supervisor is built."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import PurePosixPath
 
 from equivalence.advice import explain, never_built
@@ -12,6 +12,8 @@ from equivalence.probe.channel import Json
 from equivalence.process import Probe, ProbeEnded
 from equivalence.results import LoadFailure, Verdict
 from equivalence.teams import Graphs
+
+MAX_TRIES = 5
 
 
 @dataclass(frozen=True)
@@ -31,22 +33,23 @@ class App:
         self.failures: dict[Entry, list[Json]] = {}
         self._before_load = before_load
         self._served_files: set[str] = set()
+        self._dummies: tuple[str, ...] = ()
 
     def load(self, entry: Entry) -> None:
         if entry in self.failures:
             return
         if self._before_load and not self.probe.ended:
             self._before_load(entry)
-        request = {"type": "load", "file": entry.file, "name": entry.name, "main": entry.main}
         try:
-            reply = self.probe.request(request)
+            reply = self.probe.request({"type": "load", **asdict(entry)})
         except ProbeEnded as ended:
             reply = {"failures": [{"where": ended.where, "why": str(ended), "fatal": True}]}
         if "fault" in reply:
             reply = {"failures": [{"why": reply["fault"], "fatal": True}]}
         self.failures[entry] = reply["failures"]
         if "graphs" in reply:
-            self.graphs.update(reply["graphs"], f"{entry}{' as a script' * entry.main}")
+            way = [str(entry), *["as a script"] * entry.main, *entry.dummies]
+            self.graphs.update(reply["graphs"], " ".join(way))
 
     @property
     def loads(self) -> tuple[Load, ...]:
@@ -60,14 +63,14 @@ class App:
         failures = []
         for site in sites:
             count = len(self.graphs.with_teams())
-            for entry in site.attempts:
-                if self._is_built(site, count, compiled=True):
+            tried = self._try(site, count)
+            for _ in range(MAX_TRIES):
+                wanted = self._unset_variables(tried)
+                if not wanted or self._is_built(site, count):
                     break
-                self.load(entry)
-            for entry in site.served:
-                self._served_files.add(site.file)
-                self.load(entry)
-            failure = self._first_failure(site.attempts, self._is_built(site, count))
+                self._dummies += wanted
+                tried = self._try(site, count)
+            failure = self._first_failure(tried, self._is_built(site, count))
             if failure:
                 failures.append(failure)
             elif site.certain and not self._is_built(site, count):
@@ -105,6 +108,23 @@ class App:
                 subjects.append((subject, graph))
         return subjects
 
+    def _try(self, site: Site, count_before: int) -> list[Entry]:
+        attempts = [replace(entry, dummies=self._dummies) for entry in site.attempts]
+        for entry in attempts:
+            if self._is_built(site, count_before, compiled=True):
+                break
+            self.load(entry)
+        for entry in site.served:
+            self._served_files.add(site.file)
+            self.load(replace(entry, dummies=self._dummies))
+        return attempts
+
+    def _unset_variables(self, entries: Iterable[Entry]) -> tuple[str, ...]:
+        """Those that may lie behind the first failure. Later failures often follow from it."""
+        failures = (failure for entry in entries for failure in self.failures.get(entry, ()))
+        unset = next(failures, {}).get("unset", ())
+        return tuple(name for name in dict.fromkeys(unset) if name not in self._dummies)
+
     def _is_built(self, site: Site, count_before: int, *, compiled: bool = False) -> bool:
         teams = self.graphs.with_teams()
         first, last = site.lines or (0, float("inf"))
@@ -118,6 +138,19 @@ class App:
                 if not built or failure.get("fatal"):
                     return explain(self.probe.name, entry, failure, Verdict.UNCHECKED)
         return None
+
+
+def notes_on(loads: Sequence[Load], reported: Collection[str]) -> Iterator[str]:
+    """What a reader should know of how the old app was loaded, beyond the failures reported."""
+    dummies = loads[-1].entry.dummies if loads else ()
+    if dummies:
+        yield f"To load the app, dummy values were given to {', '.join(dummies)}."
+    for load in {replace(load.entry, dummies=()): load for load in loads}.values():
+        if load.errors and set(reported).isdisjoint(load.errors):
+            yield (
+                f"Part of {load.entry} failed in the old app too, and was passed over: "
+                f"{load.errors[0]}"
+            )
 
 
 def parse_entry(text: str) -> Entry:

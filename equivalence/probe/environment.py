@@ -9,18 +9,33 @@ from typing import Any
 from .place import AppFolder
 
 SECRET = re.compile(r"KEY|TOKEN(?!S)|SECRET|PASSWORD", re.IGNORECASE)
+ADDRESS = re.compile(r"URL|URI|ENDPOINT|BASE$")
 TRACING = re.compile(r"LANGSMITH|LANGCHAIN|LANGFUSE")
+SWITCH = re.compile(r"DEBUG|ENABLE|DISABLE|DRY_?RUN|MOCK|^USE_|^IS_|^PYTEST|^CI$|^PYTHON")
+DUMMIES = (
+    (r"(POSTGRES|PG).*(URL|URI|DSN)", "postgresql://dummy@localhost.invalid/dummy"),
+    (r"REDIS.*(URL|URI)", "redis://localhost.invalid"),
+    (r"MONGO.*(URL|URI)", "mongodb://localhost.invalid"),
+    (r"(DATABASE|^DB|_DB)_(URL|URI)", "sqlite:///dummy.db"),
+    (ADDRESS.pattern, "http://localhost.invalid"),
+    (r"PORT|TIMEOUT|MAX_|_SIZE|TEMPERATURE|_LIMIT|TOP_[KP]|RETRIES", "1"),
+    (SECRET.pattern, "dummy"),
+    (r"PROVIDER$", "openai"),
+    (r"MODEL|LLM", "gpt-4o"),
+)
 
 
 def dummy_value(name: str) -> str:
-    if re.search(r"URL|URI|ENDPOINT|BASE$", name):
-        return "http://localhost.invalid"
-    return "1" if re.search(r"PORT|TIMEOUT|MAX_|_SIZE|TEMPERATURE|_LIMIT", name) else "dummy"
+    return next((value for kind, value in DUMMIES if re.search(kind, name.upper())), "dummy")
 
 
-def supply_dummies(app: AppFolder) -> None:
-    """Answer the app's look-up of a missing secret, or one that would raise, with a dummy."""
+def supply_dummies(app: AppFolder) -> set[str]:
+    """Answer the app's look-up of a missing secret, or one that would raise, with a dummy.
+
+    The set that is returned collects the other variables for which the app has no default.
+    """
     real: Any = type(os.environ)
+    unset: set[str] = set()
 
     class Environment(real):  # type: ignore[misc]
         def __getitem__(self, name: str) -> Any:
@@ -29,9 +44,13 @@ def supply_dummies(app: AppFolder) -> None:
             except KeyError:
                 direct = sys._getframe(1)
                 asker = _outside_os(direct)
-                if app.holds(asker.f_code.co_filename) and (asker is direct or SECRET.search(name)):
+                if not app.holds(asker.f_code.co_filename):
+                    raise
+                if asker is direct or SECRET.search(name):
                     self[name] = dummy_value(name)
                     return super().__getitem__(name)
+                if direct.f_locals.get("default") is None and not SWITCH.search(name):
+                    unset.add(name)
                 raise
 
         def __setitem__(self, name: str, value: Any) -> None:
@@ -41,6 +60,7 @@ def supply_dummies(app: AppFolder) -> None:
             super().__setitem__(name, dummy_value(name) if value is None else value)
 
     os.environ.__class__ = Environment
+    return unset
 
 
 def _outside_os(frame: FrameType) -> FrameType:

@@ -4,50 +4,79 @@ import ast
 import builtins
 import sys
 import traceback
+from collections.abc import Sequence
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
 from .place import AppFolder
+from .stubs import Anything
 
 NOTE = "__migrate_check_ran__"
+STUB = "__migrate_check_stub__"
 
 
 class Functions:
     """Starts each function of the app with a call that notes it. A tracer would slow everything."""
 
-    def __init__(self, app: AppFolder) -> None:
+    def __init__(self, app: AppFolder, stubs: Sequence[str]) -> None:
         self.ran: set[str] = set()
-        self._app = app
+        self._app, self._stubs = app, stubs
 
     def install(self) -> None:
         setattr(builtins, NOTE, self._note)
+        setattr(builtins, STUB, Anything)
         get_code = SourceFileLoader.get_code
 
         def get_marked_code(loader: Any, name: str) -> CodeType | None:
             if not self._app.holds(loader.path):
                 return get_code(loader, name)
             tree = ast.parse(loader.get_data(loader.path), loader.path)
-            mark_functions(tree, self._app.relative(loader.path))
+            self.mark(tree, loader.path)
             return compile(tree, loader.path, "exec", dont_inherit=True)
 
         SourceFileLoader.get_code = get_marked_code  # type: ignore[assignment,method-assign]
+
+    def mark(self, tree: ast.Module, path: str) -> None:
+        """A stubbed function loses its body here, since its own module may call it on import."""
+        file = self._app.relative(path)
+        module = "." + file.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+        named = (stub.partition(":") for stub in self._stubs)
+        _mark(tree, file, {name for home, _, name in named if module.endswith(f".{home}")})
 
     def _note(self, name: str) -> None:
         if name not in self.ran and not _in_reducer():
             self.ran.add(name)
 
 
-def mark_functions(node: ast.AST, file: str, owner: str = "") -> None:
+def _mark(node: ast.AST, file: str, stubbed: set[str], owner: str = "") -> None:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
             continue
-        mark_functions(child, file, f"{child.name}." if isinstance(child, ast.ClassDef) else "")
+        _mark(child, file, stubbed, f"{child.name}." if isinstance(child, ast.ClassDef) else "")
         if isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef):
-            name = ast.Constant(f"{file}:{owner}{child.name}")
-            note = ast.Expr(ast.Call(ast.Name(NOTE, ast.Load()), [name], []))
-            ast.fix_missing_locations(ast.copy_location(note, child.body[0]))
-            child.body.insert(0 if ast.get_docstring(child) is None else 1, note)
+            name, start = owner + child.name, int(ast.get_docstring(child) is not None)
+            if name in stubbed:
+                child.body[start:] = [_statement(_stub_body(child), child.body[0])]
+            else:
+                note = f"{NOTE}({f'{file}:{name}'!r})"
+                child.body.insert(start, _statement(note, child.body[0]))
+
+
+def _stub_body(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
+    if function.name == "__init__":
+        return "pass"
+    gives_text = function.returns is not None and ast.unparse(function.returns) == "str"
+    value = repr(function.name) if gives_text else f"{STUB}({function.name!r})"
+    yields = any(isinstance(node, ast.Yield) for node in ast.walk(function))
+    return f"{'yield' if yields else 'return'} {value}"
+
+
+def _statement(source: str, place: ast.stmt) -> ast.stmt:
+    statement = ast.parse(source).body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, place)
+    return statement
 
 
 def _in_reducer() -> bool:

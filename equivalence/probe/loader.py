@@ -8,18 +8,20 @@ import builtins
 import getpass
 import importlib
 import inspect
+import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
 from .channel import Json
-from .environment import SECRET
+from .diagnosis import diagnose
+from .environment import SECRET, dummy_value, supply_dummies
 from .factories import Factories
-from .functions import mark_functions
+from .functions import Functions
 from .notebook import read_source
 from .paths import ImportPaths
 from .place import AppFolder
@@ -27,13 +29,23 @@ from .stage import StopLoading
 from .stubs import Anything
 
 MAX_FAILURES = 5
+DJANGO_SETTINGS = "DJANGO_SETTINGS_MODULE"
 
 
 class Loader:
     """Loads entry points, and collects what goes wrong in them."""
 
-    def __init__(self, app: AppFolder, paths: ImportPaths, loop: asyncio.AbstractEventLoop) -> None:
-        self._app, self._paths, self._loop = app, paths, loop
+    def __init__(
+        self,
+        app: AppFolder,
+        paths: ImportPaths,
+        functions: Functions,
+        loop: asyncio.AbstractEventLoop,
+    ) -> None:
+        self._app, self._paths, self._functions, self._loop = app, paths, functions, loop
+        self._unset = supply_dummies(app)
+        self._entry: Path | None = None
+        self._setup = ""
         self._factories = Factories(loop)
         self._scopes: dict[Path, ModuleType] = {}
         self._failures: list[Json] = []
@@ -44,12 +56,15 @@ class Loader:
     def set_up(self, code: str) -> None:
         """Run the user's `setup` code, which may import the app's modules."""
         self._paths.enter(Path(self._app.path, "setup.py"), ast.Module([], []))
+        self._setup = code
         exec(compile(code, "<setup>", "exec"), {"__name__": "setup"})
 
-    def load(self, entry: str, name: str, main: bool) -> list[Json]:
-        self._failures, self._cut_short = [], False
+    def load(self, entry: str, name: str, main: bool, dummies: Sequence[str]) -> list[Json]:
+        self._failures, self._cut_short, self._entry = [], False, None
         with self._noting_failures():
-            module = self._module(self._file(entry), main)
+            self._entry = self._file(entry)
+            self._supply(dummies, self._entry)
+            module = self._module(self._entry, main)
             if name:
                 self._cut_short = False
                 self._factories.build(name, vars(module))
@@ -57,6 +72,28 @@ class Loader:
             why = f"{leaked} was imported from the real project, not from its scratch copy"
             return [{"where": entry, "why": why, "fatal": True}]
         return self._failures[:MAX_FAILURES]
+
+    def _supply(self, variables: Sequence[str], file: Path) -> None:
+        missing = [name for name in variables if name not in os.environ]
+        for name in missing:
+            value = self._django_settings(file) if name == DJANGO_SETTINGS else None
+            os.environ[name] = value or dummy_value(name)
+        if missing:  # The app's modules hold what they read before.
+            self._scopes.clear()
+            self._paths.forget_app()
+            self.set_up(self._setup)
+
+    def _django_settings(self, file: Path) -> str | None:
+        scripts = (folder / "manage.py" for folder in file.parents if self._app.holds(str(folder)))
+        texts = "".join(read_source(str(script)) for script in scripts if script.is_file())
+        named = re.search(rf"{DJANGO_SETTINGS}\W+([\w.]+)", texts)
+        return named[1] if named else None
+
+    def _start_django(self) -> None:
+        if DJANGO_SETTINGS in os.environ:
+            with self._noting_failures():
+                if not importlib.import_module("django.apps").apps.loading:
+                    importlib.import_module("django").setup()
 
     def _file(self, entry: str) -> Path:
         path = Path(self._app.path, entry)
@@ -69,6 +106,7 @@ class Loader:
         tree = ast.parse(read_source(str(file)), str(file))
         name = self._paths.enter(file, tree)
         sys.argv = [str(file)]
+        self._start_django()
         package = name if file.stem == "__init__" else name.rpartition(".")[0]
         if parent := name.rpartition(".")[0]:
             self._import_package(parent, file.parent.parent if package == name else file.parent)
@@ -86,7 +124,7 @@ class Loader:
         if notebook:
             vars(module).update(display=Anything(), get_ipython=Anything())
         sys.modules[module.__name__] = self._scopes[file] = module
-        mark_functions(tree, self._app.relative(str(file)))
+        self._functions.mark(tree, str(file))
         self._execute(tree, module)
         if parent and not main:
             vars(sys.modules[parent]).setdefault(name.rpartition(".")[2], module)
@@ -96,12 +134,15 @@ class Loader:
         """A package whose `__init__` fails still lets the file in it be tried."""
         if parent := name.rpartition(".")[0]:
             self._import_package(parent, folder.parent)
-        with self._noting_failures():
-            importlib.import_module(name)
+        if (folder / "__init__.py").is_file():  # Else a module of the same name would win.
+            with self._noting_failures():
+                importlib.import_module(name)
         if not hasattr(sys.modules.get(name), "__path__"):
             package = sys.modules[name] = ModuleType(name)
             package.__path__ = [str(folder)]
             package.__spec__ = ModuleSpec(name, None, is_package=True)
+            if parent:
+                vars(sys.modules[parent]).setdefault(folder.name, package)
 
     def _execute(self, tree: ast.Module, module: ModuleType) -> None:
         """One statement at a time: a script may run one graph before it builds the next."""
@@ -126,19 +167,10 @@ class Loader:
             ended = _was_stopped(error) or (isinstance(error, SystemExit) and not error.code)
             # After a statement that did not finish, the names it would have set are missing.
             if not ended and not (self._cut_short and isinstance(error, NameError)):
-                self._failures.append(self._failure(error))
+                self._failures.append(diagnose(error, self._app, self._entry, self._unset))
             self._cut_short = True
         finally:
             asyncio.set_event_loop(self._loop)  # The app's `asyncio.run` leaves none.
-
-    def _failure(self, error: BaseException) -> Json:
-        text = " ".join(str(error).replace(self._app.path, ".").split())[:400]
-        failure = {"where": self._app.origin_of(error), "why": f"{type(error).__name__}: {text}"}
-        if isinstance(error, ModuleNotFoundError) and error.name:
-            failure["module"] = error.name
-        elif variable := re.search(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b", text):
-            failure["env"] = variable[0]
-        return failure
 
 
 def _was_stopped(error: BaseException) -> bool:

@@ -10,6 +10,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables.config import ensure_config
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.types import interrupt
 from pydantic import BaseModel, TypeAdapter
 
@@ -46,7 +47,8 @@ class PlainModel(BaseChatModel):
         raise RuntimeError("a streaming model call was not intercepted")
 
     def bind_tools(self, tools: Any, *, parallel_tool_calls: Any = None, **options: Any) -> Any:
-        return self.bind(tools=list(tools), parallel_tool_calls=parallel_tool_calls, **options)
+        specs = [convert_to_openai_tool(tool) for tool in tools]
+        return self.bind(tools=specs, parallel_tool_calls=parallel_tool_calls, **options)
 
 
 def script_models(stage: Stage) -> None:

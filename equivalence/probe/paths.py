@@ -4,6 +4,7 @@ import ast
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from .place import AppFolder, is_inside, is_installed
 
@@ -18,6 +19,10 @@ class ImportPaths:
         self._origin = os.path.realpath(origin) if origin else None
         self._added: list[str] = []
         self._redirect_editable_installs()
+        # These are namespace packages, which a folder of the same name in the app would join.
+        for name, module in list(sys.modules.items()):
+            if name.partition(".")[0] == "langgraph" and hasattr(module, "__path__"):
+                module.__path__ = list(module.__path__)
 
     def enter(self, file: Path, tree: ast.Module) -> str:
         """Prepare to run the file, and return its name as a module."""
@@ -38,6 +43,14 @@ class ImportPaths:
                 if file.is_file() and self._app.holds(str(file)):
                     return file
         return None
+
+    def forget_app(self) -> None:
+        """Have the app's modules run again when they are next imported."""
+        for name, module in list(sys.modules.items()):
+            attributes = getattr(module, "__dict__", {})
+            places = [attributes.get("__file__"), *_folders(attributes)]
+            if any(isinstance(place, str) and self._app.holds(place) for place in places):
+                del sys.modules[name]
 
     def loaded_from_origin(self) -> str | None:
         """A module from the user's real folder would be the same code on both sides."""
@@ -76,7 +89,7 @@ class ImportPaths:
                 files = (f for h in homes for f in (h / "__init__.py", Path(f"{h}.py")))
                 if next((str(f) for f in files if f.is_file()), None) != file:
                     stale.add(name)
-            elif file is None and any(map(self._app.holds, attributes.get("__path__", ()))):
+            elif file is None and any(map(self._app.holds, _folders(attributes))):
                 stale.add(name)
         for name in [name for name in sys.modules if name.partition(".")[0] in stale]:
             del sys.modules[name]
@@ -98,3 +111,10 @@ class ImportPaths:
         if not self._origin or not is_inside(path, self._origin):
             return False
         return not is_inside(path, self._app.path) and not is_installed(path)
+
+
+def _folders(module: dict[str, Any]) -> list[str]:
+    try:
+        return list(module.get("__path__", ()))
+    except (KeyError, TypeError):  # A namespace package without its parent, or no package at all.
+        return []

@@ -7,7 +7,6 @@ from typing import Any
 
 from .channel import Channel, Json
 from .describe import Describer
-from .environment import supply_dummies
 from .functions import Functions
 from .graphs import follow_graphs
 from .guard import Guard
@@ -36,8 +35,8 @@ class Session:
         self._guard = Guard(app, start["scratch"], channel)
         self._describer = Describer(registry, app)
         self._runner = Runner(self._stage, loop)
-        self._loader = Loader(app, ImportPaths(app, start["origin"]), loop)
-        self._functions = Functions(app)
+        self._functions = Functions(app, start["stub"])
+        self._loader = Loader(app, ImportPaths(app, start["origin"]), self._functions, loop)
         self._scripts: dict[str, dict[str, Any]] = {}
         registry.install()
         self._functions.install()
@@ -46,8 +45,7 @@ class Session:
         script_tools(self._stage)
         self_test(loop)
         replace_services(start["mcp"])
-        supply_dummies(app)
-        install_stubs(start["stub"])
+        install_stubs(start["stub"], app)
         if start.get("library"):
             sys.meta_path.append(Overlay("langgraph_supervisor", start["library"]))
         name_place_when_ended(app, channel)
@@ -57,7 +55,8 @@ class Session:
         self._loader.set_up(code)
 
     def load(self, request: Json) -> Json:
-        failures = self._loader.load(request["file"], request["name"], request["main"])
+        entry = (request[key] for key in ("file", "name", "main", "dummies"))
+        failures = self._loader.load(*entry)
         return {"failures": failures, "graphs": self._describer.graphs()}
 
     def run(self, request: Json) -> Json:

@@ -10,6 +10,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from .hooks import after_import
+from .place import AppFolder
 
 
 class Anything:
@@ -98,14 +99,14 @@ class _MissingParents(_StubFinder):
         return ModuleSpec(name, self, is_package=True) if needed else None
 
 
-def install_stubs(names: Sequence[str]) -> None:
+def install_stubs(names: Sequence[str], app: AppFolder) -> None:
     """Replace each `module`, with its submodules, and each `module:attribute`."""
     modules = [name for name in names if ":" not in name]
     attributes: dict[str, list[str]] = {}
     for module, _, attribute in (name.partition(":") for name in names if ":" in name):
         attributes.setdefault(module, []).append(attribute)
     for module, paths in attributes.items():
-        after_import(module, partial(_replace, paths))
+        after_import(module, partial(_replace, paths, app))
     finder = _StubFinder(modules)
     for loaded in [name for name in sys.modules if f"{name}.".startswith(finder.prefixes)]:
         del sys.modules[loaded]
@@ -114,10 +115,12 @@ def install_stubs(names: Sequence[str]) -> None:
     importlib.invalidate_caches()
 
 
-def _replace(paths: Sequence[str], module: ModuleType) -> None:
+def _replace(paths: Sequence[str], app: AppFolder, module: ModuleType) -> None:
     for path in paths:
         *parents, name = path.split(".")
         owner: Any = module
         for parent in parents:
             owner = getattr(owner, parent)
-        setattr(owner, name, Anything(name))
+        code = getattr(getattr(owner, name, None), "__code__", None)
+        if code is None or not app.holds(code.co_filename) or code.co_name != name:
+            setattr(owner, name, Anything(name))  # The app's own functions are emptied instead.
