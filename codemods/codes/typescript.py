@@ -10,28 +10,28 @@ STATE_NEEDS_GRAPH = Code(
     "Use keys without a leading underscore, defaults that are the same in every run, and the "
     "standard reducer for `messages`; read `structuredResponse` from the result of `invoke`.",
 )
-INNER_NODE_NAME = Code(
+STAYS_BEFORE_1 = Code(
     "SM402",
-    "inner-node-name",
-    "blocker",
-    "This names a node inside the supervisor, which `createAgent` names differently under either "
-    "target.",
-    'Accept the new name too ("model_request" beside "agent"), then run `migrate apply` again.',
+    "stays-before-1",
+    "note",
+    "This would break on LangChain 1.x, which `createAgent` needs. So the package keeps its "
+    "versions, and its supervisors become graphs on `createReactAgent`.",
+    "To reach tools, run `migrate undo`, replace this, and apply again. `--target tools` lifts the "
+    "package now, and leaves this to you.",
 )
 NOT_IN_CREATE_AGENT = Code(
     "SM403",
     "not-in-create-agent",
-    "blocker",
-    "`createAgent` has no faithful form of this.",
-    "Change it, then run `migrate apply` again.",
-)
-RUNS_AS_MIDDLEWARE = Code(
-    "SM404",
-    "runs-as-middleware",
     "note",
-    "This now runs as middleware, so an error that it throws arrives wrapped in a "
-    "`MiddlewareError` with the same name and message.",
-    "Where you test such an error with `instanceof`, test its `cause`.",
+    "`createAgent` has no faithful form of this, so the supervisor runs on `createReactAgent`.",
+    "Pass one model, have hooks return only updates, and start no tool's name with `extract-`.",
+)
+MOCK_MOVED = Code(
+    "SM404",
+    "mock-moved",
+    "note",
+    "This test replaced `createSupervisor`. It now replaces `supervisorGraph` in the same way.",
+    "Run the test. The supervisor's agent is now really made, so its model must be an object.",
 )
 OLD_RELEASE = Code(
     "SM405",

@@ -78,6 +78,7 @@ def describe_call(values: Values, expr: Expr, version: Version | None) -> Call:
 def _written_options(project: Project, argument: Expr) -> list[Option] | None:
     literal = unwrap(argument.node)
     found: dict[str, Option] = {}
+    given: list[tuple[Node, Expr, Node | None]]
     for entry in parts(literal) if literal.type == "object" else [argument.node]:
         if entry == argument.node or entry.type == "spread_element":
             holder = unwrap(parts(entry)[0] if entry.type == "spread_element" else entry)

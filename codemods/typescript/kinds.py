@@ -107,11 +107,20 @@ def is_text(project: Project, expr: Expr, depth: int = 0) -> bool:
     return False
 
 
-def is_list(project: Project, expr: Expr) -> bool:
+def is_list(project: Project, expr: Expr, depth: int = 0) -> bool:
     """Whether it is certainly an array."""
-    node = project.definition(expr).node
-    function = callee(node) if node.type == "call_expression" else None
-    return node.type == "array" or bool(function and member_name(function) in ("map", "filter"))
+    expr = project.definition(expr)
+    function = callee(expr.node) if expr.node.type == "call_expression" else None
+    if function is None or depth > MAX_DEPTH:
+        return expr.node.type == "array"
+    made = project.definition(expr.at(function))
+    if made.node.type not in FUNCTIONS:
+        return member_name(function) in ("map", "filter")
+    body = field(made.node, "body")
+    statements = parts(body) if body and body.type == "statement_block" else None
+    always_returns = statements is None or [s.type for s in statements[-1:]] == ["return_statement"]
+    results = [is_list(project, made.at(node), depth + 1) for node in returned(made.node)]
+    return always_returns and not has_token(made.node, "async") and bool(results) and all(results)
 
 
 def fixed_object(project: Project, expr: Expr) -> Expr | None:

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from codemods.codes.typescript import MOCK_MOVED
 from codemods.findings import Location
 from codemods.options import Options
 from codemods.plan import SCRIPT_ENDINGS
@@ -15,7 +16,9 @@ from codemods.typescript.supervisor.dead_imports import remove_dead_imports
 from codemods.typescript.supervisor.describe import describe_site
 from codemods.typescript.supervisor.exports import replace_export
 from codemods.typescript.supervisor.files import Files
+from codemods.typescript.supervisor.mocks import move_mock
 from codemods.typescript.supervisor.rewrite import CallRewrite
+from codemods.typescript.upgrade.obstacles import Obstacles
 from codemods.typescript.upgrade.projects import Upgrade
 from codemods.typescript.upgrade.react_workers import convert_workers
 from codemods.typescript.upgrade.versions import declaring, library_release
@@ -30,6 +33,7 @@ class TypeScriptLanguage:
         self._options = options
         self._project = Project(workspace.tree)
         self._values = Values(self._project)
+        self._obstacles = Obstacles(self._project, options)
         self._calls: dict[Location, Call] = {}
         self._readers: dict[Location, Expr] = {}
 
@@ -45,7 +49,8 @@ class TypeScriptLanguage:
                 call = describe_call(
                     self._values, expr, library_release(self._project.packages, path)
                 )
-                site, evidence = describe_site(self._values, call, self._options)
+                obstacles = self._obstacles.of(path)
+                site, evidence = describe_site(self._values, call, self._options, obstacles)
                 if path in self._project.unreadable:
                     site.blockers = [b for b in self._uses.blockers if b.location.path == path]
                 self._calls[site.location] = call
@@ -64,7 +69,7 @@ class TypeScriptLanguage:
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
-        files = Files(self._project, workspace)
+        files = Files(self._project, workspace, self._obstacles.hold)
         self._mark_readers(files, sites)
         freed = self._freed_files(sites)
         for name, use in self._uses.others:
@@ -74,18 +79,32 @@ class TypeScriptLanguage:
             teams = [(site, self._calls[site.location]) for site in sites]
             workspace.report(*convert_workers(self._values, files, teams))
         self._rewrite_calls(files, [site for site in sites if site.target])
+        moved_mocks = self._move_mocks(files, sites, freed)
         written, failed = files.write()
         for site in sites:
             if site.target and site.location.path in failed:
                 site.target, site.reason = None, "its file could not be rewritten"
         moved = {self._package(site.location.path) for site in sites if site.target}
         for mock in self._uses.mocks:
-            if mock.location.path in freed or self._package(mock.location.path) in moved:
+            if mock.location in moved_mocks and mock.location.path not in failed:
+                workspace.report(MOCK_MOVED.at(mock.location))
+            elif mock.location.path in freed or self._package(mock.location.path) in moved:
                 workspace.report(mock)
         remove_dead_imports(self._project, workspace, {*written, *freed, *self._passing_on(freed)})
         left = find_uses(self._project.reread(workspace.read)) if written or freed else self._uses
         new_code = [path for path in written if files.has_new_code(path)]
-        Upgrade(self._values, workspace, options).run(new_code, left)
+        held = list(filter(self._obstacles.hold, new_code))
+        Upgrade(self._values, workspace, options).run(new_code, held, left)
+
+    def _move_mocks(self, files: Files, sites: list[Site], freed: set[str]) -> set[Location]:
+        moved = set()
+        for mock in (mock for mock in self._uses.module_mocks if mock.source.path in freed):
+            package = self._package(mock.source.path)
+            teams = [(s, self._calls[s.location]) for s in sites]
+            theirs = [(s, call) for s, call in teams if self._package(s.location.path) == package]
+            if move_mock(files, mock, theirs):
+                moved.add(mock.location)
+        return moved
 
     def _rewrite_calls(self, files: Files, sites: list[Site]) -> None:
         # A call inside another goes first, so that the outer one takes its new form along.

@@ -52,7 +52,7 @@ class Link:
 
 
 def links(source: Source) -> list[Link]:
-    found = []
+    found: list[Link] = []
     for statement in parts(source.root):
         if statement.type == "import_statement":
             found += _imported(source, statement)

@@ -121,7 +121,7 @@ class Packages:
             yield join(posixpath.dirname(importer), specifier)
             return
         options = self.compiler_options(importer)
-        root = options.get("baseUrl", options.get("pathsBase", ""))
+        root = str(options.get("baseUrl", options.get("pathsBase", "")))
         yield from (join(root, to) for to in _mapped(table(options, "paths"), specifier))
         if "baseUrl" in options:
             yield join(root, specifier)

@@ -42,6 +42,8 @@ class Uses:
     # Uses of the other exports, and of the type of `createSupervisor`, each with the export's name.
     others: list[tuple[str, Expr]] = field(default_factory=list)
     mocks: list[Finding] = field(default_factory=list)
+    # The strings by which tests name the library to replace it whole. Each is among `mocks`.
+    module_mocks: list[Expr] = field(default_factory=list)
     blockers: list[Finding] = field(default_factory=list)
     # Strings that name the package for a bundler or the like.
     mentions: list[Location] = field(default_factory=list)
@@ -138,6 +140,7 @@ def _check_strings(source: syntax.Source, uses: Uses) -> None:
         use, holder = Expr(source, string), string.parent
         if _is_mocker(holder) or (holder and holder.type == "pair" and b"esmock" in source.data):
             uses.files.add(source.path)
+            uses.module_mocks.append(use)
             message = "This test mocks the library, which the app no longer imports."
             uses.mocks.append(codes.PATCHED_IN_TESTS.at(use.location, message, remedy=MOCK_REMEDY))
         elif _may_be_loaded(use):

@@ -177,15 +177,15 @@ class Values:
 def members(holder: Node, name: str) -> Iterator[Node]:
     """The values of a class's, an enum's or an object's member."""
     for entry in parts(field(holder, "body") or holder):
-        if (key_name(field(entry, "property")) or entry_name(entry)) == name:
-            if entry_value(entry) != entry or "field" not in entry.type:
-                yield entry_value(entry)
+        is_named = (key_name(field(entry, "property")) or entry_name(entry)) == name
+        if is_named and (entry_value(entry) != entry or "field" not in entry.type):
+            yield entry_value(entry)
     if holder.type in CLASSES and f".{name}".encode() in (holder.text or b""):
         for node in walk(holder):
             left, right = field(node, "left"), field(node, "right")
-            if node.type == "assignment_expression" and left and right:
-                if member_name(left) == name and text(right) not in ("null", "undefined"):
-                    yield right
+            is_set = node.type == "assignment_expression" and left and member_name(left) == name
+            if is_set and right and text(right) not in ("null", "undefined"):
+                yield right
 
 
 def _chain_end(call: Node) -> Node:

@@ -32,8 +32,8 @@ def launch(side: Side) -> Launch:
     tsx = _first(folders, "node_modules/tsx/package.json") or _global_tsx()
     if tsx is None and any(file.endswith(TYPESCRIPT) for file in files):
         raise CheckError(
-            "Running TypeScript needs the package tsx. Install it with `npm install --save-dev tsx`, "
-            "or with `npm install --global tsx`."
+            "Running TypeScript needs the package tsx. Install it with "
+            "`npm install --save-dev tsx`, or with `npm install --global tsx`."
         )
     env = {"TSX_DISABLE_CACHE": "1", "NODE_NO_WARNINGS": "1"}
     copies = (side.folder / up for file in files for up in Path(file).parents)

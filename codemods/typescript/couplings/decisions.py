@@ -29,7 +29,7 @@ Decision = tuple[Expr, set[str]]
 
 
 def compared_with(values: Values, value: Expr, *, keys: bool = False) -> Iterator[Decision]:
-    """Each decision made on the value, with the texts it is held against; none if those are unknown.
+    """Each decision made on the value, with the texts it is held against, as far as known.
 
     With `keys`, the decisions on an object's keys instead.
     """

@@ -2,15 +2,37 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from codemods.codes.typescript import INNER_NODE_NAME
-from codemods.findings import Code, Finding, Location
+from codemods.codes import couplings as codes
+from codemods.codes import typescript as script_codes
+from codemods.findings import Code, Location
 from codemods.sites import Coupling
 from codemods.typescript.calls import Call
 from codemods.typescript.library import INNER_NODES
 from codemods.typescript.project import Expr, Project
 from codemods.typescript.syntax import brief, string_value
 from codemods.typescript.values import Values
+
+# The shared codes give their remedies in Python's names.
+REMEDIES = {
+    codes.STREAM_BY_NODE: "As tools, updates come from the nodes `model_request` and `tools`. Tell "
+    "workers apart by the name of the tool message.",
+    codes.UPDATE_AS_NODE: "Update the state without naming a node, or name `model_request` or "
+    "`tools`.",
+    codes.INNER_NODE: "`createAgent` calls the node `agent` `model_request`. Accept that name too, "
+    "or test the message's type.",
+    codes.WORKER_MESSAGES: "As tools, a worker adds one tool message. Read that, have the worker "
+    "write what you need to a state key, or stream with `subgraphs: true`.",
+    codes.GRAPH_NAME: "Give the graph a name in `compile({ name })`, and use that name here.",
+}
+# Only a supervisor on createReactAgent keeps these.
+NEED_REACT = {
+    codes.INNER_NODE.id,
+    script_codes.NOT_IN_CREATE_AGENT.id,
+    script_codes.STATE_NEEDS_GRAPH.id,
+    script_codes.STAYS_BEFORE_1.id,
+}
 
 
 class Evidence:
@@ -27,8 +49,11 @@ class Evidence:
         mode = call.value("outputMode")
         self.keeps_history = mode is not None and string_value(mode.node) != "last_message"
         self.has_subgraph_stream = False
-        self.blockers: list[Finding] = []
         self.streams: list[Expr] = []
+        # Streams that show the nodes inside the supervisor too.
+        self.deep_streams: list[Expr] = []
+        # Code that shows or hands on the whole history, or draws the graph.
+        self.displays: list[Expr] = []
         self.savers: list[Expr] = []
         # The code behind each coupling's location.
         self.readers: dict[Location, Expr] = {}
@@ -44,6 +69,7 @@ class Evidence:
         where = at.location
         self.readers[where] = at
         said = f"`{brief(at.node)}` {what}" if quote else f"This {what}"
+        code = replace(code, remedy=REMEDIES.get(code, code.remedy))
         self._couplings.setdefault((where.path, where.line, code.id), Coupling(code, where, said))
 
     def names_any(self, texts: set[str]) -> bool:
@@ -55,15 +81,7 @@ class Evidence:
         old = sorted(texts & (INNER_NODES.keys() - self.node_names))
         gone = [name for name in old if INNER_NODES[name].encode() not in at.source.data]
         for name in gone:
-            new = INNER_NODES[name]
-            self.blockers.append(
-                INNER_NODE_NAME.at(
-                    at.location,
-                    f'`{brief(at.node)}` names the node "{name}" inside the supervisor, and '
-                    f'`createAgent` calls that "{new}".',
-                    remedy=f'Accept "{new}" here too, then run `migrate apply` again.',
-                )
-            )
+            self.add(codes.INNER_NODE, at, f"names the node `{name}` inside an agent")
         return bool(gone)
 
 

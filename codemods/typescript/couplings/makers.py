@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from codemods.codes import couplings as codes
-from codemods.codes.typescript import STATE_NEEDS_GRAPH
+from codemods.codes.typescript import NOT_IN_CREATE_AGENT, STATE_NEEDS_GRAPH
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.library import FUNCTION
 from codemods.typescript.project import Expr
 from codemods.typescript.syntax import (
+    FUNCTIONS,
+    arguments,
     callee,
     enclosing,
     entry_name,
@@ -43,6 +45,32 @@ def find_in_makers(evidence: Evidence) -> None:
     for found in nodes_behind(values, call.value("stateSchema")):
         if found.node.type == "pair" and (why := _state_fault(values, found)):
             evidence.add(STATE_NEEDS_GRAPH, found, why)
+    for found, why in _not_in_create_agent(evidence):
+        evidence.add(NOT_IN_CREATE_AGENT, found, why)
+
+
+def _not_in_create_agent(evidence: Evidence) -> Iterator[tuple[Expr, str]]:
+    call, values = evidence.call, evidence.values
+    model = call.value("llm")
+    if model and any(found.node.type in FUNCTIONS for found in values.candidates(model)):
+        yield model, "is a function, which `createAgent` does not take as its model"
+    for hook in ("preModelHook", "postModelHook"):
+        for found in nodes_behind(values, call.value(hook)):
+            is_new = found.node.type == "new_expression"
+            is_command = is_new and values.project.called(found) == "Command"
+            given = map(found.at, arguments(found.node) if is_command else [])
+            if any(values.option(options, "goto") for options in given):
+                yield found, f"jumps out of `{hook}`, which middleware cannot do"
+    if name := extraction_tool(values, call.value("tools")):
+        yield name, "names a tool that `createAgent` would never run"
+
+
+def extraction_tool(values: Values, tools: Expr | None) -> Expr | None:
+    """The name of a tool that createAgent would take for its own structured output."""
+    names = (found for found in nodes_behind(values, tools) if entry_name(found.node) == "name")
+    return next(
+        (n for n in names if (string_value(entry_value(n.node)) or "").startswith("extract-")), None
+    )
 
 
 def nodes_behind(

@@ -1,22 +1,21 @@
 """Follows a supervisor's graph to its results, and finds the readers that need the old shape."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
 from codemods.codes import couplings as codes
 from codemods.codes.typescript import STATE_NEEDS_GRAPH
-from codemods.typescript.couplings.decisions import compared_with
+from codemods.typescript.couplings.decisions import compared_with, texts
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import CALL, ITEM, Flow, Value
+from codemods.typescript.couplings.history import check_offset, check_pass
 from codemods.typescript.library import FUNCTION
 from codemods.typescript.project import Expr
 from codemods.typescript.syntax import (
     arguments,
     call_of,
     callee,
-    field,
     member_name,
     outermost,
     parts,
@@ -28,7 +27,8 @@ OLD_SHAPE = {"builder", "getSubgraphs", "getSubgraphsAsync", "nodes"}
 RUNS = {"batch", "compile", "invoke", "stream", "streamEvents", "withConfig"}
 NOT_NODES = {"__interrupt__", "__metadata__", "__end__", "__start__", ""}
 OBJECT_MEMBERS = {"catch", "constructor", "finally", "hasOwnProperty", "length", "then", "toString"}
-FROM_END = re.compile(r".*\.length\s*-\s*(\d+)|-\s*(\d+)", re.S)
+DEFAULT_NAME = "LangGraph"
+DRAWINGS = {"getGraph", "getGraphAsync"}
 # What a property of each kind of thing holds. A name may be a node's; a label may be anything's.
 SHAPES: dict[str, dict[str, Value]] = {
     "state": {"messages": Value("messages")},
@@ -89,7 +89,9 @@ class Readers:
         if kind in ("builder", "graph"):
             return list(self._method(kind, step, at))
         if kind == "messages":
-            self._check_offset(step, at)
+            check_offset(self._evidence, step, at)
+            if step == ITEM:
+                check_pass(self._evidence, at)
         elif kind == "update" and step not in ("keys", ITEM, CALL, *OBJECT_MEMBERS, *NOT_NODES):
             self._check_node(step, at)
             return [Value("state")]
@@ -133,6 +135,8 @@ class Readers:
         evidence = self._evidence
         if kind in ("name", "label") and evidence.check_inner_nodes(others, decision):
             return
+        if kind == "label" and DEFAULT_NAME in others and not self._outer:
+            evidence.add(codes.GRAPH_NAME, decision, "tests for the graph's default name")
         if kind == "called tool":
             matters = evidence.keeps_history and any(
                 not o.startswith("transfer_to") for o in others
@@ -157,20 +161,6 @@ class Readers:
         if evidence.names_any({name}) or (not self._outer and (unknown or name == "tools")):
             evidence.add(codes.STREAM_BY_NODE, at, f"reads the update of the node `{name}`")
 
-    def _check_offset(self, step: str, at: Expr) -> None:
-        call = call_of(at.node)
-        index = arguments(call)[:1] if call and step in ("at", "slice") else []
-        written = text(index[0] if index else field(at.node, "index"))
-        back = FROM_END.fullmatch(written)
-        if back:
-            offset = int(back[1] or back[2])
-            # A longer slice is a window on the history, not a place in it.
-            fixed = offset > 1 and (step != "slice" or offset <= 4)
-        else:
-            fixed = step != "slice" and (written or step).isdigit() and int(written or step) > 0
-        if fixed:
-            self._evidence.add(codes.MESSAGE_OFFSET, at.at(call or at.node), "reads by position")
-
     def _method(self, kind: str, name: str, at: Expr) -> Iterator[Value]:
         call = call_of(at.node)
         given = [at.at(node) for node in arguments(call)] if call else []
@@ -178,6 +168,10 @@ class Readers:
             self._evidence.savers += self._settings(given, "checkpointer")
         elif name in ("stream", "streamEvents"):
             self._evidence.streams.append(at)
+            if name == "streamEvents" or self._is_deep(given[1:]):
+                self._evidence.deep_streams.append(at)
+        elif name in DRAWINGS and not self._outer:
+            self._evidence.displays.append(at)
         if not self._outer:
             self._check_use(kind, name, at, given)
         if kind == "builder":
@@ -235,6 +229,11 @@ class Readers:
 
     def _is_on(self, given: list[Expr], key: str) -> bool:
         return any(text(found.node) != "false" for found in self._settings(given, key))
+
+    def _is_deep(self, given: list[Expr]) -> bool:
+        modes = self._settings(given, "streamMode")
+        has_tokens = any("messages" in texts(self._values, mode) for mode in modes)
+        return has_tokens or self._is_on(given, "subgraphs")
 
     def _chunks(self, given: list[Expr]) -> Iterator[Value]:
         nested = self._is_on(given, "subgraphs")

@@ -2,6 +2,7 @@
 
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import Value
+from codemods.typescript.couplings.history import find_in_workers
 from codemods.typescript.couplings.makers import find_in_makers
 from codemods.typescript.couplings.readers import Readers
 from codemods.typescript.couplings.wording import find_by_wording
@@ -23,4 +24,5 @@ def find_couplings(evidence: Evidence) -> None:
         for builder in waiting:
             outer.flow.follow(builder, Value("builder"))
     find_in_makers(evidence)
+    find_in_workers(evidence)
     find_by_wording(evidence)

@@ -101,9 +101,8 @@ def _holders(evidence: Evidence, expr: Expr, depth: int = 0) -> Iterator[Expr]:
             yield from _holders(evidence, use, depth + 1)
     elif parent.type == "array":
         yield from _holders(evidence, expr.at(parent), depth + 1)
-    elif parent.type == "arguments" and parent.parent and parent.parent.type == "new_expression":
-        if text(field(parent.parent, "constructor")) in ("Set", "RegExp"):
-            yield from _holders(evidence, expr.at(parent.parent), depth + 1)
+    elif (made := parent.parent) and text(field(made, "constructor")) in ("Set", "RegExp"):
+        yield from _holders(evidence, expr.at(made), depth + 1)
 
 
 def _is_read(evidence: Evidence, expr: Expr) -> bool:

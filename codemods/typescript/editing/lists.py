@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from tree_sitter import Node
 
 from codemods.typescript.editing.editor import FIXED_NEWLINE, Editor, indented
-from codemods.typescript.syntax import parts
+from codemods.typescript.syntax import entry_value, parts
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,21 @@ def take_apart(editor: Editor, brackets: Node) -> Layout:
         layout.indent = inner.removeprefix(outer) if inner.startswith(outer) else layout.indent
         layout.trailing_comma = last is not None and _comma_after(last) is not None
     return layout
+
+
+def inner_comments(editor: Editor, entry: Node) -> Item:
+    """The comments between an entry's key and its value."""
+    children = entry.named_children if entry.type == "pair" else []
+    return Item(above=tuple(editor.code(child) for child in children if child.type == "comment"))
+
+
+def renamed(editor: Editor, entry: Node, key: str) -> str:
+    """An entry of an object under another key, without its `inner_comments`."""
+    value = entry_value(entry)
+    code = editor.code(value)
+    if value.start_point[0] > entry.start_point[0]:
+        return f"{key}:" + indented(f"\n{code}", editor.style.indent)
+    return key if code == key else f"{key}: {code}"
 
 
 def _ends_line(comment: Node) -> bool:

@@ -1,4 +1,4 @@
-"""Removes entries of imports, exports and declarations, and the statements that they leave empty."""
+"""Removes entries of imports, exports and declarations, and the statements left empty."""
 
 from tree_sitter import Node
 

@@ -11,7 +11,12 @@ from codemods.typescript.links import exports
 from codemods.typescript.scopes import Scopes
 from codemods.typescript.syntax import TYPED_ENDINGS, Source, encode, parts
 
-HEADER = f"// Helpers for running agents as a supervisor's subagents.\n// {SIGNATURE}, and yours to change.\n"
+HEADER = (
+    "// Helpers for running agents as a supervisor's subagents.\n"
+    f"// {SIGNATURE}, and yours to change.\n"
+)
+# Where a package that stays below LangChain 1.0 finds the same names.
+BEFORE_1 = {"@langchain/core/utils/uuid": "uuid", "zod/v4": "zod"}
 
 
 def helper_module(
@@ -35,7 +40,7 @@ def helper_module(
     else:
         blocks.append(f"module.exports = {{ {', '.join(hidden)} }};")
     body = restyled("".join(f"\n{block}\n" for block in blocks), style)
-    imports = _imports(list(added.values()), present, style, place.is_module)
+    imports = _imports(list(added.values()), present, style, place)
     if earlier is None:
         head = HEADER + "".join(f"\n{line}" for line in imports) + "\n" * bool(imports)
         return encode((head + body).replace("\n", style.newline))
@@ -46,7 +51,7 @@ def helper_module(
 
 
 def _imports(
-    added: list[Definition], present: frozenset[str], style: Style, is_module: bool
+    added: list[Definition], present: frozenset[str], style: Style, place: Placement
 ) -> list[str]:
     # A name that one definition uses as a value is not imported as a type for another.
     by_module: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
@@ -57,8 +62,8 @@ def _imports(
     return [
         import_statement(
             style,
-            STATIC if is_module else REQUIRE,
-            specifier,
+            STATIC if place.is_module else REQUIRE,
+            BEFORE_1.get(specifier, specifier) if place.before_1 else specifier,
             sorted(
                 ((*key, is_type) for key, is_type in names.items()),
                 key=lambda n: (n[2], n[0].lower()),

@@ -1,10 +1,10 @@
-import { AIMessage, ToolMessage, type BaseMessage } from "@langchain/core/messages";
+import { ToolMessage, type AIMessage, type BaseMessage } from "@langchain/core/messages";
 
 /** Providers reject a tool call without a result, which a crash or an abandoned interrupt leaves behind. */
 export function closeOpenCalls(messages: BaseMessage[]): BaseMessage[] {
-  const answered = new Set(messages.map((message) => ToolMessage.isInstance(message) && message.tool_call_id));
+  const answered = new Set(messages.map((message) => (message as ToolMessage).tool_call_id));
   return messages.flatMap((message) => {
-    const calls = AIMessage.isInstance(message) ? (message.tool_calls ?? []) : [];
+    const calls = (message as AIMessage).tool_calls ?? [];
     const open = calls.filter((call) => call.id && !answered.has(call.id));
     return [message, ...open.map((call) => standInResult(call.name, call.id ?? "", "This call has not finished."))];
   });

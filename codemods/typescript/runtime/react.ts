@@ -16,7 +16,7 @@ export interface ReactSupervisorOptions {
   postModelHook?: any;
 }
 
-/** A supervisor on createReactAgent, for code that depends on that agent's inner nodes. */
+/** A supervisor on createReactAgent, for an app that createAgent cannot run as it was. */
 export function reactSupervisor(options: ReactSupervisorOptions): SupervisorAgent {
   const { llm, tools, prompt }: any = options;
   const bound = llm.bindTools?.(tools, oneCallAtATime(llm)) ?? llm;

@@ -2,18 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Literal
 
 from tree_sitter import Node
 
-from codemods.sites import Target
 from codemods.typescript.calls import Call
-from codemods.typescript.editing.lists import Item, Layout, put_together, take_apart
+from codemods.typescript.editing.lists import (
+    Item,
+    Layout,
+    inner_comments,
+    put_together,
+    renamed,
+    take_apart,
+)
 from codemods.typescript.kinds import is_list, is_text
 from codemods.typescript.scopes import NAMES
 from codemods.typescript.supervisor.files import File
 from codemods.typescript.supervisor.state import has_private_keys, is_default_state
 from codemods.typescript.syntax import parts, string_value, text, unwrap
 from codemods.typescript.values import Values
+
+# `react` is the graph, with its supervisor on createReactAgent.
+Form = Literal["tools", "graph", "react"]
 
 PRIMARY = NAMES | {
     "array",
@@ -41,6 +52,8 @@ KEYS = {
     "includeAgentName": "includeAgentName",
     "supervisorName": "name",
 }
+# reactSupervisor takes these as the library did.
+REACT_KEYS = ("llm", "prompt", "preModelHook", "postModelHook", "responseFormat", "stateSchema")
 # These go where the option of another name is: they are evaluated there.
 PLACELESS = {"outputMode", "addHandoffMessages"}
 
@@ -49,12 +62,14 @@ class Arguments:
     """`written` lists the options in the order, and as often as, the new code evaluates them."""
 
     def __init__(
-        self, values: Values, file: File, call: Call, target: Target, task: bool, near: Node
+        self, values: Values, file: File, call: Call, form: Form, task: bool, near: Node
     ) -> None:
         self.hoisted: dict[str, str] = {}
         self.written: list[str] = []
         self._values, self._file, self._call, self._near = values, file, call, near
-        self._as_graph, self._task = target == "graph", task
+        self._as_graph, self._as_react, self._task = form != "tools", form == "react", task
+        # The comments of the options that become middleware.
+        self._comments: dict[str, Item] = {}
         self._style = file.editor.style
         self._layout = Layout(self._style.indent)
         self._room = 0
@@ -65,7 +80,7 @@ class Arguments:
         self._worker = ""
 
     def of_agent(self, layout: Layout, room: int) -> list[Item]:
-        """The entries of createAgent's argument, each where the option that gives it stood."""
+        """The entries of the agent's argument, each where the option that gives it stood."""
         self._layout, self._room, self.written = layout, room, []
         makers: dict[str, Callable[[], str]] = {
             "model": self._model,
@@ -77,27 +92,46 @@ class Arguments:
             "middleware": self._middleware,
             "name": lambda: self._code("supervisorName") or self._style.quoted("supervisor"),
         }
+        if self._as_react:
+            makers |= {name: partial(self._code, name) for name in REACT_KEYS}
+        return [
+            item.with_code(self._entry(key, makers[key]())) if isinstance(key, str) else item
+            for key, item in self._slots(layout).items()
+        ]
+
+    def _slots(self, layout: Layout) -> dict[str | Node, Item]:
+        """Each new key with its comments, and the comments of the entries that are dropped."""
         slots: dict[str | Node, Item] = {}
         early: dict[str, Item] = {}
-        options = {o.name: o for o in self._call.options.values()}
         for entry, item in layout.items.items():
-            names = [name for name, option in options.items() if option.entry == entry]
+            item = item.with_comments_of(inner_comments(self._file.editor, entry))
+            names = [name for name, option in self._call.options.items() if option.entry == entry]
             keys = [key for name in names if name not in PLACELESS and (key := self._key(name))]
             for key in keys:
                 slots.setdefault(key, early.pop(key, Item()))
-            moves = self._as_graph and names and not keys and names[0] in GRAPH_OPTIONS
+            if self._as_graph and names and not keys and names[0] in GRAPH_OPTIONS:
+                continue
             home = keys[0] if keys else self._key(names[0]) if names else None
-            if home and not moves:
-                holder = slots if home in slots else early
-                holder[home] = holder.get(home, Item()).with_comments_of(item)  # type: ignore[index, call-overload]
-            elif not moves:
+            if home is None:
                 slots[entry] = item.with_code("")
-        for key in ("middleware", "name"):
+            elif keys == ["middleware"] and len(names) == 1 and (any(item.above) or item.beside):
+                self._comments[names[0]] = item
+            elif home in slots:
+                slots[home] = slots[home].with_comments_of(item)
+            else:
+                early[home] = early.get(home, Item()).with_comments_of(item)
+        for key in ("name",) if self._as_react else ("middleware", "name"):
             slots.setdefault(key, Item())
-        return [
-            item.with_code(pair(key, makers[key]())) if isinstance(key, str) else item
-            for key, item in slots.items()
-        ]
+        return slots
+
+    def _entry(self, key: str, code: str) -> str:
+        """A value that stays as it is keeps its place too, if that is on the next line."""
+        editor = self._file.editor
+        for name, option in self._call.options.items():
+            if self._key(name) == key and self._literal(name) and option.entry.type == "pair":
+                is_same = code == editor.code(option.value.node)
+                return renamed(editor, option.entry, key) if is_same else pair(key, code)
+        return pair(key, code)
 
     def of_graph(self, layout: Layout) -> list[Item]:
         """The entries of supervisorGraph's options."""
@@ -112,6 +146,8 @@ class Arguments:
         return items
 
     def _key(self, name: str) -> str | None:
+        if self._as_react and name in REACT_KEYS:
+            return name
         if name == "prompt" and not self._text_prompt:
             return "middleware"
         if (name == "stateSchema" and not self._has_state) or (
@@ -150,8 +186,10 @@ class Arguments:
         return f"{self._file.helper(name, self._near)}({', '.join(filter(None, given))})"
 
     def _settings(self, **settings: str) -> str:
-        entries = ", ".join(pair(key, code) for key, code in settings.items() if code)
-        return f"{{{self._style.padding}{entries}{self._style.padding}}}" if entries else ""
+        items = [Item(pair(key, code)) for key, code in settings.items() if code]
+        layout = Layout(self._layout.indent, trailing_comma=self._layout.trailing_comma)
+        room = self._room - 2 * len(layout.indent.expandtabs(4))
+        return put_together("{}", items, layout, room, self._style.padding) if items else ""
 
     def _model(self) -> str:
         found = self._values.candidates(self._call.options["llm"].value)
@@ -170,24 +208,35 @@ class Arguments:
         return self._helper("agentState", self._code("stateSchema"), settings)
 
     def _middleware(self) -> str:
-        made = [self._helper("supervisorMiddleware")]
+        made = [Item(self._helper("supervisorMiddleware"))]
+
+        def add(helper: str, given: list[str], *options: str) -> None:
+            item = Item(self._helper(helper, *given))
+            room = self._room - len(self._layout.indent.expandtabs(4)) - len(",")
+            # One argument of several lines hugs the parentheses.
+            if any(given[1:]) if "\n" in item.code else len(item.code) > room:
+                tall = Layout(self._layout.indent, True, self._layout.trailing_comma)
+                parted = put_together("()", [Item(code) for code in given], tall, room)
+                item = Item(self._file.helper(helper, self._near) + parted)
+            for option in options:
+                item = item.with_comments_of(self._comments.get(option, Item()))
+            made.append(item)
+
         has_input = self._has("prompt") and not self._text_prompt
         if self._has("preModelHook"):
             hook, prompt = self._code("preModelHook"), self._code("prompt") if has_input else ""
             settings = self._settings(prompt=prompt, stateSchema=self._agent_state())
-            made.append(self._helper("preModelHook", hook, settings))
+            add("preModelHook", [hook, settings], "prompt", "preModelHook")
         elif has_input:
-            made.append(self._helper("modelInput", self._code("prompt")))
+            add("modelInput", [self._code("prompt")], "prompt")
         if self._has("postModelHook"):
             hook = self._code("postModelHook")
-            made.append(
-                self._helper("postModelHook", hook, self._settings(stateSchema=self._agent_state()))
-            )
+            settings = self._settings(stateSchema=self._agent_state())
+            add("postModelHook", [hook, settings], "postModelHook")
         if self._has("responseFormat"):
-            made.append(
-                self._helper("structuredResponse", self._code("llm"), self._code("responseFormat"))
-            )
-        return self._list("middleware", [Item(code) for code in made], Layout(self._layout.indent))
+            given = [self._code("llm"), self._code("responseFormat")]
+            add("structuredResponse", given, "responseFormat")
+        return self._list("middleware", made, Layout(self._layout.indent))
 
     def _list(self, key: str, items: list[Item], layout: Layout) -> str:
         layout = replace(layout, trailing_comma=self._layout.trailing_comma)
@@ -222,6 +271,9 @@ class Arguments:
                 item.with_code(self._as_tool(node, item.code))
                 for node, item in theirs.items.items()
             ]
+            is_bare = not any(i.above or i.beside for i in (*items, theirs.closing))
+            if not own and is_bare and [n.type for n in theirs.items] == ["spread_element"]:
+                return items[0].code.removeprefix("...")
             return self._list(
                 "tools", own + items, replace(theirs, tall=theirs.tall or layout.tall)
             )
@@ -247,8 +299,9 @@ class Arguments:
         function = f"({self._worker}) => {self._subagent(self._worker)}"
         self.written += self.written[before:]
         if len(f"tools: {workers.rsplit(chr(10), 1)[-1]}.map({function}),") > self._room:
-            head, body = function.split(" ", 2)[0], function.split(" => ", 1)[1]
-            return f"{workers}.map({head} =>\n{self._layout.indent}{body}{',' * self._layout.trailing_comma}\n)"
+            head, body = function.split(" => ", 1)
+            comma = "," * self._layout.trailing_comma
+            return f"{workers}.map({head} =>\n{self._layout.indent}{body}{comma}\n)"
         return f"{workers}.map({function})"
 
     def _subagent(self, worker: str) -> str:

@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from codemods.codes import couplings
 from codemods.codes import sites as codes
 from codemods.codes import typescript as script_codes
 from codemods.findings import Finding
 from codemods.options import Options
-from codemods.sites import Site
+from codemods.sites import Coupling, Site
 from codemods.typescript.calls import Call, worker_makers
-from codemods.typescript.couplings.evidence import Evidence
+from codemods.typescript.couplings.evidence import NEED_REACT, Evidence
 from codemods.typescript.couplings.makers import appending_keys, nodes_behind
 from codemods.typescript.couplings.search import find_couplings
 from codemods.typescript.library import OPTIONS
 from codemods.typescript.project import Expr
 from codemods.typescript.supervisor.state import is_default_state, state_keys
 from codemods.typescript.syntax import (
-    FUNCTIONS,
     arguments,
     brief,
     entry_name,
@@ -27,7 +27,7 @@ from codemods.typescript.syntax import (
 )
 from codemods.typescript.values import Values
 
-MIDDLEWARE_OPTIONS = ("preModelHook", "postModelHook", "responseFormat")
+NO_TOOL_FORM = (script_codes.STATE_NEEDS_GRAPH, script_codes.NOT_IN_CREATE_AGENT)
 PERSISTENT_SAVER = re.compile(rb"@langchain/langgraph-checkpoint-\w|extends BaseCheckpointSaver")
 STORED_REMEDY = (
     "Let paused threads finish on the old app before you deploy, or use `--target graph`. "
@@ -35,7 +35,10 @@ STORED_REMEDY = (
 )
 
 
-def describe_site(values: Values, call: Call, options: Options) -> tuple[Site, Evidence]:
+def describe_site(
+    values: Values, call: Call, options: Options, obstacles: list[Coupling]
+) -> tuple[Site, Evidence]:
+    """`obstacles` are what keeps the call's package below LangChain 1.0."""
     named = call.value("supervisorName")
     site = Site(
         call.expr.location,
@@ -50,18 +53,25 @@ def describe_site(values: Values, call: Call, options: Options) -> tuple[Site, E
     )
     evidence = Evidence(values, call, site.supervisor_name)
     find_couplings(evidence)
-    site.couplings = evidence.couplings
-    site.blockers = [*_rejected(call), *_not_in_create_agent(values, call), *evidence.blockers]
+    site.couplings = [*obstacles, *evidence.couplings]
+    site.blockers = list(_rejected(call))
+    site.notes = [*_ignored(call), *_newer_behaviour(values, call)]
     if options.target == "tools":
-        # As tools, such a state would fail at start-up or change without a word.
-        state = [c for c in site.couplings if c.code == script_codes.STATE_NEEDS_GRAPH]
+        # As tools, these would fail at start-up or change without a word.
         site.blockers += [
-            script_codes.NOT_IN_CREATE_AGENT.at(c.location, c.evidence, remedy=c.code.remedy)
-            for c in state
+            replace(c.code.at(c.location, c.evidence), severity="blocker")
+            for c in site.couplings
+            if c.code in NO_TOOL_FORM
         ]
-    site.notes = [*_ignored(call), *_newer_behaviour(values, call), *_as_middleware(call)]
+    elif (site.couplings or options.target == "graph") and not needs_react(site):
+        site.notes += _inner_output(evidence)
     site.tool_notes = [*_output(evidence), *_history(evidence), *_state(values, call)]
     return site, evidence
+
+
+def needs_react(site: Site) -> bool:
+    """Whether the graph's supervisor must run on createReactAgent."""
+    return any(coupling.code.id in NEED_REACT for coupling in site.couplings)
 
 
 def _rejected(call: Call) -> Iterator[Finding]:
@@ -75,33 +85,6 @@ def _rejected(call: Call) -> Iterator[Finding]:
     mode = call.value("outputMode")
     if mode and string_value(mode.node) not in (None, "last_message", "full_history"):
         yield codes.UNSUPPORTED_CALL.at(mode.location, f"{brief(mode.node)} is no output mode.")
-
-
-def _not_in_create_agent(values: Values, call: Call) -> Iterator[Finding]:
-    def blocker(at: Expr, message: str, remedy: str) -> Finding:
-        again = f"{remedy}, then run `migrate apply` again."
-        return script_codes.NOT_IN_CREATE_AGENT.at(at.location, message, remedy=again)
-
-    model = call.value("llm")
-    if model and any(found.node.type in FUNCTIONS for found in values.candidates(model)):
-        yield blocker(model, "`createAgent` takes no function as its model.", "Pass one model")
-    for hook in ("preModelHook", "postModelHook"):
-        for found in nodes_behind(values, call.value(hook)):
-            if found.node.type == "new_expression" and values.project.called(found) == "Command":
-                if any(values.option(found.at(given), "goto") for given in arguments(found.node)):
-                    message = f"`{hook}` jumps with `goto`, which middleware cannot do."
-                    yield blocker(found, message, "Have the hook return only an update")
-    if name := extraction_tool(values, call.value("tools")):
-        message = '`createAgent` never runs a tool whose name starts with "extract-".'
-        yield blocker(name, message, "Rename the tool")
-
-
-def extraction_tool(values: Values, tools: Expr | None) -> Expr | None:
-    """The name of a tool that createAgent would take for its own structured output."""
-    names = (found for found in nodes_behind(values, tools) if entry_name(found.node) == "name")
-    return next(
-        (n for n in names if (string_value(entry_value(n.node)) or "").startswith("extract-")), None
-    )
 
 
 def _ignored(call: Call) -> Iterator[Finding]:
@@ -129,11 +112,11 @@ def _newer_behaviour(values: Values, call: Call) -> Iterator[Finding]:
             yield script_codes.OLD_RELEASE.at(maker.location, message)
 
 
-def _as_middleware(call: Call) -> Iterator[Finding]:
-    for name in MIDDLEWARE_OPTIONS:
-        if value := call.value(name):
-            message = script_codes.RUNS_AS_MIDDLEWARE.summary.replace("This", f"`{name}`", 1)
-            yield script_codes.RUNS_AS_MIDDLEWARE.at(value.location, message)
+def _inner_output(evidence: Evidence) -> Iterator[Finding]:
+    message = "This stream keeps working. The supervisor's node `agent` is now `model_request`."
+    remedy = "If another program reads that name, have it accept both."
+    for stream in evidence.deep_streams:
+        yield couplings.OUTPUT_CHANGES.at(stream.location, message, remedy=remedy)
 
 
 def _output(evidence: Evidence) -> Iterator[Finding]:
@@ -143,6 +126,9 @@ def _output(evidence: Evidence) -> Iterator[Finding]:
     )
     for stream in evidence.streams:
         yield couplings.OUTPUT_CHANGES.at(stream.location, message)
+    message = "This keeps working, and what it shows changes: workers are now tools."
+    for display in evidence.displays:
+        yield couplings.OUTPUT_CHANGES.at(display.location, message)
     if evidence.is_served:
         yield couplings.OUTSIDE_READERS.at(evidence.call.expr.location)
 
@@ -166,7 +152,7 @@ def _history(evidence: Evidence) -> Iterator[Finding]:
 def _state(values: Values, call: Call) -> Iterator[Finding]:
     schema, agents = call.value("stateSchema"), call.value("agents")
     for key, reducer in appending_keys(values, schema):
-        message = f"The library added the entries of `{key}` again at each handoff, and this no longer happens."
+        message = f"The library added the entries of `{key}` again at each handoff. That ends."
         yield codes.REDUCER_DUPLICATES.at(reducer.location, message)
     ours = (
         list(state_keys(values, schema)) if schema and not is_default_state(values, schema) else []
@@ -177,7 +163,10 @@ def _state(values: Values, call: Call) -> Iterator[Finding]:
     for theirs in _worker_schemas(values, agents):
         for entry in state_keys(values, theirs):
             if entry and (name := entry_name(entry.node)) not in known:
-                message = f"A worker's key `{name}` is not in the supervisor's schema, so it vanishes at that boundary, as it did before."
+                message = (
+                    f"A worker's key `{name}` is not in the supervisor's schema, so it vanishes at "
+                    "that boundary, as it did before."
+                )
                 yield codes.KEY_VANISHES.at(entry.location, message)
 
 

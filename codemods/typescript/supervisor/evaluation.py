@@ -19,7 +19,7 @@ LEADING = WRAPPERS | {
 
 
 def options_to_hoist(values: Values, call: Call, written: list[str]) -> list[Option]:
-    """The options to evaluate ahead of the call, if the new code reads them in the order `written`."""
+    """The options to evaluate ahead of a call that reads them in the order `written`."""
     options = sorted([*call.options.values(), *call.ignored], key=lambda o: o.entry.start_byte)
     effects = [o for o in options if not o.through and has_effects(o.value.node)]
     changed = {

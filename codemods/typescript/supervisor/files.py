@@ -1,6 +1,8 @@
 """The files that a migration edits, and the helper modules that they come to need."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -18,7 +20,10 @@ from codemods.workspace import Workspace
 
 
 class File:
-    def __init__(self, project: Project, source: Source, planned: dict[str, bool]) -> None:
+    def __init__(
+        self, project: Project, source: Source, planned: dict[str, bool], before_1: bool
+    ) -> None:
+        self._before_1 = before_1
         self.editor = Editor(source)
         self.imports = Imports(project, self.editor)
         self.moved_links: list[Node] = []
@@ -30,7 +35,8 @@ class File:
     def helpers(self) -> str:
         """The specifier of this file's helper module."""
         if self.placement is None:
-            self.placement = place_helpers(self._project, self.editor.source, self._planned)
+            place = place_helpers(self._project, self.editor.source, self._planned)
+            self.placement = replace(place, before_1=self._before_1)
             self._planned[self.placement.path] = self.placement.is_module
         return self.placement.specifier
 
@@ -39,7 +45,10 @@ class File:
 
 
 class Files:
-    def __init__(self, project: Project, workspace: Workspace) -> None:
+    def __init__(
+        self, project: Project, workspace: Workspace, stays_before_1: Callable[[str], bool]
+    ) -> None:
+        self._stays_before_1 = stays_before_1
         self._project = project
         self._workspace = workspace
         self._files: dict[str, File] = {}
@@ -47,7 +56,8 @@ class Files:
 
     def of(self, source: Source) -> File:
         if source.path not in self._files:
-            self._files[source.path] = File(self._project, source, self._planned)
+            before_1 = self._stays_before_1(source.path)
+            self._files[source.path] = File(self._project, source, self._planned, before_1)
         return self._files[source.path]
 
     def has_new_code(self, path: str) -> bool:

@@ -10,8 +10,9 @@ from codemods.sites import Site
 from codemods.typescript.calls import Call, Option
 from codemods.typescript.editing.lists import Item, Layout, put_together, take_apart
 from codemods.typescript.library import OPTIONS
-from codemods.typescript.supervisor.arguments import PRIMARY, Arguments
+from codemods.typescript.supervisor.arguments import PRIMARY, Arguments, Form
 from codemods.typescript.supervisor.compiling import Compile, movable_compile
+from codemods.typescript.supervisor.describe import needs_react
 from codemods.typescript.supervisor.evaluation import leads_statement, options_to_hoist
 from codemods.typescript.supervisor.files import File
 from codemods.typescript.syntax import callee, field, string_value, text, unwrap
@@ -25,6 +26,7 @@ class CallRewrite:
         self._node = call.expr.node
         self._near = callee(self._node) or self._node
         self._as_graph = site.target == "graph"
+        self._as_react = self._as_graph and needs_react(site)
         self._task = task and not self._as_graph
         self._margin = len(call.expr.source.indent_at(self._node.start_byte).expandtabs(4))
 
@@ -51,8 +53,8 @@ class CallRewrite:
             if c
         ]
         layout.closing = layout.closing.with_comments_of(Item(above=tuple(outside)))
-        target = "graph" if self._as_graph else "tools"
-        arguments = Arguments(self._values, self._file, self._call, target, self._task, self._near)
+        form: Form = "react" if self._as_react else "graph" if self._as_graph else "tools"
+        arguments = Arguments(self._values, self._file, self._call, form, self._task, self._near)
         room = (
             self._style.width
             - self._margin
@@ -60,9 +62,8 @@ class CallRewrite:
         )
 
         def translate() -> tuple[list[Item], list[Item]]:
-            return arguments.of_agent(layout, room), arguments.of_graph(
-                layout
-            ) if self._as_graph else []
+            of_agent = arguments.of_agent(layout, room)
+            return of_agent, arguments.of_graph(layout) if self._as_graph else []
 
         entries, graph_entries = translate()
         if early := options_to_hoist(self._values, self._call, arguments.written):
@@ -90,6 +91,8 @@ class CallRewrite:
         return f"const {name} = {code}{end}"
 
     def _create_agent(self, argument: str) -> str:
+        if self._as_react:
+            return f"{self._file.helper('reactSupervisor', self._near)}({argument})"
         return f"{self._file.imports.name('langchain', 'createAgent', self._near)}({argument})"
 
     def _object(self, entries: list[Item], layout: Layout, room: int) -> str:
@@ -118,9 +121,8 @@ class CallRewrite:
     def _write_graph(
         self, entries: list[Item], options: list[Item], layout: Layout, room: int
     ) -> None:
-        given = [
-            Item(self._create_agent(self._object(entries, layout, room - len("createAgent(),"))))
-        ]
+        argument = self._object(entries, layout, room - len(self._create_agent("") + ","))
+        given = [Item(self._create_agent(argument))]
         if options:
             flat = Layout(layout.indent, trailing_comma=layout.trailing_comma)
             given.append(Item(self._object(options, flat, room)))
@@ -140,9 +142,8 @@ class CallRewrite:
             given = f"({options}{task})"
         if self._as_graph:
             graph = self._file.helper("supervisorGraph", self._near)
-            self._replace(
-                f"{graph}(...{self._file.helper('supervisorGraphArguments', self._near)}{given})"
-            )
+            translate = "reactSupervisorArguments" if self._as_react else "supervisorGraphArguments"
+            self._replace(f"{graph}(...{self._file.helper(translate, self._near)}{given})")
         else:
             agent = self._create_agent(self._file.helper("supervisorArguments", self._near) + given)
             self._replace(f"{agent}.graph.builder")

@@ -24,8 +24,10 @@ class ManifestRule:
         self._workspace = workspace
         self._open: dict[str, Manifest | None] = {}
 
-    def require(self, path: str | None, needed: set[str]) -> None:
-        """Declare the packages, unless the manifest or the root of its workspace does."""
+    def require(
+        self, path: str | None, needed: set[str], ranges: dict[str, str] | None = None
+    ) -> None:
+        """Declare the packages that the manifest lacks: at their floors, or with these `ranges`."""
         manifest = self._manifest(path) if path else None
         if path is None:
             wanted = [f"{name}@{_range_for(name)}" for name in sorted(needed)]
@@ -38,7 +40,9 @@ class ManifestRule:
         for name in sorted(needed):
             if not manifest.section_of(name):
                 spec = dotted(_floor(name)) if is_pinned and name != "zod" else _range_for(name)
-                manifest.add(section, name, spec)
+                # npm refuses a dependency that differs from its override.
+                override = dict(manifest.specs()).get(name)
+                manifest.add(section, name, override or (ranges[name] if ranges else spec))
 
     def lift(self, path: str, *, from_before_1: bool) -> None:
         manifest = self._manifest(path)

@@ -83,9 +83,9 @@ def _home_of(project: Project, link: Link) -> str:
 def _affected(project: Project, source: Source) -> Iterator[tuple[Link, str]]:
     for link in source.derived(links):
         is_listed = link.module in _table()["moves"] or link.module in _table()["removed"]
-        if is_listed and project.module_of(link) == link.module:
-            if (home := _home_of(project, link)) != link.module:
-                yield link, home
+        is_installed = is_listed and project.module_of(link) == link.module
+        if is_installed and (home := _home_of(project, link)) != link.module:
+            yield link, home
 
 
 def _is_unused(project: Project, link: Link) -> bool:

@@ -5,16 +5,22 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from codemods.codes import sites as site_codes
+from codemods.codes.typescript import STAYS_BEFORE_1
 from codemods.codes.upgrade import REACT_WORKER_LEFT
 from codemods.findings import Finding
 from codemods.sites import Site
 from codemods.typescript.calls import Call, worker_makers
-from codemods.typescript.editing.lists import Item, put_together, take_apart
+from codemods.typescript.couplings.makers import extraction_tool
+from codemods.typescript.editing.lists import (
+    Item,
+    inner_comments,
+    put_together,
+    renamed,
+    take_apart,
+)
 from codemods.typescript.kinds import is_list, is_text
 from codemods.typescript.project import Expr
 from codemods.typescript.scopes import binding_of
-from codemods.typescript.supervisor.arguments import pair
-from codemods.typescript.supervisor.describe import extraction_tool
 from codemods.typescript.supervisor.files import File, Files
 from codemods.typescript.syntax import (
     arguments,
@@ -51,7 +57,8 @@ def convert_workers(
                     members.setdefault(maker, []).append((site, worker))
     for maker, places in members.items():
         sites = [site for site, _ in places]
-        if not any(site.target for site in sites):
+        is_held = any(c.code == STAYS_BEFORE_1 for site in sites for c in site.couplings)
+        if is_held or not any(site.target for site in sites):
             continue
         workers = {worker for _, worker in places}
         why = (
@@ -127,7 +134,9 @@ def _convert(file: File, call: Node) -> None:
     near = callee(call) or call
     layout = take_apart(editor, arguments(call)[0])
     entries = [
-        item.with_code(pair(KEYS[entry_name(entry) or ""], editor.code(entry_value(entry))))
+        item.with_code(renamed(editor, entry, KEYS[entry_name(entry) or ""])).with_comments_of(
+            inner_comments(editor, entry)
+        )
         for entry, item in layout.items.items()
     ]
     entries.append(Item(f"middleware: [{file.helper('workerMiddleware', near)}()]"))

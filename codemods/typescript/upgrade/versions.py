@@ -15,6 +15,10 @@ FLOORS: dict[str, Version] = {
     GRAPH: (1, 7, 0),
     "zod": (3, 25, 76),
 }
+# What the graph's helpers import in a package that stays below 1.0, as the library did.
+RANGES_BEFORE_1 = {"uuid": "^11.0.0", "zod": "^3.23.8"}
+# The lowest release on which those helpers are tested.
+GRAPH_FLOOR_BEFORE_1 = (0, 2, 55)
 FIRST_STABLE = (1, 0, 0)
 # Packages of the scope that do not build on @langchain/core.
 INDEPENDENT = {"@langchain/protocol", "@langchain/scripts"}

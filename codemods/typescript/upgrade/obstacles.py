@@ -1,0 +1,79 @@
+"""What would break on LangChain 1.x, so that a package had better leave the library without it."""
+
+from collections.abc import Iterator
+
+from codemods.codes.typescript import STAYS_BEFORE_1
+from codemods.options import Options
+from codemods.sites import Coupling
+from codemods.tree import UnreadableFile
+from codemods.typescript.library import LIBRARY
+from codemods.typescript.packages import is_langchain
+from codemods.typescript.project import Project
+from codemods.typescript.upgrade import versions
+from codemods.typescript.upgrade.manifest import Manifest
+from codemods.typescript.upgrade.moved_imports import old_specifiers, removed_names
+from codemods.typescript.upgrade.workspaces import Workspaces
+
+# A copy of the project's own, which no range can raise.
+OWN_COPIES = ("http:", "https:", "git", "file:", "link:", "patch:", "./", "../")
+# Before this release, createReactAgent may not know `includeAgentName`.
+HAS_AGENT_NAMES = (0, 3, 0)
+
+
+class Obstacles:
+    def __init__(self, project: Project, options: Options) -> None:
+        self._project, self._packages = project, project.packages
+        self._workspaces = Workspaces(project.packages)
+        self._is_forced = options.target == "tools"
+        self._found: dict[str, list[Coupling]] = {}
+
+    def hold(self, path: str) -> bool:
+        return bool(self.of(path))
+
+    def of(self, path: str) -> list[Coupling]:
+        """Those of the file's package. None count where the helpers could not run below 1.0."""
+        owner = self._workspaces.owner(path)
+        if owner is None or self._is_forced:
+            return []
+        if owner not in self._found:
+            can_stay = self._workspaces.is_before_1(owner) and self._helpers_run(owner)
+            self._found[owner] = list(self._search(owner)) if can_stay else []
+        return self._found[owner]
+
+    def _helpers_run(self, owner: str) -> bool:
+        homes = [
+            versions.declaring(self._packages, owner, name)
+            for name in (versions.CORE, versions.GRAPH)
+        ]
+        if not (homes[0] and homes[1]):
+            return False
+        release = versions.installed(self._packages, homes[1], versions.GRAPH)
+        naming = self._project.mentioning("includeAgentName", "withAgentName")
+        has_names = any(self._workspaces.owner(path) == owner for path in naming)
+        floor = HAS_AGENT_NAMES if has_names else versions.GRAPH_FLOOR_BEFORE_1
+        return release is not None and release >= floor
+
+    def _search(self, owner: str) -> Iterator[Coupling]:
+        group = sorted(filter(self._workspaces.is_before_1, self._workspaces.moving_with(owner)))
+        for manifest in group:
+            yield from self._own_copies(manifest)
+        old = set(old_specifiers())
+        paths = [
+            path
+            for path in self._project.mentioning("langchain")
+            if self._workspaces.owner(path) in group and self._project.imported_by(path) & old
+        ]
+        for source in self._project.sources(paths):
+            for gone in removed_names(self._project, source):
+                yield Coupling(STAYS_BEFORE_1, gone.location, gone.message.rstrip("."))
+
+    def _own_copies(self, path: str) -> Iterator[Coupling]:
+        try:
+            manifest = Manifest(path, self._project.tree.read(path))
+        except UnreadableFile:
+            return
+        for name, spec in manifest.specs():
+            follows_core = is_langchain(name) and name not in (*versions.INDEPENDENT, LIBRARY)
+            if follows_core and spec.startswith(OWN_COPIES):
+                evidence = f"{name} is the project's own copy, which cannot be raised to 1.x"
+                yield Coupling(STAYS_BEFORE_1, manifest.location(name), evidence)
