@@ -43,9 +43,8 @@ def own_interpreter(folder: Path) -> Path | None:
 
 def langchain_before_v1(python: Path) -> str | None:
     """The version of langchain-core in the interpreter's environment, if that is 0.x."""
-    environment = (
-        python.parent.parent if python.parent.name in ("bin", "Scripts") else python.parent
-    )
+    folder = python.parent
+    environment = folder.parent if folder.name in ("bin", "Scripts") else folder
     for place in SITE_PACKAGES:
         for record in environment.glob(f"{place}/langchain_core-0.*.dist-info"):
             return record.stem.partition("-")[2]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from equivalence import (
     Cost,
@@ -27,6 +28,8 @@ MEASURES = {
 }
 DIMENSIONS = {"tool_calls": "tool calls", "workers": "workers", "turns": "turns", "depth": "depth"}
 _MARKERS = re.compile(rf" ?{MARKER.pattern}z|(?<!\S){MARKER.pattern} ")
+MODELS = "scripted: each answer is a digest of what that model was shown"
+HANDOFF_CELLS = "What crossed each handoff, as messages/characters/state keys:"
 BOTH = "both sides"
 # The engine numbers a worker's second and later calls of one tool.
 _REPEAT = re.compile(r" \(\d+\)$")
@@ -68,7 +71,7 @@ class Row:
     def answers(self) -> list[tuple[str, str]]:
         """Each side's final answer or error, with a label."""
         old, new = (_ending(side) if side else None for side in (self.run.old, self.run.new))
-        if self.run.verdict is Verdict.EQUIVALENT:
+        if self.run.old and self.run.old.error and self.run.new and self.run.new.error:
             old, new = (text and _RAISED_AT.sub("", text) for text in (old, new))
         if old is not None and old == new:
             return [("both", old)]
@@ -107,6 +110,11 @@ def later_differences(supervisor: SupervisorResult) -> list[Difference]:
             if not found.accepted and found.id not in firsts:
                 later.setdefault(found.id, found)
     return list(later.values())
+
+
+def needs_quoting(difference: Difference) -> bool:
+    """False where the sentence already holds both values in full."""
+    return any(value not in difference.text for value in (difference.old, difference.new))
 
 
 def remarks(supervisor: SupervisorResult) -> Iterator[str]:
@@ -155,14 +163,15 @@ def sides(report: Report) -> list[tuple[str, str]]:
     """What was run, as pairs of a label and a description."""
     old, new = report.old, report.new
     if new is None:
-        return [("App", old.label), ("Python", str(old.python))]
+        return [("App", old.label), ("Python", _within(report.root, old.python))]
     found = [("Old", old.label), ("New", new.label)]
     if any(not one.path.endswith((".py", ".ipynb")) for one in report.result.supervisors):
         pythons = []
     elif old.python in (None, new.python):
-        pythons = [("Python", str(new.python))]
+        pythons = [("Python", _within(report.root, new.python))]
     else:
-        pythons = [("Python", f"{old.python} (old), {new.python} (new)")]
+        before, after = (_within(report.root, side.python) for side in (old, new))
+        pythons = [("Python", f"{before} (old), {after} (new)")]
     index, count = report.shard
     return found + pythons + ([("Shard", f"{index} of {count}")] if count > 1 else [])
 
@@ -191,7 +200,7 @@ def growth_series(report: Report) -> dict[str, dict[str, list[GrowthRow]]]:
 
 def growth(series: dict[str, list[GrowthRow]]) -> Grid:
     return Grid(
-        ("growth, old -> new", "messages", "characters", "tokens", "calls"),
+        ("old -> new", "messages", "characters", "tokens", "calls"),
         [
             (
                 f"{DIMENSIONS[varies]}: {getattr(row, varies)}",
@@ -214,7 +223,7 @@ def handoffs(supervisor: SupervisorResult) -> Grid:
         old, new = (_first_crossings(side) for side in (run.old, run.new))
         for name in old | new:
             first.setdefault(name, (name, *_crossing(old.get(name)), *_crossing(new.get(name))))
-    header = ("messages/characters/keys", "old sent", "arrived", "new sent", "arrived")
+    header = ("handoff", "old sent", "arrived", "new sent", "arrived")
     return Grid(header, list(first.values()))
 
 
@@ -259,6 +268,10 @@ def verdict_word(verdict: Verdict, report: Report) -> str:
     if verdict is Verdict.EQUIVALENT:
         return "same" if report.new else "recorded"
     return str(verdict.value)
+
+
+def _within(root: Path, path: Path | None) -> str:
+    return str(path.relative_to(root) if path and path.is_relative_to(root) else path)
 
 
 def _looks(run: ScenarioResult) -> object:

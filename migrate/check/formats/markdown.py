@@ -75,7 +75,9 @@ def _supervisor(report: Report, supervisor: SupervisorResult) -> Iterator[str]:
     table = _table(scenarios, alignment="---")
     yield _folded("Scenarios", table) if _passed(supervisor) else table
     lost = _list(f"Lost at {_text(loss)}" for loss in content.losses(supervisor))
-    yield _folded("Handoffs", f"{_table(content.handoffs(supervisor))}\n\n{lost}".strip())
+    crossed = _table(content.handoffs(supervisor))
+    crossed = crossed and f"{content.HANDOFF_CELLS}\n\n{crossed}"
+    yield _folded("Handoffs", f"{crossed}\n\n{lost}".strip())
 
 
 def _difference(difference: Difference) -> str:

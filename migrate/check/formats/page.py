@@ -1,6 +1,8 @@
 """One self-contained HTML page for a reviewer. It has no script and loads nothing."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator
 from importlib.resources import files
 
@@ -13,6 +15,7 @@ from migrate.check.formats.content import Grid, Row
 from migrate.check.formats.markup import Child, Markup, tag
 from migrate.check.report import Report
 from migrate.reports.patch import hunks
+from migrate.reports.text import counted
 
 MAX_MESSAGE = 2000
 MAX_DIFF_LINES = 2000
@@ -22,6 +25,11 @@ HEAD = Markup(
     "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
 )
 LINE_KINDS = {" ": "kept", "-": "removed", "+": "added"}
+CODE = re.compile(r"`([^`\n]+)`")
+TOTALS = (
+    "Totals over the scenarios, each run sync and async. The models are scripted: each answer is "
+    "a digest of what that model was shown."
+)
 LIMITS = (
     "Both apps ran on scripted models. This shows what each model is given and offered, "
     "and cannot show how a real model would route."
@@ -31,7 +39,8 @@ LIMITS = (
 def page(report: Report) -> str:
     sections: dict[str, list[Markup]] = {
         "Load failures": [*map(_failure, report.result.failures), *_suggestion(report)],
-        "Notes": [tag("p.remark", note) for note in content.notes(report)],
+        "Notes": [tag("p.remark", _prose(note)) for note in content.notes(report)],
+        "Differences": [m for one in report.result.supervisors for m in _differences(one)],
         "Scenarios": [_supervisor(report, one) for one in report.result.supervisors],
         "Growth": list(_growth(report)),
         "Findings": [_finding(finding) for finding in report.findings],
@@ -52,17 +61,38 @@ def page(report: Report) -> str:
 
 def _header(report: Report, title: str) -> Markup:
     verdict = Verdict.DIFFERENT if report.saves_too_little else report.verdict
-    figures = (
+    figures = [
         tag("div.figure", tag("span", name), tag("strong", change), tag("span", f"{old} → {new}"))
         for name, old, new, change in content.totals(report).rows
-    )
+    ]
     return tag(
         "header",
         tag("h1", title),
         tag(f"p.verdict.{verdict.value}", report.summary),
-        tag("dl", ((tag("dt", label), tag("dd", text)) for label, text in content.sides(report))),
+        tag(
+            "dl",
+            ((tag("dt", label), tag("dd", _prose(text))) for label, text in content.sides(report)),
+        ),
         tag("div.figures", figures),
+        tag("p.quiet", TOTALS) if figures else None,
     )
+
+
+def _differences(supervisor: SupervisorResult) -> Iterator[Markup]:
+    """Each cause once: one fault shows in most scenarios. What came first in one comes first."""
+    firsts = (run.first_difference for run in supervisor.scenarios)
+    found = [
+        *content.open_differences(supervisor),
+        *filter(None, firsts),
+        *content.later_differences(supervisor),
+        *content.accepted_differences(supervisor),
+    ]
+    runs = Counter(name for run in supervisor.scenarios for name in {d.id for d in run.differences})
+    distinct: dict[str, Difference] = {}
+    for difference in found:
+        distinct.setdefault(difference.id, difference)
+    for difference in distinct.values():
+        yield _difference(difference, runs[difference.id])
 
 
 def _supervisor(report: Report, supervisor: SupervisorResult) -> Markup:
@@ -70,14 +100,12 @@ def _supervisor(report: Report, supervisor: SupervisorResult) -> Markup:
     # One conversation starts open: the first that differs, or else the first delegation.
     worth_reading = [row for row in rows if row.run.verdict is Verdict.DIFFERENT]
     worth_reading += [row for row in rows if row.run.new and row.run.new.handoffs]
-    differences = [*content.open_differences(supervisor), *content.accepted_differences(supervisor)]
     place = tag("code", f"{supervisor.path}:{supervisor.line}")
     return tag(
         "article",
         tag("h3", _badge(report, supervisor.verdict), supervisor.name, place),
         tag("p.quiet", f"Workers: {', '.join(supervisor.workers) or 'none'}"),
         (tag("p.remark", remark) for remark in content.remarks(supervisor)),
-        map(_difference, differences),
         tag("div.rows", (_scenario(report, row, row in worth_reading[:1]) for row in rows)),
     )
 
@@ -88,18 +116,22 @@ def _scenario(report: Report, row: Row, is_open: bool) -> Markup:
         "summary",
         _badge(report, run.verdict),
         tag("span.name", row.title),
-        tag("span.quiet", row.messages and f"{_arrows(row.messages)} messages"),
+        tag("span.quiet", _gist(row)),
         tag("span.change", row.change),
     )
-    first = run.first_difference
-    later = [found for found in run.differences if found is not first and not found.accepted]
+    found = [tag("li", one.text) for one in run.differences if not one.accepted]
     body = [
         tag("p.remark", run.reason) if run.reason else None,
-        _difference(first) if first else None,
-        tag("ul", (tag("li", found.text) for found in later)) if later else None,
+        tag("ul.difference.different", found) if found else None,
         tag("div.pair", _side("Old", run.old), _side("New", run.new)),
     ]
     return tag("details", summary, tag("div.body", body), open=is_open and "")
+
+
+def _gist(row: Row) -> str:
+    if row.messages:
+        return f"{_arrows(row.messages)} messages"
+    return "ends in an error" if row.run.verdict is Verdict.EQUIVALENT else ""
 
 
 def _side(title: str, outcome: Outcome | None) -> Markup:
@@ -143,14 +175,22 @@ def _handoffs(handoffs: tuple[Handoff, ...]) -> Child:
     return _table(grid), (tag("p.quiet", _arrows(text)) for text in dict.fromkeys(lost))
 
 
-def _difference(difference: Difference) -> Markup:
-    quoted = [tag("pre", _shortened(text)) for text in (difference.old, difference.new)]
+def _difference(difference: Difference, runs: int) -> Markup:
+    quoted = [
+        tag("div", tag("span.role", label), tag("pre", _shortened(text) or "(nothing)"))
+        for label, text in (("was", difference.old), ("now", difference.new))
+    ]
     kind = "accepted" if difference.accepted else "different"
+    accept = tag("code", f"accept = [{json.dumps(difference.id, ensure_ascii=False)}]")
     return tag(
         f"div.difference.{kind}",
         tag("p", tag("strong", f"{kind.capitalize()}: "), difference.text),
-        tag("div.pair", quoted) if difference.old or difference.new else None,
-        tag("code.quiet", f"accept = [{json.dumps(difference.id, ensure_ascii=False)}]"),
+        tag("div.pair", quoted) if content.needs_quoting(difference) else None,
+        tag(
+            "p.quiet",
+            f"In {counted(runs, 'run')}. " if runs else None,
+            tag("code", difference.id) if difference.accepted else ("If you chose it: ", accept),
+        ),
     )
 
 
@@ -159,7 +199,7 @@ def _failure(failure: LoadFailure) -> Markup:
         f"div.difference.{failure.verdict.value}",
         tag("p", tag("strong", f"The {failure.side} side did not load: "), failure.entry),
         tag("pre", failure.where and f"{failure.where}: ", failure.why),
-        tag("p", failure.advice),
+        tag("p", _prose(failure.advice)),
     )
 
 
@@ -187,20 +227,25 @@ def _finding(finding: Finding) -> Markup:
     return tag(
         f"div.difference.{finding.severity}",
         tag("p", tag("strong", label), " ", tag("code", str(finding.location))),
-        tag("p", finding.message),
-        tag("p.quiet", finding.remedy),
+        tag("p", _prose(finding.message)),
+        tag("p.quiet", _prose(finding.remedy)),
     )
 
 
 def _change(change: FileChange) -> Markup:
     found = hunks(change.before or b"", change.after)
     lines: list[Markup] = []
+    shift = 0
     for hunk in found:
         if lines:
-            lines.append(tag("tr.gap", tag("td", "⋯", colspan=3)))
+            lines.append(tag("tr.gap", tag("td", "⋯", colspan=4)))
         for row in hunk.rows:
             text = row.text.decode(errors="replace").rstrip("\r\n")
-            cells = (tag("td", cell) for cell in (str(row.number), row.sign, _shortened(text)))
+            shift += {"+": 1, "-": -1, " ": 0}[row.sign]
+            # An added line has its number in the new file, and the others theirs in the old.
+            old = "" if row.sign == "+" else str(row.number)
+            new = {"+": str(row.number), "-": "", " ": str(row.number + shift)}[row.sign]
+            cells = (tag("td", cell) for cell in (old, new, row.sign, _shortened(text)))
             lines.append(tag(f"tr.{LINE_KINDS[row.sign]}", cells))
     signs = [row.sign for hunk in found for row in hunk.rows]
     summary = tag(
@@ -227,6 +272,11 @@ def _table(grid: Grid) -> Markup:
 
 def _badge(report: Report, verdict: Verdict) -> Markup:
     return tag(f"span.badge.{verdict.value}", content.verdict_word(verdict, report))
+
+
+def _prose(text: str) -> Child:
+    """Backticks mark code in the tool's sentences."""
+    return [tag("code", part) if n % 2 else part for n, part in enumerate(CODE.split(text))]
 
 
 def _arrows(text: str) -> str:

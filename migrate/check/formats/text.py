@@ -1,6 +1,7 @@
 """The report for a terminal, laid out for 80 columns."""
 
 import io
+import textwrap
 
 from equivalence import Difference, LoadFailure, SupervisorResult, Verdict
 from migrate.check.formats import content
@@ -30,10 +31,12 @@ def plain_text(report: Report) -> str:
 def print_text(output: Output, report: Report) -> None:
     for label, text in content.sides(report):
         output.line(text, lead=f"{label + ':':8}")
+    if report.new and report.result.supervisors:
+        output.line(content.MODELS, lead="Models: ")
     for supervisor in report.result.supervisors:
         _supervisor(output, report, supervisor)
     for label, series in content.growth_series(report).items() if report.new else ():
-        output.section((label, "bold"))
+        output.section((f"Growth of {label}", "bold"))
         _grid(output, content.growth(series))
     _grid_section(output, content.totals(report))
     for failure in report.result.failures:
@@ -65,28 +68,40 @@ def _supervisor(output: Output, report: Report, supervisor: SupervisorResult) ->
     for remark in content.remarks(supervisor):
         output.line((remark, "yellow"), lead="  ")
     if report.new:
-        _grid_section(output, content.handoffs(supervisor))
+        if (handoffs := content.handoffs(supervisor)).rows:
+            output.section(f"  {content.HANDOFF_CELLS}")
+            _grid(output, handoffs)
         for loss in content.losses(supervisor):
             output.line(("lost at ", "dim"), loss, lead="  ", hang="    ")
 
 
 def _scenario(output: Output, report: Report, row: Row, shown: set[str]) -> None:
     run = row.run
+    room = (min(output.console.width, WIDTH) if output.console else WIDTH) - len(DETAIL)
     verdict = f"{content.verdict_word(run.verdict, report):11}", STYLES[run.verdict]
-    figures = f"{row.messages:>9} messages {row.change:>5}" if row.messages else ""
-    title = row.title.ljust(WIDTH - len(DETAIL) - len(figures)) if figures else row.title
-    output.line(verdict, title, figures.rstrip(), lead="  ", hang=DETAIL)
+    figures = f"{row.messages} messages {row.change:>5}" if row.messages else ""
+    if figures and len(row.title) + len(figures) < room:
+        output.line(verdict, row.title.ljust(room - len(figures)), figures.rstrip(), lead="  ")
+    else:
+        output.line(verdict, row.title, lead="  ", hang=DETAIL)
+        if figures:
+            output.line(figures.rjust(room).rstrip(), lead=DETAIL)
     for label, answer in row.answers if report.new else ():
-        lead = f"{DETAIL}{label}: "
-        output.line((clipped(answer, WIDTH - len(lead)), "dim"), lead=lead)
+        output.line(
+            (clipped(answer, max(room, 40) - len(label) - 2), "dim"), lead=f"{DETAIL}{label}: "
+        )
     if run.reason:
         output.line(run.reason, lead=DETAIL)
-    if difference := run.first_difference:
+    if not (difference := run.first_difference):
+        return
+    # One fault shows in most scenarios, so it is given in full only once.
+    if difference.id in shown:
+        again = textwrap.shorten(f"again: {difference.text}", max(room, 40), placeholder=" ...")
+        output.line((again, "red"), lead=DETAIL)
+    else:
+        shown.add(difference.id)
         output.line((difference.text, "red"), lead=DETAIL)
-        # One fault shows in most scenarios, and its evidence is long.
-        if difference.id not in shown:
-            shown.add(difference.id)
-            _evidence(output, difference)
+        _evidence(output, difference)
 
 
 def _briefly(output: Output, label: tuple[str, str], difference: Difference) -> None:
@@ -101,7 +116,7 @@ def _identifier(output: Output, difference: Difference) -> None:
 
 
 def _evidence(output: Output, difference: Difference) -> None:
-    if difference.old or difference.new:
+    if content.needs_quoting(difference):
         output.line(clipped(difference.old, MAX_QUOTED) or "(nothing)", lead=f"{DETAIL}  was: ")
         output.line(clipped(difference.new, MAX_QUOTED) or "(nothing)", lead=f"{DETAIL}  now: ")
     _identifier(output, difference)

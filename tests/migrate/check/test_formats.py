@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -26,13 +27,15 @@ PASSING_TEXT = """\
 Old:    git revision main
 New:    the files on disk
 Python: /env/bin/python
+Models: scripted: each answer is a digest of what that model was shown
 
 app.py:7 boss: research
   same       research alone                               10 -> 4 messages  -60%
              both: 42
 
-  messages/characters/keys  old sent  arrived  new sent  arrived
-  research -> boss           5/700/1   1/60/0   5/700/1   1/60/0
+  What crossed each handoff, as messages/characters/state keys:
+  handoff           old sent  arrived  new sent  arrived
+  research -> boss   5/700/1   1/60/0   5/700/1   1/60/0
 
   all runs            old    new  change
   messages             20      8    -60%
@@ -63,6 +66,21 @@ def test_text_shows_both_answers_and_the_evidence_of_a_difference_once():
     text = str(report(supervisor(*runs)))
     assert text.count("old: 42") == text.count("new: 41") == text.count(LOST.text) == 2
     assert text.count("was: the question") == text.count("id:  research:lost") == 1
+
+
+@pytest.mark.parametrize("columns", [60, 80, 200])
+def test_a_scenario_keeps_to_one_line_on_a_terminal(columns, monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    print_report(report(supervisor()), "text", "always")
+    lines = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
+    (line,) = (line for line in lines if "research alone" in line)
+    assert line.endswith("10 -> 4 messages  -60%") and len(line) == min(columns, 80)
+
+
+def test_the_same_error_from_another_line_is_shown_once():
+    old, new = (replace(outcome(0), error=f"KeyError: 1 (app.py:{line})") for line in (3, 9))
+    text = str(report(supervisor(scenario(differences=[LOST], old=old, new=new))))
+    assert "both: raised KeyError: 1\n" in text
 
 
 def test_long_answers_fit_the_terminal_and_keep_their_end():

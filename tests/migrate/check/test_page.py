@@ -101,3 +101,21 @@ def test_text_from_the_app_stays_text(seen):
 def test_a_huge_diff_is_cut_and_says_so():
     change = FileChange("big.py", None, b"line\n" * 2500)
     assert "500 more lines are not shown" in page(report(supervisor(), changes=[change]))
+
+
+def test_each_cause_is_listed_once_ahead_of_the_scenarios():
+    later = replace(LOST, id="boss:prompt", text="boss has another prompt")
+    runs = scenario("one", [LOST]), scenario("two", [LOST, later])
+    top = page(report(supervisor(*runs))).partition('id="scenarios"')[0]
+    assert re.findall(r"</strong>([^<]*)</p>.*?In (\d) run", top) == [
+        (html.escape(LOST.text), "2"),
+        (later.text, "1"),
+    ]
+
+
+def test_the_diff_numbers_both_files():
+    change = FileChange("app.py", b"a\nb\nc\n", b"x\ny\na\nc\n")
+    rows = re.findall("<td>(.*?)</td>" * 4, page(report(supervisor(), changes=[change])))
+    assert ["|".join(row) for row in rows[-5:]] == [
+        *("|1|+|x", "|2|+|y", "1|3| |a", "2||-|b", "3|4| |c")
+    ]
