@@ -14,6 +14,7 @@ from equivalence.teams import Route, Team
 from equivalence.trace import Step
 
 RUNAWAY_CALLS = 20
+BUSY_CALLS = 5
 MAX_MODEL_CALLS = 300
 PLANNED = "a failure that the scenario planned"
 LONG_ANSWER = 24_000
@@ -30,7 +31,7 @@ class Actors:
             *(tool for _, worker in team.walk() for tool in worker.control_tools),
         }
         self._calls: Counter[str] = Counter()
-        self._model_calls = self._call_ids = 0
+        self._model_calls = self._call_ids = self._handoffs = 0
         self._control_tool = turn.control_tool
         self._interrupted = self._failed = False
 
@@ -88,6 +89,7 @@ class Actors:
             if name not in usable:
                 continue
             if worker:
+                self._handoffs += not worker.team
                 self._cast.called[agent.route] = stop
                 self._forget_calls("/".join((*agent.route, stop)))
             if name == "forward_message":
@@ -100,6 +102,8 @@ class Actors:
         wanted = self._turn.tool_calls
         if self._turn.event == "runaway" and self._is_struck(agent):
             wanted = RUNAWAY_CALLS
+        elif self._turn.event == "busy" and self._handoffs == 1:
+            wanted = BUSY_CALLS
         elif wanted is None:
             named = [tool for tool in plain if tool["name"] in self._turn.tool_results]
             plain = named or plain[:FIRST_TOOLS]

@@ -11,6 +11,7 @@ from equivalence.results import Difference
 from equivalence.trace import Ending, Seen, Setup, Step, Trace
 
 DIGEST = re.compile(r"digest [0-9a-f]{8}")
+MORE_IN_VIEW = re.compile(r":(gained|uncut):|:answer:digest$")
 RESPONSE_KEYS = ("structured_response", "structuredResponse")
 LIMIT, OLD_LIMIT = "the run's limit", "25"
 LIBRARY_FORWARDING = "Forwards the latest message"
@@ -24,6 +25,8 @@ def between(old: Trace, new: Trace) -> list[Difference]:
         place = len(found)
         if before.planned and not after.planned:  # A crash explains the steps missing after it.
             place = next((i for i, one in enumerate(found) if ":count:" in one.id), place)
+        elif before.planned and before.error and not after.error:
+            place = 0  # A swallowed error shifts every later step.
         found[place:place] = _endings(before, after, turn)
     if all(one.accepted for one in found) and not old.trouble:
         for before, after in zip(old.endings, new.endings, strict=False):
@@ -36,6 +39,11 @@ def between(old: Trace, new: Trace) -> list[Difference]:
     for one in found:
         unique.setdefault(one.id, one)
     return list(unique.values())
+
+
+def shortfalls(old: Trace, new: Trace) -> list[Difference]:
+    """For a long run: with fewer messages, more of it rightly fits a window that the app sets."""
+    return [one for one in between(old, new) if not MORE_IN_VIEW.search(one.id)]
 
 
 def newly_invalid(old: Trace, new: Trace) -> list[Difference]:

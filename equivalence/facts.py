@@ -14,13 +14,25 @@ from equivalence.volatile import steady
 
 MARKER = re.compile(r"mk[0-9a-f]{8}")
 RECEIPT = re.compile(r"(Successfully transferred|Transferring back) ")
-RECEIPTS = re.compile(rf"{RECEIPT.pattern}[^\n]*|No result is available for this call")
+RECEIPTS = re.compile(rf"{RECEIPT.pattern}[^\n.]*|No result is available for this call")
 # Longer than a label in a transcript. A result that holds no answer may be a longer receipt.
 SENTENCE = re.compile(r"(?:[^\W\d_]+,? ){4,}[^\W\d_]+")
 WORDS_OF_A_RECEIPT = 12
+ABOUT_A_HANDOFF = re.compile(
+    r"transfer|hand|delegat|rout|pass|control|agent|worker|tool|call|result|respon|output"
+    r"|complete|finish|interrupt|cancel|fail|error|forward",
+    re.IGNORECASE,
+)
 EDGE = 24
 # Long enough that a cut to a preview's length loses the closing marker.
 FILLER = "Some detail follows so that the text has a realistic length. " * 9
+
+# What filters and careless formatting damage.
+ODDITIES = (
+    "Grüße aus Köln.",
+    "    An indented line with <b>markup</b> and {braces}.",
+    "Write to someone@example.invalid, or see https://example.invalid/help.",
+)
 
 USER = "the user's message"
 EARLIER = "an earlier message"
@@ -32,8 +44,7 @@ def short_hash(*parts: object) -> str:
 
 
 def lengthy(characters: int) -> str:
-    """Several paragraphs, and not all in ASCII."""
-    return "\n\n".join([FILLER * (characters // len(FILLER)), "Grüße aus Köln.", "That is all."])
+    return "\n\n".join([FILLER * (characters // len(FILLER)), *ODDITIES, "That is all."])
 
 
 def image_block(sender: str) -> Json:
@@ -62,8 +73,14 @@ class Fact:
         if not self.scripted:
             return -1, False
         start = max(text.find(self.text[:EDGE]), text.find(self.text[-EDGE:]))
-        lines = self.text.splitlines() if start >= 0 else ()
-        return start, bool(lines) and all(o in text or json.dumps(o)[1:-1] in text for o in lines)
+        return start, start >= 0 and _has_lines(text, self.text.splitlines())
+
+
+def _has_lines(text: str, lines: Sequence[str]) -> bool:
+    """Whether they are all there, each on a line of its own."""
+    rows = iter(re.split(r"\n|\\n", text))
+    spellings = ((line, json.dumps(line)[1:-1]) for line in lines if line)
+    return all(any(one in row or other in row for row in rows) for one, other in spellings)
 
 
 class Facts:
@@ -139,8 +156,12 @@ class Facts:
 
     def _seen_in_one(self, message: Json, role: str) -> Iterator[Seen]:
         text = message["text"]
-        if self.is_prompt(message) or (RECEIPT.match(text) and not MARKER.search(text)):
+        if self.is_prompt(message):
             return
+        if RECEIPT.match(text) and not MARKER.search(text):
+            if not self._prose(text, ()):
+                return
+            role = "handoff"
         everything = text + "".join(json.dumps(call["args"]) for call in message["calls"])
         places = [(*fact.find(everything), fact) for fact in self.all]
         held = sorted((place for place in places if place[0] >= 0), key=lambda place: place[0])
@@ -154,7 +175,8 @@ class Facts:
             yield Seen(fact.label, fact.topic, whole, role, wording, speaker)
         if role == "handoff":
             prose = self._prose(text, facts) if all(whole for _, whole, _ in held) else ""
-            if prose and (held or len(prose.split()) > WORDS_OF_A_RECEIPT):
+            is_receipt = len(prose.split()) <= WORDS_OF_A_RECEIPT and ABOUT_A_HANDOFF.search(prose)
+            if prose and (held or not is_receipt):
                 yield Seen(f"the text {prose!r} in a handoff", "handoff text", True, role)
         elif text.strip() and not held and not message["calls"]:
             yield Seen(f"the {role} message {wording!r}", f"{role} message", True, role)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from typing import Literal
 
 from equivalence.histories import History
@@ -10,12 +11,14 @@ from equivalence.state import Writes, has_keys
 from equivalence.teams import Route, Team, Worker
 
 Trouble = Literal["interrupt", "error", "validation", "tool error", "runaway"]
-Event = Literal["", "blocks", "image", "long", "parallel"] | Trouble
+Event = Literal["", "blocks", "image", "long", "busy", "parallel"] | Trouble
 Dimension = Literal["tool_calls", "workers", "turns", "depth"]
 
 RUNAWAY_LIMIT = 12
 FIRST_TOOLS = 3
 MAX_TOOLS = 40
+# More than the caps that people choose: 5 or 10 calls, the last 10 messages.
+MANY_HANDOFFS = 11
 # LangGraph 0.6 allows 25 steps by default, and each stop of a route takes two.
 MANY_STOPS, ROOMY_LIMIT = 8, 1000
 
@@ -166,6 +169,8 @@ def _strains(team: Team, routes: tuple[Route, ...]) -> Iterator[Scenario]:
     # Backwards, so that each worker that led the chain is now shown the others' answers.
     backwards = Turn(routes[::-1], "long", tool_calls=0)
     yield Scenario("long conversation", (backwards,), True, False, "long")
+    again = Turn(tuple(islice(cycle(routes), MANY_HANDOFFS)), "busy", tool_calls=0)
+    yield Scenario("back and forth", (again,), optional=True, typical=False)
     pair = list({route[0]: route for route in routes}.values())[:2]
     if len(pair) == 2:
         at_once = Turn(tuple(pair), "parallel", tool_calls=0)

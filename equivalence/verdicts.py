@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from equivalence.differences import between, difference, newly_invalid, slug
+from equivalence.differences import between, difference, newly_invalid, shortfalls, slug
 from equivalence.matching import Subject
 from equivalence.probe.channel import Json
 from equivalence.recording import MODES, Traces, trace_key
@@ -22,6 +22,7 @@ from equivalence.scenarios import Scenario
 from equivalence.trace import Trace
 
 NOT_RECORDED = Trace(not_run="the baseline does not have this scenario: record it again")
+COMPARISONS = {"parallel": newly_invalid, "busy": shortfalls}
 DEFAULT_NAMES = ("", "LangGraph")
 
 
@@ -108,7 +109,7 @@ class Judge:
             _outcome(new),
             typical=scenario.typical,
         )
-        compare = newly_invalid if "parallel" in scenario.events else between
+        compare = COMPARISONS.get(scenario.turns[0].event, between)
         found = [] if old.not_run or new is None or new.not_run else compare(old, new)
         if not (new or old).trouble:
             found += _unmet_expectations(scenario, new or old)

@@ -53,7 +53,8 @@ def _follow_streams(stage: Stage) -> None:
     # The stack is set around each step only: between steps, the caller's code runs.
     def followed(graph: Any, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
         stack = _enter(stage, graph, input, config, options)
-        chunks = stream(graph, input, config, **options)
+        chunks, last = stream(graph, input, config, **options), None
+        by_app = _streams_values(options)
         while True:
             token = stage.running.set(stack)
             try:
@@ -61,14 +62,17 @@ def _follow_streams(stage: Stage) -> None:
             finally:
                 stage.running.reset(token)
             if chunk is _END:
-                return
-            yield chunk
+                break
+            yield (last := chunk)
+        if by_app and isinstance(last, dict):
+            last.update(_exit(stage, graph, last))
 
     async def afollowed(
         graph: Any, input: Any, config: Any = None, **options: Any
     ) -> AsyncIterator[Any]:
         stack = _enter(stage, graph, input, config, options)
-        chunks = astream(graph, input, config, **options)
+        chunks, last = astream(graph, input, config, **options), None
+        by_app = _streams_values(options)
         while True:
             token = stage.running.set(stack)
             try:
@@ -76,11 +80,19 @@ def _follow_streams(stage: Stage) -> None:
             finally:
                 stage.running.reset(token)
             if chunk is _END:
-                return
-            yield chunk
+                break
+            yield (last := chunk)
+        if by_app and isinstance(last, dict):
+            last.update(_exit(stage, graph, last))
 
     Pregel.stream = followed  # type: ignore[assignment,method-assign]
     Pregel.astream = afollowed  # type: ignore[assignment,method-assign]
+
+
+def _streams_values(options: Json) -> bool:
+    """Whether the caller is not `invoke`, and takes the last chunk for the graph's result."""
+    caller = sys._getframe(2).f_globals.get("__name__")
+    return options.get("stream_mode") == "values" and caller != Pregel.__module__
 
 
 def _follow_results(stage: Stage) -> None:
