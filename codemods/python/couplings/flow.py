@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from codemods.python.couplings.guards import cannot_return
-from codemods.python.couplings.links import Links, decorators, is_method, parameters
+from codemods.python.couplings.links import (
+    Links,
+    decorators,
+    is_method,
+    parameters,
+    passed_parameters,
+)
 from codemods.python.couplings.shapes import Key, Kind, Step, Value
 from codemods.python.couplings.usage import Access, access, call_of, last_name, literal_key
 from codemods.python.project import Ref
@@ -239,6 +245,11 @@ class Flow:
         for above in ref.module.ancestors(ref.node):
             if isinstance(above, ast.arg):
                 yield from self.bind(Ref(ref.module, above), value)
+            elif isinstance(above, ast.Assign) and isinstance(above.value, ast.Subscript):
+                # An alias, such as `Graph = Annotated[Pregel, Depends(make)]`.
+                is_alias = last_name(above.value.value) == "Annotated"
+                for use in self.links.uses(Ref(ref.module, above.targets[0])) if is_alias else ():
+                    yield from self.annotated(use, value)
             if isinstance(above, ast.arg | ast.stmt):
                 return
 
@@ -261,9 +272,17 @@ class Flow:
         elif "fixture" in decorators(node):
             yield from self._fixture(node.name, value)
         else:
+            yield from self._to_decorators(function, value.inside(Step.CALL))
             for use, given in self.bind(function, value.inside(Step.CALL)):
                 if is_method(function) or not cannot_return(ref, function, use):
                     yield use, given
+
+    def _to_decorators(self, function: Ref, value: Value) -> Facts:
+        """A decorator of the project's may put the function in a registry."""
+        for decorator in getattr(function.node, "decorator_list", ()):
+            for taker in self.links.functions(Ref(function.module, decorator)):
+                for first in passed_parameters(taker)[:1]:
+                    yield from self.bind(Ref(taker.module, first), value)
 
     def _fixture(self, name: str, value: Value) -> Facts:
         for module in self.links.modules_matching(name, r"def test"):

@@ -184,7 +184,8 @@ class GraphRules:
 
     def _run(self, site: Ref, call: ast.Call, options: dict[str, Ref], value: Value) -> Facts:
         name = value.label.removeprefix("a")
-        yield site, Value(Kind.RAN, view=value.view)
+        if value.view is not View.STRAY:
+            yield site, Value(Kind.RAN, view=value.view)
         for given in call.args[:1]:
             for source in self._links.sources(Ref(site.module, given)):
                 if isinstance(source, Ref) and isinstance(source.node, ast.Call):

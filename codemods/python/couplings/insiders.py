@@ -19,6 +19,15 @@ from codemods.sites import Coupling
 
 _STATE_READERS = ("prompt", "pre_model_hook", "post_model_hook")
 _LIBRARY_TOOLS = ("create_handoff_tool", "create_forward_message_tool")
+_JUMP_SIGNS = {
+    "PARENT": r"PARENT\b(?<!\wPARENT)",
+    "__parent__": "graph",
+    "_tool": "create_(handoff|forward_message)_tool",
+}
+_MEMORY_SIGNS = {
+    "checkpointer": r"checkpointer\s*=\s*[A-Z](rue|[A-Z_]+)\b",
+    "langgraph": r"compile\(True",
+}
 # Labels of the values that are followed here.
 _HAND_WRITTEN, _FROM_LIBRARY, _MEMORY = "hand-written", "library", "memory"
 
@@ -119,8 +128,7 @@ def _named_by(search: Search, jump: Ref, calls: Sequence[SupervisorCall]) -> lis
 
 def _seeds(search: Search) -> Facts:
     project = search.links.project
-    pattern = r"PARENT|__parent__|create_handoff_tool|create_forward_message_tool"
-    for module in search.links.modules_matching("lang", pattern):
+    for module in search.links.modules_with_any(_JUMP_SIGNS):
         for call in module.nodes(ast.Call):
             graph = keyword(call, "graph")
             text = ast.unparse(graph) if graph else ""
@@ -131,7 +139,7 @@ def _seeds(search: Search) -> Facts:
                     ours = name.startswith("langgraph_supervisor")
                     label = _FROM_LIBRARY if ours else _HAND_WRITTEN
                     yield Ref(module, call), Value(Kind.JUMP, label=label)
-    for module in search.links.modules_matching("lang", r"checkpointer\s*=\s*True|compile\(True"):
+    for module in search.links.modules_with_any(_MEMORY_SIGNS):
         for call in module.nodes(ast.Call):
             positional = call.args[0] if call.args and last_name(call.func) == "compile" else None
             saver = keyword(call, "checkpointer") or positional

@@ -2,8 +2,9 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import chain
 
 from codemods.plan import PYTHON_ENDINGS
 from codemods.python.couplings.usage import call_of, last_name
@@ -74,6 +75,11 @@ class Links:
     def modules_matching(self, needle: str, *patterns: str) -> list[Module]:
         paths = self.paths_matching(needle, *patterns)
         return [module for path in paths if (module := self.project.module(path))]
+
+    def modules_with_any(self, signs: Mapping[str, str], *patterns: str) -> list[Module]:
+        """`signs` has a pattern for each needle. One that starts with a literal is much faster."""
+        found = (self.modules_matching(needle, sign, *patterns) for needle, sign in signs.items())
+        return list(dict.fromkeys(chain.from_iterable(found)))
 
     def _uses(self, binder: Ref) -> list[Ref]:
         """What may read the name that this target, parameter or definition binds."""

@@ -1,6 +1,7 @@
 """What the code does with the history and its messages."""
 
 import ast
+import re
 
 from codemods.codes import couplings as codes
 from codemods.python.couplings import usage
@@ -12,6 +13,7 @@ from codemods.python.project import Ref
 
 # One delegation leaves this many messages, so a window that small picks particular ones.
 _DELEGATION = 5
+_PROVIDER_KEYS = re.compile(r"tool_|function_call|refusal|reasoning|think|parsed|audio|role|__")
 
 
 def _history(ref: Ref, value: Value) -> Readings:
@@ -107,6 +109,8 @@ def _message(ref: Ref, value: Value) -> Readings:
         if not usage.is_only_shown(where):
             phrase = "reads what only the workers' own messages carry"
             yield Reading(codes.WORKER_MESSAGES, where, phrase, value, Needs.WORKER_STEPS)
+    elif found and found.literal == "additional_kwargs" and not value.deep:
+        yield from _attachments(Ref(ref.module, found.result), value)
     elif isinstance(match := usage.parent_of(ref).node, ast.Match):
         yield from matched(ref, match, value)
         for name in _matched_names(match):
@@ -114,6 +118,16 @@ def _message(ref: Ref, value: Value) -> Readings:
             yield Reading(
                 codes.MESSAGE_AUTHOR, ref, "is matched with", value, Needs.AUTHOR_NAME, against
             )
+
+
+def _attachments(extras: Ref, value: Value) -> Readings:
+    """A key that no provider sets was put there by a worker, and its tool message has none."""
+    found = usage.access(extras)
+    keys = [usage.literal_key(test.other.node) for test in usage.comparisons(extras)]
+    for key in (*keys, found.literal if found and found.key else None):
+        if isinstance(key, str) and not _PROVIDER_KEYS.match(key):
+            phrase = f"reads `{key}`, which a worker's answer no longer carries"
+            yield Reading(codes.WORKER_MESSAGES, extras, phrase, value)
 
 
 def _matched_names(match: ast.Match) -> list[ast.expr]:

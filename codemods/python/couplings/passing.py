@@ -120,7 +120,7 @@ class Passing:
                 yield from self._flow.annotated(site, result)
         elif name == "map":
             yield from ((site, v.inside(Step.ANY)) for s, v in value.opened() if s is Step.CALL)
-        elif name == "reversed" and value.is_a(Kind.MESSAGES):
+        elif name == "reversed" and value.kind in (Kind.MESSAGES, Kind.MESSAGE):
             yield site, replace(value, backwards=not value.backwards)
         elif name in _GIVE_AN_ELEMENT:
             yield from ((site, element) for element in elements(value))

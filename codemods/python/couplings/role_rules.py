@@ -181,11 +181,14 @@ def _passes_the_answer_by(test: Ref, code: list[ast.AST], value: Value) -> bool:
     loop = _loop_around(test)
     # A loop over indexes may go either way, and most go backwards.
     in_order = isinstance(loop, (ast.For, *COMPREHENSIONS)) and "range" not in _words([loop])
-    if value.without_answer or (stops and in_order and not value.backwards):
+    backwards = value.backwards or "reverse" in _words([block_of(test)])
+    if value.without_answer or (stops and in_order and not backwards):
         return True
     holder = usage.holder_of(test).node
     conditions = [*getattr(holder, "ifs", ()), getattr(holder, "test", test.node)]
     if not any(isinstance(statement, ast.Break | ast.Return) for statement in code):
+        if any(isinstance(part, ast.Try) and _words([part]) & _PARSING for part in code):
+            return True
         conditions += [statement.test for statement in code if isinstance(statement, ast.If)]
     return any(_tests_the_text(node) for node in _nodes(conditions))
 

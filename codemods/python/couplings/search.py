@@ -106,7 +106,8 @@ class Search:
                 yield node_rules.name_kept(ref, value)
         elif path == (Step.ANY,) and kind is Kind.WORDING:
             yield from message_rules.wording(ref, value)
-        elif kind in (Kind.NODE, Kind.AUTHOR) and isinstance(path[-1], str) and self._is_sent(ref):
+        is_record = bool(path) and Step.CALL not in path and kind in (Kind.NODE, Kind.AUTHOR)
+        if is_record and self._is_sent(ref):
             yield node_rules.name_kept(ref, value)
 
     def _is_sent(self, record: Ref) -> bool:
@@ -118,7 +119,7 @@ class Search:
         if (call := usage.receiving_call(record)) and not usage.is_only_shown(record):
             leaves = self._passing.leaves_the_project(Ref(record.module, call))
             return leaves or last_name(call.func) == "dumps"
-        return isinstance(parent, ast.Yield)
+        return isinstance(parent, ast.Yield) or last_name(parent) in ("model_dump_json", "json")
 
     def _argument(self, ref: Ref, call: ast.Call, value: Value, trail: Trail) -> Facts:
         site = Ref(ref.module, call)

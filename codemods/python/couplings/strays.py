@@ -18,10 +18,19 @@ from codemods.python.source import Module
 
 MAX_WORDING = 80
 
-_RUN = r"\.(a?(invoke|batch|stream|stream_events|get_state\w*|update_state)|wait)\("
+_RUNS = {
+    **{run: rf"{run}((?<=\.{run})|(?<=\.a{run}))\w*\(" for run in ("invoke", "batch", "stream")},
+    "_state": r"_state(?:(?<=get_state)|(?<=update_state))\w*\(",
+    "interrupt_": r"interrupt_(before|after)",
+}
 _OF_A_GRAPH = r"messages|lang(graph|chain)|stream_mode|thread_id"
 _MESSAGE_NAME = re.compile(r"(^|_)(m|msg|message|token)$")
-_AUTHOR = r"(\bm|msg|message|token)(\.name\b|(\[|\.get\(|, ?)\\?[\"']name)"
+_AUTHOR = r"(m(?<![^\W_]m)|msg|message|token)(\.name\b|(\[|\.get\(|, ?)\\?[\"']name)"
+# The bytes without which `_WORDING` and `_is_metadata_key` find nothing.
+_HANDOFF_SIGNS = {
+    "ransfer": r"ransfer(_back|r(?<=(?i:successfully t)ransferr)|r(ing|ed)( back|( to)?\W*[\"'{]))",
+    "handoff": r"(?i)is_handoff_back|handoff_destination",
+}
 _WORDING = re.compile(
     r"transfer_back|transferr(ing|ed) back|successfully transferred( to\b.*|\s*)$"
     r"|^\W*transferr(ing|ed)( to)?\W*$|__is_handoff_back",
@@ -45,9 +54,7 @@ class Strays:
     def _other_runs(self) -> dict[bool, list[Fact]]:
         """The calls on graphs that are not known to be supervisors, by whether they cannot be."""
         runs: dict[bool, list[Fact]] = {True: [], False: []}
-        for module in self._modules(
-            ("invoke", "stream", "_state"), _RUN + "|interrupt_", _OF_A_GRAPH
-        ):
+        for module in self._links.modules_with_any(_RUNS, _OF_A_GRAPH):
             for call in module.nodes(ast.Call):
                 method = call.func
                 if call in self._runs or not isinstance(method, ast.Attribute):
@@ -60,10 +67,6 @@ class Strays:
                     if last_name(method.value) == "runs":
                         runs[is_other] += _served_chunks(Ref(module, call))
         return runs
-
-    def _modules(self, needles: tuple[str, ...], *patterns: str) -> list[Module]:
-        found = (m for needle in needles for m in self._links.modules_matching(needle, *patterns))
-        return list(dict.fromkeys(found))
 
     def _is_another(self, receiver: Ref) -> bool:
         return all(self._is_made_here(source) for source in self._links.sources(receiver))
@@ -101,7 +104,7 @@ class Strays:
                 owner = _owner_of_key(Ref(module, key)) if key.value == "langgraph_node" else None
                 if owner and self._is_unexplained(owner):
                     yield owner, Value(Kind.METADATA, view=View.STRAY, deep=True, running=True)
-        for module in self._links.modules_matching("content", _AUTHOR, r"[Mm]essage"):
+        for module in self._links.modules_matching("content", "essage", _AUTHOR):
             for name in module.nodes(ast.Name):
                 ref = Ref(module, name)
                 found = access(ref) if _MESSAGE_NAME.search(name.id) else None
@@ -123,7 +126,8 @@ class Strays:
         """Those that may concern a team whose own trail is `own`."""
         if own.is_lost or own.leaks:
             return list(dict.fromkeys(self.trail.readings))
-        return [reading for name in sorted(team.workers) for reading in self._by_name.get(name, ())]
+        names = sorted(team.workers | team.supervisor)
+        return [reading for name in names for reading in self._by_name.get(name, ())]
 
     def wording_tests(self) -> Iterator[tuple[Reading, bool]]:
         """Each test for the words of a handoff, and whether it is in code that nothing reached."""
@@ -133,8 +137,7 @@ class Strays:
                 yield reading, block not in self._blocks and block not in self._foreign.blocks
 
     def _wordings(self) -> Facts:
-        pattern = r"(?i)transferr|transfer_back|is_handoff_back|handoff_destination"
-        for module in self._modules(("ransfer", "handoff"), pattern):
+        for module in self._links.modules_with_any(_HANDOFF_SIGNS):
             for text in module.nodes(ast.Constant):
                 if not isinstance(text.value, str) or len(text.value) > MAX_WORDING:
                     continue

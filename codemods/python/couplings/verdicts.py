@@ -100,13 +100,14 @@ class Verdicts:
                 yield reading.code, "the wording of a handoff"
             return
         judge = self._node if reading.needs is Needs.NODE_NAME else self._author
+        team, unrelated = self._team, stray and not self._leaks
         for text in sorted(texts):
             name = plain(text)
-            if name in self._team.workers:
+            if name in team.workers:
                 yield reading.code, f"`{text}`"
             elif text == "|" and reading.value.kind is Kind.NODE and not stray:
                 yield reading.code, "the depth of a namespace"
-            elif not name or name.startswith("__") or (stray and not self._leaks):
+            elif not name or name.startswith("__") or (unrelated and name not in team.supervisor):
                 continue
             elif code := judge(reading, name):
                 yield code, f"`{text}`"
