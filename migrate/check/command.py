@@ -66,9 +66,11 @@ def run(args: argparse.Namespace) -> int:
             progress=progress,
         )
         report = record_baseline(request) if args.record else run_check(request)
-    print_report(report, args.format, args.color)
-    if args.report:
-        _write_page(report, args.report)
+    try:
+        print_report(report, args.format, args.color)
+    finally:  # A reader that closes the pipe, such as `head`, must not cost the page.
+        if args.report:
+            _write_page(report, args.report)
     return report.exit_status
 
 

@@ -28,7 +28,7 @@ MEASURES = {
 }
 DIMENSIONS = {"tool_calls": "tool calls", "workers": "workers", "turns": "turns", "depth": "depth"}
 _MARKERS = re.compile(rf" ?{MARKER.pattern}z|(?<!\S){MARKER.pattern} ")
-MODELS = "scripted: each answer is a digest of what that model was shown"
+MODELS = "scripted; each answer is a digest of what that model was shown"
 HANDOFF_CELLS = "What crossed each handoff, as messages/characters/state keys:"
 BOTH = "both sides"
 # The engine numbers a worker's second and later calls of one tool.

@@ -1,13 +1,14 @@
 """The command from end to end, on a real app. Each run costs seconds, so each shows a lot."""
 
+import argparse
 import json
 import shutil
 
 import pytest
 
-from migrate.check import check
+from migrate.check import check, command
 from migrate.cli import main
-from tests.migrate.check.samples import APP, commit, snapshot, write
+from tests.migrate.check.samples import APP, commit, report, snapshot, supervisor, write
 
 WRITES_A_DATABASE = """
 import os, sqlite3
@@ -70,9 +71,22 @@ def test_a_difference_from_a_revision_fails_until_it_is_accepted(project):
 
 
 def test_an_app_that_still_uses_the_library_does_not_pass(project, tmp_path):
-    report = check(project, against=shutil.copytree(project, tmp_path / "old"))
-    assert report.exit_status == 2
-    assert "still uses the library" in report.summary
+    found = check(project, against=shutil.copytree(project, tmp_path / "old"))
+    assert found.exit_status == 2
+    assert "still uses the library" in found.summary
+
+
+def test_the_page_is_written_even_if_nobody_reads_the_output(tmp_path, monkeypatch):
+    def closed_pipe(*arguments):
+        raise BrokenPipeError
+
+    monkeypatch.setattr(command, "run_check", lambda request: report(supervisor()))
+    monkeypatch.setattr(command, "print_report", closed_pipe)
+    parser = argparse.ArgumentParser()
+    command.add_arguments(parser)
+    with pytest.raises(BrokenPipeError):
+        command.run(parser.parse_args(["--report", str(tmp_path / "review.html")]))
+    assert "Equivalent" in (tmp_path / "review.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"version": 1', b"[]", b"\xff\xfe", b'{"version": 99}'])

@@ -27,7 +27,7 @@ PASSING_TEXT = """\
 Old:    git revision main
 New:    the files on disk
 Python: /env/bin/python
-Models: scripted: each answer is a digest of what that model was shown
+Models: scripted; each answer is a digest of what that model was shown
 
 app.py:7 boss: research
   same       research alone                               10 -> 4 messages  -60%
