@@ -168,7 +168,7 @@ def _notes(subject: _Subject, served: bool) -> Iterator[Finding]:
     if exits := [site for site, value in trail.exits if value.view is View.TEAM]:
         message = f"{quote(exits[0])} hands the graph to a library, whose readers cannot be seen."
         yield codes.OUTSIDE_READERS.at(place(exits[0]), message)
-    elif served and not trail.runs and not trail.arrivals:
+    elif served and not trail.is_run and not trail.arrivals:
         yield codes.OUTSIDE_READERS.at(subject.call.module.location(subject.call.node))
     shown = (place(read.ref) for read in trail.readings if read.code is codes.OUTPUT_CHANGES)
     for location in {(at.path, at.line): at for at in shown}.values():

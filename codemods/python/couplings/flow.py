@@ -14,7 +14,7 @@ from codemods.python.couplings.links import (
 )
 from codemods.python.couplings.shapes import Key, Kind, Step, Value
 from codemods.python.couplings.usage import Access, access, call_of, last_name, literal_key
-from codemods.python.project import Ref
+from codemods.python.project import LocalModule, Ref
 from codemods.python.scopes import FUNCTIONS
 from codemods.python.values import constant_text
 
@@ -193,6 +193,8 @@ class Flow:
         if not isinstance(node, ast.Name | ast.Attribute):
             return
         for origin in self.links.project.origins(module, node):
+            if isinstance(origin, LocalModule):
+                yield from self._to_global(origin, value)
             if not isinstance(origin, Ref) or origin.node is node:
                 continue
             if isinstance(origin.node, ast.ClassDef):
@@ -208,6 +210,14 @@ class Flow:
                     )
             else:
                 yield origin, value
+
+    def _to_global(self, owner: LocalModule, value: Value) -> Facts:
+        """For `module.name = ...`."""
+        path = self.links.project.import_paths.file(owner.stem)
+        if module := self.links.project.module(path) if path else None:
+            for name, part in value.opened():
+                for binding in module.scopes.bound_in(module.tree, str(name)):
+                    yield from self.bind(Ref(module, binding.node), part)
 
     def _shared_store(self, holder: Ref, key: str, value: Value) -> Facts:
         name = last_name(holder.node)

@@ -15,6 +15,7 @@ from codemods.python.couplings.usage import (
     access,
     call_of,
     is_only_shown,
+    is_under_main_guard,
     last_name,
     literal_key,
     receiving_call,
@@ -134,6 +135,7 @@ class GraphRules:
         options = self._options(site, call)
         if name != "compile":
             self._trail.runs.add(call)
+            self._trail.is_run |= not is_under_main_guard(site)
         for pause in _PAUSES:
             if pause in options and not self._is_off(options[pause]):
                 self._names_nodes(codes.INTERRUPT_AT_NODE, options[pause], pause, value)

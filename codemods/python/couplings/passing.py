@@ -129,7 +129,7 @@ class Passing:
             yield from ((site, element.inside(Step.ANY, index)) for element in elements(value))
         elif name == "gather":
             yield site, value if isinstance(argument.node, ast.Starred) else value.inside(Step.ANY)
-        elif owner and name in _ADD_AN_ELEMENT:
+        elif owner and (name in _ADD_AN_ELEMENT or (name == "set" and len(call.args) == 1)):
             yield from self._flow.store(owner, value.inside(Step.ANY))
         elif owner and name in ("extend", "update"):
             yield from self._flow.store(owner, value.inside(field) if field else value)

@@ -33,7 +33,7 @@ _RULES = node_rules.RULES | message_rules.RULES
 
 
 def keeps_full_history(links: Links, mode: Ref | None) -> bool:
-    return mode is not None and links.texts(mode) != ({"last_message"}, True)
+    return mode is not None and links.texts(mode) != (frozenset({"last_message"}), True)
 
 
 class Search:

@@ -21,6 +21,7 @@ MAX_WORDING = 80
 _RUNS = {
     **{run: rf"{run}((?<=\.{run})|(?<=\.a{run}))\w*\(" for run in ("invoke", "batch", "stream")},
     "_state": r"_state(?:(?<=get_state)|(?<=update_state))\w*\(",
+    "runs.wait": r"wait\(",
     "interrupt_": r"interrupt_(before|after)",
 }
 _OF_A_GRAPH = r"messages|lang(graph|chain)|stream_mode|thread_id"
@@ -66,6 +67,8 @@ class Strays:
                     runs[is_other].append((Ref(module, method), value))
                     if last_name(method.value) == "runs":
                         runs[is_other] += _served_chunks(Ref(module, call))
+                elif (last_name(method.value), method.attr) == ("runs", "wait"):
+                    runs[False].append((Ref(module, call), Value(Kind.STATE, view=View.STRAY)))
         return runs
 
     def _is_another(self, receiver: Ref) -> bool:

@@ -51,6 +51,8 @@ class Trail:
     blocks: set[ast.AST] = field(default_factory=set)
     compiles: list[Ref] = field(default_factory=list)
     runs: set[ast.AST] = field(default_factory=set)
+    # Whether one of them is more than a demonstration under `if __name__ == "__main__"`.
+    is_run: bool = False
     # Where the value is handed to a library.
     exits: list[tuple[Ref, Value]] = field(default_factory=list)
     # The supervisors that it is given to: the call, whether among the agents, and the value.
@@ -68,7 +70,7 @@ class Trail:
     @property
     def is_lost(self) -> bool:
         """Whether the graph may be run by code that the search did not reach."""
-        return not self.runs or bool(self.exits)
+        return not self.is_run or bool(self.exits)
 
 
 def block_of(ref: Ref) -> ast.AST:

@@ -210,6 +210,13 @@ def is_only_shown(ref: Ref) -> bool:
     return False
 
 
+def is_under_main_guard(ref: Ref) -> bool:
+    return any(
+        isinstance(above, ast.If) and "__main__" in map(literal_key, ast.walk(above.test))
+        for above in ref.module.ancestors(ref.node)
+    )
+
+
 def selected_by(test: Ref) -> list[ast.AST] | None:
     """The code that runs only where the test holds; None if it serves to leave things out."""
     parent = holder_of(test).node

@@ -27,11 +27,18 @@ def app(code="", options=""):
     return f"{team(options)}app = builder.compile()\n{dedent(code)}"
 
 
-def all_readers(files):
-    project = Project(MemoryTree({path: dedent(text).encode() for path, text in files.items()}))
+def project_of(files):
+    return Project(MemoryTree({path: dedent(text).encode() for path, text in files.items()}))
+
+
+def calls_in(project):
     uses = find_uses(project).calls
-    calls = [describe_call(project, use.module, use.module.parents[use.node]) for use in uses]
-    return find_readers(project, calls)
+    return [describe_call(project, use.module, use.module.parents[use.node]) for use in uses]
+
+
+def all_readers(files):
+    project = project_of(files)
+    return find_readers(project, calls_in(project))
 
 
 def readers(source, **others):

@@ -2,8 +2,19 @@
 
 import json
 
-from codemods.python.couplings import search
-from tests.codemods.python.couplings.apps import WORKERS, all_readers, app, cases, ids, readers
+import pytest
+
+from codemods.python.couplings import find_readers, search
+from tests.codemods.python.couplings.apps import (
+    WORKERS,
+    all_readers,
+    app,
+    calls_in,
+    cases,
+    ids,
+    project_of,
+    readers,
+)
 
 # An offset names no worker, so only following the graph can find it.
 READ = '.invoke(q)["messages"][-3]'
@@ -130,6 +141,11 @@ appREAD
 def ask():
     from main import app
     return appREAD
+# a context variable: SM204
+from main import app
+current = ContextVar("graph")
+current.set(app)
+current.get()READ
 # a test's fixture: SM204
 from main import app
 @pytest.fixture
@@ -157,6 +173,11 @@ async def ask():
     async for part in get_client().runs.stream(thread, "desk", stream_mode="updates"):
         if "math" in part.data:
             done()
+# a client that waits for the result: SM204
+from langgraph_sdk import get_client
+async def ask():
+    result = await get_client().runs.wait(None, "desk", input={"messages": []})
+    return result["messages"][-3]
 # stored messages: SM202
 def render(messages):
     return [message.content for message in messages if message.name == "math"]
@@ -226,3 +247,48 @@ def test_values_that_feed_themselves_end():
         wrap(app.invoke(q))
     """
     assert ids(readers(app(code))) == ""
+
+
+def test_an_unknown_graph_that_is_read_by_the_supervisors_node():
+    reader = (
+        "def show(graph):\n    return [u['supervisor'] for u in graph.stream({'messages': []})]"
+    )
+    assert ids(readers(app(ALSO_RUN), client=reader)) == "SM201"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("transfer_back_to_supervisor", "Transferring back", "transferred back to"),
+        *("Successfully transferred", "successfully transferred to ", "Transferring to "),
+        *("transferred", "[Transferring]", "__is_handoff_back"),
+    ],
+)
+def test_the_byte_search_finds_each_wording(words):
+    reader = f"def keep(rows):\n    return [row for row in rows if {words!r} not in row]"
+    assert ids(readers(app(), client=reader)) == "SM203"
+
+
+def test_files_that_only_share_words_with_readers_are_not_parsed():
+    bystander = """
+        # The content of each message is transferred to the stream.
+        def copy(form, ready):
+            ready.wait()
+            return open_stream(form.name), read_state(), PROXY_PARENT
+    """
+    project = project_of({"main.py": app(), "bystander.py": bystander})
+    find_readers(project, calls_in(project))
+    assert [module.path for module in project.parsed_modules()] == ["main.py"]
+
+
+def test_a_global_that_another_module_sets():
+    routes = f"graph = None\ndef ask():\n    return graph{READ}"
+    assert (
+        ids(readers(app(f"{ALSO_RUN}import routes\nroutes.graph = app"), routes=routes)) == "SM204"
+    )
+
+
+@pytest.mark.parametrize(("guard", "wanted"), [("__name__ == '__main__'", "SM204"), ("ready", "")])
+def test_a_demonstration_does_not_explain_who_runs_the_graph(guard, wanted):
+    loader = f"importlib.import_module(name).app{READ}"
+    assert ids(readers(app(f"if {guard}:\n    {ALSO_RUN}"), loader=loader)) == wanted

@@ -148,6 +148,15 @@ for token, meta in app.stream(q, stream_mode="messages"):
     if node != previous:
         print(node)
     previous = node
+# a heading when the node changes, in the branch for another mode:
+def show(mode="messages"):
+    previous = None
+    for token, meta in app.stream(q, stream_mode="messages"):
+        previous = meta["langgraph_node"]
+    for node in other_updates:
+        if node != previous:
+            print(node)
+        previous = node
 # the last state:
 for state in app.stream(q, stream_mode="values"):
     answer = state["messages"][-1].content

@@ -80,6 +80,11 @@ app.update_state(thread, values)
 app.invoke(Command(goto="math"), thread)
 # resuming:
 app.invoke(Command(resume=True), thread)
+# the default name as a key: SM214
+graphs = {app.name: app}
+# a name that is given afterwards:
+app.name = "desk"
+graphs = {app.name: app}
 # the default name as a node: SM214
 outer = StateGraph(State)
 outer.add_node(app)
