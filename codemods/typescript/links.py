@@ -59,7 +59,8 @@ def links(source: Source) -> list[Link]:
         elif statement.type == "export_statement" and (specifier := field(statement, "source")):
             found += _reexported(source, statement, specifier)
     for word in (*source.words("require"), *source.words("import")):
-        call = call_of(word)
+        # The keyword of `import(...)` is a token inside a node of the same name.
+        call = call_of(word if word.is_named else word.parent or word)
         if call and arguments(call) and string_value(arguments(call)[0]) is not None:
             found += _loaded(source, call)
     return found

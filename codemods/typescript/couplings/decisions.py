@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
+from codemods.typescript.couplings.flow import is_printing
 from codemods.typescript.project import Expr
+from codemods.typescript.scopes import is_assigned
 from codemods.typescript.syntax import (
+    FUNCTIONS,
+    ancestors,
     arguments,
     callee,
     entry_name,
@@ -23,6 +28,7 @@ from codemods.typescript.values import Values
 COMPARISONS = {"==", "===", "!=", "!==", "in", "<", ">", "<=", ">="}
 TESTS = {"endsWith", "exec", "has", "includes", "indexOf", "match", "startsWith", "test"}
 ASSERTIONS = {"expect", "assert", "equal", "strictEqual", "deepEqual", "deepStrictEqual"}
+SENDERS = {"emit", "enqueue", "send", "write", "writeSSE"}
 EMPTY = {"null", "undefined"}
 
 Decision = tuple[Expr, set[str]]
@@ -67,6 +73,26 @@ def compared_with(values: Values, value: Expr, *, keys: bool = False) -> Iterato
             yield decision(call, others)
         elif name in TESTS | {"get"} and (found := decision(call, parts(function)[:1]))[1]:
             yield found
+
+
+def is_sent_on(value: Node) -> bool:
+    """Whether it goes into an object or out to a client, whose reader may be anywhere."""
+    node = outermost(value)
+    holder = node.parent
+    around = list(takewhile(_is_in_expression, ancestors(node)))
+    calls = [above for above in around if above.type == "call_expression"]
+    if holder is None or any(map(is_printing, calls)):
+        return False
+    if holder.type in ("arguments", "template_substitution", "yield_expression"):
+        is_sent = any(member_name(callee(call) or call) in SENDERS for call in calls)
+        return is_sent or any(above.type == "yield_expression" for above in around)
+    if node == field(holder, "index"):
+        return is_assigned(holder)
+    return holder.type in ("computed_property_name", "object", "pair")
+
+
+def _is_in_expression(node: Node) -> bool:
+    return node.type not in FUNCTIONS and not node.type.endswith("_statement")
 
 
 def texts(values: Values, expr: Expr, depth: int = 0) -> set[str]:

@@ -79,14 +79,18 @@ class Flow:
         self._holds(expr, value)
         if binding_of(*expr):
             self._bind(expr, value)
-        while self._waiting:
-            expr, value = self._waiting.pop()
-            self._meaning.seen(value, expr)
-            self._spread(expr, value)
+        self._drain()
 
     def call(self, function: Expr, argument: Value) -> None:
         """Take it that a package calls the function with this as its first argument."""
         self._enter(function, 0, argument)
+        self._drain()
+
+    def _drain(self) -> None:
+        while self._waiting:
+            expr, value = self._waiting.pop()
+            self._meaning.seen(value, expr)
+            self._spread(expr, value)
 
     def _holds(self, expr: Expr, value: Value) -> None:
         if len(value.path) <= MAX_PATH and (expr, value) not in self._seen:

@@ -76,7 +76,7 @@ def check_pass(evidence: Evidence, at: Expr, *, in_worker: bool = False) -> None
         why = "goes through the workers' tool calls"
     if why and not _only_prints(at, code, method):
         evidence.add(codes.WORKER_MESSAGES, at, why, quote=False)
-    elif not (takes_one or in_worker):
+    elif not (takes_one or in_worker) and (why or method != "filter"):
         evidence.displays.append(at)
 
 
@@ -160,7 +160,7 @@ def _only_prints(at: Expr, code: list[Expr], method: str | None) -> bool:
         return any(node.type == "call_expression" and is_printing(node) for node in nodes)
 
     if method not in (None, "forEach"):
-        return all(prints(ancestors(use)) for use in _uses_of(at))
+        return all(prints(ancestors(use)) for use in _uses_of(at) or [at.node])
     nodes = [node for part in code for node in walk(part.node)]
     acts = any(node.type in ("assignment_expression", "await_expression") for node in nodes)
     return prints(nodes) and not acts and not _keeps(code)

@@ -92,8 +92,7 @@ def _jumps(values: Values, expr: Expr) -> bool:
 
 def _state_fault(values: Values, pair: Expr) -> str | None:
     name, value = entry_name(pair.node) or "", pair.at(entry_value(pair.node))
-    owner = enclosing(pair.node, frozenset({"pair"}))
-    if name.startswith("_") and owner is None:
+    if name.startswith("_") and _key_of(pair.node) in (None, "stateSchema"):
         return "is a state key that `createAgent` would keep private"
     if name == "default" and VARYING.search(text(values.project.definition(value).node)):
         return "differs from run to run, and `createAgent` would compute it once"

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from codemods.codes import couplings as codes
 from codemods.codes.typescript import STATE_NEEDS_GRAPH
-from codemods.typescript.couplings.decisions import compared_with, texts
+from codemods.typescript.couplings.decisions import compared_with, is_sent_on, texts
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import CALL, ITEM, Flow, Value
 from codemods.typescript.couplings.history import check_offset, check_pass
@@ -41,7 +41,7 @@ SHAPES: dict[str, dict[str, Value]] = {
     },
     "update": {"keys": Value("name"), ITEM: Value("state")},
     "metadata": {
-        "langgraph_node": Value("name"),
+        "langgraph_node": Value("inner name"),
         "langgraph_checkpoint_ns": Value("namespace"),
         "checkpoint_ns": Value("namespace"),
         "langgraph_path": Value("namespace"),
@@ -67,11 +67,14 @@ CHUNKS = {
 DECIDING = {
     "author": codes.MESSAGE_AUTHOR,
     "called tool": codes.MESSAGE_AUTHOR,
+    "inner name": codes.STREAM_BY_NODE,
     "label": codes.STREAM_BY_NODE,
     "name": codes.STREAM_BY_NODE,
     "namespace": codes.STREAM_BY_NODE,
     "next node": codes.SUBGRAPH_STATE,
 }
+# These held the name of the worker that was running.
+NAMING = {"name", "namespace"}
 TEXT_METHODS = {"join", "replace", "split", "toLowerCase", "toUpperCase", "trim"}
 
 
@@ -100,7 +103,7 @@ class Readers:
         elif kind == "message" and step == "artifact" and self._evidence.keeps_history:
             self._evidence.add(codes.WORKER_MESSAGES, at, "reads the artifacts of workers' tools")
         elif kind == "namespace" and step == "length" and not self._outer:
-            return [Value("name")]
+            return [Value("inner name")]
         if kind in DECIDING and step in TEXT_METHODS:
             return [Value(kind, (CALL, *[ITEM] * (step == "split")))]
         shape = SHAPES.get(kind, {})
@@ -128,12 +131,15 @@ class Readers:
         elif value == Value("update") or (value.kind in DECIDING and value.path in ((), (ITEM,))):
             for decision, others in compared_with(self._values, at, keys=value.kind == "update"):
                 self._judge(value.kind, decision, others)
+            is_workers = value.kind == "author" or (value.kind in NAMING and not self._outer)
+            if is_workers and is_sent_on(at.node):
+                self._evidence.add(DECIDING[value.kind], at, "hands a worker's name on as data")
 
     def _judge(self, kind: str, decision: Expr, others: set[str]) -> None:
         if others and others <= NOT_NODES:
             return
         evidence = self._evidence
-        if kind in ("name", "label") and evidence.check_inner_nodes(others, decision):
+        if kind in ("name", "inner name", "label") and evidence.check_inner_nodes(others, decision):
             return
         if kind == "label" and DEFAULT_NAME in others and not self._outer:
             evidence.add(codes.GRAPH_NAME, decision, "tests for the graph's default name")

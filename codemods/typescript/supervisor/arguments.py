@@ -103,8 +103,8 @@ class Arguments:
         """Each new key with its comments, and the comments of the entries that are dropped."""
         slots: dict[str | Node, Item] = {}
         early: dict[str, Item] = {}
-        for entry, item in layout.items.items():
-            item = item.with_comments_of(inner_comments(self._file.editor, entry))
+        for entry in layout.items:
+            item = self._commented(layout, entry)
             names = [name for name, option in self._call.options.items() if option.entry == entry]
             keys = [key for name in names if name not in PLACELESS and (key := self._key(name))]
             for key in keys:
@@ -124,6 +124,9 @@ class Arguments:
             slots.setdefault(key, Item())
         return slots
 
+    def _commented(self, layout: Layout, entry: Node) -> Item:
+        return layout.items[entry].with_comments_of(inner_comments(self._file.editor, entry))
+
     def _entry(self, key: str, code: str) -> str:
         """A value that stays as it is keeps its place too, if that is on the next line."""
         editor = self._file.editor
@@ -139,7 +142,7 @@ class Arguments:
         for name, option in self._call.options.items():
             if name in GRAPH_OPTIONS:
                 commented = not option.through and (name in PLACELESS or not self._key(name))
-                item = layout.items[option.entry] if commented else Item()
+                item = self._commented(layout, option.entry) if commented else Item()
                 items.append(item.with_code(pair(name, self._code(name))))
         if "addHandoffBackMessages" not in self._call.options and self._has("addHandoffMessages"):
             items.append(Item(pair("addHandoffBackMessages", self._code("addHandoffMessages"))))

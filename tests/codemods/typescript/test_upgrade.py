@@ -1,0 +1,192 @@
+"""package.json, the imports that 1.x moved, and workers on createReactAgent."""
+
+import json
+
+import pytest
+
+from codemods.typescript.upgrade.versions import FLOORS, dotted
+from tests.codemods.typescript.apps import (
+    BEFORE_1,
+    CURRENT,
+    HEAD,
+    IMPORT,
+    LIBRARY,
+    TEAM,
+    flat,
+    manifest,
+    migrate,
+    migrate_app,
+    targets,
+)
+from tests.support import codes_of
+
+APP = {"app.ts": f"{HEAD}{TEAM};\n"}
+OLD_APP = {**APP, "package.json": manifest(BEFORE_1)}
+FLOOR = {name: dotted(version) for name, version in FLOORS.items()}
+SEARCH = (
+    'import { TavilySearchResults } from "@langchain/community/tools/tavily_search";\n'
+    "export const search = new TavilySearchResults();\n"
+)
+
+
+def dependencies(after, path="package.json"):
+    return json.loads(after[path])["dependencies"]
+
+
+@pytest.mark.parametrize(("indent", "end"), [("\t", "\n"), ("    ", "\r\n"), (None, "")])
+def test_only_the_librarys_entry_goes(indent, end):
+    def written(entries):
+        return json.dumps({"dependencies": entries}, indent=indent).replace("\n", end).encode()
+
+    rest = {name: spec for name, spec in CURRENT.items() if name != LIBRARY}
+    for entries in (CURRENT, {**rest, LIBRARY: "^1.1.3"}):
+        assert migrate({**APP, "package.json": written(entries)})[1]["package.json"] == written(
+            rest
+        )
+
+
+def test_a_project_on_0_3_is_lifted_with_its_providers():
+    old = {**BEFORE_1, "@langchain/openai": "^0.5.0", "express": "^4", "zod": "3.22.4"}
+    plan, after = migrate({**APP, "package.json": manifest(old)})
+    assert dependencies(after) == {
+        "@langchain/core": f"^{FLOOR['@langchain/core']}",
+        "@langchain/langgraph": f"^{FLOOR['@langchain/langgraph']}",
+        "@langchain/openai": "^1.0.0",
+        "express": "^4",
+        "langchain": f"^{FLOOR['langchain']}",
+        "zod": FLOOR["zod"],
+    }
+    assert codes_of(plan) == ["SM301"]
+
+
+@pytest.mark.parametrize(
+    ("lock", "command"),
+    [("package-lock.json", "npm"), ("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn")],
+)
+def test_a_lock_file_is_named_and_not_edited(lock, command):
+    plan, after = migrate({**APP, lock: "{}"})
+    assert (after[lock], plan.commands, codes_of(plan)) == ("{}", [f"{command} install"], ["SM302"])
+
+
+def test_a_broken_manifest_is_a_blocker():
+    plan, after = migrate({**APP, "package.json": '{"dependencies": '})
+    assert [finding.code.id for finding in plan.blockers] == ["SM306"]
+    assert after["package.json"] == '{"dependencies": '
+
+
+def test_a_workspace_lifts_the_packages_that_share_objects_and_no_others():
+    core = {"@langchain/core": "^0.3.61"}
+    _, after = migrate(
+        {
+            "package.json": manifest({}, workspaces=["packages/*"]),
+            "packages/api/package.json": manifest({**BEFORE_1, "shared": "*"}, name="api"),
+            "packages/api/app.ts": f"{IMPORT}{TEAM};\n",
+            "packages/shared/package.json": manifest(core, name="shared"),
+            "packages/other/package.json": manifest(core, name="other"),
+        }
+    )
+    assert dependencies(after, "packages/shared/package.json") != core
+    assert dependencies(after, "packages/other/package.json") == core
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("import { Document } from 'langchain/document';", "'@langchain/core/documents'"),
+        ('export { LLMChain } from "langchain/chains";', '"@langchain/classic/chains"'),
+        (
+            'const { TextSplitter } = require("langchain/text_splitter");',
+            '"@langchain/textsplitters"',
+        ),
+        ('import { pull } from "langchain/hub";', '"langchain/hub"'),
+    ],
+)
+def test_moved_imports_follow(old, new):
+    _, after = migrate({**OLD_APP, "more.ts": old})
+    assert new in after["more.ts"]
+    assert any(new[1:].startswith(name) for name in dependencies(after))
+
+
+def test_imports_stay_in_a_project_that_is_not_lifted_or_on_request():
+    code = 'import { Document } from "langchain/document";\n'
+    assert migrate({**APP, "more.ts": code})[1]["more.ts"] == code
+    rules = frozenset({"supervisor", "manifests"})
+    assert migrate({**OLD_APP, "more.ts": code}, rules=rules)[1]["more.ts"] == code
+
+
+def test_an_unused_import_of_a_removed_name_goes():
+    plan, after = migrate({**OLD_APP, "more.ts": SEARCH.splitlines(True)[0] + "run();\n"})
+    assert (targets(plan), after["more.ts"]) == (["tools"], "run();\n")
+
+
+@pytest.mark.parametrize(
+    ("pins", "code", "forced"),
+    [({}, SEARCH, "SM310"), ({"@langchain/openai": "file:vendor/openai.tgz"}, "", "SM306")],
+)
+def test_what_1_x_would_break_keeps_the_package_below_it(pins, code, forced):
+    moved = 'export { Document } from "langchain/document";\n'
+    files = {**APP, "package.json": manifest({**BEFORE_1, **pins}), "more.ts": code + moved}
+    plan, after = migrate(files)
+    assert (targets(plan), codes_of(plan)) == (["graph"], ["SM402"])
+    kept = {name: spec for name, spec in {**BEFORE_1, **pins}.items() if name != LIBRARY}
+    assert dependencies(after) == {**kept, "uuid": "^11.0.0", "zod": "^3.23.8"}
+    assert after["more.ts"] == code + moved
+    for only_in_1_x in ('"langchain"', "zod/v4", "utils/uuid", "isInstance"):
+        assert only_in_1_x not in after["app.ts"] + after["subagents.ts"]
+
+    plan, _ = migrate(files, target="tools")
+    assert (targets(plan), [f.code.id for f in plan.blockers]) == (["tools"], [forced])
+
+
+def test_a_release_too_old_for_the_helpers_is_lifted_all_the_same():
+    oldest = manifest({**BEFORE_1, "@langchain/langgraph": "0.2.40"})
+    plan, _ = migrate({**APP, "package.json": oldest, "more.ts": SEARCH})
+    assert [finding.code.id for finding in plan.blockers] == ["SM310"]
+
+
+def test_a_new_dependency_agrees_with_its_override():
+    overridden = manifest(BEFORE_1, overrides={"zod": "3.25.32"})
+    _, after = migrate({**APP, "package.json": overridden, "more.ts": SEARCH})
+    assert dependencies(after)["zod"] == "3.25.32"
+
+
+def test_a_removed_method_is_named():
+    plan, _ = migrate({**OLD_APP, "more.ts": "// langchain\nretriever.getRelevantDocuments(q);\n"})
+    assert "SM324" in codes_of(plan)
+
+
+def with_worker(options, rest=".compile();"):
+    return (
+        'import { createReactAgent } from "@langchain/langgraph/prebuilt";\n'
+        f'const own = createReactAgent({{ name: "own", {options} }});\n'
+        f"const app = createSupervisor({{ agents: [own], llm }}){rest}\n"
+    )
+
+
+def test_a_plain_worker_is_converted():
+    plan, code = migrate_app(with_worker('llm, tools: [clock], prompt: "Tell the time."'))
+    assert (
+        'createAgent({ name: "own", model: llm, tools: [clock], systemPrompt: "Tell the time.", '
+        'middleware: [workerMiddleware()], version: "v1" }).graph;'
+    ) in flat(code)
+    assert "createReactAgent" not in code
+    assert codes_of(plan) == []
+
+
+@pytest.mark.parametrize(
+    "app",
+    [
+        with_worker("llm, tools: [], prompt: (state) => state.messages"),
+        with_worker("llm, tools: [], stateSchema: State"),
+        with_worker("llm, tools: [], ...more"),
+        with_worker("llm, tools: toolNode"),
+        with_worker("llm: llm.bindTools([clock]), tools: [clock]"),
+        with_worker("llm, tools: []", ".compile();\nown.stream(input);"),
+        with_worker("llm, tools: []", ".compile({ checkpointer: postgres });"),
+        with_worker("llm, tools: []", '.compile({ interruptBefore: ["own"] });'),
+    ],
+)
+def test_a_worker_that_might_differ_stays_with_a_note(app):
+    plan, code = migrate_app(app)
+    assert app.splitlines()[1] in code
+    assert "SM330" in codes_of(plan)
