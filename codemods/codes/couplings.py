@@ -115,7 +115,8 @@ OUTSIDE_READERS = Code(
     "outside-readers",
     "note",
     "The graph goes to a server or a library, so some of its readers may be outside the project.",
-    "If a client reads node names, message authors or handoff messages, use `--target graph`.",
+    "If a client reads node names, handoff messages or the workers' own messages, use "
+    "`--target graph`.",
 )
 READER_REWRITTEN = Code(
     "SM222",

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from codemods.codes import couplings as codes
 from codemods.findings import Finding, Location
 from codemods.python.calls import SupervisorCall
-from codemods.python.couplings.insiders import bound_to_the_graph, states_inside
+from codemods.python.couplings.insiders import attachments, bound_to_the_graph, states_inside
 from codemods.python.couplings.links import Links
 from codemods.python.couplings.rewrites import Rewrite, rewrite_of
 from codemods.python.couplings.search import Search
@@ -71,7 +71,7 @@ def find_readers(project: Project, calls: Sequence[SupervisorCall]) -> list[Read
     _add_wording_tests(strays, subjects)
     _withdraw_shared_rewrites(subjects)
     served = any(posixpath.basename(path) == "langgraph.json" for path in project.tree.paths())
-    return [_readers(subject, served) for subject in subjects]
+    return [_readers(subject, _notes(search, subject, served)) for subject in subjects]
 
 
 def _follow(search: Search, call: SupervisorCall) -> Trail:
@@ -141,12 +141,12 @@ def _withdraw_shared_rewrites(subjects: list[_Subject]) -> None:
             subject.rewrites.clear()
 
 
-def _readers(subject: _Subject, served: bool) -> Readers:
+def _readers(subject: _Subject, remarks: Iterator[Finding]) -> Readers:
     undone = all(coupling in subject.rewrites for coupling in subject.couplings)
     rewrites = list(dict.fromkeys(subject.rewrites.values())) if undone else []
     left = [] if undone else subject.couplings
     couplings = {(c.code, c.location.path, c.location.line): c for c in reversed(left)}
-    notes = list(dict.fromkeys(_notes(subject, served)))[:MAX_NOTES]
+    notes = list(dict.fromkeys(remarks))[:MAX_NOTES]
     notes += [codes.READER_REWRITTEN.at(edit.module.location(edit.node)) for edit in rewrites]
     compiles = [(ref.module, ref.node) for ref in dict.fromkeys(subject.trail.compiles)]
     return Readers(
@@ -163,8 +163,11 @@ def _importance(coupling: Coupling) -> tuple[bool, bool, Location, str]:
     return coupling.code not in codes.STRUCTURAL, in_tests, coupling.location, coupling.code.id
 
 
-def _notes(subject: _Subject, served: bool) -> Iterator[Finding]:
+def _notes(search: Search, subject: _Subject, served: bool) -> Iterator[Finding]:
     trail = subject.trail
+    for extras in attachments(search, subject.call)[:1]:
+        message = "A worker attaches this to its message. As tools, only the content comes back."
+        yield codes.OUTSIDE_READERS.at(place(extras), message)
     if exits := [site for site, value in trail.exits if value.view is View.TEAM]:
         message = f"{quote(exits[0])} hands the graph to a library, whose readers cannot be seen."
         yield codes.OUTSIDE_READERS.at(place(exits[0]), message)

@@ -44,8 +44,25 @@ def states_inside(search: Search, call: SupervisorCall) -> Facts:
         for tools in maker.node.args[1:2]:
             options["tools"] = Ref(maker.module, tools)
         yield from _agent_states(search, options, state)
-        for node in _nodes(search, maker, maker.node):
-            yield from _first_parameter(search, search.links.functions(node), state)
+        yield from _first_parameter(search, _node_functions(search, maker), state)
+
+
+def attachments(search: Search, call: SupervisorCall) -> list[Ref]:
+    """What the workers' nodes put on a message beside its content. No model is shown it."""
+    return [
+        Ref(function.module, extras)
+        for worker in call.workers
+        for maker in worker.made_by
+        for function in _node_functions(search, maker)
+        for made in ast.walk(function.node)
+        if isinstance(made, ast.Call) and last_name(made.func).endswith("Message")
+        if (extras := keyword(made, "additional_kwargs") or keyword(made, "artifact"))
+    ]
+
+
+def _node_functions(search: Search, maker: Ref) -> list[Ref]:
+    nodes = _nodes(search, maker, maker.node) if isinstance(maker.node, ast.Call) else ()
+    return [function for node in nodes for function in search.links.functions(node)]
 
 
 def _agent_states(search: Search, options: dict[str, Ref], state: Value) -> Facts:

@@ -21,7 +21,7 @@ def _history(ref: Ref, value: Value) -> Readings:
     if (found := usage.access(ref)) and found.key:
         where = Ref(ref.module, found.result)
         if isinstance(found.key, ast.Slice):
-            fixed = _is_window(found.key, value) and not usage.is_only_shown(where)
+            fixed = _is_window(found.key, value) and not _is_shown_tail(where, found.key)
             # `zip(messages, messages[1:])` pairs each message with its neighbour.
             fixed |= usage.passed_to(where) == "zip" and value.view not in INSIDE
         else:
@@ -66,6 +66,14 @@ def _is_window(key: ast.Slice, value: Value) -> bool:
     bounds = [usage.literal_key(bound) for bound in (key.lower, key.upper) if bound]
     small = any(isinstance(bound, int) and -_DELEGATION <= bound < -1 for bound in bounds)
     return small and value.view not in INSIDE
+
+
+def _is_shown_tail(window: Ref, key: ast.Slice) -> bool:
+    """Whether the latest messages are only printed, whatever they are."""
+    loop = usage.parent_of(window).node
+    is_tail = key.lower and usage.literal_key(key.lower) and not key.upper
+    in_a_loop = isinstance(loop, ast.For) and bool(is_tail) and usage.only_shows([*loop.body])
+    return in_a_loop or usage.is_only_shown(window)
 
 
 def _is_offset(key: ast.AST, value: Value) -> bool:

@@ -17,6 +17,12 @@ for m in messages:
 answer = [m for m in messages if m.name == "supervisor"][-1]
 # a recent window:
 recent = messages[-20:]
+# printing the latest:
+for m in messages[-3:]:
+    m.pretty_print()
+# printing the worker's answer by a window: SM204
+for m in messages[-4:-3]:
+    m.pretty_print()
 # the next turn:
 app.invoke({"messages": [*messages, question]})
 # a worker by name: SM202
@@ -127,3 +133,19 @@ def test_a_worker_that_reads_another_workers_answer():
         app.invoke(q)
     """
     assert ids(readers(source)) == "SM202"
+
+
+def test_what_a_worker_attaches_for_an_unseen_reader_gets_a_note():
+    source = """
+        from langgraph.graph import StateGraph
+        from langgraph_supervisor import create_supervisor
+
+        def draw(state):
+            return {"messages": [AIMessage("Done.", additional_kwargs={"chart": chart})]}
+
+        artist = StateGraph(State).add_node(draw).compile(name="artist")
+        create_supervisor([artist], model=model).compile().invoke(q)
+    """
+    found = readers(source)
+    assert ids(found) == ""
+    assert [(note.code.id, note.location.line) for note in found.notes] == [("SM221", 6)]

@@ -69,6 +69,11 @@ def history():
     for update in app.stream(q):
         for values in update.values():
             session.history = values["messages"]
+# printing what an update adds to those seen: SM204
+for update in app.stream(q):
+    for values in update.values():
+        for m in values["messages"][seen:]:
+            print(m)
 # tokens by node: SM201
 for token, meta in app.stream(q, stream_mode="messages"):
     if meta["langgraph_node"] == "supervisor":
