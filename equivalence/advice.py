@@ -11,7 +11,7 @@ from equivalence.results import LoadFailure, SideName, Verdict
 MOVED_IN_VERSION_1 = re.compile(r"(module named|from) '(langchain|langgraph)[.']")
 FRAMEWORK = re.compile(r"langchain|langgraph|@langchain/")
 REFUSED = re.compile(
-    r"migrate check stopped|Connection ?(Error|refused)|ConnectError", re.IGNORECASE
+    r"migrate check stopped|Connection ?(Error|refused)|Connect\w*Error|Max retries", re.IGNORECASE
 )
 
 
@@ -43,6 +43,8 @@ def _remedy(side: SideName, entry: Entry, failure: Json) -> tuple[str, tuple[str
             "The app needs a service while it loads. Stub the module or function that calls it."
         )
         return advice, (_line("stub", [failure.get("culprit") or "MODULE:FUNCTION"]),)
+    if why.startswith("ImportError") and not failure.get("culprit"):
+        return "Mend the import, or install the versions that the app was written for.", ()
     if why.startswith("SyntaxError"):
         return "Mend the file, or give the interpreter that it was written for with --python.", ()
     if variable := failure.get("env"):

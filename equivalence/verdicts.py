@@ -61,7 +61,13 @@ class Judge:
             return replace(result, verdict=Verdict.DIFFERENT, differences=(gone,))
         played = filter(self._applies, self.scenarios)
         runs = [(one, self._scenario(one, mode)) for one in played for mode in MODES]
-        shown = tuple(run for one, run in runs if not one.grows or run.first_difference)
+        shown = tuple(run for one, run in runs if not one.grows)
+        known = {found.id for run in shown for found in run.differences}
+        shown += tuple(
+            replace(run, typical=False)
+            for one, run in runs
+            if one.grows and any(not (d.accepted or d.id in known) for d in run.differences)
+        )
         differences = self._labelled(self._structure(graph) if graph else ())
         if not any(run.first_difference for run in shown):  # Else it would only repeat them.
             differences += self._labelled(self._idle_functions())

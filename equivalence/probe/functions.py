@@ -1,4 +1,4 @@
-"""Notes which of the app's own functions run, so that a hook that was left out is missed."""
+"""Instruments the app's source: functions note that they ran, so a dropped hook is missed."""
 
 import ast
 import builtins
@@ -14,6 +14,7 @@ from .stubs import Anything
 
 NOTE = "__migrate_check_ran__"
 STUB = "__migrate_check_stub__"
+OPTIONAL = "__migrate_check_optional__"
 
 
 class Functions:
@@ -43,6 +44,7 @@ class Functions:
         module = "." + file.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
         named = (stub.partition(":") for stub in self._stubs)
         _mark(tree, file, {name for home, _, name in named if module.endswith(f".{home}")})
+        tree.body[:] = map(_as_optional, tree.body)
 
     def _note(self, name: str) -> None:
         if name not in self.ran and not _in_reducer():
@@ -61,6 +63,20 @@ def _mark(node: ast.AST, file: str, stubbed: set[str], owner: str = "") -> None:
             else:
                 note = f"{NOTE}({f'{file}:{name}'!r})"
                 child.body.insert(start, _statement(note, child.body[0]))
+
+
+def _as_optional(statement: ast.stmt) -> ast.stmt:
+    """A top-level call, in a `with` block that is told which names it would have set."""
+    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr):
+        return statement
+    if not any(isinstance(node, ast.Call) for node in ast.walk(statement)):
+        return statement
+    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+    names = [n.id for t in targets for n in getattr(t, "elts", [t]) if isinstance(n, ast.Name)]
+    block = _statement(f"with {OPTIONAL}({names}): pass", statement)
+    assert isinstance(block, ast.With)
+    block.body = [statement]
+    return block
 
 
 def _stub_body(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:

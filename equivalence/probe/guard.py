@@ -1,6 +1,7 @@
 """Refuses network use, new processes, .env files and writes outside the scratch folders."""
 
 import os
+import ssl
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -46,6 +47,7 @@ class Guard:
 
     def __init__(self, app: AppFolder, scratch: str, channel: Channel) -> None:
         self.active = True
+        self.refusals = 0
         self._app, self._channel = app, channel
         self._writable = (app.path, os.path.realpath(scratch), os.devnull)
 
@@ -72,15 +74,27 @@ class Guard:
                 checks[event](args)
 
         sys.addaudithook(hook)
+        self._skip_certificates()
         for driver, functions in DRIVERS.items():
             after_import(driver, partial(self._close_driver, functions))
         after_import("multiprocessing.util", partial(self._close, "spawnv_passfds", "a process"))
 
     def refuse(self, what: str) -> NoReturn:
+        self.refusals += 1
         file, line = self._app.caller()
         where = f"{file}:{line}" if file else ""
         self._channel.send({"type": "stopped", "what": what, "where": where})
         raise PermissionError(f"migrate check stopped {what}")
+
+    def _skip_certificates(self) -> None:
+        """Each HTTP client spends 40 ms on reading them, for connections that it cannot make."""
+        load = ssl.SSLContext.load_verify_locations
+
+        def load_if_unguarded(*args: Any, **kwargs: Any) -> None:
+            if not self.active:
+                load(*args, **kwargs)
+
+        ssl.SSLContext.load_verify_locations = load_if_unguarded  # type: ignore[method-assign]
 
     def _open(self, args: Arguments) -> None:
         path, _, flags = args

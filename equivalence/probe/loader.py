@@ -16,12 +16,14 @@ from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from .channel import Json
 from .diagnosis import diagnose
 from .environment import SECRET, dummy_value, supply_dummies
 from .factories import Factories
-from .functions import Functions
+from .functions import OPTIONAL, Functions
+from .guard import Guard
 from .notebook import read_source
 from .paths import ImportPaths
 from .place import AppFolder
@@ -40,9 +42,11 @@ class Loader:
         app: AppFolder,
         paths: ImportPaths,
         functions: Functions,
+        guard: Guard,
         loop: asyncio.AbstractEventLoop,
     ) -> None:
         self._app, self._paths, self._functions, self._loop = app, paths, functions, loop
+        self._guard = guard
         self._unset = supply_dummies(app)
         self._entry: Path | None = None
         self._setup = ""
@@ -50,6 +54,7 @@ class Loader:
         self._scopes: dict[Path, ModuleType] = {}
         self._failures: list[Json] = []
         self._cut_short = False
+        setattr(builtins, OPTIONAL, lambda names: self._optional(names, sys._getframe(1).f_globals))
         builtins.input = _ask_user
         getpass.getpass = lambda *args, **kwargs: "dummy"
 
@@ -71,7 +76,7 @@ class Loader:
         if leaked := self._paths.loaded_from_origin():
             why = f"{leaked} was imported from the real project, not from its scratch copy"
             return [{"where": entry, "why": why, "fatal": True}]
-        return self._failures[:MAX_FAILURES]
+        return sorted(self._failures, key=lambda one: "module" not in one)[:MAX_FAILURES]
 
     def _supply(self, variables: Sequence[str], file: Path) -> None:
         missing = [name for name in variables if name not in os.environ]
@@ -158,6 +163,18 @@ class Loader:
                 pending = eval(code, vars(module))
                 if code.co_flags & inspect.CO_COROUTINE:
                     self._loop.run_until_complete(pending)
+
+    @contextmanager
+    def _optional(self, names: Sequence[str], scope: dict[str, Any]) -> Iterator[None]:
+        """A top-level statement that needs a service is passed over, and stubs take its place."""
+        refusals = self._guard.refusals
+        try:
+            yield
+        except Exception as error:
+            if self._guard.refusals == refusals:
+                raise
+            self._failures.append(diagnose(error, self._app, self._entry, set()))
+            scope.update({name: Anything(name) for name in names})
 
     @contextmanager
     def _noting_failures(self) -> Iterator[None]:

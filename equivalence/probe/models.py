@@ -114,8 +114,10 @@ def _request(stage: Stage, model: Any, messages: list[BaseMessage], options: Jso
     fields = {name: getattr(model, name, None) for name in SETTING_FIELDS}
     given = {key: value for key, value in options.items() if value is not None}
     names = (getattr(model, field, None) for field in NAME_FIELDS)
+    # Some releases of Google's client put this before the name that they were given.
+    name = next((one for one in names if isinstance(one, str)), "").removeprefix("models/")
     return {
-        "model": f"{type(model).__name__} {next((n for n in names if isinstance(n, str)), '')}",
+        "model": f"{type(model).__name__} {name}",
         "messages": [wire.message(message) for message in messages],
         "tools": [spec for tool in tools for spec in wire.tool_specs(tool)],
         "settings": {

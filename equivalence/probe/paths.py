@@ -3,9 +3,11 @@
 import ast
 import os
 import sys
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
+from .finders import ByFullName, SiblingProjects
 from .place import AppFolder, is_inside, is_installed
 
 PROJECT_FILES = ("langgraph.json", "pyproject.toml", "requirements.txt", "setup.py")
@@ -19,6 +21,8 @@ class ImportPaths:
         self._origin = os.path.realpath(origin) if origin else None
         self._added: list[str] = []
         self._redirect_editable_installs()
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), ByFullName(app))
+        sys.meta_path.append(SiblingProjects(self._root))
         # These are namespace packages, which a folder of the same name in the app would join.
         for name, module in list(sys.modules.items()):
             if name.partition(".")[0] == "langgraph" and hasattr(module, "__path__"):

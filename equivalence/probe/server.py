@@ -9,14 +9,14 @@ from typing import Any
 from .channel import PROTOCOL, Channel, Json
 from .lifetime import end_with_parent
 
-# Imports make many objects and little garbage; collecting less often saves a fifth of their time.
-COLLECT_AFTER = 500_000
+# Imports make many objects and little garbage; not collecting saves a fifth of their time.
+COLLECT_WHILE_LOADING, COLLECT_WHILE_RUNNING = 5_000_000, 100_000
 
 
 def serve() -> None:
     channel = Channel()
     sys.dont_write_bytecode = True
-    gc.set_threshold(COLLECT_AFTER)
+    gc.set_threshold(COLLECT_WHILE_LOADING)
     warnings.simplefilter("ignore")
     random.seed(0)
     end_with_parent()
@@ -24,6 +24,9 @@ def serve() -> None:
     while True:
         channel.send({"type": "done", **reply})
         request = channel.receive()
+        if request["type"] != "load" and gc.get_threshold()[0] == COLLECT_WHILE_LOADING:
+            gc.freeze()
+            gc.set_threshold(COLLECT_WHILE_RUNNING)
         try:
             reply = getattr(session, request["type"])(request)
         except Exception as error:

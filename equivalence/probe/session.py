@@ -36,7 +36,8 @@ class Session:
         self._describer = Describer(registry, app)
         self._runner = Runner(self._stage, loop)
         self._functions = Functions(app, start["stub"])
-        self._loader = Loader(app, ImportPaths(app, start["origin"]), self._functions, loop)
+        paths = ImportPaths(app, start["origin"])
+        self._loader = Loader(app, paths, self._functions, self._guard, loop)
         self._scripts: dict[str, dict[str, Any]] = {}
         registry.install()
         self._functions.install()

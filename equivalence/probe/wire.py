@@ -47,7 +47,7 @@ def fields_of(value: Any) -> Mapping[Any, Any] | None:
 
 
 def message(original: BaseMessage) -> Json:
-    content = original.content
+    content, fields = original.content, vars(original)  # A missing attribute is slow to look up.
     blocks = [content] if isinstance(content, str) else content
     texts, media = [], []
     for block in blocks:
@@ -57,14 +57,14 @@ def message(original: BaseMessage) -> Json:
             texts.append(block.get("text", ""))
         elif block.get("type") in MEDIA:
             media.append(str(block)[:300])
-    calls = getattr(original, "tool_calls", ())
+    calls = fields.get("tool_calls") or ()
     return {
-        "role": getattr(original, "role", None) or ROLES.get(original.type, original.type),
+        "role": fields.get("role") or ROLES.get(original.type, original.type),
         "name": original.name or "",
         "text": "".join(texts),
         "media": media,
         "calls": [{"id": c["id"], "name": c["name"], "args": plain(c["args"])} for c in calls],
-        "call_id": getattr(original, "tool_call_id", ""),
+        "call_id": fields.get("tool_call_id", ""),
     }
 
 

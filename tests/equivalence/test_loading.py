@@ -106,6 +106,17 @@ LAYOUTS = {
         "desk/team.py": TEAM,
         "desk/desk.py": APP.replace("from team", "from .team"),
     },
+    "module_that_hides_a_package": {
+        "utils/team.py": TEAM,
+        "desk/utils.py": "",
+        "desk/app.py": APP.replace("from team", "from utils.team"),
+    },
+    "sibling_project": {
+        "libs/pyproject.toml": "",
+        "libs/src/shared_agents/__init__.py": TEAM,
+        "desk/pyproject.toml": "",
+        "desk/app.py": APP.replace("from team", "from shared_agents"),
+    },
     "notebook": {
         "team.py": TEAM,
         "app.ipynb": notebook("%pip install x\n!ls", IMPORTS, f"app = {SUPERVISOR}\ndisplay(app)"),
