@@ -154,3 +154,10 @@ RESPONSE_NOW_RETURNED = Code(
     "the result has it, under `structured_response`.",
     "Check any code that reads that key, or that passes the whole result on.",
 )
+UNUSUAL_STATE = Code(
+    "SM125",
+    "unusual-state",
+    "note",
+    "`create_agent` would not hold this state as the library did.",
+    "Make the schema a TypedDict whose `messages` has the reducer `add_messages`.",
+)

@@ -95,7 +95,9 @@ def read_brackets(
     if written and _starts_line(module, written[0].start):
         group.item_indent = module.indent_at(written[0].start)
         group.closing_indent = module.indent_at(closing) if _starts_line(module, closing) else None
-        group.has_last_comma = any(token[0] == "," for token in tokens)
+        # A formatter leaves the comma out only while all the items share a line.
+        if len(written) > 1 and _starts_line(module, written[-1].start):
+            group.has_last_comma = any(token[0] == "," for token in tokens)
     return group, written
 
 

@@ -37,7 +37,7 @@ def describe_site(
         supervisor_name=call.supervisor_name,
         workers=[_worker(worker, teams) for worker in call.workers] or _unknown_workers(call),
         options={name: _shown(value) for name, value in call.options.items() if name != "agents"},
-        couplings=readers.couplings,
+        couplings=[*readers.couplings, *schemas.unusual_state(project, call)],
         blockers=[codes.UNSUPPORTED_CALL.at(location, fault) for fault in _faults(call)],
         notes=[
             *_ignored_options(call),

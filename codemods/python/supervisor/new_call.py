@@ -45,7 +45,7 @@ class NewCall:
         self._add_context_schema()
         return Group(f"{self.names.create_agent()}(", self.arguments.take_items(), ")")
 
-    def as_graph(self, keeps_inner_names: bool) -> Group:
+    def as_graph(self, keeps_react_agent: bool) -> Group:
         arguments = self.arguments
         handoffs = self._helper(
             "handoff_tools",
@@ -57,7 +57,7 @@ class NewCall:
         arguments.item(
             ["tools=", handoffs], "agents", "tools", "handoff_tool_prefix", "add_handoff_messages"
         )
-        if keeps_inner_names:
+        if keeps_react_agent:
             function = self.names.helper("react_supervisor")
             self._add_react_arguments()
         else:

@@ -3,7 +3,8 @@
 import ast
 from dataclasses import dataclass, replace
 
-from codemods.codes import couplings
+from codemods.codes.couplings import INNER_NODE
+from codemods.codes.sites import UNUSUAL_STATE
 from codemods.python.calls import SupervisorCall
 from codemods.python.editing import statements
 from codemods.python.editing.layout import Copied, Group, Item, Part, printed
@@ -76,7 +77,7 @@ class CallRewriter:
         new = NewCall(arguments, self.traits, names, self.editor.style, self.as_tasks, variable)
         if self.site.target == "tools":
             return new.as_tools()
-        return new.as_graph(any(c.code is couplings.INNER_NODE for c in self.site.couplings))
+        return new.as_graph(any(c.code in (INNER_NODE, UNUSUAL_STATE) for c in self.site.couplings))
 
     def _to_hoist(self, arguments: list[Argument]) -> list[Argument] | None:
         """The fewest leading arguments to evaluate into variables first. None if none will do."""

@@ -1,4 +1,4 @@
-"""Notes on state keys: those that the library duplicated, and those that never cross over."""
+"""A supervisor's state: keys that were duplicated or never cross over, and unusual schemas."""
 
 import ast
 import re
@@ -10,11 +10,28 @@ from codemods.python.calls import SupervisorCall, WorkerSource
 from codemods.python.kinds import is_call_of
 from codemods.python.project import External, Project, Ref
 from codemods.python.values import MAX_DEPTH, keyword, possible_values
+from codemods.sites import Coupling
 
 Keys = dict[str, Ref]
 
 _BUILT_IN_KEYS = {"messages", "remaining_steps", "is_last_step", "structured_response"}
 _KNOWN_BASES = ("typing", "typing_extensions", "pydantic", "langgraph", "langchain")
+_PLAIN_SEQUENCES = {"list", "List", "Sequence"}
+
+
+def unusual_state(project: Project, call: SupervisorCall) -> Iterator[Coupling]:
+    """With `create_agent`, prompts and hooks get a dict, and messages always accumulate."""
+    schema = call.options.get("state_schema")
+    if schema is None or not isinstance(schema.node, ast.expr):
+        return
+    field = (_keys(project, schema) or {}).get("messages")
+    if _is_pydantic(project, schema):
+        evidence = "keeps its state in a Pydantic model"
+    elif field and _is_plain_sequence(field):
+        evidence = "has no reducer on `messages`, so each step replaces the conversation"
+    else:
+        return
+    yield Coupling(codes.UNUSUAL_STATE, schema.module.location(schema.node), evidence)
 
 
 def duplicated_keys(project: Project, call: SupervisorCall) -> Iterator[Finding]:
@@ -100,3 +117,22 @@ def _keys(project: Project, schema: Ref | None, depth: int = 0) -> Keys | None:
         keys |= inherited
     fields = (statement for statement in origin.node.body if isinstance(statement, ast.AnnAssign))
     return keys | {ast.unparse(field.target): Ref(origin.module, field) for field in fields}
+
+
+def _is_plain_sequence(field: Ref) -> bool:
+    assert isinstance(field.node, ast.AnnAssign)
+    hint = field.node.annotation
+    outer = hint.value if isinstance(hint, ast.Subscript) else hint
+    return ast.unparse(outer).rpartition(".")[2] in _PLAIN_SEQUENCES
+
+
+def _is_pydantic(project: Project, schema: Ref, depth: int = 0) -> bool:
+    for origin in project.origins(schema.module, schema.node):
+        if isinstance(origin, External):
+            if origin.name.startswith("pydantic.") or origin.name.endswith("Pydantic"):
+                return True
+        elif isinstance(origin, Ref) and isinstance(origin.node, ast.ClassDef):
+            bases = (Ref(origin.module, base) for base in origin.node.bases)
+            if depth < MAX_DEPTH and any(_is_pydantic(project, b, depth + 1) for b in bases):
+                return True
+    return False
