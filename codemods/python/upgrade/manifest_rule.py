@@ -81,7 +81,7 @@ class ManifestRule:
         except UnreadableFile as error:
             self._report_unreadable(manifest.path, error)
             return False
-        self._report_lifted([d for d in manifest.declarations if d in edits.lifted], edits)
+        self._report_lifted(manifest, edits)
         if manifest.has_hashes and (edits.added or edits.lifted):
             folder, name = posixpath.split(manifest.path)
             words = ["uv", "pip", "compile", "--generate-hashes", "-o", f"./{name}", f"./{name}"]
@@ -91,12 +91,13 @@ class ManifestRule:
             self._workspace.commands.append(command)
         return True
 
-    def _report_lifted(self, lifted: list[Declaration], edits: Edits) -> None:
+    def _report_lifted(self, manifest: Manifest, edits: Edits) -> None:
+        lifted = [d for d in manifest.declarations if d in edits.lifted]
         if not lifted:
             return
         listing = ", ".join(dict.fromkeys(d.name + edits.lifted[d] for d in lifted))
         remedy = codes.PINS_LIFTED.remedy
-        if any(
+        if not self._knows_old_defaults(manifest) and any(
             (lower_bound(d.specifier) or Version("0")) < FIRST_V1
             and not stays_below(d.specifier, FIRST_V1)
             for d in lifted
@@ -108,6 +109,14 @@ class ManifestRule:
             )
         message = f"Raised for LangChain 1.x: {listing}."
         self._workspace.report(codes.PINS_LIFTED.at(lifted[0].location, message, remedy=remedy))
+
+    def _knows_old_defaults(self, manifest: Manifest) -> bool:
+        """Whether the rule `changed-defaults` has dealt with a project of this manifest."""
+        return any(
+            manifest in self._subprojects.owner(finding.location.path).manifests
+            for finding in self._workspace.findings
+            if finding.code is codes.RECURSION_LIMIT
+        )
 
     def _report_kept(self, subproject: Subproject, user: str) -> None:
         message = f"The library stays here, because {user} still imports it."

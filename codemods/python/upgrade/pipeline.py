@@ -14,6 +14,7 @@ from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents, imported_files
 from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
+from codemods.python.upgrade.direct_calls import MAY_MAKE_CALLABLE, follow_direct_calls
 from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.manifest_rule import ManifestRule
 from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
@@ -150,6 +151,10 @@ class Upgrade:
         held = [(call, site) for call, site in migrated if self.held_below_v1(call.module.path)]
         starts = [call.module for call, _ in held]
         starts += [maker.module for call, _ in held for w in call.workers for maker in w.made_by]
+        # Workers that are passed in are made by whoever imports the supervisor's file.
+        for call, _ in held:
+            if not (call.workers and all(worker.made_by for worker in call.workers)):
+                starts += self._project.importers(call.module.path)
         app = set(imported_files(self._project, starts))
         rewritten = {call.node for call, site in migrated if site.target}
         first_sites: dict[Subproject, Location] = {}
@@ -167,6 +172,8 @@ class Upgrade:
                 self._workspace.report(
                     *follow_changes(self._project, editors, module, has_own_retriever=own)
                 )
+            for module in self._modules(subproject, MAY_MAKE_CALLABLE.search):
+                self._workspace.report(*follow_direct_calls(self._project, editors, module))
             for module in self._modules(subproject, lambda data: b"create_supervisor" in data):
                 self._workspace.report(*left_supervisors(self._project, module, rewritten))
             for module in self._modules(subproject, _may_run_tools):

@@ -214,6 +214,33 @@ def test_a_supervisor_that_stays_and_has_tools_is_reported():
     assert not migrate(files).found("SM321")
 
 
+def test_workers_that_are_passed_in_keep_their_tool_errors():
+    files = {
+        "team.py": APP.replace(", worker", "").replace("app =", "def team(worker):\n    return"),
+        "main.py": "import team, worker\nteam.team(*worker.load())\n",
+        "worker.py": NODE.format("tools"),
+        "requirements.txt": HELD,
+    }
+    assert "ToolNode(tools, handle_tool_errors=True)" in migrate(files)["worker.py"]
+
+
+def test_the_old_defaults_are_not_warned_of_where_they_are_kept():
+    lock = 'name = "langgraph"\nversion = "0.3.25"\n'
+    requirements = "langchain>=0.3\nlanggraph-supervisor\n"
+    for files, warned in (({"uv.lock": lock}, False), ({}, True)):
+        (raised,) = team(files=files, requirements=requirements).found("SM301")
+        assert ("now ends the run" in raised.remedy) is warned
+
+
+TOOL = "from langchain_core.tools import Tool, tool\n@tool\ndef find(q): ...\n"
+MODEL = "from langchain_openai import ChatOpenAI\nllm = ChatOpenAI()\n"
+
+
+def test_a_tool_that_another_file_calls_is_invoked():
+    files = {"x.py": TOOL, "y.py": "import x\nx.find('q')\n"}
+    assert team(files=files, requirements=HELD)["y.py"] == "import x\nx.find.invoke('q')\n"
+
+
 def lifted(source):
     return team(files={"x.py": f"import langchain\n{source}\n"}, requirements=HELD)
 
@@ -222,6 +249,8 @@ def lifted(source):
     ("before", "after"),
     [
         ("r.get_relevant_documents('q')", "r.invoke('q')"),
+        (f"{TOOL}find('q')", f"{TOOL}find.invoke('q')"),
+        (f"{MODEL}llm([hello]).content", f"{MODEL}llm.invoke([hello]).content"),
         ("r.aget_relevant_documents(query=q)", "r.ainvoke(input=q)"),
         (
             "from langgraph.prebuilt import create_react_agent as c\nc(m, [], state_modifier=p)",
@@ -242,6 +271,10 @@ def test_renamed_calls_are_followed(before, after):
         ("from langchain_core.load import loads\nloads(text)", ["SM323"]),
         ("from langchain_openai import ChatOpenAI\nChatOpenAI().predict('q')", ["SM324"]),
         ("classifier.predict(rows)", []),
+        (f"{MODEL}llm([hello], ['stop'])", ["SM324"]),
+        (f"{MODEL}if quick:\n    llm = print\nllm(hello)", []),
+        (f"{TOOL}Tool(name='a', func=find)", ["SM324"]),
+        (f"{TOOL}Tool(name='a', func=lambda q: q)", []),
         ("r.get_relevant_documents('q', tags=[])", ["SM324"]),
         ("def get_relevant_documents(q): ...\nr.get_relevant_documents('q')", ["SM324"]),
         ("langchain.debug = True", ["SM324"]),
