@@ -44,7 +44,15 @@ class Settings:
 
     def _check_keys(self) -> None:
         if unknown := [key for key in self._table if key not in KEYS]:
-            raise self._error(" ".join(unknown_name("setting", key, KEYS) for key in unknown))
+            from migrate.check.settings import KEYS as CHECK_KEYS  # slow, and it imports this
+
+            causes = (
+                f"`{key}` belongs in the table `check`."
+                if key in CHECK_KEYS
+                else unknown_name("setting", key, KEYS)
+                for key in unknown
+            )
+            raise self._error(" ".join(causes))
 
     def _choice(self, key: str, choices: tuple[str, ...]) -> str:
         value = self._table.get(key, choices[0])

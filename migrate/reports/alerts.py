@@ -37,7 +37,7 @@ def alerts(plan: Plan, prefix: str) -> list[Finding]:
 
 
 def print_sarif(found: list[Finding]) -> None:
-    codes = sorted({alert.code for alert in found}, key=lambda code: code.id)
+    codes = {alert.code.id: alert.code for alert in found}  # each language words its own remedy
     driver = {
         "name": "supervisor-migrate",
         "version": installed_version(),
@@ -48,7 +48,7 @@ def print_sarif(found: list[Finding]) -> None:
                 "shortDescription": {"text": code.summary},
                 "help": {"text": code.remedy},
             }
-            for code in codes
+            for _, code in sorted(codes.items())
         ],
     }
     run = {

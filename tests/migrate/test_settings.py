@@ -37,6 +37,7 @@ def test_every_spelling_gives_the_same_settings(sandbox, files):
         ("version = 2\nnovel = 1", "version 2.*Upgrade"),
         ("version = true", "whole number"),
         ('taget = "graph"', "unknown setting `taget`. Did you mean `target`"),
+        ("stub = []", "`stub` belongs in the table `check`"),
         ('target = "agents"', "one of: auto, tools, graph"),
         ("skip = [1]", "list of strings"),
         ("check = 3", "must be a table"),
@@ -45,7 +46,7 @@ def test_every_spelling_gives_the_same_settings(sandbox, files):
         ("a = " + "[" * 5000, "nested"),
         ("#" * 2**21, "1 MiB"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_mistake_names_the_file_and_the_cause(sandbox, text, cause):
     sandbox.write({"migrate.toml": text})
