@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import equivalence
-from equivalence import CheckError, Progress, RunOptions, Side, Verdict
+from equivalence import CheckError, Progress, RunOptions, Side, Verdict, baseline
 from migrate.check.app import App, StrPath, copy_app, find_app, scratch_folder, whole_folder
 from migrate.check.interpreters import langchain_before_v1, own_interpreter
 from migrate.check.report import Report, Source
@@ -80,6 +80,8 @@ def run_check(request: Request) -> Report:
         new = Side(copy.folder, python, app.root)
         if isinstance(sides.old, Baseline):
             with _as_user_error(f"{sides.old.path}: "):
+                baseline.loads(sides.old.text)  # Only its own faults are laid at the file's door.
+            with _as_user_error():
                 result = equivalence.compare_with_baseline(
                     sides.old.text, new, app.settings.engine, options
                 )

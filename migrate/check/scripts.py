@@ -15,7 +15,9 @@ SCENARIO_KEYS = ("name", "supervisor", "turn", *TURN_KEYS)
 def read_scripts(path: Path) -> tuple[Script, ...]:
     document = read_toml(str(path))
     version = document.pop("version", VERSION)
-    if type(version) is not int or version != VERSION:
+    if type(version) is not int:
+        raise UserError(f"{path}: `version` must be a whole number without quotes, such as 1")
+    if version != VERSION:
         raise UserError(
             f"{path}: `version` is {version!r}, and this release reads version {VERSION}. "
             "For a later one, upgrade supervisor-migrate."

@@ -115,6 +115,7 @@ def test_scenario_file(tmp_path, text):
     ("right", "wrong", "words"),
     [
         ("version = 1", "version = 2", "`version` is 2, and this release reads version 1"),
+        ("version = 1", 'version = "1"', "`version` must be a whole number without quotes"),
         ('name = "refund"', "", "`scenario[1].name` is missing"),
         ('"two turns"', '"refund"', "`scenario[2].name` is 'refund', as an earlier"),
         ('user = "Hello."', "", "`scenario[2].turn[1].user` is missing"),
