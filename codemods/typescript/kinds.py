@@ -123,6 +123,12 @@ def is_list(project: Project, expr: Expr, depth: int = 0) -> bool:
     return always_returns and not has_token(made.node, "async") and bool(results) and all(results)
 
 
+def ends_after_spread(array: Node, follows_spread: bool = False) -> bool:
+    """The types of createAgent reject a list of tools like `[...some, last]`."""
+    spreads = [item.type == "spread_element" for item in parts(array)]
+    return array.type == "array" and spreads[-1:] == [False] and (follows_spread or any(spreads))
+
+
 def fixed_object(project: Project, expr: Expr) -> Expr | None:
     """The object literal behind a constant that nothing can have changed since it was made."""
     found = project.definition(expr)

@@ -1,5 +1,6 @@
 import type { LanguageModelLike } from "@langchain/core/language_models/base";
 import { createAgent } from "langchain";
+import type { OpenState } from "./builders.js";
 import type { SupervisorAgent, SupervisorGraphOptions } from "./graph.js";
 import { handoffTools } from "./handoffs.js";
 import { postModelHook, preModelHook } from "./hooks.js";
@@ -32,6 +33,8 @@ export interface CreateSupervisorParams<State = any, Response extends Record<str
   postModelHook?: any;
 }
 
+type GraphArguments = [SupervisorAgent, SupervisorGraphOptions<OpenState>];
+
 function agentArguments(options: CreateSupervisorParams, workerTools: any[], stateSchema: any) {
   const { llm, prompt } = options;
   const middleware: any[] = [
@@ -59,14 +62,14 @@ export function supervisorArguments(options: CreateSupervisorParams, makeTool = 
 }
 
 /** The arguments of `supervisorGraph`, for a supervisor whose options are known only at run time. */
-export function supervisorGraphArguments(options: CreateSupervisorParams): [SupervisorAgent, SupervisorGraphOptions] {
+export function supervisorGraphArguments(options: CreateSupervisorParams): GraphArguments {
   const handoffs = handoffTools(options.agents, options);
   const agent = createAgent(agentArguments(options, handoffs, agentState(options.stateSchema, { skipPrivate: true })));
   return [agent, graphOptions(options)];
 }
 
 /** As `supervisorGraphArguments`, with the supervisor on createReactAgent. */
-export function reactSupervisorArguments(options: CreateSupervisorParams): [SupervisorAgent, SupervisorGraphOptions] {
+export function reactSupervisorArguments(options: CreateSupervisorParams): GraphArguments {
   const { llm, prompt, responseFormat, stateSchema, includeAgentName, preModelHook, postModelHook } = options;
   const tools = [...(options.tools ?? []), ...handoffTools(options.agents, options)];
   const name = options.supervisorName ?? "supervisor";
@@ -74,6 +77,6 @@ export function reactSupervisorArguments(options: CreateSupervisorParams): [Supe
   return [reactSupervisor({ llm, tools, name, ...settings }), graphOptions(options)];
 }
 
-function graphOptions(options: CreateSupervisorParams): SupervisorGraphOptions {
+function graphOptions(options: CreateSupervisorParams): GraphArguments[1] {
   return { ...options, addHandoffBackMessages: options.addHandoffBackMessages ?? options.addHandoffMessages };
 }

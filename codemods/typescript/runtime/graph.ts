@@ -1,5 +1,6 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { Annotation, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import { Annotation, MessagesAnnotation, START, StateGraph, type AnnotationRoot } from "@langchain/langgraph";
+import type { TeamBuilder } from "./builders.js";
 import { createHandoffBackMessages } from "./handoffs.js";
 import { checkedOutputMode } from "./returns.js";
 import { isRemoteWorker, runWorker, workerName, workerOfTool } from "./workers.js";
@@ -10,22 +11,23 @@ export interface SupervisorAgent {
   options: { tools?: readonly object[] };
 }
 
-export interface SupervisorGraphOptions {
+export interface SupervisorGraphOptions<Root> {
   outputMode?: string;
   addHandoffBackMessages?: boolean;
-  stateSchema?: any;
+  stateSchema?: Root;
   contextSchema?: any;
 }
 
 /** A graph with a node for the supervisor, and one for each worker in its `handoffTools`. */
-export function supervisorGraph(
+export function supervisorGraph<Root extends AnnotationRoot<any> = typeof MessagesAnnotation>(
   supervisor: SupervisorAgent,
-  { outputMode, addHandoffBackMessages = true, stateSchema, contextSchema }: SupervisorGraphOptions = {},
-): StateGraph<any, any, any, string> {
+  { outputMode, addHandoffBackMessages = true, stateSchema, contextSchema }: SupervisorGraphOptions<Root> = {},
+): TeamBuilder<Root> {
   const name = workerName(supervisor.graph);
   const workers = (supervisor.options.tools ?? []).flatMap((tool) => workerOfTool.get(tool) ?? []);
   const keepAll = checkedOutputMode(outputMode) === "full_history";
-  const schema = stateSchema ?? Annotation.Root({ ...MessagesAnnotation.spec, structuredResponse: Annotation() });
+  const schema: any =
+    stateSchema ?? Annotation.Root({ ...MessagesAnnotation.spec, structuredResponse: Annotation() });
 
   const builder: StateGraph<any, any, any, string> = new StateGraph(schema, contextSchema);
   builder.addNode(name, supervisor.graph, { ends: workers.map(workerName) });

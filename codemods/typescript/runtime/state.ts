@@ -15,7 +15,7 @@ function valueAfter(channel: BaseChannel, current: unknown, updates: unknown[]):
 }
 
 /** A graph's state schema in the form that createAgent takes. It would ignore an `Annotation.Root`. */
-export function agentState(schema: any, { skipPrivate = false } = {}): StateSchema<Record<string, any>> {
+export function agentState(schema: any, { skipPrivate = false } = {}): StateSchema<any> {
   const fields: Record<string, ReducedValue<any, any>> = {};
   for (const [key, channel] of ownChannels(schema)) {
     if (key.startsWith("_")) {

@@ -1,5 +1,6 @@
 """What each of the library's options becomes, as the arguments of the new call."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,7 @@ from codemods.typescript.editing.lists import (
     renamed,
     take_apart,
 )
-from codemods.typescript.kinds import is_list, is_text
+from codemods.typescript.kinds import ends_after_spread, is_list, is_text
 from codemods.typescript.scopes import NAMES
 from codemods.typescript.supervisor.files import File
 from codemods.typescript.supervisor.state import has_private_keys, is_default_state
@@ -148,6 +149,15 @@ class Arguments:
             items.append(Item(pair("addHandoffBackMessages", self._code("addHandoffMessages"))))
         return items
 
+    def state_type(self) -> str | None:
+        """The type of a state schema of the app's own. Empty if the code cannot name it."""
+        option = self._call.options.get("stateSchema")
+        if option is None or not self._has_state:
+            return None
+        code = f"{text(option.through)}.stateSchema" if option.through else text(option.value.node)
+        code = self.hoisted.get("stateSchema", code)
+        return f"typeof {code}" if re.fullmatch(r"[\w$.]+", code) else ""
+
     def _key(self, name: str) -> str | None:
         if self._as_react and name in REACT_KEYS:
             return name
@@ -263,11 +273,12 @@ class Arguments:
                 )
             ]
         workers = self._literal("agents")
+        own_spread = any(item.code.startswith("...") for item in own)
         if self._as_graph:
             agents = self._code("agents")
             settings = self._settings(addHandoffMessages=self._code("addHandoffMessages"))
             whole = self._helper("handoffTools", agents, settings)
-        elif workers and workers.type == "array":
+        elif workers and workers.type == "array" and not ends_after_spread(workers, own_spread):
             self.written.append("agents")
             theirs = take_apart(self._file.editor, workers)
             items = [

@@ -36,8 +36,7 @@ def _replace_type(file: File, use: Node) -> None:
     generic = query.parent.parent if query.parent else None
     utility = text(parts(generic)[0]) if generic and generic.type == "generic_type" else ""
     options = file.helper("CreateSupervisorParams", use)
-    graph = file.imports.name("@langchain/langgraph", "StateGraph", use, is_type=True)
-    builder = f"{graph}<any, any, any, string>"
+    builder = file.helper("TeamBuilder", use)
     if generic and utility == "ReturnType":
         file.editor.replace(generic, builder)
     elif generic and utility == "Parameters":

@@ -1,5 +1,6 @@
 """Replaces one call of createSupervisor."""
 
+import re
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -15,8 +16,11 @@ from codemods.typescript.supervisor.compiling import Compile, movable_compile
 from codemods.typescript.supervisor.describe import needs_react
 from codemods.typescript.supervisor.evaluation import leads_statement, options_to_hoist
 from codemods.typescript.supervisor.files import File
-from codemods.typescript.syntax import callee, field, string_value, text, unwrap
+from codemods.typescript.syntax import callee, field, parts, string_value, text, unwrap
 from codemods.typescript.values import Values
+
+# The type of createAgent's own graph does not fit an annotation with one of these.
+GRAPH_TYPES = re.compile(rb"\b(Compiled(State)?Graph|StateGraph\s*<|typeof\s+createSupervisor)")
 
 
 class CallRewrite:
@@ -76,7 +80,7 @@ class CallRewrite:
         if self._as_graph:
             self._write_graph(entries, graph_entries, layout, room)
         else:
-            self._write_tools(entries, layout)
+            self._write_tools(entries, layout, arguments.state_type())
         return True
 
     def _hoist(self, option: Option, arguments: Arguments) -> str:
@@ -98,15 +102,30 @@ class CallRewrite:
     def _object(self, entries: list[Item], layout: Layout, room: int) -> str:
         return put_together("{}", entries, layout, room, self._style.padding)
 
-    def _write_tools(self, entries: list[Item], layout: Layout) -> None:
+    def _write_tools(self, entries: list[Item], layout: Layout, state_type: str | None) -> None:
         name = self._call.value("supervisorName")
         literal_name = string_value(name.node) if name else "supervisor"
+        source = self._call.expr.source
+        if source.typed and (state_type is not None or GRAPH_TYPES.search(source.data)):
+            self._replace(self._typed_builder(self._object(entries, layout, 0), state_type or ""))
+            return
         compiled = movable_compile(self._values.project, self._call.expr, literal_name)
         if compiled:
             entries += self._absorb(compiled)
         room = self._style.width - self._node.start_point[1] - len("createAgent().graph.builder;")
         agent = self._create_agent(self._object(entries, layout, room))
         self._replace(agent if compiled else f"{agent}.graph.builder")
+
+    def _typed_builder(self, argument: str, state_type: str = "") -> str:
+        """The builder with the type that the library gave it, so that the code around compiles."""
+        root = self._type_argument() or (state_type and f"<{state_type}>")
+        helper = self._file.helper("builderOf", self._near)
+        return f"{helper}{root}({self._create_agent(argument)})"
+
+    def _type_argument(self) -> str:
+        """The first of the old call's, which is the state's."""
+        given = parts(field(self._node, "type_arguments"))
+        return f"<{self._editor.code(given[0])}>" if given else ""
 
     def _absorb(self, compiled: Compile) -> list[Item]:
         moved = take_apart(self._editor, compiled.argument) if compiled.argument else Layout("")
@@ -145,8 +164,10 @@ class CallRewrite:
             translate = "reactSupervisorArguments" if self._as_react else "supervisorGraphArguments"
             self._replace(f"{graph}(...{self._file.helper(translate, self._near)}{given})")
         else:
-            agent = self._create_agent(self._file.helper("supervisorArguments", self._near) + given)
-            self._replace(f"{agent}.graph.builder")
+            options = self._file.helper("supervisorArguments", self._near) + given
+            is_typed = self._call.expr.source.typed
+            plain = f"{self._create_agent(options)}.graph.builder"
+            self._replace(self._typed_builder(options) if is_typed else plain)
 
     def _replace(self, code: str) -> None:
         function = field(self._node, "function")

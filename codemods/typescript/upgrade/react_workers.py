@@ -18,7 +18,7 @@ from codemods.typescript.editing.lists import (
     renamed,
     take_apart,
 )
-from codemods.typescript.kinds import is_list, is_text
+from codemods.typescript.kinds import ends_after_spread, is_list, is_text
 from codemods.typescript.project import Expr
 from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.files import File, Files
@@ -124,6 +124,8 @@ def _call_differs(values: Values, maker: Expr) -> str:
         return "its model may have tools or settings bound"
     if not (tools and is_list(project, tools)) or extraction_tool(values, tools):
         return "its tools may be a `ToolNode`, or have a name that `createAgent` reserves"
+    if maker.source.typed and ends_after_spread(tools.node):
+        return "the types of `createAgent` reject a tool that follows a spread"
     if prompt and (not is_text(project, prompt) or string_value(prompt.node) == ""):
         return "its prompt may not be text"
     return ""

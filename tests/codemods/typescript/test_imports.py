@@ -98,7 +98,7 @@ def test_a_re_export_is_followed_through_a_path_alias(passed_on):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("ReturnType<typeof createSupervisor>", "StateGraph<any, any, any, string>"),
+        ("ReturnType<typeof createSupervisor>", "TeamBuilder"),
         ("Parameters<typeof createSupervisor>[0]", "CreateSupervisorParams"),
     ],
 )

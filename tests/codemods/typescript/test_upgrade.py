@@ -180,6 +180,7 @@ def test_a_plain_worker_is_converted():
         with_worker("llm, tools: [], stateSchema: State"),
         with_worker("llm, tools: [], ...more"),
         with_worker("llm, tools: toolNode"),
+        with_worker("llm, tools: [...more, clock]"),
         with_worker("llm: llm.bindTools([clock]), tools: [clock]"),
         with_worker("llm, tools: []", ".compile();\nown.stream(input);"),
         with_worker("llm, tools: []", ".compile({ checkpointer: postgres });"),
