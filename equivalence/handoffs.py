@@ -1,11 +1,10 @@
 """What was sent and what arrived each time control crossed between a supervisor and a worker."""
 
-import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from equivalence.facts import EARLIER, MARKER, Facts, size
+from equivalence.facts import EARLIER, Facts, size
 from equivalence.probe.channel import Json
 from equivalence.results import Handoff, Payload
 from equivalence.teams import Route
@@ -72,8 +71,8 @@ class Handoffs:
         """A worker's keys show in the supervisor's state only when the team returns."""
         for crossing in self._returning.pop(at, ()):
             for key, value in crossing.sent_keys.items():
-                markers = MARKER.findall(json.dumps(value))
-                kept = all(marker in json.dumps(values.get(key)) for marker in markers)
+                final = "\n".join(_texts(values.get(key)))
+                kept = all(text in final for text in _texts(value))
                 if key in values and (kept or key in crossing.overwritten):
                     crossing.arrived_keys.add(key)
 
@@ -108,3 +107,12 @@ class Handoffs:
                 crossing.lost.append("earlier messages" if seen.topic == EARLIER else seen.label)
             elif seen.whole and not whole[seen.label]:
                 crossing.lost.append(f"part of {seen.label}")
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Numbers are left out, since a reducer may have added to them."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)

@@ -1,5 +1,6 @@
 """Finds the new graph that stands for an old supervisor, whoever wrote it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from equivalence.probe.channel import Json
@@ -21,12 +22,22 @@ class Subject:
     """`file:name` of each module-level variable that holds it."""
 
 
-def counterpart(subject: Subject, graphs: Graphs) -> Json | None:
+def counterparts(subjects: Sequence[Subject], graphs: Graphs) -> dict[str, Json | None]:
+    """By label. What another supervisor's entry point made cannot stand in for a missing one."""
+    entries = {subject.entry for subject in subjects}
+    return {one.label: _counterpart(one, graphs, entries - {one.entry}) for one in subjects}
+
+
+def _counterpart(subject: Subject, graphs: Graphs, other_entries: set[str]) -> Json | None:
     """The graph from the same entry point with the likeliest tools. Among equals, order decides."""
     team = subject.team
     wanted = {*team.handoff_tools, *team.tools, *team.control_tools}
     workers = {worker.name for worker in team.workers}
-    candidates = _candidates(graphs, workers)
+    candidates = [
+        graph
+        for graph in _candidates(graphs, workers)
+        if graph["file"] == subject.file or graphs.entry_of[graph["id"]] not in other_entries
+    ]
 
     def likeness(graph: Json) -> tuple[float, ...]:
         tools = {tool["name"] for tool in graphs.lead(graph)["tools"]}

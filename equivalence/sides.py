@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from equivalence.language import Entry, Site
 from equivalence.loading import App
-from equivalence.matching import Subject, counterpart
+from equivalence.matching import Subject, counterparts
 from equivalence.play import Player
 from equivalence.probe.channel import Json
 from equivalence.recording import MODES, Traces, scenarios_for, trace_key
@@ -63,13 +63,10 @@ def follow(app: App, entries: Iterable[Entry]) -> None:
 
 def find_counterparts(app: App, subjects: Iterable[Subject]) -> dict[str, Json]:
     """The new graph for each label. A supervisor may have moved to another file."""
-
-    def match() -> dict[str, Json | None]:
-        return {s.label: counterpart(s, app.graphs) for s in subjects if s.team.workers}
-
-    matches = match()
+    staffed = [subject for subject in subjects if subject.team.workers]
+    matches = counterparts(staffed, app.graphs)
     if None in matches.values() and not any(app.failures.values()):
         sites: list[Site] = app.probe.language.find_sites(app.probe.side.folder)
         app.build(sites)
-        matches = match()
+        matches = counterparts(staffed, app.graphs)
     return {label: graph for label, graph in matches.items() if graph}

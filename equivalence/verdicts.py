@@ -122,7 +122,8 @@ class Judge:
         result = replace(result, differences=self._labelled(found))
         if old.trouble and not old.not_run and old.endings[-1].error != "Stopped":
             other = self._old(scenario, "async" if mode == "sync" else "sync")
-            if scenario.optional or not other.trouble:
+            async_only = mode == "sync" and old.endings[-1].error == "NotImplementedError"
+            if scenario.optional or async_only or not other.trouble:
                 reason = f"The old app does not support it: {old.trouble}"
                 return replace(result, verdict=Verdict.SKIPPED, differences=(), reason=reason)
         if result.first_difference:

@@ -10,7 +10,7 @@ from types import CodeType
 from typing import Any
 
 from .place import AppFolder
-from .stubs import Anything
+from .stubs import stub_for
 
 NOTE = "__migrate_check_ran__"
 STUB = "__migrate_check_stub__"
@@ -26,7 +26,7 @@ class Functions:
 
     def install(self) -> None:
         setattr(builtins, NOTE, self._note)
-        setattr(builtins, STUB, Anything)
+        setattr(builtins, STUB, stub_for)
         get_code = SourceFileLoader.get_code
 
         def get_marked_code(loader: Any, name: str) -> CodeType | None:

@@ -28,7 +28,7 @@ from .notebook import read_source
 from .paths import ImportPaths
 from .place import AppFolder
 from .stage import StopLoading
-from .stubs import Anything
+from .stubs import Anything, stub_for
 
 MAX_FAILURES = 5
 DJANGO_SETTINGS = "DJANGO_SETTINGS_MODULE"
@@ -174,7 +174,7 @@ class Loader:
             if self._guard.refusals == refusals:
                 raise
             self._failures.append(diagnose(error, self._app, self._entry, set()))
-            scope.update({name: Anything(name) for name in names})
+            scope.update({name: stub_for(name) for name in names})
 
     @contextmanager
     def _noting_failures(self) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Stand-ins for the modules that the settings name."""
 
 import importlib
+import re
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
@@ -63,6 +64,11 @@ class Anything:
 
     def __repr__(self) -> str:
         return self._label
+
+
+def stub_for(name: str) -> Any:
+    """What stands in for a value of the app's own. A prompt has to be text."""
+    return name if re.search("prompt|instruction", name, re.IGNORECASE) else Anything(name)
 
 
 class _StubModule(ModuleType):

@@ -1,0 +1,90 @@
+"""A check that compared nothing never passes."""
+
+from equivalence import Verdict
+from migrate.cli import main
+from tests.equivalence.kit import IMPORTS, SUPERVISOR, TEAM, compare, in_folders, only, write
+from tests.support import migrated
+
+OLD = {"team.py": TEAM, "app.py": f"{IMPORTS}app = {SUPERVISOR}\n"}
+
+
+def app(source):
+    return {"team.py": TEAM, "app.py": IMPORTS + source}
+
+
+def test_a_folder_without_a_supervisor_exits_2(tmp_path, capsys):
+    old, new = (write(tmp_path / name, {"app.py": "print()"}).folder for name in ("old", "new"))
+    assert main(["check", str(new), "--against", str(old)]) == 2
+    assert "No supervisor was found" in capsys.readouterr().out
+
+
+def test_each_gap_is_named_and_leaves_the_app_unchecked(tmp_path):
+    apps = {
+        "no_workers": app("app = create_supervisor([], model=model).compile()"),
+        "always_fails": app(
+            "app = create_supervisor([orders], model=model, prompt=lambda state: 1 / 0).compile()"
+        ),
+        "never_hands_off": app(
+            "from langchain_core.messages import AIMessage\n"
+            "veto = lambda state: {'messages': [AIMessage('No.', id=state['messages'][-1].id)]}\n"
+            "app = create_supervisor([orders], model=model, post_model_hook=veto).compile()"
+        ),
+        "never_built": app(f"if False:\n    app = {SUPERVISOR}"),
+        "sound": OLD,
+    }
+    with only("orders alone"):
+        result = compare(tmp_path, in_folders(apps), in_folders(apps))
+    assert result.verdict is Verdict.UNCHECKED
+    reasons = {one.label.partition("/")[0]: one.reason for one in result.supervisors}
+    assert "no workers" in reasons["no_workers"]
+    assert "The old app fails with ZeroDivisionError" in reasons["always_fails"]
+    assert reasons["never_hands_off"].startswith("No scenario reached orders.")
+    assert [one.label for one in result.supervisors if one.verdict is Verdict.EQUIVALENT] == [
+        "sound/app.py"
+    ]
+    assert not any(one.migrated for one in result.supervisors if one.workers)
+    (failure,) = result.failures
+    assert failure.where == "never_built/app.py:4" and "did not build" in failure.why
+
+
+def test_a_new_side_that_does_not_load_or_has_no_supervisor_is_different(tmp_path):
+    new = migrated(OLD)[1]
+    apps = {
+        "broken": {**new, "subagents.py": "import no_such_package"},
+        "emptied": {**new, "app.py": "app = None"},
+        "faithful": new,
+        # The faithful graph is still built, but callers import another.
+        "replaced": {**new, "app.py": f"{new['app.py']}good, app = app, orders"},
+    }
+    with only("orders alone"):
+        result = compare(tmp_path, in_folders(dict.fromkeys(apps, OLD)), in_folders(apps))
+    verdicts = [one.verdict.value for one in result.supervisors]
+    assert verdicts == ["different", "different", "equivalent", "different"]
+    (failure,) = result.failures
+    assert (failure.side, failure.where) == ("new", "broken/subagents.py:1")
+    assert failure.verdict is Verdict.DIFFERENT and not failure.settings
+
+
+def test_a_crash_of_the_new_side_is_a_difference(tmp_path):
+    new = migrated(OLD)[1]
+    new["subagents.py"] = new["subagents.py"].replace(
+        "self.returns(own)", "__import__('os')._exit(0)"
+    )
+    with only("direct answer", "orders alone", "chain"):
+        (supervisor,) = compare(tmp_path, OLD, new).supervisors
+    verdicts = [run.verdict.value for run in supervisor.scenarios]
+    assert verdicts == [*["equivalent"] * 2, "different", *["unchecked"] * 3]
+    assert supervisor.verdict is Verdict.DIFFERENT
+
+
+def test_scripted_models_that_fail_their_self_test_stop_the_check(tmp_path, capsys):
+    """Stands for a release of LangChain that no longer calls the private methods."""
+    release = """
+        from langchain_core.language_models import BaseChatModel
+        BaseChatModel.invoke = lambda self, messages: self._generate(messages)
+    """
+    packages = write(tmp_path / "packages", {"sitecustomize.py": release}).folder
+    settings = f"[check]\nenv = {{ PYTHONPATH = '{packages}' }}"
+    project = write(tmp_path / "project", {**OLD, "migrate.toml": settings}).folder
+    assert main(["check", str(project)]) == 2
+    assert "the self-test failed" in capsys.readouterr().err
