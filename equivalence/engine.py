@@ -156,7 +156,8 @@ def _judge(
     reported = {failure.why for failure in failures}
     return CheckResult(
         supervisors=tuple(
-            j.supervisor(graphs.get(j.subject.label), bool(only_new)) for j in judges
+            j.supervisor(graphs.get(j.subject.label), bool(only_new), apps[-1].error_in(j.subject))
+            for j in judges
         ),
         failures=(*failures, *only_new),
         growth=tuple(row for judge in judges for row in judge.growth()),

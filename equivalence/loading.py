@@ -108,6 +108,11 @@ class App:
                 subjects.append((subject, graph))
         return subjects
 
+    def error_in(self, subject: Subject) -> str:
+        """What went wrong on the last try of the supervisor's own file."""
+        own = [found for entry, found in self.failures.items() if entry.file == subject.file]
+        return next((f"{f['why']} ({f.get('where')})" for found in own[-1:] for f in found), "")
+
     def _try(self, site: Site, count_before: int) -> list[Entry]:
         attempts = [replace(entry, dummies=self._dummies) for entry in site.attempts]
         for entry in attempts:

@@ -38,8 +38,8 @@ class Judge:
     new_side_defines: Callable[[str], bool]
     """Whether the new source still has a function, given as `file:name`."""
 
-    def supervisor(self, graph: Json | None, new_side_failed: bool) -> SupervisorResult:
-        """`graph` is the new side's, if it was found."""
+    def supervisor(self, graph: Json | None, new_side_failed: bool, error: str) -> SupervisorResult:
+        """`graph` is the new side's, if it was found. `error` may be one that the old had too."""
         subject, team = self.subject, self.subject.team
         result = SupervisorResult(
             label=subject.label,
@@ -55,6 +55,9 @@ class Judge:
                 result, reason="It was built with no workers, so there is nothing to run."
             )
         if graph is None and self.new is not None:
+            if error and not new_side_failed:
+                reason = f"The new app did not build it, and both sides failed with {error}"
+                return replace(result, reason=reason)
             tools = ", ".join(sorted(team.handoff_tools))
             cause = "did not load" if new_side_failed else f"has no agent with the tools {tools}"
             gone = Difference(f"{subject.label}:graph:lost:supervisor", f"The new app {cause}.")

@@ -139,15 +139,15 @@ class Loader:
         """A package whose `__init__` fails still lets the file in it be tried."""
         if parent := name.rpartition(".")[0]:
             self._import_package(parent, folder.parent)
-        if (folder / "__init__.py").is_file():  # Else a module of the same name would win.
+        if has_code := (folder / "__init__.py").is_file():  # Else a module of its name would win.
             with self._noting_failures():
                 importlib.import_module(name)
         if not hasattr(sys.modules.get(name), "__path__"):
-            package = sys.modules[name] = ModuleType(name)
-            package.__path__ = [str(folder)]
-            package.__spec__ = ModuleSpec(name, None, is_package=True)
+            package = sys.modules[name] = _bare_package(name, folder)
             if parent:
                 vars(sys.modules[parent]).setdefault(folder.name, package)
+            if parent == "src" and has_code:  # The app's own imports may leave that out.
+                sys.modules.setdefault(folder.name, _bare_package(folder.name, folder))
 
     def _execute(self, tree: ast.Module, module: ModuleType) -> None:
         """One statement at a time: a script may run one graph before it builds the next."""
@@ -188,6 +188,13 @@ class Loader:
             self._cut_short = True
         finally:
             asyncio.set_event_loop(self._loop)  # The app's `asyncio.run` leaves none.
+
+
+def _bare_package(name: str, folder: Path) -> ModuleType:
+    package = ModuleType(name)
+    package.__path__ = [str(folder)]
+    package.__spec__ = ModuleSpec(name, None, is_package=True)
+    return package
 
 
 def _was_stopped(error: BaseException) -> bool:

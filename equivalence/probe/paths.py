@@ -50,10 +50,11 @@ class ImportPaths:
 
     def forget_app(self) -> None:
         """Have the app's modules run again when they are next imported."""
-        for name, module in list(sys.modules.items()):
-            attributes = getattr(module, "__dict__", {})
-            places = [attributes.get("__file__"), *_folders(attributes)]
-            if any(isinstance(place, str) and self._app.holds(place) for place in places):
+        scopes = [(n, getattr(module, "__dict__", {})) for n, module in list(sys.modules.items())]
+        # All are read first: a namespace package cannot tell its folders once its parent is gone.
+        places = {name: [scope.get("__file__"), *_folders(scope)] for name, scope in scopes}
+        for name, own in places.items():
+            if any(isinstance(place, str) and self._app.holds(place) for place in own):
                 del sys.modules[name]
 
     def loaded_from_origin(self) -> str | None:

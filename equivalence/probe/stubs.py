@@ -92,7 +92,7 @@ class _StubFinder(MetaPathFinder, Loader):
         return _StubModule(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
-        return None
+        module.__path__ = [f"<stub of {module.__name__}>"]
 
 
 class _MissingParents(_StubFinder):

@@ -163,6 +163,21 @@ def test_variables_are_made_up_only_once_loading_has_failed_without_them(tmp_pat
     )
 
 
+def test_a_retry_imports_namespace_packages_afresh_and_a_broken_package_is_passed_by(tmp_path):
+    files = {
+        "src/__init__.py": "",
+        "src/shop/__init__.py": "raise RuntimeError('no licence')",
+        "src/shop/app.py": APP.replace("from team", "from shop.team"),
+        "src/shop/team.py": TEAM,
+        "desk/__init__.py": "",
+        "desk/staff/team.py": f"import os\nos.getenv('REGION').lower()\n{TEAM}",
+        "main.py": APP.replace("from team", "from desk.staff.team"),
+    }
+    result = load(tmp_path, files)
+    assert checked(result) == ["main.py", "src/shop/app.py"] and not result.failures
+    assert result.notes[-1].endswith("was passed over: RuntimeError: no licence")
+
+
 def test_django_is_set_up_as_manage_py_would(tmp_path):
     django = {
         "django/__init__.py": "def setup():\n    from .apps import apps\n    apps.loading = True",
