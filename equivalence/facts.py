@@ -119,6 +119,19 @@ class Facts:
                 text = text.replace(fact.text, f"<{fact.label}>")
         return steady(text, self._folder)
 
+    def wording(self, text: str) -> str:
+        """The app's own words. In a conversation that it quotes, the handoffs rightly differ."""
+        words = self.abstract(text)
+        if words == text:
+            return words
+        labels = {f"<{fact.label}>": fact for fact in self.all if f"<{fact.label}>" in words}
+        spoken = any(fact.topic.endswith(("answer", REMARK)) for fact in labels.values())
+        if len(labels) < 2 or not spoken:
+            return words
+        end = max(words.rindex(label) + len(label) for label in labels)
+        start, quoted = min(map(words.index, labels)), sorted(labels, key=words.index)
+        return f"{words[:start]}{' ... '.join(quoted)}{words[end:]}"
+
     def as_text(self, value: Any) -> str:
         return json.dumps(self._abstracted(value), sort_keys=True, ensure_ascii=False)
 
@@ -169,7 +182,7 @@ class Facts:
         plain = not text or self.knows(text)
         if role == "assistant" and len(held) > 1 and not plain and not self._prose(text, facts):
             role = "handoff"  # A transcript, where the call that it answered is hidden.
-        wording = "" if plain or role == "handoff" else self.abstract(text)
+        wording = "" if plain or role == "handoff" else self.wording(text)
         speaker = message["name"] if role == "assistant" else ""
         for _, whole, fact in held:
             yield Seen(fact.label, fact.topic, whole, role, wording, speaker)

@@ -138,7 +138,7 @@ class Observer:
         }
         return Setup(
             model=event["model"].strip(),
-            prompt=facts.abstract("\n".join([*opening, *dict.fromkeys(later)])),
+            prompt=facts.wording("\n".join([*opening, *dict.fromkeys(later)])),
             tools={
                 tool["name"]: facts.as_text(_tidy(tool))
                 for tool in sorted(event["tools"], key=lambda tool: str(tool["name"]))

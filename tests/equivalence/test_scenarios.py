@@ -12,6 +12,7 @@ from tests.equivalence.kit import (
     IMPORTS,
     TEAM,
     Variant,
+    assert_judged,
     compare,
     differences,
     in_folders,
@@ -143,6 +144,25 @@ app = create_supervisor([orders], model=model, state_schema=Desk, context_schema
         result = compare(tmp_path, old, new, resume=({"ok": True},), **given)
     assert result.verdict is Verdict.EQUIVALENT, result
     assert "Approved." in [m.text for m in result.supervisors[0].scenarios[0].new.conversation]
+
+
+def test_a_worker_may_quote_the_conversation_in_its_prompt(tmp_path):
+    old, new = with_migration("""
+from langchain_core.messages import get_buffer_string
+from langgraph.graph import START, MessagesState, StateGraph
+
+def work(state):
+    so_far = f"So far: {get_buffer_string(state['messages'])} Be exact."
+    return {"messages": [model.invoke([("system", so_far), ("user", so_far)])]}
+
+clerk = StateGraph(MessagesState).add_node(work).add_edge(START, "work").compile(name="clerk")
+app = create_supervisor([orders, clerk], model=model).compile()
+""")
+    variants = {
+        "same": Variant("", "", "chain"),
+        "reworded": Variant("Be exact.", "Be vague.", "chain", "clerk/work:changed:prompt"),
+    }
+    assert_judged(tmp_path, old, new, variants)
 
 
 def test_a_providers_own_formats_are_read(tmp_path):
