@@ -1,9 +1,9 @@
 """What a reviewer needs beside the verdicts: the change itself, and what was found in the code."""
 
+from collections.abc import Collection
 from pathlib import Path
 
-from codemods.findings import Finding
-from codemods.plan import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from codemods.plan import PYTHON_ENDINGS, SCRIPT_ENDINGS, Plan
 from codemods.workspace import FileChange
 from migrate.check.app import App
 from migrate.check.scratch import Version
@@ -25,10 +25,17 @@ def changes_between(old: Version, new: Version) -> list[FileChange]:
     ]
 
 
-def findings_in(app: App, old_copy: Path) -> list[Finding]:
+def plan_for(app: App, old_copy: Path) -> Plan:
     """What `migrate diff` says about the old code."""
     project = Project(str(old_copy), app.paths, app.project.settings)
-    return make_plan(DiskTree(project), chosen_options(project)).findings
+    return make_plan(DiskTree(project), chosen_options(project))
+
+
+def files_passed_over(plan: Plan, checked: Collection[str]) -> list[str]:
+    """The files of top-level supervisors that are not among those `checked`."""
+    nested = {worker.team for site in plan.sites for worker in site.workers}
+    files = {site.location.path for site in plan.sites if site.location not in nested}
+    return sorted(files.difference(checked))
 
 
 def _is_shown(path: str) -> bool:

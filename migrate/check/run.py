@@ -93,6 +93,8 @@ def run_check(request: Request) -> Report:
         report = replace(report, result=result, old=Source(sides.old_label, old.python))
         if request.for_review or result.verdict is Verdict.DIFFERENT:
             report = _explained(report, app, sides, old_folder)
+        if app.settings.engine.entry and not result.failures:
+            report = replace(report, notes=(*report.notes, *_beyond_entry(report, app, old_folder)))
     return replace(report, notes=(*report.notes, *_left_out(copy, result.verdict)))
 
 
@@ -168,14 +170,27 @@ def _old_python(app: App, request: Request, old: Version, python: Path) -> Path:
 def _explained(report: Report, app: App, sides: Sides, old_copy: Path) -> Report:
     """Add what only the source can tell. A plain pass goes without, and is quicker for it."""
     from codemods.codes.upgrade import PINS_LIFTED
-    from migrate.check.review import changes_between, findings_in
+    from migrate.check.review import changes_between, plan_for
 
     assert isinstance(sides.old, Version) and report.new
-    findings = findings_in(app, old_copy) if sides.findings is None else sides.findings
+    findings = plan_for(app, old_copy).findings if sides.findings is None else sides.findings
     lifted = any(finding.code is PINS_LIFTED for finding in findings)
     if lifted and report.old.python == report.new.python and report.verdict is Verdict.DIFFERENT:
         report = replace(report, notes=(*report.notes, ONE_INTERPRETER))
     return replace(report, changes=changes_between(sides.old, sides.new), findings=findings)
+
+
+def _beyond_entry(report: Report, app: App, old_copy: Path) -> tuple[str, ...]:
+    """`entry` ends the search for supervisors, so a pass must say what it does not cover."""
+    from migrate.check.review import files_passed_over, plan_for
+
+    checked = {supervisor.path for supervisor in report.result.supervisors}
+    files = ", ".join(files_passed_over(plan_for(app, old_copy), checked))
+    if not files:
+        return ()
+    return (
+        f"Not checked, unless as a nested team: the supervisors in {files}. Add them to `entry`.",
+    )
 
 
 def _store(app: App, text: str) -> str:

@@ -76,6 +76,11 @@ def test_an_app_that_still_uses_the_library_does_not_pass(project, tmp_path):
     assert "still uses the library" in found.summary
 
 
+def test_supervisors_that_entry_leaves_out_are_named(project):
+    write(project, {"other.py": APP, "migrate.toml": 'check.entry = "app.py"'})
+    assert "the supervisors in other.py. Add them to `entry`" in str(check(shard=(1, 99)))
+
+
 def test_the_page_is_written_even_if_nobody_reads_the_output(tmp_path, monkeypatch):
     def closed_pipe(*arguments):
         raise BrokenPipeError
