@@ -11,7 +11,7 @@ from packaging.version import Version
 LIBRARY = "langgraph-supervisor"
 # The lowest releases on which the emitted helpers pass their tests. After a change, run
 # scripts/release_floors.py.
-HELPER_FLOORS = {"langchain": "1.1"}
+HELPER_FLOORS = {"langchain": "1.1.3"}
 
 # A frozen list has these at releases that fit one release of the package that they go with.
 COMPANIONS = {

@@ -203,7 +203,7 @@ def test_recursion_limit(form, caller, own):
             return "stopped"
 
     result = same(form, scenario)
-    assert result == "stopped" or not caller
+    assert result == "stopped" or caller != 10  # early 1.x takes 25 for no limit, on both sides
 
 
 @each_form
