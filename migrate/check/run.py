@@ -186,11 +186,8 @@ def _beyond_entry(report: Report, app: App, old_copy: Path) -> tuple[str, ...]:
 
     checked = {supervisor.path for supervisor in report.result.supervisors}
     files = ", ".join(files_passed_over(plan_for(app, old_copy), checked))
-    if not files:
-        return ()
-    return (
-        f"Not checked, unless as a nested team: the supervisors in {files}. Add them to `entry`.",
-    )
+    note = f"Not checked, unless as a nested team: the supervisors in {files}. Add them to `entry`."
+    return (note,) if files else ()
 
 
 def _store(app: App, text: str) -> str:
