@@ -14,7 +14,7 @@ from codemods.python.notebooks import NotebookDocument
 from codemods.python.scopes import Scopes
 from codemods.tree import UnreadableFile
 
-MAX_SCRIPT_BYTES = 5 * 2**20
+MAX_SCRIPT_BYTES = 2 * 2**20
 
 Node = TypeVar("Node", bound=ast.AST)
 Positioned = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg | ast.excepthandler

@@ -101,6 +101,12 @@ def _ai_messages(test: Ref, code: list[ast.AST], value: Value) -> Readings:
 
 
 def _tool_messages(test: Ref, code: list[ast.AST], around: set[str], value: Value) -> Readings:
+    if value.view is View.WORKER:
+        # A worker with tools that takes the latest result takes its own.
+        if _keeps_each(test, code) or "ToolNode" not in test.module.text:
+            phrase = "picks the results of other workers' tools"
+            yield Reading(codes.WORKER_MESSAGES, test, phrase, value, Needs.WORKER_STEPS)
+        return
     if _words(code) & _PARSING or (value.running and not around & _AI_ROLES):
         phrase = "picks the results of the workers' tools"
         yield Reading(codes.WORKER_MESSAGES, test, phrase, value, Needs.WORKER_STEPS)

@@ -83,6 +83,10 @@ class Verdicts:
             return not self._trail.renamed
         if needs is Needs.SEVERAL_WORKERS:
             return team.has_several_workers
+        # The tool calls that a worker goes through are those of its own latest step.
+        of_others = needs is Needs.WORKER_STEPS and reading.value.kind is not Kind.TOOL_CALLS
+        if view is View.WORKER and of_others:
+            return team.full_history and team.has_several_workers
         if view in INSIDE:
             return reading.code is codes.MESSAGE_OFFSET
         if needs is Needs.NO_HAND_BACK:

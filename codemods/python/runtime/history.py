@@ -8,8 +8,7 @@ from langchain_core.messages import AnyMessage, BaseMessage, ToolMessage
 
 def _subagent_answer(message: BaseMessage) -> dict[str, Any]:
     """The record that comes with a subagent's result. Empty for any other message."""
-    artifact = getattr(message, "artifact", None)
-    return artifact if isinstance(artifact, dict) and "subagent" in artifact else {}
+    return dict(message.response_metadata.get("subagent", {}))
 
 
 def _close_open_calls(messages: Sequence[AnyMessage]) -> list[AnyMessage]:

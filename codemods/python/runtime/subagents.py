@@ -127,9 +127,9 @@ class _Subagent:
         returned = messages if self.returns is full_history else messages[-1:]
         edited = [m for m in returned if m.id in stored and m.content != before[m.id]]
         last = own[-1] if own else AIMessage("")
-        record = {"subagent": self.name, "hide_call": not self.handoff_messages}
-        record.update(last.model_dump(include={"type", "name", "content"}))
-        answer = ToolMessage(self.returns(own), tool_call_id=call_id, artifact=record)
+        record = last.model_dump(include={"type", "name", "content"})
+        metadata = {"subagent": {**record, "hide_call": not self.handoff_messages}}
+        answer = ToolMessage(self.returns(own), tool_call_id=call_id, response_metadata=metadata)
         shared = self.state.receive(self.agent, current, result) if self.state else {}
         return Command(update={**shared, "messages": [*edited, answer]})
 

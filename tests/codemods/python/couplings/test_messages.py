@@ -1,5 +1,7 @@
 """Readers of the history. A heading without a code is a reader that works as tools."""
 
+import pytest
+
 from tests.codemods.python.couplings.apps import app, cases, ids, readers
 
 RUN = "result = app.invoke(q)\nmessages = result['messages']\n"
@@ -133,6 +135,22 @@ def test_a_worker_that_reads_another_workers_answer():
         app.invoke(q)
     """
     assert ids(readers(source)) == "SM202"
+
+
+@pytest.mark.parametrize(("mode", "wanted"), [("full_history", "SM213"), ("last_message", "")])
+def test_a_worker_that_reads_the_results_of_another_workers_tools(mode, wanted):
+    source = f"""
+        from langgraph.graph import StateGraph
+        from langgraph_supervisor import create_supervisor
+
+        def write(state):
+            return dict(sources=[m.artifact for m in state["messages"] if m.type == "tool"])
+
+        writer = StateGraph(State).add_node("write", write).compile(name="writer")
+        app = create_supervisor([research, writer], model=model, output_mode="{mode}").compile()
+        app.invoke(q)
+    """
+    assert ids(readers(source)) == wanted
 
 
 def test_what_a_worker_attaches_for_an_unseen_reader_gets_a_note():
