@@ -65,6 +65,8 @@ class Fact:
     topic: str
     text: str
     scripted: bool
+    marker: str = ""
+    """Empty for a text of the app's or the user's."""
 
     def find(self, text: str) -> tuple[int, bool]:
         """Where it starts, or -1, and whether it is whole. A transcript may indent or quote it."""
@@ -99,7 +101,7 @@ class Facts:
         label = self._label(topic)
         marker = f"mk{short_hash(label)}"
         text = f"{marker} {body} {marker}z" if body else marker
-        self._add(Fact(label, topic, text, scripted=bool(body)))
+        self._add(Fact(label, topic, text, bool(body), marker))
         return text
 
     def adopt(self, topic: str, text: str) -> str:
@@ -147,12 +149,8 @@ class Facts:
         copies: Counter[str] = Counter()
         for message in messages:
             role = "handoff" if message.get("call_id") in handoffs else message["role"]
-            key = (
-                role,
-                message["name"],
-                message["text"],
-                repr((message["calls"], message.get("media"))),
-            )
+            extras = message["calls"], message.get("media")
+            key = role, message["name"], message["text"], repr(extras) if any(extras) else ""
             if key not in self._read:
                 self._read[key] = tuple(self._seen_in_one(message, role))
             for seen in self._read[key]:
@@ -176,7 +174,9 @@ class Facts:
                 return
             role = "handoff"
         everything = text + "".join(json.dumps(call["args"]) for call in message["calls"])
-        places = [(*fact.find(everything), fact) for fact in self.all]
+        markers = set(MARKER.findall(everything))
+        likely = (fact for fact in self.all if not fact.marker or fact.marker in markers)
+        places = [(*fact.find(everything), fact) for fact in likely]
         held = sorted((place for place in places if place[0] >= 0), key=lambda place: place[0])
         facts = [fact for _, _, fact in held]
         plain = not text or self.knows(text)

@@ -22,6 +22,8 @@ class Load:
 
     entry: Entry
     errors: tuple[str, ...]
+    made_up: tuple[str, ...] = ()
+    """Parameters of its factory that got stand-ins."""
 
 
 class App:
@@ -33,6 +35,7 @@ class App:
         self.failures: dict[Entry, list[Json]] = {}
         self._before_load = before_load
         self._served_files: set[str] = set()
+        self._made_up: dict[Entry, tuple[str, ...]] = {}
         self._dummies: tuple[str, ...] = ()
 
     def load(self, entry: Entry) -> None:
@@ -47,6 +50,7 @@ class App:
         if "fault" in reply:
             reply = {"failures": [{"why": reply["fault"], "fatal": True}]}
         self.failures[entry] = reply["failures"]
+        self._made_up[entry] = tuple(reply.get("made_up", ()))
         if "graphs" in reply:
             way = [str(entry), *["as a script"] * entry.main, *entry.dummies]
             self.graphs.update(reply["graphs"], " ".join(way))
@@ -54,7 +58,7 @@ class App:
     @property
     def loads(self) -> tuple[Load, ...]:
         return tuple(
-            Load(entry, tuple(failure["why"] for failure in failures))
+            Load(entry, tuple(failure["why"] for failure in failures), self._made_up[entry])
             for entry, failures in self.failures.items()
         )
 
@@ -151,6 +155,11 @@ def notes_on(loads: Sequence[Load], reported: Collection[str]) -> Iterator[str]:
     if dummies:
         yield f"To load the app, dummy values were given to {', '.join(dummies)}."
     for load in {replace(load.entry, dummies=()): load for load in loads}.values():
+        if load.made_up and not load.errors:
+            yield (
+                f"{load.entry} was called with stand-ins for {', '.join(load.made_up)}. "
+                "To check it with the app's own, give the arguments in `entry`."
+            )
         if load.errors and set(reported).isdisjoint(load.errors):
             yield (
                 f"Part of {load.entry} failed in the old app too, and was passed over: "

@@ -36,6 +36,7 @@ class Observer:
         self._cast = Cast(team, graphs, root)
         self._actors = Actors(team, Turn(), self.facts, self._cast, 0)
         self._tools: dict[str, list[str]] = {}
+        self._descriptions: dict[str, str] = {}
         self._inputs: dict[Route, list[Json]] = {}
         self._visits: Counter[Route] = Counter()
 
@@ -140,11 +141,17 @@ class Observer:
             model=event["model"].strip(),
             prompt=facts.wording("\n".join([*opening, *dict.fromkeys(later)])),
             tools={
-                tool["name"]: facts.as_text(_tidy(tool))
+                tool["name"]: self._described(tool)
                 for tool in sorted(event["tools"], key=lambda tool: str(tool["name"]))
             },
             settings={k: facts.as_text(v) for k, v in sorted(settings.items()) if v is not None},
         )
+
+    def _described(self, tool: Json) -> str:
+        key = repr(tool)
+        if key not in self._descriptions:
+            self._descriptions[key] = self.facts.as_text(_tidy(tool))
+        return self._descriptions[key]
 
 
 def _tidy(schema: Any) -> Any:

@@ -67,6 +67,8 @@ class _Run:
             "fresh": False,
             "thread": str(uuid.uuid5(uuid.NAMESPACE_URL, "migrate check")),
             "memory": lend_memory,
+            # Nothing will be read back from the checkpointer, unless the app itself pauses.
+            "brief": len(scenario.turns) == 1 and "interrupt" not in scenario.events,
             "history": [],
             "user": None,
             "state": {},

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%d.%m.%Y")
 WORDY_DATE_FORMATS = ("%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%Y年%m月%d日")
@@ -12,6 +12,7 @@ VOLATILE = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def steady(text: str, folder: str) -> str:
     """The text without today's date, times, random ids, addresses and the app's folder."""
     text = text.replace(folder, "<app>")

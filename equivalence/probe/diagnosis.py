@@ -18,6 +18,7 @@ from .place import AppFolder
 VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 # Stubbing one of these as a whole would take the agents with it.
 FRAMEWORK = re.compile(r"langchain|langgraph|langsmith|pydantic|_supervisor_migrate")
+BUILDS_AGENTS = re.compile(r"^create_\w*(agent|supervisor)$|^StateGraph$")
 
 
 def diagnose(error: BaseException, app: AppFolder, entry: Path | None, unset: set[str]) -> Json:
@@ -93,6 +94,6 @@ def _culprit(frames: list[FrameType], app: AppFolder) -> str | None:
     if package and package not in sys.stdlib_module_names and not FRAMEWORK.match(package):
         return str(package)
     function = getattr(caller.f_code, "co_qualname", caller.f_code.co_name)
-    if len(own) == 1 or "<" in function:
+    if len(own) == 1 or "<" in function or any(map(BUILDS_AGENTS.search, caller.f_code.co_names)):
         return None
     return f"{caller.f_globals.get('__name__')}:{function}"

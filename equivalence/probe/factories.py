@@ -19,6 +19,8 @@ class Factories:
     """Builds what an entry point names."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self.made_up: list[str] = []
+        """The parameters for which a value had to be made up."""
         self._loop = loop
         self._open: list[Any] = []  # Context managers stay open for as long as the probe runs.
 
@@ -42,9 +44,12 @@ class Factories:
         for name, parameter in inspect.signature(factory).parameters.items():
             if parameter.default is not parameter.empty:
                 continue
+            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+                continue
+            self.made_up.append(name)
             if parameter.kind is parameter.KEYWORD_ONLY:
                 kwargs[name] = _made_up(name, parameter.annotation)
-            elif parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            else:
                 args.append(_made_up(name, parameter.annotation))
         made = factory(*args, **kwargs)
         return made if inspect.isclass(factory) else self._settle(made)

@@ -51,6 +51,7 @@ class Loader:
         self._entry: Path | None = None
         self._setup = ""
         self._factories = Factories(loop)
+        self.made_up = self._factories.made_up
         self._scopes: dict[Path, ModuleType] = {}
         self._failures: list[Json] = []
         self._cut_short = False
@@ -66,6 +67,7 @@ class Loader:
 
     def load(self, entry: str, name: str, main: bool, dummies: Sequence[str]) -> list[Json]:
         self._failures, self._cut_short, self._entry = [], False, None
+        self.made_up.clear()
         with self._noting_failures():
             self._entry = self._file(entry)
             self._supply(dummies, self._entry)

@@ -3,10 +3,12 @@
 import asyncio
 import copy
 import dataclasses
+import inspect
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.pregel import Pregel
 from langgraph.types import Command
 from pydantic import BaseModel
 
@@ -16,6 +18,7 @@ from .registry import FirstCall
 from .stage import Stage, StopLoading
 
 PASSED_ON = ("interrupt_before", "interrupt_after", "context")
+HAS_DURABILITY = "durability" in inspect.signature(Pregel.invoke).parameters
 OF_ONE_RUN = ("thread_id", "checkpoint_id", "checkpoint_ns", "checkpoint_map")
 
 
@@ -60,6 +63,8 @@ class Runner:
         options = {key: first.options[key] for key in PASSED_ON if first.options.get(key)}
         if request["context"] or "context" not in options:
             options.update(_context(graph, request["context"]))
+        if request["brief"] and graph.checkpointer and HAS_DURABILITY:
+            options["durability"] = "exit"  # Saving each step takes a fifth of the time.
         if request["mode"] == "sync":
             output = graph.invoke(input, config, **options)
         else:

@@ -58,7 +58,8 @@ class Session:
     def load(self, request: Json) -> Json:
         entry = (request[key] for key in ("file", "name", "main", "dummies"))
         failures = self._loader.load(*entry)
-        return {"failures": failures, "graphs": self._describer.graphs()}
+        graphs = self._describer.graphs()
+        return {"failures": failures, "graphs": graphs, "made_up": self._loader.made_up}
 
     def run(self, request: Json) -> Json:
         self._functions.ran.clear()

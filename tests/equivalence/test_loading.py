@@ -127,7 +127,12 @@ LAYOUTS = {
 def test_apps_load_unaided_side_by_side_in_one_repository(tmp_path):
     apps = {**UNAIDED, **LAYOUTS, "several": app("day = SUPERVISOR\nnight = SUPERVISOR")}
     result = load(tmp_path, in_folders(apps))
-    assert (result.failures, result.notes, result.stopped) == ((), (), ())
+    assert (result.failures, result.stopped) == ((), ())
+    assert [note.partition(". ")[0] for note in result.notes] == [
+        "factory_with_arguments/app.py:build was called with stand-ins for "
+        "llm, agents, checkpointer, prompt",
+        "served/app.py:build was called with stand-ins for config",
+    ]
     assert [label.partition("/")[0] for label in checked(result)] == sorted([*apps, "several"])
 
 
