@@ -23,6 +23,8 @@ ABOUT_A_HANDOFF = re.compile(
     r"|complete|finish|interrupt|cancel|fail|error|forward",
     re.IGNORECASE,
 )
+# The library's words for this are its own, so a migration has others.
+NOTHING_TO_FORWARD = re.compile(r"Could not find (a )?message from ")
 EDGE = 24
 # Long enough that a cut to a preview's length loses the closing marker.
 FILLER = "Some detail follows so that the text has a realistic length. " * 9
@@ -168,6 +170,9 @@ class Facts:
     def _seen_in_one(self, message: Json, role: str) -> Iterator[Seen]:
         text = message["text"]
         if self.is_prompt(message):
+            return
+        if role == "tool" and NOTHING_TO_FORWARD.match(text):
+            yield Seen("the reply that there is nothing to forward", "forwarding", True, role)
             return
         if RECEIPT.match(text) and not MARKER.search(text):
             if not self._prose(text, ()):

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from posixpath import commonpath
 
 from equivalence.errors import CheckError
 from equivalence.language import Entry, Language, Launch, Site
@@ -162,6 +163,7 @@ def _attempts(
     source: Source, line: int, sources: list[Source], served: list[Entry], guess: bool = True
 ) -> tuple[Entry, ...]:
     """The app's own ways first; a factory with made-up arguments last."""
+    sources = sorted(sources, key=lambda other: -len(commonpath([source.path, other.path])))
     importers = [other for other in sources if other.imports(source)][:MAX_IMPORTERS]
     further = [o for o in sources if o not in importers and any(map(o.imports, importers))]
     users = [source, *importers, *(other for other in further[:MAX_IMPORTERS] if other != source)]

@@ -147,10 +147,13 @@ class Judge:
         return replace(result, verdict=Verdict.UNCHECKED, reason=reason)
 
     def _applies(self, scenario: Scenario) -> bool:
-        """A model that is told to make one call at a time hands off to nobody in parallel."""
-        return "parallel" not in scenario.events or any(
-            self._old(scenario, mode).reached for mode in MODES
-        )
+        """Parallel handoffs need a model that may make them, and workers that run on their own."""
+        if "parallel" not in scenario.events:
+            return True
+        alone = [Scenario(f"{'/'.join(stop)} alone", ()) for stop in scenario.turns[0].route]
+        traces = [[self._old(one, mode) for mode in MODES] for one in alone]
+        broken = any(all(trace.trouble and trace.endings for trace in runs) for runs in traces)
+        return not broken and any(self._old(scenario, mode).reached for mode in MODES)
 
     def _idle_functions(self) -> Iterator[Difference]:
         """A guard or a logger leaves no mark on a scripted conversation, except that it runs."""

@@ -18,7 +18,7 @@ DUMMIES = (
     (r"MONGO.*(URL|URI)", "mongodb://localhost.invalid"),
     (r"(DATABASE|^DB|_DB)_(URL|URI)", "sqlite:///dummy.db"),
     (ADDRESS.pattern, "http://localhost.invalid"),
-    (r"PORT|TIMEOUT|MAX_|_SIZE|TEMPERATURE|_LIMIT|TOP_[KP]|RETRIES", "1"),
+    (r"PORT|TIMEOUT|MAX_|_SIZE|TEMPERATURE|_LIMIT|TOP_[KP]|RETRIES|EXPIR|SECONDS", "1"),
     (SECRET.pattern, "dummy"),
     (r"PROVIDER$", "openai"),
     (r"MODEL|LLM", "gpt-4o"),
@@ -46,10 +46,11 @@ def supply_dummies(app: AppFolder) -> set[str]:
                 asker = _outside_os(direct)
                 if not app.holds(asker.f_code.co_filename):
                     raise
-                if asker is direct or SECRET.search(name):
+                default = None if asker is direct else direct.f_locals.get("default")
+                if asker is direct or (SECRET.search(name) and not default):
                     self[name] = dummy_value(name)
                     return super().__getitem__(name)
-                if direct.f_locals.get("default") is None and not SWITCH.search(name):
+                if default is None and not SWITCH.search(name):
                     unset.add(name)
                 raise
 

@@ -42,6 +42,8 @@ class Factories:
     def _call(self, factory: Any) -> Any:
         args, kwargs = [], {}
         for name, parameter in inspect.signature(factory).parameters.items():
+            if parameter.default is None and name in ("checkpointer", "store"):
+                kwargs[name] = _made_up(name, None)  # To see whether it reaches the graph.
             if parameter.default is not parameter.empty:
                 continue
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):

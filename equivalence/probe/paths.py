@@ -34,7 +34,7 @@ class ImportPaths:
         above = [folder for folder in file.parents if is_inside(str(folder), self._app.path)]
         outside = [folder for folder in above if is_inside(str(base), str(folder))]
         sources = [folder / "src" for folder in outside if (folder / "src").is_dir()]
-        self._use([base, *outside, *sources, *above])
+        self._use([base, *outside, *sources], last=above)
         projects = [f for f in above if any((f / name).exists() for name in PROJECT_FILES)]
         os.chdir(file.parent if file.suffix == ".ipynb" else (projects or [self._root])[0])
         parts = file.relative_to(base).with_suffix("").parts
@@ -76,11 +76,13 @@ class ImportPaths:
             base, dots = base.parent, dots - 1
         return base
 
-    def _use(self, folders: list[Path]) -> None:
-        wanted = list(dict.fromkeys(map(str, folders)))
+    def _use(self, first: list[Path], last: list[Path]) -> None:
+        """Folders inside a package go last, so that its `mcp/` does not hide the installed one."""
+        wanted = list(dict.fromkeys(map(str, [*first, *last])))
         if self._added and set(wanted) != set(self._added):
             self._forget_shadowed(wanted)
-        sys.path[:] = [*wanted, *(path for path in sys.path if path not in self._added)]
+        others, count = [path for path in sys.path if path not in self._added], len(set(first))
+        sys.path[:] = [*wanted[:count], *others, *wanted[count:]]
         self._added = wanted
 
     def _forget_shadowed(self, folders: list[str]) -> None:

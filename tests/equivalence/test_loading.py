@@ -81,7 +81,7 @@ UNAIDED = {
         import getpass, os
 
         assert os.environ["SHOP_ID"] and os.getenv("SHOP_API_KEY") and getpass.getpass()
-        assert os.getenv("DEBUG") is None
+        assert os.getenv("DEBUG") is None and os.getenv("TOKEN_LIFETIME", "30") == "30"
         graph = SUPERVISOR
     """),
     "database": app("""
@@ -110,6 +110,12 @@ LAYOUTS = {
         "utils/team.py": TEAM,
         "desk/utils.py": "",
         "desk/app.py": APP.replace("from team", "from utils.team"),
+    },
+    "subpackage_named_like_an_installed_one": {
+        "shop/__init__.py": "",
+        "shop/wsgiref/__init__.py": "raise ImportError",
+        "shop/team.py": TEAM,
+        "shop/app.py": "import wsgiref\n" + APP.replace("from team", "from shop.team"),
     },
     "sibling_project": {
         "libs/pyproject.toml": "",

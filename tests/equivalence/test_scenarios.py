@@ -165,6 +165,28 @@ app = create_supervisor([orders, clerk], model=model).compile()
     assert_judged(tmp_path, old, new, variants)
 
 
+def test_the_librarys_own_faults_and_words_are_not_held_against_a_migration(tmp_path):
+    """It ran one of two parallel handoffs, and has its words for an answer it cannot forward."""
+    old, new = with_migration("""
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph_supervisor.handoff import create_forward_message_tool
+
+def worker(name, work):
+    return StateGraph(MessagesState).add_node("a", work).add_edge(START, "a").compile(name=name)
+
+unnamed = worker("unnamed", lambda state: {"messages": [("ai", "Done.")]})
+workers = [unnamed, worker("broken", lambda state: 1 / 0)]
+tools = [create_forward_message_tool()]
+app = create_supervisor(workers, model=model, tools=tools, parallel_tool_calls=True).compile()
+""")
+    with only("broken alone", "two handoffs at once", "supervisor uses forward_message"):
+        (supervisor,) = compare(tmp_path, old, new).supervisors
+    assert {run.name: run.verdict for run in supervisor.scenarios} == {
+        "broken alone": Verdict.UNCHECKED,
+        "supervisor uses forward_message": Verdict.EQUIVALENT,
+    }
+
+
 def test_a_providers_own_formats_are_read(tmp_path):
     old, new = with_migration("""
 from langchain_anthropic import ChatAnthropic

@@ -2,7 +2,17 @@
 
 from equivalence import Verdict
 from migrate.cli import main
-from tests.equivalence.kit import IMPORTS, SUPERVISOR, TEAM, compare, in_folders, only, write
+from tests.equivalence.kit import (
+    IMPORTS,
+    SUPERVISOR,
+    TEAM,
+    Variant,
+    compare,
+    differences,
+    in_folders,
+    only,
+    write,
+)
 from tests.support import migrated
 
 OLD = {"team.py": TEAM, "app.py": f"{IMPORTS}app = {SUPERVISOR}\n"}
@@ -63,6 +73,16 @@ def test_a_new_side_that_does_not_load_or_has_no_supervisor_is_different(tmp_pat
     (failure,) = result.failures
     assert (failure.side, failure.where) == ("new", "broken/subagents.py:1")
     assert failure.verdict is Verdict.DIFFERENT and not failure.settings
+
+
+def test_a_factory_that_ignores_its_optional_checkpointer_is_different(tmp_path):
+    old = app(
+        f"def build(checkpointer=None):\n    return {SUPERVISOR[:-1]}checkpointer=checkpointer)"
+    )
+    new = Variant("checkpointer=checkpointer", "checkpointer=None").of(migrated(old)[1])
+    with only("direct answer"):
+        (supervisor,) = compare(tmp_path, old, new).supervisors
+    assert differences(supervisor) == ["graph:changed:checkpointer"]
 
 
 def test_a_crash_of_the_new_side_is_a_difference(tmp_path):
