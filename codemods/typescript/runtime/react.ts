@@ -20,5 +20,7 @@ export interface ReactSupervisorOptions {
 export function reactSupervisor(options: ReactSupervisorOptions): SupervisorAgent {
   const { llm, tools, prompt }: any = options;
   const bound = llm.bindTools?.(tools, oneCallAtATime(llm)) ?? llm;
+  // Some releases of LangGraph 0.3 look for bound tools only in `kwargs`.
+  if (bound.config?.tools) bound.kwargs = { tools: bound.config.tools, ...bound.kwargs };
   return { graph: createReactAgent({ ...options, llm: bound, prompt }), options: { tools } };
 }

@@ -172,7 +172,7 @@ for (const [kind, makeModel] of Object.entries(OPENAI_MODELS)) {
       return Response.json({ id: "1", choices: [{ message: { role: "assistant", content: "{}" } }] });
     };
     for (const form of Object.keys(FORMS) as (keyof typeof FORMS)[]) {
-      const llm = await makeModel({ model: "gpt-4o", apiKey: "unused", configuration: { fetch } });
+      const llm = await makeModel({ model: "gpt-4o", apiKey: "unused", maxRetries: 0, configuration: { fetch } });
       await answer(new Stage(form).team({ llm, responseFormat: z.object({}) }));
     }
     assert.deepEqual(bodies, Array(4).fill(bodies.slice(0, 2)).flat());
