@@ -1,5 +1,6 @@
 """Dummy values for the environment variables that the app's own code asks for."""
 
+import linecache
 import os
 import re
 import sys
@@ -29,13 +30,13 @@ def dummy_value(name: str) -> str:
     return next((value for kind, value in DUMMIES if re.search(kind, name.upper())), "dummy")
 
 
-def supply_dummies(app: AppFolder) -> set[str]:
+def supply_dummies(app: AppFolder) -> dict[str, str]:
     """Answer the app's look-up of a missing secret, or one that would raise, with a dummy.
 
-    The set that is returned collects the other variables for which the app has no default.
+    What is returned collects the other variables that have no default, each with its dummy.
     """
     real: Any = type(os.environ)
-    unset: set[str] = set()
+    unset: dict[str, str] = {}
 
     class Environment(real):  # type: ignore[misc]
         def __getitem__(self, name: str) -> Any:
@@ -48,10 +49,10 @@ def supply_dummies(app: AppFolder) -> set[str]:
                     raise
                 default = None if asker is direct else direct.f_locals.get("default")
                 if asker is direct or (SECRET.search(name) and not default):
-                    self[name] = dummy_value(name)
+                    self[name] = _dummy_for(name, asker)
                     return super().__getitem__(name)
                 if default is None and not SWITCH.search(name):
-                    unset.add(name)
+                    unset[name] = _dummy_for(name, asker)
                 raise
 
         def __setitem__(self, name: str, value: Any) -> None:
@@ -62,6 +63,11 @@ def supply_dummies(app: AppFolder) -> set[str]:
 
     os.environ.__class__ = Environment
     return unset
+
+
+def _dummy_for(name: str, asker: FrameType) -> str:
+    line = linecache.getline(asker.f_code.co_filename, asker.f_lineno)
+    return "1" if re.search(r"\b(int|float)\(", line) else dummy_value(name)
 
 
 def _outside_os(frame: FrameType) -> FrameType:

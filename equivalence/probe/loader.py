@@ -84,7 +84,7 @@ class Loader:
         missing = [name for name in variables if name not in os.environ]
         for name in missing:
             value = self._django_settings(file) if name == DJANGO_SETTINGS else None
-            os.environ[name] = value or dummy_value(name)
+            os.environ[name] = value or self._unset.get(name) or dummy_value(name)
         if missing:  # The app's modules hold what they read before.
             self._scopes.clear()
             self._paths.forget_app()
@@ -186,7 +186,7 @@ class Loader:
             ended = _was_stopped(error) or (isinstance(error, SystemExit) and not error.code)
             # After a statement that did not finish, the names it would have set are missing.
             if not ended and not (self._cut_short and isinstance(error, NameError)):
-                self._failures.append(diagnose(error, self._app, self._entry, self._unset))
+                self._failures.append(diagnose(error, self._app, self._entry, set(self._unset)))
             self._cut_short = True
         finally:
             asyncio.set_event_loop(self._loop)  # The app's `asyncio.run` leaves none.

@@ -152,6 +152,7 @@ def test_variables_are_made_up_only_once_loading_has_failed_without_them(tmp_pat
             tier: int = 1
 
         REGION, CACHE = os.getenv("REGION"), os.getenv("USE_CACHE")
+        OVERLAP = int(os.environ["OVERLAP"])
         OWNER = os.getenv("SHOP_OWNER", "")
         if not OWNER:
             raise ValueError("Set SHOP_OWNER")
