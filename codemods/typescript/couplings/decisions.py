@@ -10,7 +10,6 @@ from codemods.typescript.couplings.flow import is_printing
 from codemods.typescript.project import Expr
 from codemods.typescript.scopes import is_assigned
 from codemods.typescript.syntax import (
-    FUNCTIONS,
     ancestors,
     arguments,
     callee,
@@ -79,7 +78,7 @@ def is_sent_on(value: Node) -> bool:
     """Whether it goes into an object or out to a client, whose reader may be anywhere."""
     node = outermost(value)
     holder = node.parent
-    around = list(takewhile(_is_in_expression, ancestors(node)))
+    around = list(takewhile(lambda above: not above.type.endswith("_statement"), ancestors(node)))
     calls = [above for above in around if above.type == "call_expression"]
     if holder is None or any(map(is_printing, calls)):
         return False
@@ -89,10 +88,6 @@ def is_sent_on(value: Node) -> bool:
     if node == field(holder, "index"):
         return is_assigned(holder)
     return holder.type in ("computed_property_name", "object", "pair")
-
-
-def _is_in_expression(node: Node) -> bool:
-    return node.type not in FUNCTIONS and not node.type.endswith("_statement")
 
 
 def texts(values: Values, expr: Expr, depth: int = 0) -> set[str]:

@@ -49,6 +49,7 @@ class Evidence:
         mode = call.value("outputMode")
         self.keeps_history = mode is not None and string_value(mode.node) != "last_message"
         self.has_subgraph_stream = False
+        self.is_handed_over = False
         self.streams: list[Expr] = []
         # Streams that show the nodes inside the supervisor too.
         self.deep_streams: list[Expr] = []

@@ -6,11 +6,12 @@ from tree_sitter import Node
 
 from codemods.codes import couplings as codes
 from codemods.codes.typescript import STATE_NEEDS_GRAPH
-from codemods.typescript.couplings.decisions import compared_with, is_sent_on, texts
+from codemods.typescript.couplings.decisions import ASSERTIONS, compared_with, is_sent_on, texts
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import CALL, ITEM, Flow, Value
 from codemods.typescript.couplings.history import check_offset, check_pass
 from codemods.typescript.library import FUNCTION
+from codemods.typescript.packages import is_langchain
 from codemods.typescript.project import Expr
 from codemods.typescript.syntax import (
     arguments,
@@ -128,12 +129,22 @@ class Readers:
             call = outermost(at.node).parent
             if call and call.parent and self._values.project.called(at.at(call.parent)) == FUNCTION:
                 self.outer_builders.append(at.at(call.parent))
+        elif value.kind == "graph" and len(value.path) <= 1 and CALL not in value.path:
+            self._evidence.is_handed_over |= self._goes_to_a_package(at)
         elif value == Value("update") or (value.kind in DECIDING and value.path in ((), (ITEM,))):
             for decision, others in compared_with(self._values, at, keys=value.kind == "update"):
                 self._judge(value.kind, decision, others)
             is_workers = value.kind == "author" or (value.kind in NAMING and not self._outer)
             if is_workers and is_sent_on(at.node):
                 self._evidence.add(DECIDING[value.kind], at, "hands a worker's name on as data")
+
+    def _goes_to_a_package(self, graph: Expr) -> bool:
+        given = outermost(graph.node).parent
+        function = callee(given.parent) if given and given.parent else None
+        if given is None or given.type != "arguments" or function is None:
+            return False
+        origin = self._values.project.origin(graph.at(function))
+        return bool(origin and not is_langchain(origin.module) and origin.name not in ASSERTIONS)
 
     def _judge(self, kind: str, decision: Expr, others: set[str]) -> None:
         if others and others <= NOT_NODES:

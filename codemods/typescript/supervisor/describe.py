@@ -129,7 +129,7 @@ def _output(evidence: Evidence) -> Iterator[Finding]:
     message = "This keeps working, and what it shows changes: workers are now tools."
     for display in evidence.displays:
         yield couplings.OUTPUT_CHANGES.at(display.location, message)
-    if evidence.is_served:
+    if evidence.is_served or evidence.is_handed_over:
         yield couplings.OUTSIDE_READERS.at(evidence.call.expr.location)
 
 

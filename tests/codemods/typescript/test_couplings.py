@@ -70,6 +70,7 @@ ONLY_NOTED = [
     TOKENS + "send(token.text);",
     EVENTS + 'if (event.event === "on_chat_model_stream") send(event.data.chunk);',
     RUN + "for (const m of messages) console.log(`${m.name}: ${m.text}`);",
+    RUN + "console.log(messages.map((m) => ({ name: m.name, text: m.text })));",
     RUN + 'messages.forEach((m) => { if (m.type === "ai") console.log(m.text); });',
     RUN + 'send(messages.map((m) => ({ role: m.type === "human" ? "user" : "assistant" })));',
     "console.log((await app.getGraphAsync()).drawMermaid());",
@@ -176,6 +177,12 @@ def test_a_stream_is_followed_through_a_class_and_other_files():
         }
     )
     assert [str(coupling.location) for coupling in plan.sites[0].couplings] == ["view.ts:2"]
+
+
+@pytest.mark.parametrize("given", ["app", "{ graph: app }"])
+def test_a_graph_that_goes_to_another_package_gets_a_note(given):
+    plan, _ = migrate_app(f'import {{ serve }} from "chat-server";\n{APP}serve({given});\n')
+    assert (targets(plan), codes_of(plan)) == (["tools"], ["SM221"])
 
 
 def test_a_client_is_known_by_its_words():

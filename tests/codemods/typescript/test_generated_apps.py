@@ -84,7 +84,8 @@ TYPED_USES = "void (app satisfies CompiledStateGraph<any, any, any>);"
 STATE_READER = ", result.customer.toUpperCase()"
 STRUCTURED_READER = ', Reflect.get(result, "structuredResponse")'
 INNER_NODE_READER = """\
-const tokens = await app.stream({ messages: [] }, { streamMode: "messages", configurable: { thread_id: "2" } });
+const other = { configurable: { thread_id: "2" } };
+  const tokens = await app.stream({ messages: [] }, { streamMode: "messages", ...other });
   for await (const [, about] of tokens) results.push(about.langgraph_node === "agent");"""
 
 

@@ -47,7 +47,7 @@ CHANGED = {
 }
 UNCHANGED = {
     "own function": f"const createSupervisor = (x) => x;\ncreateSupervisor{OPTIONS};",
-    "own module": f'import {{ createSupervisor }} from "./langgraph.js";\ncreateSupervisor{OPTIONS};',
+    "own module": f'import {{ createSupervisor }} from "./own.js";\ncreateSupervisor{OPTIONS};',
     "swarm": f'import {{ createSwarm }} from "@langchain/langgraph-swarm";\ncreateSwarm{OPTIONS};',
     "comment": f"// {IMPORT}// createSupervisor{OPTIONS};",
     "text": f"const guide = `{IMPORT}createSupervisor{OPTIONS};`;",

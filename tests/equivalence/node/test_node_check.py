@@ -19,8 +19,9 @@ import { createAgent } from "langchain";
 import { z } from "zod";
 
 const model = new ChatOpenAI({ model: "gpt-4o" });
-const lookUp = tool(() => "Found.", { name: "look_up", description: "Look.", schema: z.object({}) });
-const hire = (name: string) => createAgent({ model, tools: [lookUp], systemPrompt: name, name }).graph;
+const schema = z.object({});
+const tools = [tool(() => "Found.", { name: "look_up", description: "Look.", schema })];
+const hire = (name: string) => createAgent({ model, tools, systemPrompt: name, name }).graph;
 const [sales, legal] = [hire("sales"), hire("legal")];
 """
 OLD = f"""\
@@ -55,7 +56,7 @@ const delegate = (name: string, worker: any) =>
       const {{ messages }} = await worker.invoke({{ messages: sent }}, runtime.config);
       return messages.slice(sent.length).map((message: any) => message.text).join("\\n");
     }},
-    {{ name: `transfer_to_${{name}}`, description: "Ask another agent for help.", schema: z.object({{}}) }},
+    {{ name: `transfer_to_${{name}}`, description: "Ask another agent for help.", schema }},
   );
 
 const inTurn = createMiddleware({{
