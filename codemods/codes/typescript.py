@@ -10,13 +10,13 @@ STATE_NEEDS_GRAPH = Code(
     "Use keys without a leading underscore, defaults that are the same in every run, and the "
     "standard reducer for `messages`; read `structuredResponse` from the result of `invoke`.",
 )
-STAYS_BEFORE_1 = Code(
+VERSIONS_KEPT = Code(
     "SM402",
-    "stays-before-1",
+    "versions-kept",
     "note",
-    "This would break on LangChain 1.x, which `createAgent` needs. So the package keeps its "
-    "versions, and its supervisors become graphs on `createReactAgent`.",
-    "To reach tools, run `migrate undo`, replace this, and apply again. `--target tools` lifts the "
+    "This would break on the releases that `createAgent` needs. So the package keeps its versions, "
+    "and its supervisors become graphs on `createReactAgent`.",
+    "To reach tools, run `migrate undo`, change this, and apply again. `--target tools` lifts the "
     "package now, and leaves this to you.",
 )
 NOT_IN_CREATE_AGENT = Code(
@@ -40,4 +40,12 @@ OLD_RELEASE = Code(
     "The project's release of the library did this differently from the later ones, which the new "
     "code follows.",
     "Check that the new behaviour suits the app.",
+)
+WRITE_NOW_KEPT = Code(
+    "SM406",
+    "write-now-kept",
+    "note",
+    "The library lost what the supervisor's own tools wrote to the state, if a handoff followed. "
+    "Now it is kept, and the workers see it.",
+    "Check that the workers should see it.",
 )

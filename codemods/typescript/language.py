@@ -3,17 +3,18 @@
 from functools import cached_property
 
 from codemods.codes.typescript import MOCK_MOVED
-from codemods.findings import Location
+from codemods.findings import Finding, Location
 from codemods.options import Options
 from codemods.plan import SCRIPT_ENDINGS
 from codemods.sites import Neighbour, Site
 from codemods.targets import leftover_markers, marker_text, readers_to_mark
 from codemods.typescript.calls import Call, describe_call
+from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.neighbours import find_neighbours
 from codemods.typescript.project import Expr, Project
 from codemods.typescript.supervisor.dead_imports import remove_dead_imports
-from codemods.typescript.supervisor.describe import describe_site
+from codemods.typescript.supervisor.describe import describe_site, gather_evidence
 from codemods.typescript.supervisor.exports import replace_export
 from codemods.typescript.supervisor.files import Files
 from codemods.typescript.supervisor.mocks import move_mock
@@ -42,21 +43,30 @@ class TypeScriptLanguage:
         return find_uses(self._project)
 
     def find_sites(self) -> list[Site]:
-        sites = []
-        for expr in self._uses.calls:
-            path = expr.source.path
-            if self._options.selects(path):
-                call = describe_call(
-                    self._values, expr, library_release(self._project.packages, path)
-                )
-                obstacles = self._obstacles.of(path)
-                site, evidence = describe_site(self._values, call, self._options, obstacles)
-                if path in self._project.unreadable:
-                    site.blockers = [b for b in self._uses.blockers if b.location.path == path]
-                self._calls[site.location] = call
-                self._readers.update(evidence.readers)
-                sites.append(site)
-        return sites
+        packages = self._project.packages
+        found = [
+            gather_evidence(
+                self._values,
+                describe_call(self._values, expr, library_release(packages, expr.source.path)),
+            )
+            for expr in self._uses.calls
+            if self._options.selects(expr.source.path)
+        ]
+        # One supervisor's stream can hold the others of its package too.
+        notes = [
+            self._obstacles.add_streams(e.call.expr.source.path, e.token_streams) for e in found
+        ]
+        return [self._site(evidence, more) for evidence, more in zip(found, notes, strict=True)]
+
+    def _site(self, evidence: Evidence, notes: list[Finding]) -> Site:
+        path = evidence.call.expr.source.path
+        site = describe_site(evidence, self._options, self._obstacles.of(path))
+        site.notes += notes
+        if path in self._project.unreadable:
+            site.blockers = [b for b in self._uses.blockers if b.location.path == path]
+        self._calls[site.location] = evidence.call
+        self._readers.update(evidence.readers)
+        return site
 
     def library_users(self) -> list[str]:
         return sorted(filter(self._options.selects, self._uses.files))

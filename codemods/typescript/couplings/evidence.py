@@ -31,7 +31,7 @@ NEED_REACT = {
     codes.INNER_NODE.id,
     script_codes.NOT_IN_CREATE_AGENT.id,
     script_codes.STATE_NEEDS_GRAPH.id,
-    script_codes.STAYS_BEFORE_1.id,
+    script_codes.VERSIONS_KEPT.id,
 }
 
 
@@ -53,6 +53,8 @@ class Evidence:
         self.streams: list[Expr] = []
         # Streams that show the nodes inside the supervisor too.
         self.deep_streams: list[Expr] = []
+        # Streams of messages that do not ask for those of subgraphs.
+        self.token_streams: list[Expr] = []
         # Code that shows or hands on the whole history, or draws the graph.
         self.displays: list[Expr] = []
         self.savers: list[Expr] = []

@@ -72,12 +72,25 @@ def check_pass(evidence: Evidence, at: Expr, *, in_worker: bool = False) -> None
         why = "gathers AI messages, which the workers' answers no longer are"
     elif "usage_metadata" in words and not takes_one and not in_worker:
         why = "adds up token counts, which only the workers' own messages carry"
+    elif words & {"additional_kwargs", "artifact"} and not (takes_one or in_worker):
+        why = "reads what only the workers' own messages carry"
     elif "tool_calls" in words and evidence.keeps_history and not (takes_one or in_worker):
         why = "goes through the workers' tool calls"
     if why and not _only_prints(at, code, method):
         evidence.add(codes.WORKER_MESSAGES, at, why, quote=False)
     elif not (takes_one or in_worker) and (why or method != "filter"):
         evidence.displays.append(at)
+
+
+def check_tokens(evidence: Evidence, token: Expr) -> None:
+    """Without `subgraphs`, a stream of messages has a worker's answer only as a tool message."""
+    loop = enclosing(token.node, LOOPS)
+    at = token.at(loop or token.node)
+    code = _code_for_each(evidence, at, None) if loop else []
+    words = {word.removesuffix("Chunk") for part in code for word in _tested_words(part.node)}
+    if bool(words & AI_ROLES) != bool(words & TOOL_ROLES) and not _only_prints(at, code, None):
+        why = "picks streamed messages by type, and the workers' answers are now tool messages"
+        evidence.add(codes.WORKER_MESSAGES, at, why, quote=False)
 
 
 def _code_for_each(evidence: Evidence, at: Expr, method: str | None) -> list[Expr]:

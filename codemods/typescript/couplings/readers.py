@@ -9,7 +9,7 @@ from codemods.codes.typescript import STATE_NEEDS_GRAPH
 from codemods.typescript.couplings.decisions import ASSERTIONS, compared_with, is_sent_on, texts
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import CALL, ITEM, Flow, Value
-from codemods.typescript.couplings.history import check_offset, check_pass
+from codemods.typescript.couplings.history import check_offset, check_pass, check_tokens
 from codemods.typescript.library import FUNCTION
 from codemods.typescript.packages import is_langchain
 from codemods.typescript.project import Expr
@@ -92,6 +92,7 @@ class Readers:
     def read(self, kind: str, step: str, at: Expr) -> Iterable[Value]:
         if kind in ("builder", "graph"):
             return list(self._method(kind, step, at))
+        kind = "message" if kind == "token" else kind
         if kind == "messages":
             check_offset(self._evidence, step, at)
             if step == ITEM:
@@ -129,6 +130,8 @@ class Readers:
             call = outermost(at.node).parent
             if call and call.parent and self._values.project.called(at.at(call.parent)) == FUNCTION:
                 self.outer_builders.append(at.at(call.parent))
+        elif value == Value("token") and not self._outer:
+            check_tokens(self._evidence, at)
         elif value.kind == "graph" and len(value.path) <= 1 and CALL not in value.path:
             self._evidence.is_handed_over |= self._goes_to_a_package(at)
         elif value == Value("update") or (value.kind in DECIDING and value.path in ((), (ITEM,))):
@@ -185,8 +188,10 @@ class Readers:
             self._evidence.savers += self._settings(given, "checkpointer")
         elif name in ("stream", "streamEvents"):
             self._evidence.streams.append(at)
-            if name == "streamEvents" or self._is_deep(given[1:]):
+            if name == "streamEvents" or self._is_on(given[1:], "subgraphs"):
                 self._evidence.deep_streams.append(at)
+            elif self._has_tokens(given[1:]):
+                self._evidence.token_streams.append(at)
         elif name in DRAWINGS and not self._outer:
             self._evidence.displays.append(at)
         if not self._outer:
@@ -247,10 +252,9 @@ class Readers:
     def _is_on(self, given: list[Expr], key: str) -> bool:
         return any(text(found.node) != "false" for found in self._settings(given, key))
 
-    def _is_deep(self, given: list[Expr]) -> bool:
+    def _has_tokens(self, given: list[Expr]) -> bool:
         modes = self._settings(given, "streamMode")
-        has_tokens = any("messages" in texts(self._values, mode) for mode in modes)
-        return has_tokens or self._is_on(given, "subgraphs")
+        return any("messages" in texts(self._values, mode) for mode in modes)
 
     def _chunks(self, given: list[Expr]) -> Iterator[Value]:
         nested = self._is_on(given, "subgraphs")
@@ -262,7 +266,9 @@ class Readers:
             several = setting.node.type == "array"
             listed = map(setting.at, parts(setting.node)) if several else [setting]
             modes = [mode for item in listed for mode in self._values.strings(item) or CHUNKS]
-            yield from _placed(modes, nested + several)
+            for chunk in _placed(modes, nested + several):
+                is_token = chunk.kind == "message" and not nested
+                yield Value("token", chunk.path) if is_token else chunk
         if not settings:
             yield from _placed(["updates"], nested)
 

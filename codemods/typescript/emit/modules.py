@@ -15,8 +15,8 @@ HEADER = (
     "// Helpers for running agents as a supervisor's subagents.\n"
     f"// {SIGNATURE}, and yours to change.\n"
 )
-# Where a package that stays below LangChain 1.0 finds the same names.
-BEFORE_1 = {"@langchain/core/utils/uuid": "uuid", "zod/v4": "zod"}
+# Where a package that keeps its versions finds the same names.
+IF_HELD = {"@langchain/core/utils/uuid": "uuid", "zod/v4": "zod"}
 
 
 def helper_module(
@@ -63,7 +63,7 @@ def _imports(
         import_statement(
             style,
             STATIC if place.is_module else REQUIRE,
-            BEFORE_1.get(specifier, specifier) if place.before_1 else specifier,
+            IF_HELD.get(specifier, specifier) if place.is_held else specifier,
             sorted(
                 ((*key, is_type) for key, is_type in names.items()),
                 key=lambda n: (n[2], n[0].lower()),

@@ -21,7 +21,7 @@ class Placement:
     path: str
     specifier: str
     is_module: bool
-    before_1: bool = False
+    is_held: bool = False
 
 
 def place_helpers(project: Project, source: Source, planned: dict[str, bool]) -> Placement:

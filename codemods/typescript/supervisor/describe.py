@@ -35,10 +35,16 @@ STORED_REMEDY = (
 )
 
 
-def describe_site(
-    values: Values, call: Call, options: Options, obstacles: list[Coupling]
-) -> tuple[Site, Evidence]:
-    """`obstacles` are what keeps the call's package below LangChain 1.0."""
+def gather_evidence(values: Values, call: Call) -> Evidence:
+    named = call.value("supervisorName")
+    evidence = Evidence(values, call, values.string(named) if named else "supervisor")
+    find_couplings(evidence)
+    return evidence
+
+
+def describe_site(evidence: Evidence, options: Options, obstacles: list[Coupling]) -> Site:
+    """`obstacles` are what keeps the call's package on its versions."""
+    values, call = evidence.values, evidence.call
     named = call.value("supervisorName")
     site = Site(
         call.expr.location,
@@ -51,8 +57,6 @@ def describe_site(
             if name != "agents"
         },
     )
-    evidence = Evidence(values, call, site.supervisor_name)
-    find_couplings(evidence)
     site.couplings = [*obstacles, *evidence.couplings]
     site.blockers = list(_rejected(call))
     site.notes = [*_ignored(call), *_newer_behaviour(values, call)]
@@ -66,7 +70,7 @@ def describe_site(
     elif (site.couplings or options.target == "graph") and not needs_react(site):
         site.notes += _inner_output(evidence)
     site.tool_notes = [*_output(evidence), *_history(evidence), *_state(values, call)]
-    return site, evidence
+    return site
 
 
 def needs_react(site: Site) -> bool:
@@ -144,13 +148,29 @@ def _history(evidence: Evidence) -> Iterator[Finding]:
         yield codes.STORED_THREADS.at(at, remedy=STORED_REMEDY)
     if savers:
         yield codes.HISTORY_SHRINKS.at(where)
-    if call.value("tools") and evidence.program.intersection(project.mentioning("recursionLimit")):
-        remedy = "If you set a tight `recursionLimit`, allow two steps for each of those calls."
-        yield codes.STEP_COUNT.at(where, remedy=remedy)
+    yield from _steps(evidence)
+
+
+def _steps(evidence: Evidence) -> Iterator[Finding]:
+    call = evidence.call
+    is_limited = evidence.program.intersection(evidence.values.project.mentioning("recursionLimit"))
+    remedy = "Raise `recursionLimit`, which is 25 by default, if long runs come near it."
+    counted = {
+        "tools": "Each call of the supervisor's own tools now takes two steps",
+        "postModelHook": "Each run of `postModelHook` now takes a step",
+        "responseFormat": "The structured response now takes a step" if is_limited else "",
+    }
+    for option, what in counted.items():
+        if what and (value := call.value(option)):
+            message = f"{what} of the recursion limit."
+            yield codes.STEP_COUNT.at(value.location, message, remedy=remedy)
 
 
 def _state(values: Values, call: Call) -> Iterator[Finding]:
     schema, agents = call.value("stateSchema"), call.value("agents")
+    for found in nodes_behind(values, call.value("tools") if schema else None, stop_at_teams=True):
+        if found.node.type == "new_expression" and values.project.called(found) == "Command":
+            yield script_codes.WRITE_NOW_KEPT.at(found.location)
     for key, reducer in appending_keys(values, schema):
         message = f"The library added the entries of `{key}` again at each handoff. That ends."
         yield codes.REDUCER_DUPLICATES.at(reducer.location, message)

@@ -21,9 +21,9 @@ from codemods.workspace import Workspace
 
 class File:
     def __init__(
-        self, project: Project, source: Source, planned: dict[str, bool], before_1: bool
+        self, project: Project, source: Source, planned: dict[str, bool], is_held: bool
     ) -> None:
-        self._before_1 = before_1
+        self._is_held = is_held
         self.editor = Editor(source)
         self.imports = Imports(project, self.editor)
         self.moved_links: list[Node] = []
@@ -36,7 +36,7 @@ class File:
         """The specifier of this file's helper module."""
         if self.placement is None:
             place = place_helpers(self._project, self.editor.source, self._planned)
-            self.placement = replace(place, before_1=self._before_1)
+            self.placement = replace(place, is_held=self._is_held)
             self._planned[self.placement.path] = self.placement.is_module
         return self.placement.specifier
 
@@ -46,9 +46,9 @@ class File:
 
 class Files:
     def __init__(
-        self, project: Project, workspace: Workspace, stays_before_1: Callable[[str], bool]
+        self, project: Project, workspace: Workspace, holds: Callable[[str], bool]
     ) -> None:
-        self._stays_before_1 = stays_before_1
+        self._holds = holds
         self._project = project
         self._workspace = workspace
         self._files: dict[str, File] = {}
@@ -56,8 +56,8 @@ class Files:
 
     def of(self, source: Source) -> File:
         if source.path not in self._files:
-            before_1 = self._stays_before_1(source.path)
-            self._files[source.path] = File(self._project, source, self._planned, before_1)
+            is_held = self._holds(source.path)
+            self._files[source.path] = File(self._project, source, self._planned, is_held)
         return self._files[source.path]
 
     def has_new_code(self, path: str) -> bool:

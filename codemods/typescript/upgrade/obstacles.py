@@ -1,14 +1,16 @@
-"""What would break on LangChain 1.x, so that a package had better leave the library without it."""
+"""What a lift would break, so that a package had better leave the library and keep its versions."""
 
 from collections.abc import Iterator
 
-from codemods.codes.typescript import STAYS_BEFORE_1
+from codemods.codes.typescript import VERSIONS_KEPT
+from codemods.codes.upgrade import DEFAULT_CHANGED
+from codemods.findings import Finding
 from codemods.options import Options
 from codemods.sites import Coupling
 from codemods.tree import UnreadableFile
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import is_langchain
-from codemods.typescript.project import Project
+from codemods.typescript.project import Expr, Project
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.manifest import Manifest
 from codemods.typescript.upgrade.moved_imports import old_specifiers, removed_names
@@ -18,6 +20,8 @@ from codemods.typescript.upgrade.workspaces import Workspaces
 OWN_COPIES = ("http:", "https:", "git", "file:", "link:", "patch:", "./", "../")
 # Before this release, createReactAgent may not know `includeAgentName`.
 HAS_AGENT_NAMES = (0, 3, 0)
+THINNED = "From LangGraph 1.6, this stream needs `subgraphs: true` to carry every agent's tokens"
+ASK = "Pass `subgraphs: true`. Each chunk then comes after its namespace."
 
 
 class Obstacles:
@@ -40,6 +44,19 @@ class Obstacles:
             self._found[owner] = list(self._search(owner)) if can_stay else []
         return self._found[owner]
 
+    def add_streams(self, path: str, streams: list[Expr]) -> list[Finding]:
+        """Count these streams of tokens, if a lift would thin them. Else, returns notes on them."""
+        owner = self._workspaces.owner(path)
+        home = versions.declaring(self._packages, path, versions.GRAPH)
+        release = versions.installed(self._packages, home, versions.GRAPH) if home else None
+        if owner is None or release is None or release >= versions.STREAMS_OWN_TOKENS:
+            return []
+        if self._is_forced or not self._helpers_run(owner):
+            return [DEFAULT_CHANGED.at(s.location, f"{THINNED}.", remedy=ASK) for s in streams]
+        found = [Coupling(VERSIONS_KEPT, stream.location, THINNED) for stream in streams]
+        self._found[owner] = list(dict.fromkeys([*self.of(path), *found]))
+        return []
+
     def _helpers_run(self, owner: str) -> bool:
         homes = [
             versions.declaring(self._packages, owner, name)
@@ -50,7 +67,7 @@ class Obstacles:
         release = versions.installed(self._packages, homes[1], versions.GRAPH)
         naming = self._project.mentioning("includeAgentName", "withAgentName")
         has_names = any(self._workspaces.owner(path) == owner for path in naming)
-        floor = HAS_AGENT_NAMES if has_names else versions.GRAPH_FLOOR_BEFORE_1
+        floor = HAS_AGENT_NAMES if has_names else versions.GRAPH_FLOOR_IF_HELD
         return release is not None and release >= floor
 
     def _search(self, owner: str) -> Iterator[Coupling]:
@@ -65,7 +82,7 @@ class Obstacles:
         ]
         for source in self._project.sources(paths):
             for gone in removed_names(self._project, source):
-                yield Coupling(STAYS_BEFORE_1, gone.location, gone.message.rstrip("."))
+                yield Coupling(VERSIONS_KEPT, gone.location, gone.message.rstrip("."))
 
     def _own_copies(self, path: str) -> Iterator[Coupling]:
         try:
@@ -76,4 +93,4 @@ class Obstacles:
             follows_core = is_langchain(name) and name not in (*versions.INDEPENDENT, LIBRARY)
             if follows_core and spec.startswith(OWN_COPIES):
                 evidence = f"{name} is the project's own copy, which cannot be raised to 1.x"
-                yield Coupling(STAYS_BEFORE_1, manifest.location(name), evidence)
+                yield Coupling(VERSIONS_KEPT, manifest.location(name), evidence)

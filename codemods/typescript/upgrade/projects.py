@@ -39,12 +39,12 @@ class Upgrade:
     def run(self, written: list[str], held: list[str], left: Uses) -> None:
         """Of the files with new code, those `held` keep their versions. `left` uses the library."""
         current = self._project.reread(self._workspace.read)
-        needed_before_1: dict[str | None, set[str]] = defaultdict(set)
+        needed_if_held: dict[str | None, set[str]] = defaultdict(set)
         for source in current.sources(written):
             imported = {package_name(link.module) for link in source.derived(links)}
             owner = self._workspaces.owner(source.path)
             if source.path in held:
-                needed_before_1[owner] |= imported & versions.RANGES_BEFORE_1.keys()
+                needed_if_held[owner] |= imported & versions.RANGES_IF_HELD.keys()
             elif needed := imported & versions.FLOORS.keys():
                 self._needed[owner] |= needed | {versions.CORE}
         owners = [owner for owner in self._needed if owner]
@@ -58,9 +58,9 @@ class Upgrade:
             rule = ManifestRule(self._packages, self._workspace)
             for owner, needed in self._needed.items():
                 rule.require(owner, needed)
-            for owner, needed in needed_before_1.items():
-                rule.require(owner, needed, versions.RANGES_BEFORE_1)
-            self._settle_library(rule, left, {*self._needed, *needed_before_1})
+            for owner, needed in needed_if_held.items():
+                rule.require(owner, needed, versions.RANGES_IF_HELD)
+            self._settle_library(rule, left, {*self._needed, *needed_if_held})
             for manifest in group:
                 rule.lift(manifest, from_before_1=manifest in old)
             rule.write()

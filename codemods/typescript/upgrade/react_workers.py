@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from codemods.codes import sites as site_codes
-from codemods.codes.typescript import STAYS_BEFORE_1
+from codemods.codes.typescript import VERSIONS_KEPT
 from codemods.codes.upgrade import REACT_WORKER_LEFT
 from codemods.findings import Finding
 from codemods.sites import Site
@@ -57,7 +57,7 @@ def convert_workers(
                     members.setdefault(maker, []).append((site, worker))
     for maker, places in members.items():
         sites = [site for site, _ in places]
-        is_held = any(c.code == STAYS_BEFORE_1 for site in sites for c in site.couplings)
+        is_held = any(c.code == VERSIONS_KEPT for site in sites for c in site.couplings)
         if is_held or not any(site.target for site in sites):
             continue
         workers = {worker for _, worker in places}

@@ -15,10 +15,12 @@ FLOORS: dict[str, Version] = {
     GRAPH: (1, 7, 0),
     "zod": (3, 25, 76),
 }
-# What the graph's helpers import in a package that stays below 1.0, as the library did.
-RANGES_BEFORE_1 = {"uuid": "^11.0.0", "zod": "^3.23.8"}
+# What the graph's helpers import in a package that keeps its versions, as the library did.
+RANGES_IF_HELD = {"uuid": "^11.0.0", "zod": "^3.23.8"}
 # The lowest release on which those helpers are tested.
-GRAPH_FLOOR_BEFORE_1 = (0, 2, 55)
+GRAPH_FLOOR_IF_HELD = (0, 2, 55)
+# From this release on, a stream of tokens leaves out those of subgraphs unless it is asked.
+STREAMS_OWN_TOKENS = (1, 6, 0)
 FIRST_STABLE = (1, 0, 0)
 # Packages of the scope that do not build on @langchain/core.
 INDEPENDENT = {"@langchain/protocol", "@langchain/scripts"}

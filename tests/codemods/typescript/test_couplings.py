@@ -11,6 +11,8 @@ APP = f"const app = {TEAM}.compile();\n"
 RUN = "const { messages } = await app.invoke(input);\n"
 UPDATES = "for await (const chunk of await app.stream(input)) "
 TOKENS = 'for await (const [token, meta] of await app.stream(input, { streamMode: "messages" })) '
+DEEP = """for await (const [, [token]] of await app.stream(input, {
+  streamMode: "messages", subgraphs: true })) """
 EVENTS = 'for await (const event of app.streamEvents(input, { version: "v2" })) '
 GRAPH = 'import { Annotation, Command, StateGraph } from "@langchain/langgraph";\n'
 COUPLED = [
@@ -43,6 +45,9 @@ COUPLED = [
     ("SM213", RUN + 'for (let i = 0; i < n; i++) if (messages[i].type === "ai") all.push(i);'),
     ("SM213", RUN + 'const last = messages.findLast((m) => m.type === "tool");'),
     ("SM213", RUN + "messages.reduce((sum, m) => sum + m.usage_metadata.total_tokens, 0);"),
+    ("SM213", RUN + "send(messages.flatMap((m) => m.additional_kwargs.sources ?? []));"),
+    ("SM213", TOKENS + "if (isAIMessageChunk(token)) send(token.text);"),
+    ("SM213", TOKENS + '{ if (token.getType() === "tool") continue; send(token.text); }'),
     ("SM205", 'await app.invoke(input, { interruptBefore: ["poet"] });'),
     ("SM206", "await app.getState(config, { subgraphs: true });"),
     ("SM206", 'if ((await app.getState(config)).next.includes("poet")) ask();'),
@@ -68,6 +73,7 @@ ONLY_NOTED = [
     f"const path = [];\n{UPDATES}path.push(...Object.keys(chunk));\nconsole.log(path.join());",
     UPDATES + "if (chunk.__interrupt__) ask();",
     TOKENS + "send(token.text);",
+    DEEP + "if (isAIMessageChunk(token)) send(token.text);",
     EVENTS + 'if (event.event === "on_chat_model_stream") send(event.data.chunk);',
     RUN + "for (const m of messages) console.log(`${m.name}: ${m.text}`);",
     RUN + "console.log(messages.map((m) => ({ name: m.name, text: m.text })));",
@@ -105,7 +111,7 @@ def test_a_reader_that_knows_both_names_of_the_inner_node_is_not_tied_to_the_old
 
 
 def test_a_graph_on_create_agent_says_that_the_inner_node_is_renamed():
-    plan, _ = migrate_app(APP + TOKENS + "send(token);", target="graph")
+    plan, _ = migrate_app(APP + DEEP + "send(token);", target="graph")
     assert ["model_request" in finding.message for finding in plan.findings] == [True]
 
 

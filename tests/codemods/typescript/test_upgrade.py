@@ -138,6 +138,25 @@ def test_what_1_x_would_break_keeps_the_package_below_it(pins, code, forced):
     assert (targets(plan), [f.code.id for f in plan.blockers]) == (["tools"], [forced])
 
 
+@pytest.mark.parametrize(
+    ("release", "target", "chosen", "code"),
+    [
+        ("1.4.7", "auto", "graph", "SM402"),
+        ("1.4.7", "tools", "tools", "SM323"),
+        ("1.7.0", "auto", "tools", "SM220"),
+    ],
+)
+def test_a_lift_must_not_thin_a_stream_of_tokens(release, target, chosen, code):
+    stream = f'send(await {TEAM}.compile().stream(input, {{ streamMode: "messages" }}));\n'
+    pinned = manifest({**CURRENT, "@langchain/langgraph": release})
+    plan, after = migrate({**APP, "chat.ts": HEAD + stream, "package.json": pinned}, target=target)
+    assert targets(plan) == [chosen, chosen]
+    assert code in codes_of(plan)
+    assert dependencies(after)["@langchain/langgraph"] == (
+        release if chosen == "graph" else "1.7.0"
+    )
+
+
 def test_a_release_too_old_for_the_helpers_is_lifted_all_the_same():
     oldest = manifest({**BEFORE_1, "@langchain/langgraph": "0.2.40"})
     plan, _ = migrate({**APP, "package.json": oldest, "more.ts": SEARCH})
