@@ -6,26 +6,26 @@ from collections.abc import Iterator
 
 from codemods.codes import upgrade as codes
 from codemods.findings import Finding
+from codemods.plan import PYTHON_ENDINGS
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.worker_values import is_chat_model
 from codemods.python.values import keyword, possible_values
 
-MAY_MAKE_CALLABLE = re.compile(rb"@tool\b|Chat\w+\(|init_chat_model\(")
+MAY_MAKE_CALLABLE = re.compile(rb"@tool\b|Tool\(|Chat\w+\(|init_chat_model\(")
 _REMEDY = "Call its `invoke` method."
 
 
 def follow_direct_calls(project: Project, editors: Editors, module: Module) -> Iterator[Finding]:
     """For the tools and the models that this file makes, wherever they are called."""
-    tools = _tools(project, module)
-    for definition in [*tools, *_model_variables(project, module)]:
+    for definition in [*_tools(project, module), *_model_variables(project, module)]:
         binding = module.scopes.binding_at(definition)
         for use in project.references(module, binding) if binding else ():
             call = use.module.parents[use.node]
             if isinstance(call, ast.Call) and call.func is use.node:
                 yield from _follow(project, editors, use.module, call)
-    if tools:
+    if project.tree.containing([b"@tool"], PYTHON_ENDINGS):
         yield from _wrapped_tools(project, module)
 
 
@@ -47,9 +47,9 @@ def _wrapped_tools(project: Project, module: Module) -> Iterator[Finding]:
         function = keyword(call, "func")
         if function is None or not _is_langchains(project, module, call.func, "Tool"):
             continue
-        if not all(
-            isinstance(value, Ref) and _is_plain_function(project, value)
-            for value in possible_values(project, module, function)
+        values = possible_values(project, module, function)
+        if any(
+            isinstance(value, Ref) and not _is_plain_function(project, value) for value in values
         ):
             message = "On 1.x, this raises if `func` is itself a tool, which is no longer callable."
             remedy = "If it may be one, pass its `invoke` method."

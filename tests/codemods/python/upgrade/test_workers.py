@@ -241,6 +241,14 @@ def test_a_tool_that_another_file_calls_is_invoked():
     assert team(files=files, requirements=HELD)["y.py"] == "import x\nx.find.invoke('q')\n"
 
 
+def test_a_function_that_may_be_another_files_tool_is_reported():
+    wrapper = "from langchain_core.tools import Tool\nTool(name=n, func=globals()[n])\n"
+    assert team(files={"x.py": TOOL, "y.py": wrapper}, requirements=HELD).places("SM324") == [
+        "y.py:2"
+    ]
+    assert not team(files={"y.py": wrapper}, requirements=HELD).found("SM324")
+
+
 def lifted(source):
     return team(files={"x.py": f"import langchain\n{source}\n"}, requirements=HELD)
 
