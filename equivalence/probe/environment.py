@@ -19,6 +19,7 @@ DUMMIES = (
     (r"MONGO.*(URL|URI)", "mongodb://localhost.invalid"),
     (r"(DATABASE|^DB|_DB)_(URL|URI)", "sqlite:///dummy.db"),
     (ADDRESS.pattern, "http://localhost.invalid"),
+    (r"RECURSION", "100"),
     (r"PORT|TIMEOUT|MAX_|_SIZE|TEMPERATURE|_LIMIT|TOP_[KP]|RETRIES|EXPIR|SECONDS", "1"),
     (SECRET.pattern, "dummy"),
     (r"PROVIDER$", "openai"),
@@ -67,7 +68,8 @@ def supply_dummies(app: AppFolder) -> dict[str, str]:
 
 def _dummy_for(name: str, asker: FrameType) -> str:
     line = linecache.getline(asker.f_code.co_filename, asker.f_lineno)
-    return "1" if re.search(r"\b(int|float)\(", line) else dummy_value(name)
+    value = dummy_value(name)
+    return "1" if re.search(r"\b(int|float)\(", line) and not value.isdigit() else value
 
 
 def _outside_os(frame: FrameType) -> FrameType:
