@@ -25,7 +25,7 @@ lint: $(VENV)/.installed-dev
 # An editable install starts more slowly than the one that users have.
 benchmark:
 	$(PYTHON) -m venv build/benchmark
-	build/benchmark/bin/python -m pip install --quiet --disable-pip-version-check . ruff
+	build/benchmark/bin/python -m pip install --quiet --disable-pip-version-check ".[demo]" ruff
 	build/benchmark/bin/python benchmarks/speed.py
 
 $(VENV)/pyvenv.cfg:

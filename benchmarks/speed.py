@@ -1,4 +1,4 @@
-"""Time scan and diff beside grep and ruff on a generated tree, and print docs/speed.md's tables.
+"""Time scan, diff and check beside grep, ruff and an import, and print docs/speed.md's tables.
 
 It runs the `migrate` and `ruff` beside this interpreter. Use a regular install: `make benchmark`.
 """
@@ -6,6 +6,7 @@ It runs the `migrate` and `ruff` beside this interpreter. Use a regular install:
 import os
 import platform
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -19,6 +20,7 @@ GREP = ["grep", "-rlF", "--include=*.py", "langgraph_supervisor", "."]
 LINT = [RUFF, "check", "--isolated", "--no-cache", "--select=UP", "--exit-zero", "--quiet"]
 PACKAGES, MODULES_EACH, FUNCTIONS_EACH = 300, 10, 31
 REPEATS = 5
+EXAMPLE = Path(__file__).resolve().parent.parent / "fixtures/research-team/before"
 WORDS = ("graph", "length", "matrix", "order", "query", "result", "signal", "table", "value")
 
 FUNCTION = '''
@@ -132,6 +134,16 @@ def large_tree(folder: Path) -> None:
     print_comparison("`diff`, five apps", diff, "`ruff check`", lint)
 
 
+def example_app(folder: Path) -> None:
+    shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
+    measure([MIGRATE, "apply"], folder, 0)
+    os.environ["OPENAI_API_KEY"] = "unused"
+    check, load = medians(
+        folder, ([MIGRATE, "check"], 0), ([sys.executable, "-c", "import app"], 0)
+    )
+    print_comparison("`check`, the bundled example", check, "importing the app", load)
+
+
 def many_sites(parent: Path) -> None:
     print("\n| sites | `diff` | per site | cores in use | peak memory |\n" + "|---" * 5 + "|")
     for count in (50, 200, 500):
@@ -147,7 +159,7 @@ def many_sites(parent: Path) -> None:
 
 def main() -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-    for part in (large_tree, many_sites):
+    for part in (large_tree, example_app, many_sites):
         with tempfile.TemporaryDirectory() as folder:
             part(Path(folder))
 
