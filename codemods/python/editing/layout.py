@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from codemods.python.documents import LINE_END
 from codemods.python.editing.style import Style, reindented
@@ -126,6 +126,8 @@ def printed(parts: Sequence[Part], style: Style, indent: str, column: int) -> st
 
 def _exploded(group: Group, style: Style, indent: str) -> str:
     inner = indent + style.indent if group.item_indent is None else group.item_indent
+    if inner == f"{indent}  ":  # A file with no blocks shows its indentation only here.
+        style = replace(style, indent="  ")
     lines = [group.opening + group.beside_opening]
     for item in group.items:
         lines += [inner + comment if comment else "" for comment in item.above]

@@ -168,3 +168,8 @@ def test_a_graph_lists_its_workers_once():
 def test_a_wrapped_name_sheds_its_parentheses():
     code = "app = create_supervisor([a], model=llm, prompt=(\n    settings.prompt\n))"
     assert "ModelInput(settings.prompt)" in rewritten(code)
+
+
+def test_a_call_that_is_indented_by_two_spaces_stays_so():
+    code = rewritten("app = create_supervisor(\n  [\n    a,\n  ],\n  model=llm,\n)\n")
+    assert "(\n  tools=[\n    subagent_tool(a, returns=last_message),\n  ],\n" in code
