@@ -6,6 +6,8 @@ import { instrumented, pointsIn, PROBE } from "./points.mjs";
 
 let app;
 const generated = new Map();
+/** How each partly stubbed module was resolved. Only that tells the loader that it is TypeScript. */
+const behindStubs = new Map();
 const pathOf = (url) => (url?.startsWith("file:") ? fileURLToPath(url) : undefined);
 
 export function initialize(settings) {
@@ -48,13 +50,14 @@ function wholeStub(specifier, parent) {
 }
 
 export async function resolve(specifier, context, next) {
-  if (generated.has(context.parentURL)) return { url: specifier, shortCircuit: true };
+  if (generated.has(context.parentURL)) return { ...behindStubs.get(specifier), shortCircuit: true };
   const parent = pathOf(context.parentURL);
   if (stubbedIn(app, specifier) === true) return wholeStub(specifier, parent);
   const result = await resolveInCopy(specifier, context, next);
   const stubbed = stubbedIn(app, specifier, pathOf(result.url));
   if (stubbed === true) return wholeStub(specifier, parent);
   if (stubbed.length === 0) return result;
+  behindStubs.set(result.url, result);
   const real = JSON.stringify(result.url);
   const keepDefault = stubbed.includes("default") ? "" : `import * as real from ${real}; export default real.default;`;
   return generate(`export * from ${real}; ${keepDefault}\n${stubSource(specifier, stubbed)}`);
