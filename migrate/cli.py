@@ -1,6 +1,7 @@
 """The entry point. Only the chosen subcommand is imported: start-up is most of a scan's time."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -28,6 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # Syntax trees are many small objects that stay alive, so frequent collections only cost time.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # The collection at exit would take a tenth of a run.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -18,6 +18,7 @@ MAX_SOURCE_BYTES = 2 * MEBIBYTE
 # Notebooks are mostly outputs and lock files mostly hashes, and neither is parsed as code.
 MAX_DATA_BYTES = 64 * MEBIBYTE
 DATA_ENDINGS = (".ipynb", ".json", ".lock", ".yaml")
+LEAST_TELLING_BYTES = 5
 
 
 class DiskTree:
@@ -53,6 +54,9 @@ class DiskTree:
         return self._contents[path]
 
     def containing(self, needles: Sequence[bytes], endings: tuple[str, ...]) -> list[str]:
+        shared = os.path.commonprefix(needles) or b""
+        if len(needles) > 2 and len(shared) >= LEAST_TELLING_BYTES:
+            self._holding(shared, endings)  # One pass over all files narrows the others.
         return sorted({path for needle in needles for path in self._holding(needle, endings)})
 
     def _holding(self, needle: bytes, endings: tuple[str, ...]) -> list[str]:

@@ -140,7 +140,7 @@ class _Node:
     """Call a function as a graph would: with the config, store, writer or runtime it asks for."""
 
     def __init__(self, action: Any, typed: bool = True) -> None:
-        graph: Any = StateGraph(dict)  # type: ignore[type-var]
+        graph: Any = StateGraph(dict)
         graph.add_node("node", action, input_schema=None if typed else dict)
         self.runnable, self.schema = graph.nodes["node"].runnable, graph.nodes["node"].input_schema
         self.keys = [] if self.schema is dict else list(graph.schemas[self.schema])

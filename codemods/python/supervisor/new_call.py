@@ -198,7 +198,8 @@ class NewCall:
             returns = self.names.helper("full_history" if mode else "last_message")
         else:
             returns = self._helper("returns_for", mode.value)
-        options = [["returns=", returns], *arguments.keyword("prefix", "handoff_tool_prefix")]
+        options: list[list[Part]] = [["returns=", returns]]
+        options += arguments.keyword("prefix", "handoff_tool_prefix")
         if not self.as_tasks:
             options += arguments.keyword("handoff_messages", "add_handoff_messages")
         if schema := arguments.get("state_schema"):

@@ -8,7 +8,7 @@ from codemods.plan import PYTHON_ENDINGS
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents
 
-_NEEDLES = [b'agent"', b"agent'", b"agent\\", b"langgraph", b"langchain"]
+_NEEDLES = ([b'agent"', b"agent'", b"agent\\"], [b"langgraph", b"langchain"])
 # Followed by a colon, it is a key that is written, or a notebook's output.
 _NODE_NAME = re.compile(rb"""["']agent\\?["'](?!:(?![ \t]*(?:\r?\n|\\n|#)))""")
 _SEES_NODES = re.compile(rb"stream(?!lit)|langgraph_node|get_state|as_node|goto|\.nodes\b")
@@ -27,7 +27,8 @@ _OBJECTIONS = {
 
 
 def files_to_search(project: Project) -> list[str]:
-    return project.tree.containing(_NEEDLES, PYTHON_ENDINGS)
+    found = (project.tree.containing(needles, PYTHON_ENDINGS) for needles in _NEEDLES)
+    return sorted({path for paths in found for path in paths})
 
 
 class Surroundings:
