@@ -54,7 +54,7 @@ class DiskTree:
         return self._contents[path]
 
     def containing(self, needles: Sequence[bytes], endings: tuple[str, ...]) -> list[str]:
-        shared = os.path.commonprefix(needles) or b""
+        shared = os.path.commonprefix(needles) or b""  # noqa: RUF071 (these are no paths)
         if len(needles) > 2 and len(shared) >= LEAST_TELLING_BYTES:
             self._holding(shared, endings)  # One pass over all files narrows the others.
         return sorted({path for needle in needles for path in self._holding(needle, endings)})

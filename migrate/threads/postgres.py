@@ -67,6 +67,8 @@ class PostgresStore:
 
     def _rows(self, query: str, parameters: Sequence[Any]) -> list[Any]:
         with self._connection.transaction():
+            # On large tables the server would compile each query, which takes longer than its run.
+            self._connection.execute("SET LOCAL jit = off")
             return self._connection.execute(query.encode(), parameters, binary=True).fetchall()
 
     def roots(self, after: str | None, limit: int) -> list[Key]:

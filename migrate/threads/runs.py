@@ -57,13 +57,18 @@ def read_runs(store: Store, roots: Sequence[Key]) -> dict[Key, Run]:
     for head in store.heads([root.thread for root in roots]):
         heads[head.key.thread].append(head)
     snapshots = store.read([key for root in roots for key in _running(root, heads[root.thread])])
+    found = (root for root in roots if root in snapshots)
+    return {root: _run_at(root, heads[root.thread], snapshots) for root in found}
 
-    def build(key: Key) -> Run:
-        current, earlier = _inside(key, heads[key.thread])
-        children = {part: build(child) for part, child in current.items() if child in snapshots}
-        return Run(snapshots[key], children, earlier)
 
-    return {root: build(root) for root in roots if root in snapshots}
+def _run_at(key: Key, heads: Sequence[Head], snapshots: dict[Key, Snapshot]) -> Run:
+    current, earlier = _inside(key, heads)
+    children = {
+        part: _run_at(child, heads, snapshots)
+        for part, child in current.items()
+        if child in snapshots
+    }
+    return Run(snapshots[key], children, earlier)
 
 
 def newest_root(store: Store, thread: str) -> Key | None:
