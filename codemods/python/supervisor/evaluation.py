@@ -1,6 +1,7 @@
 """Keeps each argument evaluated when, and as often as, it was before."""
 
 import ast
+from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import combinations
@@ -59,6 +60,16 @@ def is_faithful(module: Module, new_call: Sequence[Part], old_values: Sequence[a
         _position(first) > _position(second) and Purity.ACTS in (one, other)
         for (first, _, one), (second, _, other) in combinations(steps, 2)
     )
+
+
+def repeated_unknown_names(module: Module, new_call: Sequence[Part]) -> set[ast.AST]:
+    """A name may come from `%run` or `import *`. Each mention of it is one more lint error."""
+    counts = Counter(node for node, _ in evaluations(new_call) if node in module.parents)
+    return {
+        node
+        for node, count in counts.items()
+        if count > 1 and isinstance(node, ast.Name) and not module.scopes.visible(node.id, node)
+    }
 
 
 def _overlap(nodes: list[ast.AST]) -> bool:

@@ -19,7 +19,13 @@ from codemods.python.supervisor.arguments import (
     read_call,
 )
 from codemods.python.supervisor.compiling import Compile, absorbable_compile
-from codemods.python.supervisor.evaluation import Purity, can_hoist_from, is_faithful, purity
+from codemods.python.supervisor.evaluation import (
+    Purity,
+    can_hoist_from,
+    is_faithful,
+    purity,
+    repeated_unknown_names,
+)
 from codemods.python.supervisor.library import OPTIONS
 from codemods.python.supervisor.new_call import Library, NewCall
 from codemods.python.supervisor.traits import Traits
@@ -55,7 +61,7 @@ class CallRewriter:
             self._write(self._translated_at_run_time(look), None, [])
             return False
         names = Library(lambda name: editor.helper(name, self.near), self._create_agent)
-        hoisted = self._with_worker_list(hoisted, arguments)
+        hoisted = self._with_repeated(hoisted, arguments)
         lines = [self._hoist(argument) for argument in hoisted]
         source = Arguments(editor, arguments)
         group = self._build(source, names)
@@ -104,16 +110,21 @@ class CallRewriter:
                 return chosen
         return None
 
-    def _with_worker_list(
-        self, hoisted: list[Argument], arguments: list[Argument]
-    ) -> list[Argument]:
-        """A graph names its workers twice, and two copies of a list would drift apart."""
+    def _with_repeated(self, hoisted: list[Argument], arguments: list[Argument]) -> list[Argument]:
+        """Adds what could stand twice, but should not."""
         module = self.editor.module
-        if self.site.target != "graph" or not can_hoist_from(module, self.call.node):
+        if not can_hoist_from(module, self.call.node):
             return hoisted
-        agents = next(argument for argument in arguments if argument.name == "agents")
-        is_plain_list = isinstance(agents.value.node, ast.List | ast.Tuple)
-        return [*hoisted, agents] if is_plain_list and agents not in hoisted else hoisted
+        draft = self._build(Arguments(self.editor, arguments), Library(str, lambda: ""))
+        unknown = repeated_unknown_names(module, [draft])
+
+        def is_worker_list(argument: Argument) -> bool:
+            # A graph names its workers twice, and two copies of a list would drift apart.
+            is_list = isinstance(argument.value.node, ast.List | ast.Tuple)
+            return is_list and argument.name == "agents" and self.site.target == "graph"
+
+        more = (a for a in arguments if is_worker_list(a) or a.value.node in unknown)
+        return [*hoisted, *(argument for argument in more if argument not in hoisted)]
 
     def _hoist(self, argument: Argument) -> str:
         """The statement that evaluates the argument, which from now on is its variable."""

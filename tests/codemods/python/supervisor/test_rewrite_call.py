@@ -173,3 +173,9 @@ def test_a_wrapped_name_sheds_its_parentheses():
 def test_a_call_that_is_indented_by_two_spaces_stays_so():
     code = rewritten("app = create_supervisor(\n  [\n    a,\n  ],\n  model=llm,\n)\n")
     assert "(\n  tools=[\n    subagent_tool(a, returns=last_message),\n  ],\n" in code
+
+
+def test_a_name_that_the_file_does_not_define_is_read_once():
+    code = rewritten("app = create_supervisor([a, b], model=llm, state_schema=State)\n")
+    assert code.startswith("state_schema = State\n")
+    assert code.count("State") == 1
