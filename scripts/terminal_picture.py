@@ -35,7 +35,8 @@ def on_a_terminal(command: str, folder: Path) -> list[Text]:
                 printed += chunk
     if child.returncode:
         sys.exit(f"migrate {command} exited {child.returncode}")
-    return [Text.from_ansi(line) for line in printed.decode().splitlines()]
+    shown = printed.decode().replace(f"{ROOT}/", "")  # The checkout's place is no part of it.
+    return [Text.from_ansi(line) for line in shown.splitlines()]
 
 
 def abridged(lines: list[Text]) -> list[Text]:
