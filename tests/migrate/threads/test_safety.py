@@ -132,10 +132,10 @@ def test_a_run_of_the_old_app_that_outlasts_the_conversion_is_noticed(database, 
 
 def kill_before_write(number):
     """This process dies before its nth write: a statement, a commit, or the backup's rename."""
-    writes = count(1)
+    writes, reading = count(1), ("SELECT", "WITH", "PRAGMA", "SET LOCAL jit")
 
     def step(statement):
-        if not statement.startswith(("SELECT", "WITH", "PRAGMA")) and next(writes) == number:
+        if not statement.startswith(reading) and next(writes) == number:
             os.kill(os.getpid(), signal.SIGKILL)
 
     def connect(*args, real=sqlite3.connect, **options):
