@@ -2,7 +2,7 @@ import { HumanMessage, ToolMessage, type BaseMessage } from "@langchain/core/mes
 import { tool, type StructuredToolInterface, type ToolRuntime } from "@langchain/core/tools";
 import { Command, messagesStateReducer } from "@langchain/langgraph";
 import { conversationFor } from "./conversation.js";
-import type { Returns } from "./returns.js";
+import { fullHistory, type Returns } from "./returns.js";
 import {
   DEFAULT_DESCRIPTION,
   NO_ARGUMENTS,
@@ -67,12 +67,21 @@ async function delegate(
   { returns, state }: SubagentOptions,
   runtime: ToolRuntime<ConversationState>,
 ): Promise<Command> {
-  const known = new Set(messages.map((message) => message.id));
+  const shown = new Map(messages.map((message) => [message.id, JSON.stringify(message.content)]));
   const received = await runWorker(worker, { ...state?.send(runtime.state), messages }, runtime.config);
-  const added = messagesStateReducer([], received.messages).filter((message) => !known.has(message.id));
+  const history = messagesStateReducer([], received.messages);
+  const added = history.filter((message) => !shown.has(message.id));
+  // Earlier messages that the worker rewrote (to redact them, say) are rewritten here too.
+  const stored = new Set(runtime.state.messages.map((message) => message.id));
+  const edited = (returns === fullHistory ? history : history.slice(-1)).filter(
+    ({ id, content }) => stored.has(id) && shown.has(id) && shown.get(id) !== JSON.stringify(content),
+  );
   const name = toolNameFor(workerName(worker));
   const result = new ToolMessage({ name, tool_call_id: runtime.toolCallId, content: returns(added) });
-  const update: Record<string, unknown> = { ...state?.changes(runtime.state, received, worker), messages: [result] };
+  const update: Record<string, unknown> = {
+    ...state?.changes(runtime.state, received, worker),
+    messages: [...edited, result],
+  };
   if (received.structuredResponse !== undefined && isLastCall(runtime)) {
     update.structuredResponse = received.structuredResponse;
   }

@@ -200,3 +200,16 @@ test("a nameless worker and an unknown output mode are refused", () => {
   assert.throws(() => subagentTool(graphOf("LangGraph", () => ({})), { returns: lastMessage }), /needs a name/);
   assert.throws(() => returnsFor("all"), /not "all"/);
 });
+
+for (const outputMode of ["last_message", "full_history"]) {
+  test(`a worker that rewrites an earlier message, with ${outputMode}`, async () => {
+    const first = await sameAsLibrary(async (stage) => {
+      const redact = ({ messages }: any) => ({
+        messages: [{ role: "user", id: messages[0].id, content: "#redacted" }, new AIMessage("#done")],
+      });
+      const app = stage.team({ agents: [graphOf("a", redact), stage.worker("b")], outputMode });
+      return (await app.invoke(ask(), THREAD)).messages[0].text;
+    });
+    assert.equal(first, outputMode === "full_history" ? "#redacted" : "#question");
+  });
+}
