@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from equivalence.facts import EARLIER, USER, is_incidental
+from equivalence.probe.channel import NOT_PASSED_ON
 from equivalence.results import Difference
 from equivalence.trace import Ending, Seen, Setup, Step, Trace
 
@@ -14,6 +15,7 @@ DIGEST = re.compile(r"digest [0-9a-f]{8}")
 MORE_IN_VIEW = re.compile(r":(gained|uncut):|:answer:digest$")
 RESPONSE_KEYS = ("structured_response", "structuredResponse")
 LIMIT, OLD_LIMIT = "the run's limit", "25"
+LISTENERS = (":run-callbacks", ":run-tags")
 LIBRARY_FORWARDING = "Forwards the latest message"
 
 
@@ -138,6 +140,12 @@ def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
                 f"{agent} had a limit of {OLD_LIMIT} steps, once LangGraph's default, and has none."
             )
             found = replace(found, id=f"{found.id}-default", text=text, accepted=True)
+        elif found.id.endswith(LISTENERS) and f'"{NOT_PASSED_ON}"' in new.settings.values():
+            text = (
+                f"On Python 3.10, create_agent gives {agent}'s async model calls no callbacks or "
+                "tags, so they are neither traced nor streamed. Python 3.11 mends that."
+            )
+            found = replace(found, id=f"{found.id}-python", text=text, accepted=True)
         yield found
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from equivalence.histories import History
 from equivalence.settings import Script
-from equivalence.state import Writes, has_keys
+from equivalence.state import Writes, has_keys, keys_with_reducers
 from equivalence.teams import Route, Team, Worker
 
 Trouble = Literal["interrupt", "error", "validation", "tool error", "runaway"]
@@ -19,6 +19,8 @@ FIRST_TOOLS = 3
 MAX_TOOLS = 40
 # More than the caps that people choose: 5 or 10 calls, the last 10 messages.
 MANY_HANDOFFS = 11
+# Each handoff makes the library's copy of a list with a reducer four times as long.
+HANDOFFS_WITH_REDUCERS = 6
 # LangGraph 0.6 allows 25 steps by default, and each stop of a route takes two.
 MANY_STOPS, ROOMY_LIMIT = 8, 1000
 
@@ -169,7 +171,8 @@ def _strains(team: Team, routes: tuple[Route, ...]) -> Iterator[Scenario]:
     # Backwards, so that each worker that led the chain is now shown the others' answers.
     backwards = Turn(routes[::-1], "long", tool_calls=0)
     yield Scenario("long conversation", (backwards,), True, False, "long")
-    again = Turn(tuple(islice(cycle(routes), MANY_HANDOFFS)), "busy", tool_calls=0)
+    count = HANDOFFS_WITH_REDUCERS if keys_with_reducers(team) else MANY_HANDOFFS
+    again = Turn(tuple(islice(cycle(routes), count)), "busy", tool_calls=0)
     yield Scenario("back and forth", (again,), optional=True, typical=False)
     pair = list({route[0]: route for route in routes}.values())[:2]
     if len(pair) == 2:

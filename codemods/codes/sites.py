@@ -161,3 +161,11 @@ UNUSUAL_STATE = Code(
     "`create_agent` would not hold this state as the library did.",
     "Make the schema a TypedDict whose `messages` has the reducer `add_messages`.",
 )
+ASYNC_ON_OLD_PYTHON = Code(
+    "SM126",
+    "async-on-old-python",
+    "note",
+    "This project may run on Python 3.10. There, `create_agent` gives its async model calls no "
+    "callbacks, so they are neither traced nor streamed.",
+    "Run the app on Python 3.11 or later.",
+)

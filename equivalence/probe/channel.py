@@ -6,6 +6,8 @@ import threading
 from typing import Any
 
 Json = dict[str, Any]
+# In place of the callbacks of a call that `create_agent` could not give them to.
+NOT_PASSED_ON = "not passed on"
 PROTOCOL = 1
 PREFIX = b"@@probe "
 

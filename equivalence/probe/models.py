@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 import uuid
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +16,7 @@ from langgraph.types import interrupt
 from pydantic import BaseModel, TypeAdapter
 
 from . import wire
-from .channel import Json
+from .channel import NOT_PASSED_ON, Json
 from .describe import tools_of
 from .stage import Stage
 
@@ -86,6 +87,8 @@ def self_test(loop: asyncio.AbstractEventLoop) -> None:
 def answer_from(stage: Stage, run_manager: Any = None, **request: Any) -> AIMessage:
     """Put one model call to the parent."""
     request["ambient"] = {**_ambient(stage), **_listeners(run_manager)}
+    if _is_cut_off(stage, run_manager):
+        request["ambient"]["callbacks"] = NOT_PASSED_ON
     request["node"] = ensure_config().get("metadata", {}).get("langgraph_node", "")
     reply = stage.ask("model", **request)
     if "interrupt" in reply:
@@ -164,3 +167,14 @@ def _listeners(run_manager: Any) -> Json:
     callbacks = sorted(k.__name__ for k in kinds if not k.__module__.startswith("langgraph."))
     tags = sorted({tag for tag in getattr(run_manager, "tags", ()) if not OWN_TAG.match(tag)})
     return {"callbacks": callbacks or None, "tags": tags or None}
+
+
+def _is_cut_off(stage: Stage, run_manager: Any) -> bool:
+    """Before Python 3.11, an async `create_agent` calls its model outside the run."""
+    if sys.version_info >= (3, 11) or getattr(run_manager, "parent_run_id", None):
+        return False
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return "model" in getattr(stage.stack()[-1], "nodes", ())

@@ -12,6 +12,7 @@ from codemods.python.editing.dead_names import remove_dead_names
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.supervisor import by_name, other_names
+from codemods.python.supervisor.old_python import async_on_old_python
 from codemods.python.supervisor.rewrite_call import CallRewriter
 from codemods.python.supervisor.traits import TraitReader
 from codemods.python.supervisor.uses import LibraryUses, Use
@@ -68,6 +69,8 @@ class SupervisorMigration:
             self._replace_other_names(editors)
             self._rewrite_calls(editors)
             self._finish_guards_and_tests(editors)
+            paths = {supervisor.call.module.path for supervisor in self.migrated}
+            self.findings += async_on_old_python(self.project, paths)
             unwanted = [ref for ref in self.uses.imports if self._may_change(ref.module.path)]
         for export in remove_dead_names(editors, unwanted, self.uses.star_uses):
             assert isinstance(export.node, ast.expr)

@@ -1,0 +1,21 @@
+"""Differences that only another interpreter would show, on traces that are written out."""
+
+import json
+
+import pytest
+
+from equivalence.differences import between
+from equivalence.probe.channel import NOT_PASSED_ON
+from equivalence.trace import Setup, Step, Trace
+
+
+def call_heard_by(callbacks):
+    settings = {"the run's callbacks": json.dumps(callbacks)} if callbacks else {}
+    return Trace((Step("supervisor", "model call", Setup("model", "", {}, settings)),))
+
+
+@pytest.mark.parametrize(("now", "is_accepted"), [(NOT_PASSED_ON, True), (None, False)])
+def test_lost_callbacks_are_accepted_only_where_python_310_is_the_cause(now, is_accepted):
+    (found,) = between(call_heard_by(["Tracer"]), call_heard_by(now))
+    assert found.accepted is is_accepted
+    assert ("Python 3.10" in found.text) is is_accepted
