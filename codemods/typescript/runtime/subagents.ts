@@ -2,7 +2,7 @@ import { HumanMessage, ToolMessage, type BaseMessage } from "@langchain/core/mes
 import { tool, type StructuredToolInterface, type ToolRuntime } from "@langchain/core/tools";
 import { Command, messagesStateReducer } from "@langchain/langgraph";
 import { conversationFor } from "./conversation.js";
-import { fullHistory, type Returns } from "./returns.js";
+import type { Returns } from "./returns.js";
 import {
   DEFAULT_DESCRIPTION,
   NO_ARGUMENTS,
@@ -71,16 +71,18 @@ async function delegate(
   const received = await runWorker(worker, { ...state?.send(runtime.state), messages }, runtime.config);
   const history = messagesStateReducer([], received.messages);
   const added = history.filter((message) => !shown.has(message.id));
-  // Earlier messages that the worker rewrote (to redact them, say) are rewritten here too.
   const stored = new Set(runtime.state.messages.map((message) => message.id));
-  const edited = (returns === fullHistory ? history : history.slice(-1)).filter(
+  const edited = history.filter(
     ({ id, content }) => stored.has(id) && shown.has(id) && shown.get(id) !== JSON.stringify(content),
   );
+  const content = returns(added);
+  // Earlier messages that the worker rewrote (to redact them, say) come back if `returns` reaches that far.
+  const keepsEdits = edited.length > 0 && JSON.stringify(returns([...edited, ...added])) !== JSON.stringify(content);
   const name = toolNameFor(workerName(worker));
-  const result = new ToolMessage({ name, tool_call_id: runtime.toolCallId, content: returns(added) });
+  const result = new ToolMessage({ name, tool_call_id: runtime.toolCallId, content });
   const update: Record<string, unknown> = {
     ...state?.changes(runtime.state, received, worker),
-    messages: [...edited, result],
+    messages: keepsEdits ? [...edited, result] : [result],
   };
   if (received.structuredResponse !== undefined && isLastCall(runtime)) {
     update.structuredResponse = received.structuredResponse;
