@@ -1,6 +1,7 @@
 """The read-only view of a repository that a migration works from."""
 
-from collections.abc import Mapping, Sequence
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
 
@@ -51,3 +52,10 @@ class MemoryTree:
             for path, data in self._files.items()
             if path.endswith(endings) and any(needle in data for needle in needles)
         ]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """From the file's own folder up to the root, which is the empty string."""
+    while path:
+        path = posixpath.dirname(path)
+        yield path

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from codemods.plan import SCRIPT_ENDINGS
-from codemods.tree import SourceTree, UnreadableFile
+from codemods.tree import SourceTree, UnreadableFile, folders_above
 
 Json = dict[str, Any]
 JSONC_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.S)
@@ -19,13 +19,6 @@ SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cj
 
 def package_name(specifier: str) -> str:
     return "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """From the file's own folder up to the root, which is the empty string."""
-    while path:
-        path = posixpath.dirname(path)
-        yield path
 
 
 def join(folder: str, name: str) -> str:

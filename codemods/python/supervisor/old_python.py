@@ -9,6 +9,7 @@ from codemods.findings import Finding, Location
 from codemods.plan import PYTHON_ENDINGS
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents
+from codemods.tree import folders_above
 
 _NAMING_PYTHON = (".python-version", "Dockerfile", "pyproject.toml", "runtime.txt", "setup.py")
 _OLD_VERSION = re.compile(rb"(?:^|python[^\n]{0,20}?)(?<![\d.])3\.(?:8|9|10)\b", re.IGNORECASE)
@@ -17,7 +18,7 @@ _ASYNC_RUNS = (b".ainvoke(", b".astream")
 
 def async_on_old_python(project: Project, paths: set[str]) -> Iterator[Finding]:
     """Looks in the folders above `paths`, which are the files of the migrated supervisors."""
-    folders = {folder for path in paths for folder in _folders_above(path)}
+    folders = {folder for path in paths for folder in folders_above(path)}
     candidates = (posixpath.join(f, name) for f in sorted(folders) for name in _NAMING_PYTHON)
     for path in filter(project.tree.exists, candidates):
         data = contents(project, path)
@@ -25,9 +26,3 @@ def async_on_old_python(project: Project, paths: set[str]) -> Iterator[Finding]:
         if found and project.tree.containing(_ASYNC_RUNS, PYTHON_ENDINGS):
             line = data.count(b"\n", 0, found.start()) + 1
             yield codes.ASYNC_ON_OLD_PYTHON.at(Location(path, line))
-
-
-def _folders_above(path: str) -> Iterator[str]:
-    while path:
-        path = posixpath.dirname(path)
-        yield path

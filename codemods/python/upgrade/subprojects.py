@@ -15,7 +15,7 @@ from codemods.python.upgrade.manifests.notebook import NotebookInstalls
 from codemods.python.upgrade.manifests.requirements import RequirementsFile, is_requirements_file
 from codemods.python.upgrade.manifests.text import searchable
 from codemods.python.upgrade.versions import has_upper_bound
-from codemods.tree import UnreadableFile
+from codemods.tree import UnreadableFile, folders_above
 from codemods.workspace import Workspace
 
 
@@ -64,11 +64,13 @@ class Subprojects:
                 self._listed[folder].append(path)
             elif may_install(path):
                 self._installers.append(path)
-        self._source_folders |= {f for source in self._source_folders for f in _upwards(source)}
+        self._source_folders |= {
+            f for source in self._source_folders for f in folders_above(source)
+        }
         # Manifests in a folder with no code, such as requirements/, may serve the code above.
         self._orphans: dict[str, list[str]] = defaultdict(list)
         for folder in sorted(self._listed.keys() - self._source_folders - {""}):
-            above = next(f for f in _upwards(folder) if f in self._source_folders or not f)
+            above = next(f for f in folders_above(folder) if f in self._source_folders or not f)
             self._orphans[above].append(folder)
 
     def owner(self, path: str) -> Subproject:
@@ -140,7 +142,7 @@ class Subprojects:
     def _above(self, path: str) -> Iterator[Subproject]:
         if path.endswith(".ipynb") and (notebook := self._notebook(path)).manifests:
             yield notebook
-        yield from map(self._project_at, _upwards(posixpath.dirname(path)))
+        yield from map(self._project_at, folders_above(path))
 
     def _notebook(self, path: str) -> Subproject:
         if path not in self._at:
@@ -224,7 +226,7 @@ class Subprojects:
 
     def _workspace_locks(self, folder: str) -> list[Lock]:
         """The members of a uv workspace share the lock file at its root."""
-        for above in list(_upwards(folder))[1:]:
+        for above in folders_above(folder):
             for manifest in self._project_at(above).manifests:
                 if b"tool.uv.workspace" in self._tree.read(manifest.path):
                     return self._project_at(above).locks
@@ -241,10 +243,3 @@ class Subprojects:
 def _chooses_own_versions(declaration: Declaration) -> bool:
     pinned = is_family(declaration.name) and has_upper_bound(declaration.specifier)
     return pinned or declaration.name == LIBRARY
-
-
-def _upwards(folder: str) -> Iterator[str]:
-    while folder:
-        yield folder
-        folder = posixpath.dirname(folder)
-    yield ""

@@ -7,6 +7,7 @@ from functools import cached_property
 from codemods.plan import PYTHON_ENDINGS
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents
+from codemods.tree import folders_above
 
 _NEEDLES = ([b'agent"', b"agent'", b"agent\\"], [b"langgraph", b"langchain"])
 # Followed by a colon, it is a key that is written, or a notebook's output.
@@ -47,9 +48,8 @@ class Surroundings:
         return any(re.search(rb"def a?get_relevant_documents", d) for d in self._files.values())
 
     def why_workers_stay(self, path: str) -> str:
-        while path:
-            path = posixpath.dirname(path)
-            if self._tree.exists(settings := posixpath.join(path, "langgraph.json")):
+        for folder in folders_above(path):
+            if self._tree.exists(settings := posixpath.join(folder, "langgraph.json")):
                 return f"{settings} serves it to clients that may know its node `agent` by name"
         return self._objection
 
