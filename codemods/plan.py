@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from codemods.findings import Finding
-from codemods.options import Options
-from codemods.sites import Neighbour, Site
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from codemods.model.findings import Finding
+from codemods.model.options import Options
+from codemods.model.sites import Neighbour, Site
+from codemods.model.tree import SourceTree
+from codemods.model.workspace import FileChange, Workspace
 from codemods.targets import choose_target
-from codemods.tree import SourceTree
-from codemods.workspace import FileChange, Workspace
-
-PYTHON_ENDINGS = (".py", ".pyi", ".pyw", ".ipynb")
-SCRIPT_ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 
 
 class Language(Protocol):

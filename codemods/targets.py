@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from codemods.codes import couplings
-from codemods.codes import sites as codes
-from codemods.findings import Finding, Location
-from codemods.options import Options
-from codemods.sites import Coupling, Site
-from codemods.tree import SourceTree, UnreadableFile
+from codemods.knowledge.codes import couplings
+from codemods.knowledge.codes import sites as codes
+from codemods.model.findings import Finding, Location
+from codemods.model.options import Options
+from codemods.model.sites import Coupling, Site
+from codemods.model.tree import SourceTree, UnreadableFile
 
 MARKER = "TODO(supervisor-migrate)"
 
@@ -33,7 +33,7 @@ def choose_target(site: Site, options: Options) -> list[Finding]:
     if any(coupling.code in couplings.STRUCTURAL for coupling in site.couplings):
         site.reason = f"cannot work as tools: {_first_evidence(site)}"
         return blockers
-    site.target = "tools"
+    site.target, site.keep = "tools", options.keep == "on"
     site.reason = "--target tools" if evidence else "nothing depends on workers being nodes"
     chosen = [codes.TASK_CONTEXT.at(site.location)] if options.context == "task" else []
     return [*blockers, *chosen, *site.notes, *site.tool_notes]

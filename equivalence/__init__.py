@@ -1,6 +1,6 @@
 """Runs an app before and after a migration on scripted models, and compares the two."""
 
-from equivalence.engine import compare, compare_with_baseline, record
+from equivalence.engine import compare_folders, compare_with_baseline, record
 from equivalence.errors import CheckError
 from equivalence.inspection import OpenApp, open_app
 from equivalence.results import (
@@ -42,7 +42,7 @@ __all__ = [
     "Stopped",
     "SupervisorResult",
     "Verdict",
-    "compare",
+    "compare_folders",
     "compare_with_baseline",
     "open_app",
     "record",

@@ -10,7 +10,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from equivalence.errors import CheckError
 from equivalence.recording import Recording
-from equivalence.trace import Ending, Seen, Setup, Step, Trace
+from equivalence.scenarios.trace import Ending, Seen, Setup, Step, Trace
 
 VERSION = 1
 FORMAT = "supervisor-migrate baseline"

@@ -8,8 +8,8 @@ import site
 import subprocess
 from pathlib import Path
 
-from equivalence.probe.environment import ADDRESS, SECRET, dummy_value
-from equivalence.probe.guard import ENV_TEMPLATES
+from equivalence.probes.python.environment import ADDRESS, SECRET, dummy_value
+from equivalence.probes.python.guard import ENV_TEMPLATES
 
 INHERITED = (
     *("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),

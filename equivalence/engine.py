@@ -8,25 +8,25 @@ from dataclasses import replace
 from functools import partial
 
 from equivalence import baseline
+from equivalence.compare.verdicts import Judge
+from equivalence.discovery.language import Entry, Language, Site
+from equivalence.discovery.languages import languages, sites_of
+from equivalence.discovery.loading import App, new_failures, notes_on
+from equivalence.discovery.matching import Subject
+from equivalence.discovery.sources import defines_function
 from equivalence.errors import CheckError
-from equivalence.language import Entry, Language, Site
-from equivalence.languages import languages, sites_of
-from equivalence.loading import App, new_failures, notes_on
-from equivalence.matching import Subject
-from equivalence.probe.channel import Json
+from equivalence.probes.python.channel import Json
 from equivalence.process import Probe
 from equivalence.recording import Recording, Traces, scenarios_for, unused_scripts
 from equivalence.results import CheckResult, LoadFailure, Verdict
 from equivalence.settings import RunOptions, Settings, Side
 from equivalence.sides import Job, find_counterparts, follow, play_all
-from equivalence.sources import defines_function
-from equivalence.verdicts import Judge
 
 NO_SETTINGS, NO_OPTIONS = Settings(), RunOptions()
 Part = tuple[Recording, CheckResult]
 
 
-def compare(
+def compare_folders(
     old: Side, new: Side, settings: Settings = NO_SETTINGS, options: RunOptions = NO_OPTIONS
 ) -> CheckResult:
     """Run both versions of an app on the old one's scenarios, and compare them."""

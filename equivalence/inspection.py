@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from equivalence.discovery.languages import sites_of
+from equivalence.discovery.loading import App
+from equivalence.discovery.python_sites import PYTHON
 from equivalence.errors import CheckError
-from equivalence.languages import sites_of
-from equivalence.loading import App
 from equivalence.process import Probe, ProbeEnded
-from equivalence.python_sites import PYTHON
 from equivalence.settings import Settings, Side
 
 

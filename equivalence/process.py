@@ -12,9 +12,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from equivalence.containment import environment, without_network
+from equivalence.discovery.language import Language
 from equivalence.errors import CheckError
-from equivalence.language import Language
-from equivalence.probe.channel import PREFIX, PROTOCOL, Json
+from equivalence.probes.python.channel import PREFIX, PROTOCOL, Json
 from equivalence.results import SideName, Stopped
 from equivalence.settings import Settings, Side
 

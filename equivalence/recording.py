@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from equivalence.discovery.loading import Load
+from equivalence.discovery.matching import Subject
 from equivalence.errors import CheckError
-from equivalence.loading import Load
-from equivalence.matching import Subject
 from equivalence.results import Mode
-from equivalence.scenarios import Scenario, derive, from_script, growth
+from equivalence.scenarios.catalog import Scenario, derive, from_script, growth
+from equivalence.scenarios.trace import Trace
 from equivalence.settings import RunOptions, Script, Settings
-from equivalence.trace import Trace
 
 MODES: tuple[Mode, ...] = ("sync", "async")
 Traces = dict[str, Trace]

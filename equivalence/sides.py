@@ -4,12 +4,12 @@ import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from equivalence.language import Entry, Site
-from equivalence.loading import App
-from equivalence.matching import Subject, counterparts
-from equivalence.play import Player
-from equivalence.probe.channel import Json
+from equivalence.discovery.language import Entry, Site
+from equivalence.discovery.loading import App
+from equivalence.discovery.matching import Subject, counterparts
+from equivalence.probes.python.channel import Json
 from equivalence.recording import MODES, Traces, scenarios_for, trace_key
+from equivalence.scenarios.play import Player
 from equivalence.settings import Progress, RunOptions, Settings
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from codemods.codes.files import SKIPPED_FILE
-from codemods.codes.sites import UNREADABLE_FILE
-from codemods.findings import Finding, Location
-from codemods.options import RULES, Options
+from codemods.knowledge.codes.files import SKIPPED_FILE
+from codemods.knowledge.codes.sites import UNREADABLE_FILE
+from codemods.model.findings import Finding, Location
+from codemods.model.options import RULES, Options
 from codemods.plan import Plan, plan_migration
 from migrate.errors import UserError
 from migrate.files.skipped import skipped_users, unreadable_sources
@@ -29,7 +29,7 @@ def chosen_options(project: Project, args: argparse.Namespace | None = None) -> 
         for key in ("only", "skip")
     )
     rules = (only or frozenset(RULES)) - skip
-    return Options(chosen["target"], chosen["context"], rules, project.selected)
+    return Options(chosen["target"], chosen["context"], chosen["keep"], rules, project.selected)
 
 
 def make_plan(tree: DiskTree, options: Options) -> Plan:

@@ -11,7 +11,8 @@ VERSION = 1
 MAX_BYTES = 1024 * 1024
 TARGETS = ("auto", "tools", "graph")
 CONTEXTS = ("conversation", "task")
-KEYS = ("version", "target", "context", "only", "skip", "exclude", "check")
+KEEPS = ("auto", "on", "off")
+KEYS = ("version", "target", "context", "keep", "only", "skip", "exclude", "check")
 
 
 class Settings:
@@ -24,6 +25,7 @@ class Settings:
         self._check_keys()
         self.target = self._choice("target", TARGETS)
         self.context = self._choice("context", CONTEXTS)
+        self.keep = self._choice("keep", KEEPS)
         self.only = self._strings("only")
         self.skip = self._strings("skip")
         self.exclude = self._strings("exclude")

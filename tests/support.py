@@ -11,9 +11,9 @@ from pathlib import Path
 
 import tomlkit
 
-from codemods.options import Options
+from codemods.model.options import Options
+from codemods.model.tree import MemoryTree
 from codemods.plan import plan_migration
-from codemods.tree import MemoryTree
 from migrate.cli import main
 
 ROOT = Path(__file__).parent.parent

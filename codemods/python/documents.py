@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from codemods.model.tree import UnreadableFile
 from codemods.python.syntax import parse_any_version
-from codemods.tree import UnreadableFile
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 

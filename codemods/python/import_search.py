@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codemods.plan import PYTHON_ENDINGS
-from codemods.tree import SourceTree, UnreadableFile
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.tree import SourceTree, UnreadableFile
 
 # What stands before a module's name in an import. `\\n` is a line end inside a notebook.
 _LEAD = re.compile(

@@ -3,11 +3,14 @@
 import ast
 from functools import cached_property
 
-from codemods.codes import sites as codes
 from codemods.cores import on_all_cores
-from codemods.findings import Location
-from codemods.options import Options
-from codemods.plan import PYTHON_ENDINGS
+from codemods.knowledge.codes import sites as codes
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.findings import Location
+from codemods.model.options import Options
+from codemods.model.sites import Neighbour, Site
+from codemods.model.tree import UnreadableFile
+from codemods.model.workspace import Workspace
 from codemods.python.calls import describe_call
 from codemods.python.couplings import find_readers
 from codemods.python.editor import Editors, ModuleEditor
@@ -20,10 +23,7 @@ from codemods.python.supervisor.migration import Supervisor, SupervisorMigration
 from codemods.python.supervisor.uses import find_uses
 from codemods.python.upgrade import Upgrade
 from codemods.python.validation import validated
-from codemods.sites import Neighbour, Site
 from codemods.targets import leftover_markers, marker_text, readers_to_mark
-from codemods.tree import UnreadableFile
-from codemods.workspace import Workspace
 
 
 class PythonLanguage:

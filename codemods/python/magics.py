@@ -2,8 +2,8 @@
 
 import re
 
+from codemods.model.tree import UnreadableFile
 from codemods.python.syntax import parse, parse_any_version
-from codemods.tree import UnreadableFile
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _CELL_MAGICS_THAT_RUN_PYTHON = {"time", "timeit", "capture", "prun", "debug"}

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from codemods.model.sites import Neighbour
 from codemods.python.couplings.links import Links, decorators
 from codemods.python.couplings.usage import chain_start, last_name
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.values import constant_text, keyword
-from codemods.sites import Neighbour
 
 SWARM = "agents hand the conversation to each other, and the active one answers the user"
 HANDOFFS = "a tool passes control to another agent, which keeps it"

@@ -9,8 +9,8 @@ from itertools import accumulate
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
+from codemods.model.tree import UnreadableFile
 from codemods.python.syntax import parse
-from codemods.tree import UnreadableFile
 
 # LibCST's parser recurses natively, and deep brackets would crash the process.
 MAX_NESTING = 200

@@ -8,11 +8,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from codemods.model.tree import UnreadableFile
 from codemods.python import json_spans
 from codemods.python.documents import LINE_END, Splice, spliced
 from codemods.python.magics import without_magics
 from codemods.python.syntax import parse
-from codemods.tree import UnreadableFile
 
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 

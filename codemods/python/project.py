@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from codemods.plan import PYTHON_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.tree import SourceTree, UnreadableFile
 from codemods.python import import_search
 from codemods.python.import_paths import ImportPaths, module_stem
 from codemods.python.scopes import Binding
 from codemods.python.source import Module
-from codemods.tree import SourceTree, UnreadableFile
 
 MAX_HOPS = 24
 

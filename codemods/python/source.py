@@ -8,11 +8,11 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
 
-from codemods.findings import Location
+from codemods.model.findings import Location
+from codemods.model.tree import UnreadableFile
 from codemods.python.documents import LINE_END, Document, ScriptDocument
 from codemods.python.notebooks import NotebookDocument
 from codemods.python.scopes import Scopes
-from codemods.tree import UnreadableFile
 
 MAX_SCRIPT_BYTES = 2 * 2**20
 

@@ -3,7 +3,7 @@
 import ast
 import warnings
 
-from codemods.tree import UnreadableFile
+from codemods.model.tree import UnreadableFile
 
 
 def parse(code: str) -> ast.Module:

@@ -1,9 +1,9 @@
 """The last look at a rewritten file, before it goes into the plan."""
 
+from codemods.model.tree import UnreadableFile
 from codemods.python.documents import Document, ScriptDocument
 from codemods.python.notebooks import NotebookDocument
 from codemods.python.source import Module
-from codemods.tree import UnreadableFile
 
 
 def validated(before: Module, after: bytes) -> bytes:

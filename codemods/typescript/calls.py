@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from codemods.sites import Worker
+from codemods.model.sites import Worker
 from codemods.typescript import syntax
 from codemods.typescript.kinds import fixed_object
 from codemods.typescript.library import FUNCTION, OPTIONS

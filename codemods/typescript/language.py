@@ -2,11 +2,12 @@
 
 from functools import cached_property
 
-from codemods.codes.typescript import MOCK_MOVED
-from codemods.findings import Finding, Location
-from codemods.options import Options
-from codemods.plan import SCRIPT_ENDINGS
-from codemods.sites import Neighbour, Site
+from codemods.knowledge.codes.typescript import MOCK_MOVED
+from codemods.model.files import SCRIPT_ENDINGS
+from codemods.model.findings import Finding, Location
+from codemods.model.options import Options
+from codemods.model.sites import Neighbour, Site
+from codemods.model.workspace import Workspace
 from codemods.targets import leftover_markers, marker_text, readers_to_mark
 from codemods.typescript.calls import Call, describe_call
 from codemods.typescript.couplings.evidence import Evidence
@@ -25,7 +26,6 @@ from codemods.typescript.upgrade.react_workers import convert_workers
 from codemods.typescript.upgrade.versions import declaring, library_release
 from codemods.typescript.uses import Uses, find_uses
 from codemods.typescript.values import Values
-from codemods.workspace import Workspace
 
 
 class TypeScriptLanguage:

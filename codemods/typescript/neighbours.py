@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from codemods.sites import Neighbour
+from codemods.model.sites import Neighbour
 from codemods.typescript.project import Export, Expr
 from codemods.typescript.syntax import (
     Source,

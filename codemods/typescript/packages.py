@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from codemods.plan import SCRIPT_ENDINGS
-from codemods.tree import SourceTree, UnreadableFile, folders_above
+from codemods.model.files import SCRIPT_ENDINGS
+from codemods.model.tree import SourceTree, UnreadableFile, folders_above
 
 Json = dict[str, Any]
 JSONC_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.S)

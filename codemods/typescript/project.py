@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from codemods.findings import Location
-from codemods.plan import SCRIPT_ENDINGS
-from codemods.tree import SourceTree, UnreadableFile
+from codemods.model.files import SCRIPT_ENDINGS
+from codemods.model.findings import Location
+from codemods.model.tree import SourceTree, UnreadableFile
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.links import WHOLE, Link, exports, links, loaded_module, plain_entries
 from codemods.typescript.packages import Packages, is_langchain

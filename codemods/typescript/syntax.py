@@ -9,8 +9,8 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from codemods.findings import Location
-from codemods.tree import UnreadableFile
+from codemods.model.findings import Location
+from codemods.model.tree import UnreadableFile
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from codemods.codes import sites as codes
-from codemods.findings import Finding, Location
+from codemods.knowledge.codes import sites as codes
+from codemods.model.findings import Finding, Location
 from codemods.typescript import syntax
 from codemods.typescript.library import EXPORTS, FUNCTION, LIBRARY
 from codemods.typescript.links import NOTHING, WHOLE, Link, exports, links

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from codemods.findings import Finding
-from codemods.workspace import FileChange
+from codemods.model.findings import Finding
+from codemods.model.workspace import FileChange
 from equivalence import CheckResult, Verdict
 from migrate.reports.text import counted
 

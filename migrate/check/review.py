@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from codemods.plan import PYTHON_ENDINGS, SCRIPT_ENDINGS, Plan
-from codemods.workspace import FileChange
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from codemods.model.workspace import FileChange
+from codemods.plan import Plan
 from migrate.check.app import App
 from migrate.check.scratch import Version
 from migrate.files.tree import DiskTree

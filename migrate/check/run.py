@@ -89,7 +89,7 @@ def run_check(request: Request) -> Report:
         old_folder = copy_app(app, sides.old, scratch / "old").folder
         old = Side(old_folder, _old_python(app, request, sides.old, python), app.root)
         with _as_user_error():
-            result = equivalence.compare(old, new, app.settings.engine, options)
+            result = equivalence.compare_folders(old, new, app.settings.engine, options)
         report = replace(report, result=result, old=Source(sides.old_label, old.python))
         if request.for_review or result.verdict is Verdict.DIFFERENT:
             report = _explained(report, app, sides, old_folder)
@@ -169,7 +169,7 @@ def _old_python(app: App, request: Request, old: Version, python: Path) -> Path:
 
 def _explained(report: Report, app: App, sides: Sides, old_copy: Path) -> Report:
     """Add what only the source can tell. A plain pass goes without, and is quicker for it."""
-    from codemods.codes.upgrade import PINS_LIFTED
+    from codemods.knowledge.codes.upgrade import PINS_LIFTED
     from migrate.check.review import changes_between, plan_for
 
     assert isinstance(sides.old, Version) and report.new

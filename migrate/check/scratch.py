@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from codemods.plan import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from migrate.errors import UserError
 from migrate.files.walk import Listing
 

@@ -5,8 +5,9 @@ from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
 
-from codemods.findings import Finding
-from codemods.plan import PYTHON_ENDINGS, Plan
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.findings import Finding
+from codemods.plan import Plan
 from migrate.check import git
 from migrate.check.app import App, StrPath
 from migrate.check.scratch import MEBIBYTE, Version

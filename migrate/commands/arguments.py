@@ -2,7 +2,7 @@
 
 import argparse
 
-from migrate.settings import CONTEXTS, TARGETS
+from migrate.settings import CONTEXTS, KEEPS, TARGETS
 
 
 def add_planning_arguments(parser: argparse.ArgumentParser, formats: tuple[str, ...]) -> None:
@@ -22,6 +22,12 @@ def add_planning_arguments(parser: argparse.ArgumentParser, formats: tuple[str, 
         help="what a worker sees: the conversation, as before (default), "
         "or only a task that the supervisor writes, which changes behaviour",
     )
+    parser.add_argument(
+        "--keep",
+        choices=KEEPS,
+        help="leave the workers' own messages in the conversation "
+        "(default: auto, which does unless nothing can read them)",
+    )
     for flag, effect in (("--only", "run only these rules"), ("--skip", "leave these rules out")):
         parser.add_argument(
             flag, action="append", metavar="RULE[,RULE]", help=f"{effect}; see --list-rules"
@@ -37,7 +43,7 @@ def add_planning_arguments(parser: argparse.ArgumentParser, formats: tuple[str, 
 
 class _ListRules(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from codemods.options import RULES
+        from codemods.model.options import RULES
 
         width = max(map(len, RULES))
         print("\n".join(f"{name:{width}}  {summary}" for name, summary in RULES.items()))

@@ -3,11 +3,11 @@
 import sys
 from dataclasses import replace
 
-from codemods.codes.sites import LEFT_ON_REQUEST
-from codemods.findings import Location
-from codemods.options import Options
+from codemods.knowledge.codes.sites import LEFT_ON_REQUEST
+from codemods.model.findings import Location
+from codemods.model.options import Options
+from codemods.model.sites import Site
 from codemods.plan import Plan
-from codemods.sites import Site
 from migrate.errors import UserError
 from migrate.files.tree import DiskTree
 from migrate.planning import make_plan

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from codemods.tree import UnreadableFile
+from codemods.model.tree import UnreadableFile
 from migrate.files.search import Search
 from migrate.files.walk import Listing
 from migrate.project import Project, is_within

@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from urllib.parse import quote
 
-from codemods.findings import Code, Finding, Location
+from codemods.model.findings import Code, Finding, Location
 from codemods.plan import Plan
 from migrate.planning import other_users
 from migrate.reports.text import printable

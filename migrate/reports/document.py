@@ -3,9 +3,9 @@
 import json
 from collections.abc import Mapping
 
-from codemods.findings import Finding, Location
+from codemods.model.findings import Finding, Location
+from codemods.model.sites import Site
 from codemods.plan import Plan
-from codemods.sites import Site
 from migrate.files.skipped import unsearched_folders
 from migrate.files.tree import DiskTree
 
@@ -59,6 +59,7 @@ def _site(site: Site) -> dict[str, object]:
         "language": site.language,
         "name": site.supervisor_name,
         "target": site.target,
+        "keep": site.keep,
         "reason": site.reason,
         "workers": [
             {

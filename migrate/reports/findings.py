@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from codemods.findings import Finding, Location
+from codemods.model.findings import Finding, Location
 from migrate.reports.output import Output, Span
 
 SEVERITY_STYLES = {"blocker": "bold red", "note": "yellow"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from codemods.cores import on_all_cores
-from codemods.workspace import FileChange
+from codemods.model.workspace import FileChange
 
 CONTEXT_LINES = 3
 MAX_EXACT_LINES = 2000

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from codemods.findings import Location
+from codemods.model.findings import Location
 from codemods.plan import Plan
 
 # A place as messages spell it, such as "(supervisor at app.py:12)".

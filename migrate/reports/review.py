@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.syntax import Syntax
 from rich.text import Text
 
-from codemods.findings import Finding
-from codemods.workspace import FileChange
+from codemods.model.findings import Finding
+from codemods.model.workspace import FileChange
 from migrate.reports.findings import label, print_remedy
 from migrate.reports.output import MIN_WIDTH, Output
 from migrate.reports.patch import Hunk, hunks

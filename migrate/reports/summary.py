@@ -114,7 +114,7 @@ def _steps_after_apply(tree: DiskTree, plan: Plan, args: argparse.Namespace) -> 
 def _again(command: str, args: argparse.Namespace) -> str:
     """Another command, for the same paths and with the same choices."""
     words = ["migrate", command, *args.paths]
-    for name in ("target", "context", "only", "skip"):
+    for name in ("target", "context", "keep", "only", "skip"):
         if value := getattr(args, name):
             words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
     return shlex.join(words)

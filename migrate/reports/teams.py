@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from codemods.findings import Location
-from codemods.sites import Neighbour, Site, Worker
+from codemods.model.findings import Location
+from codemods.model.sites import Neighbour, Site, Worker
 from migrate.reports.output import Output, Span
 
 MAX_VALUE_LENGTH = 48

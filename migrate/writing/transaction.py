@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
-from codemods.workspace import FileChange
+from codemods.model.workspace import FileChange
 from migrate.errors import UserError
 from migrate.writing import disk
 from migrate.writing.journal import Entry, Journal, Record, digest

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from codemods.cores import on_all_cores
-from codemods.workspace import FileChange
+from codemods.model.workspace import FileChange
 from migrate.errors import UserError
 from migrate.project import is_within, relative
 from migrate.settings import parse_toml

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from equivalence.differences import between
-from equivalence.probe.channel import NOT_PASSED_ON
-from equivalence.trace import Setup, Step, Trace
+from equivalence.compare.differences import between
+from equivalence.probes.python.channel import NOT_PASSED_ON
+from equivalence.scenarios.trace import Setup, Step, Trace
 
 
 def call_heard_by(callbacks):

@@ -4,9 +4,9 @@ import pytest
 
 import equivalence
 from equivalence import CheckError, RunOptions, Script, ScriptTurn, Settings, Verdict
-from equivalence.matching import Subject
+from equivalence.discovery.matching import Subject
+from equivalence.discovery.teams import Key, Team, Worker
 from equivalence.recording import scenarios_for
-from equivalence.teams import Key, Team, Worker
 from tests.equivalence.by_hand import AFTER, BEFORE
 from tests.equivalence.kit import (
     IMPORTS,
@@ -84,7 +84,7 @@ def test_growth_measures_the_published_counts(tmp_path):
     old, new = (in_folders({mode: pair[i] for mode, pair in apps.items()}) for i in (0, 1))
     with playing(lambda label, name: name.startswith("growth")):
         sides = write(tmp_path / "old", old), write(tmp_path / "new", new)
-        rows = equivalence.compare(*sides, options=RunOptions(growth=True)).growth
+        rows = equivalence.compare_folders(*sides, options=RunOptions(growth=True)).growth
 
     def messages(mode, varies):
         chosen = (r for r in rows if r.supervisor.startswith(mode) and r.varies == varies)

@@ -1,6 +1,6 @@
 import pytest
 
-from codemods.options import RULES
+from codemods.model.options import RULES
 from migrate.errors import UserError
 from migrate.planning import chosen_options
 from migrate.project import find_project

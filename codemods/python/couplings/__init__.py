@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from codemods.codes import couplings as codes
-from codemods.findings import Finding, Location
+from codemods.knowledge.codes import couplings as codes
+from codemods.model.findings import Finding, Location
+from codemods.model.sites import Coupling
 from codemods.python.calls import SupervisorCall
 from codemods.python.couplings.insiders import attachments, bound_to_the_graph, states_inside
 from codemods.python.couplings.links import Links
@@ -20,7 +21,6 @@ from codemods.python.couplings.trail import Trail, block_of
 from codemods.python.couplings.verdicts import Verdicts, as_coupling, place, quote
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
-from codemods.sites import Coupling
 
 MAX_NOTES = 3
 

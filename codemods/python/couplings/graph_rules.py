@@ -3,8 +3,8 @@
 import ast
 from dataclasses import replace
 
-from codemods.codes import couplings as codes
-from codemods.findings import Code
+from codemods.knowledge.codes import couplings as codes
+from codemods.model.findings import Code
 from codemods.python.calls import mapping_entries
 from codemods.python.couplings.flow import Facts, Flow
 from codemods.python.couplings.links import passed_parameters

@@ -4,7 +4,8 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from codemods.codes import couplings as codes
+from codemods.knowledge.codes import couplings as codes
+from codemods.model.sites import Coupling
 from codemods.python.calls import SupervisorCall, list_elements
 from codemods.python.couplings.flow import Facts
 from codemods.python.couplings.links import parameters, passed_parameters
@@ -15,7 +16,6 @@ from codemods.python.couplings.verdicts import place, quote
 from codemods.python.project import Ref
 from codemods.python.scopes import FUNCTIONS
 from codemods.python.values import constant, keyword
-from codemods.sites import Coupling
 
 _STATE_READERS = ("prompt", "pre_model_hook", "post_model_hook")
 _LIBRARY_TOOLS = ("create_handoff_tool", "create_forward_message_tool")

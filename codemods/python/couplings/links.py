@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import chain
 
-from codemods.plan import PYTHON_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.tree import UnreadableFile
 from codemods.python.couplings.usage import call_of, last_name
 from codemods.python.project import External, Origin, Project, Ref
 from codemods.python.scopes import FUNCTIONS
 from codemods.python.source import Module
 from codemods.python.values import callees, keyword, possible_values
-from codemods.tree import UnreadableFile
 
 MAX_DEPTH = 4
 MAX_TABLE_DEPTH = 5

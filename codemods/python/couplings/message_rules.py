@@ -3,7 +3,7 @@
 import ast
 import re
 
-from codemods.codes import couplings as codes
+from codemods.knowledge.codes import couplings as codes
 from codemods.python.couplings import usage
 from codemods.python.couplings.node_rules import name_as_data
 from codemods.python.couplings.role_rules import filtered, matched, role_tests, selection

@@ -2,8 +2,8 @@
 
 import ast
 
-from codemods.codes import couplings as codes
-from codemods.findings import Code
+from codemods.knowledge.codes import couplings as codes
+from codemods.model.findings import Code
 from codemods.python.couplings import usage
 from codemods.python.couplings.shapes import Kind, Value, View
 from codemods.python.couplings.trail import Needs, Reading, Readings, Rule

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 from dataclasses import replace
 
-from codemods.codes import couplings as codes
+from codemods.knowledge.codes import couplings as codes
 from codemods.python.couplings import usage
 from codemods.python.couplings.shapes import INSIDE, Value, View
 from codemods.python.couplings.trail import Needs, Reading, Readings, block_of

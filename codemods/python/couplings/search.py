@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from codemods.codes import couplings as codes
+from codemods.knowledge.codes import couplings as codes
 from codemods.python.calls import SupervisorCall
 from codemods.python.couplings import message_rules, node_rules, usage
 from codemods.python.couplings.flow import TEXTS, Fact, Facts, Flow

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from codemods.findings import Code
+from codemods.model.findings import Code
 from codemods.python.couplings.shapes import Kind, Value
 from codemods.python.project import Ref
 from codemods.python.scopes import FUNCTIONS

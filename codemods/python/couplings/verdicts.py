@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.codes import couplings as codes
-from codemods.findings import Code, Location
+from codemods.knowledge.codes import couplings as codes
+from codemods.model.findings import Code, Location
+from codemods.model.sites import Coupling
 from codemods.python.couplings.links import Links
 from codemods.python.couplings.shapes import DRAWN, INSIDE, Kind, View
 from codemods.python.couplings.teams import Team, plain
@@ -13,7 +14,6 @@ from codemods.python.couplings.trail import Needs, Reading, Trail, block_of
 from codemods.python.couplings.usage import literal_key
 from codemods.python.project import Ref
 from codemods.python.source import Positioned
-from codemods.sites import Coupling
 
 MAX_QUOTE = 60
 

@@ -12,7 +12,7 @@ from codemods.python.documents import Splice, spliced
 from codemods.python.editing.imports import Import, ImportStatement, import_of
 from codemods.python.source import Module
 
-_RUNTIME = Path(__file__).parent.parent / "runtime"
+_RUNTIME = Path(__file__).parents[2] / "templates" / "python"
 _DEFINITION = re.compile(r"^(?:(?:async )?def |class )(\w+)|^(\w+)(?::[^=\n]+)? = ", re.MULTILINE)
 
 

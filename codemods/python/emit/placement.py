@@ -12,11 +12,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from codemods.model.tree import UnreadableFile
 from codemods.python.editing.imports import ImportStatement
 from codemods.python.import_paths import module_stem
 from codemods.python.project import LocalModule, Project
 from codemods.python.source import Module
-from codemods.tree import UnreadableFile
 
 HEADER = '"""Runs agents under a supervising `create_agent`. This file is yours to edit."""'
 _MODULE_NAMES = ("subagents", "subagent_tools", "subagent_helpers")

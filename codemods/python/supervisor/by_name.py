@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.codes import sites as codes
-from codemods.findings import Finding
+from codemods.knowledge.codes import sites as codes
+from codemods.model.findings import Finding
 from codemods.python.import_paths import module_stem
 from codemods.python.project import External, LocalModule, Project, Ref
 from codemods.python.source import Module

@@ -4,9 +4,10 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from codemods.codes import sites as codes
-from codemods.findings import Finding, Location
-from codemods.plan import PYTHON_ENDINGS
+from codemods.knowledge.codes import sites as codes
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.findings import Finding, Location
+from codemods.model.sites import Site, Worker
 from codemods.python.calls import SupervisorCall, WorkerSource
 from codemods.python.couplings import Readers
 from codemods.python.kinds import is_call_of
@@ -15,7 +16,6 @@ from codemods.python.source import Module
 from codemods.python.supervisor import schemas
 from codemods.python.supervisor.library import OPTIONS
 from codemods.python.values import constant, keyword, possible_values
-from codemods.sites import Site, Worker
 
 _CHOICES = {"output_mode": ("full_history", "last_message"), "include_agent_name": ("inline", None)}
 _PERSISTENT_SAVERS = (

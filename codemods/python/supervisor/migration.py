@@ -3,9 +3,10 @@
 import ast
 from dataclasses import dataclass, field
 
-from codemods.codes import sites as codes
-from codemods.findings import Finding
-from codemods.options import Options
+from codemods.knowledge.codes import sites as codes
+from codemods.model.findings import Finding
+from codemods.model.options import Options
+from codemods.model.sites import Site
 from codemods.python.calls import SupervisorCall
 from codemods.python.couplings.rewrites import Rewrite
 from codemods.python.editing.dead_names import remove_dead_names
@@ -17,7 +18,6 @@ from codemods.python.supervisor.rewrite_call import CallRewriter
 from codemods.python.supervisor.traits import TraitReader
 from codemods.python.supervisor.uses import LibraryUses, Use
 from codemods.python.upgrade import Upgrade
-from codemods.sites import Site
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from codemods.codes import sites as codes
-from codemods.findings import Finding, Location
-from codemods.plan import PYTHON_ENDINGS
+from codemods.knowledge.codes import sites as codes
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.findings import Finding, Location
+from codemods.model.tree import folders_above
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents
-from codemods.tree import folders_above
 
 _NAMING_PYTHON = (".python-version", "Dockerfile", "pyproject.toml", "runtime.txt", "setup.py")
 _OLD_VERSION = re.compile(rb"(?:^|python[^\n]{0,20}?)(?<![\d.])3\.(?:8|9|10)\b", re.IGNORECASE)

@@ -3,8 +3,10 @@
 import ast
 from dataclasses import dataclass, replace
 
-from codemods.codes.couplings import INNER_NODE
-from codemods.codes.sites import UNUSUAL_STATE
+from codemods.knowledge.codes.couplings import INNER_NODE
+from codemods.knowledge.codes.sites import UNUSUAL_STATE
+from codemods.model.sites import Site
+from codemods.model.tree import UnreadableFile
 from codemods.python.calls import SupervisorCall
 from codemods.python.editing import statements
 from codemods.python.editing.layout import Copied, Group, Item, Part, printed
@@ -30,8 +32,6 @@ from codemods.python.supervisor.library import OPTIONS
 from codemods.python.supervisor.new_call import Library, NewCall
 from codemods.python.supervisor.traits import Traits
 from codemods.python.syntax import parse
-from codemods.sites import Site
-from codemods.tree import UnreadableFile
 
 
 @dataclass

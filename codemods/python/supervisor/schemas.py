@@ -4,13 +4,13 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.codes import sites as codes
-from codemods.findings import Finding
+from codemods.knowledge.codes import sites as codes
+from codemods.model.findings import Finding
+from codemods.model.sites import Coupling
 from codemods.python.calls import SupervisorCall, WorkerSource
 from codemods.python.kinds import is_call_of
 from codemods.python.project import External, Project, Ref
 from codemods.python.values import MAX_DEPTH, keyword, possible_values
-from codemods.sites import Coupling
 
 Keys = dict[str, Ref]
 

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 from functools import cached_property
 
-from codemods.plan import PYTHON_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS
 from codemods.python.calls import SupervisorCall, list_elements
 from codemods.python.kinds import is_call_of, is_list, is_text
 from codemods.python.project import Project, Ref

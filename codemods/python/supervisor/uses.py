@@ -5,16 +5,16 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from codemods.codes import sites as codes
-from codemods.findings import Finding, Location
-from codemods.plan import PYTHON_ENDINGS
+from codemods.knowledge.codes import sites as codes
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.findings import Finding, Location
+from codemods.model.tree import UnreadableFile
 from codemods.python.notebooks import NotebookDocument
 from codemods.python.project import External, Project, Ref
 from codemods.python.scopes import Binding
 from codemods.python.source import Module, Positioned
 from codemods.python.supervisor import library
 from codemods.python.supervisor.library import ENTRY_POINT, LIBRARY, is_library, last_part
-from codemods.tree import UnreadableFile
 
 _IMPORT = re.compile(rf"(?m)^[^#\n]*\b(from|import)\s+{LIBRARY}\b")
 

@@ -4,9 +4,9 @@ import ast
 import posixpath
 from collections.abc import Iterable, Iterator
 
+from codemods.model.tree import UnreadableFile
 from codemods.python.project import LocalModule, Project
 from codemods.python.source import Module
-from codemods.tree import UnreadableFile
 
 
 def imported_files(project: Project, modules: Iterable[Module]) -> list[Module]:

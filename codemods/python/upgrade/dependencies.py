@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from codemods.codes import upgrade as codes
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.workspace import Workspace
 from codemods.python.upgrade.floors import (
     COMPANIONS,
     CORE,
@@ -19,7 +20,6 @@ from codemods.python.upgrade.floors import (
 from codemods.python.upgrade.manifests.model import MAIN, Declaration, Edits, Manifest
 from codemods.python.upgrade.subprojects import Subproject
 from codemods.python.upgrade.versions import has_upper_bound, lower_bound, raised, stays_below
-from codemods.workspace import Workspace
 
 
 class DependencyChange:

@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemods.codes import upgrade as codes
-from codemods.findings import Finding
-from codemods.plan import PYTHON_ENDINGS
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.findings import Finding
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module

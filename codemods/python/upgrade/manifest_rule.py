@@ -10,8 +10,10 @@ from functools import cached_property
 
 from packaging.version import Version
 
-from codemods.codes import upgrade as codes
-from codemods.findings import Location
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.findings import Location
+from codemods.model.tree import UnreadableFile
+from codemods.model.workspace import Workspace
 from codemods.python.project import External, Project
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents
@@ -22,8 +24,6 @@ from codemods.python.upgrade.manifests.mentions import mentions, script_mentions
 from codemods.python.upgrade.manifests.model import Declaration, Edits, Manifest
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
 from codemods.python.upgrade.versions import lower_bound, stays_below
-from codemods.tree import UnreadableFile
-from codemods.workspace import Workspace
 
 _LIBRARY_MODULE = "langgraph_supervisor"
 # LangChain 0.3 installed these, so projects import them without declaring them.

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from codemods.codes import upgrade as codes
-from codemods.findings import Finding
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.findings import Finding
 from codemods.python.editor import Editors
 from codemods.python.project import External, Project
 from codemods.python.source import Module, Positioned

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from codemods.codes import upgrade as codes
-from codemods.findings import Location
-from codemods.options import Options
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.findings import Location
+from codemods.model.options import Options
+from codemods.model.sites import Site
+from codemods.model.workspace import Workspace
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
@@ -22,8 +24,6 @@ from codemods.python.upgrade.react_workers import ReactWorker, react_workers
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
 from codemods.python.upgrade.surroundings import Surroundings, files_to_search
 from codemods.python.upgrade.tool_errors import ToolErrors, left_supervisors
-from codemods.sites import Site
-from codemods.workspace import Workspace
 
 Migrated = list[tuple[SupervisorCall, Site]]
 

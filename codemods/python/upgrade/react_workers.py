@@ -3,9 +3,10 @@
 import ast
 from collections import defaultdict
 
-from codemods.codes import sites as site_codes
-from codemods.codes import upgrade as codes
-from codemods.findings import Finding
+from codemods.knowledge.codes import sites as site_codes
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.findings import Finding
+from codemods.model.sites import Site
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
@@ -21,7 +22,6 @@ from codemods.python.upgrade.call_edits import (
 from codemods.python.upgrade.surroundings import Surroundings
 from codemods.python.upgrade.worker_values import is_model_or_name, is_plain_prompt
 from codemods.python.values import keyword
-from codemods.sites import Site
 
 SAME_OPTIONS = (
     "model",

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from codemods.plan import PYTHON_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.tree import UnreadableFile, folders_above
+from codemods.model.workspace import Workspace
 from codemods.python.upgrade.floors import LIBRARY, is_family
 from codemods.python.upgrade.manifests.locks import REFRESHED_BY, Lock, read_lock
 from codemods.python.upgrade.manifests.mentions import OTHER_MANIFESTS, may_install, mentions
@@ -15,8 +17,6 @@ from codemods.python.upgrade.manifests.notebook import NotebookInstalls
 from codemods.python.upgrade.manifests.requirements import RequirementsFile, is_requirements_file
 from codemods.python.upgrade.manifests.text import searchable
 from codemods.python.upgrade.versions import has_upper_bound
-from codemods.tree import UnreadableFile, folders_above
-from codemods.workspace import Workspace
 
 
 @dataclass(eq=False)

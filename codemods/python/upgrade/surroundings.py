@@ -4,10 +4,10 @@ import posixpath
 import re
 from functools import cached_property
 
-from codemods.plan import PYTHON_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.tree import folders_above
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents
-from codemods.tree import folders_above
 
 _NEEDLES = ([b'agent"', b"agent'", b"agent\\"], [b"langgraph", b"langchain"])
 # Followed by a colon, it is a key that is written, or a notebook's output.

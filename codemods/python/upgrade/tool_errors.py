@@ -2,8 +2,8 @@
 
 import ast
 
-from codemods.codes import upgrade as codes
-from codemods.findings import Finding
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.findings import Finding
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from codemods.codes import couplings as codes
-from codemods.codes import typescript as script_codes
-from codemods.findings import Code, Location
-from codemods.sites import Coupling
+from codemods.knowledge.codes import couplings as codes
+from codemods.knowledge.codes import typescript as script_codes
+from codemods.model.findings import Code, Location
+from codemods.model.sites import Coupling
 from codemods.typescript.calls import Call
 from codemods.typescript.library import INNER_NODES
 from codemods.typescript.project import Expr, Project

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from codemods.codes import couplings as codes
+from codemods.knowledge.codes import couplings as codes
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import ITEM, Flow, Value, is_printing
 from codemods.typescript.couplings.makers import nodes_behind

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.codes import couplings as codes
-from codemods.codes.typescript import NOT_IN_CREATE_AGENT, STATE_NEEDS_GRAPH
+from codemods.knowledge.codes import couplings as codes
+from codemods.knowledge.codes.typescript import NOT_IN_CREATE_AGENT, STATE_NEEDS_GRAPH
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.library import FUNCTION
 from codemods.typescript.project import Expr

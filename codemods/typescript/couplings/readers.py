@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from codemods.codes import couplings as codes
-from codemods.codes.typescript import STATE_NEEDS_GRAPH
+from codemods.knowledge.codes import couplings as codes
+from codemods.knowledge.codes.typescript import STATE_NEEDS_GRAPH
 from codemods.typescript.couplings.decisions import ASSERTIONS, compared_with, is_sent_on, texts
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import CALL, ITEM, Flow, Value

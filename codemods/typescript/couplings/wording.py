@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.codes import couplings as codes
+from codemods.knowledge.codes import couplings as codes
 from codemods.typescript.couplings.decisions import compared_with
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import is_printing

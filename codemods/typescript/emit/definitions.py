@@ -57,7 +57,7 @@ class Definition:
 @cache
 def definitions(typed: bool) -> dict[str, Definition]:
     found = {}
-    folder = files("codemods.typescript").joinpath("runtime")
+    folder = files("codemods.templates").joinpath("typescript")
     for file in sorted(folder.iterdir(), key=lambda file: file.name):
         if file.name.endswith(".ts"):
             # A checkout on Windows may have changed the line ends.

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from itertools import count
 
-from codemods.plan import SCRIPT_ENDINGS
+from codemods.model.files import SCRIPT_ENDINGS
 from codemods.typescript.editing.imports import is_module
 from codemods.typescript.links import links
 from codemods.typescript.packages import join, table

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from codemods.model.workspace import Workspace
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.removal import remove_entries
 from codemods.typescript.library import EXPORTS, LIBRARY
@@ -13,7 +14,6 @@ from codemods.typescript.project import Export, Expr, Project
 from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.files import write_valid
 from codemods.typescript.syntax import Source, entry_value, field, parts, statement_of, text, walk
-from codemods.workspace import Workspace
 
 # Each round frees one more link of a chain of re-exports.
 MAX_ROUNDS = 12

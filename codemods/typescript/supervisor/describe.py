@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from codemods.codes import couplings
-from codemods.codes import sites as codes
-from codemods.codes import typescript as script_codes
-from codemods.findings import Finding
-from codemods.options import Options
-from codemods.sites import Coupling, Site
+from codemods.knowledge.codes import couplings
+from codemods.knowledge.codes import sites as codes
+from codemods.knowledge.codes import typescript as script_codes
+from codemods.model.findings import Finding
+from codemods.model.options import Options
+from codemods.model.sites import Coupling, Site
 from codemods.typescript.calls import Call, worker_makers
 from codemods.typescript.couplings.evidence import NEED_REACT, Evidence
 from codemods.typescript.couplings.makers import appending_keys, nodes_behind

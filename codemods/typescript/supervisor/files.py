@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from codemods.codes import sites as codes
-from codemods.findings import Location
+from codemods.knowledge.codes import sites as codes
+from codemods.model.findings import Location
+from codemods.model.workspace import Workspace
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.imports import Imports
 from codemods.typescript.editing.removal import remove_entries
@@ -16,7 +17,6 @@ from codemods.typescript.emit.modules import helper_module
 from codemods.typescript.emit.placement import Placement, place_helpers
 from codemods.typescript.project import Project
 from codemods.typescript.syntax import Source
-from codemods.workspace import Workspace
 
 
 class File:

@@ -5,7 +5,7 @@ import re
 
 from tree_sitter import Node
 
-from codemods.sites import Site
+from codemods.model.sites import Site
 from codemods.typescript.calls import Call
 from codemods.typescript.editing.lists import add_items
 from codemods.typescript.library import FUNCTION, LIBRARY

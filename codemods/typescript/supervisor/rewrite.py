@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from codemods.codes import sites as codes
-from codemods.findings import Finding
-from codemods.sites import Site
+from codemods.knowledge.codes import sites as codes
+from codemods.model.findings import Finding
+from codemods.model.sites import Site
 from codemods.typescript.calls import Call, Option
 from codemods.typescript.editing.lists import Item, Layout, put_together, take_apart
 from codemods.typescript.library import OPTIONS

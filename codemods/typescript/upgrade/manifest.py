@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.findings import Location
-from codemods.tree import UnreadableFile
+from codemods.model.findings import Location
+from codemods.model.tree import UnreadableFile
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.lists import add_items, remove_items
 from codemods.typescript.syntax import Source, entry_name, entry_value, parts, string_value, unwrap

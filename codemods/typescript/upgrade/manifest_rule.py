@@ -5,15 +5,15 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from codemods.codes import upgrade as codes
-from codemods.findings import Location
-from codemods.tree import UnreadableFile
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.findings import Location
+from codemods.model.tree import UnreadableFile
+from codemods.model.workspace import Workspace
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import Packages, is_langchain
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.manifest import Manifest
 from codemods.typescript.upgrade.versions import FIRST_STABLE, FLOORS, Version, dotted
-from codemods.workspace import Workspace
 
 BY_HAND = "Point it at a release for LangChain 1.x."
 

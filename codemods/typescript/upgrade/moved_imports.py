@@ -10,8 +10,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from codemods.codes import upgrade as codes
-from codemods.findings import Finding
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.findings import Finding
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.removal import remove_entries
 from codemods.typescript.links import NOTHING, WHOLE, Link, links

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from codemods.codes.typescript import VERSIONS_KEPT
-from codemods.codes.upgrade import DEFAULT_CHANGED
-from codemods.findings import Finding
-from codemods.options import Options
-from codemods.sites import Coupling
-from codemods.tree import UnreadableFile
+from codemods.knowledge.codes.typescript import VERSIONS_KEPT
+from codemods.knowledge.codes.upgrade import DEFAULT_CHANGED
+from codemods.model.findings import Finding
+from codemods.model.options import Options
+from codemods.model.sites import Coupling
+from codemods.model.tree import UnreadableFile
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import is_langchain
 from codemods.typescript.project import Expr, Project

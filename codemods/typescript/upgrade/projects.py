@@ -3,9 +3,10 @@
 import posixpath
 from collections import defaultdict
 
-from codemods.codes import upgrade as codes
-from codemods.findings import Location
-from codemods.options import Options
+from codemods.knowledge.codes import upgrade as codes
+from codemods.model.findings import Location
+from codemods.model.options import Options
+from codemods.model.workspace import Workspace
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.links import links
@@ -23,7 +24,6 @@ from codemods.typescript.upgrade.moved_imports import (
 from codemods.typescript.upgrade.workspaces import Workspaces
 from codemods.typescript.uses import Uses
 from codemods.typescript.values import Values
-from codemods.workspace import Workspace
 
 UNEDITED = ("Dockerfile", "deno.json", "import_map.json", "pnpm-workspace.yaml")
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.codes import sites as site_codes
-from codemods.codes.typescript import VERSIONS_KEPT
-from codemods.codes.upgrade import REACT_WORKER_LEFT
-from codemods.findings import Finding
-from codemods.sites import Site
+from codemods.knowledge.codes import sites as site_codes
+from codemods.knowledge.codes.typescript import VERSIONS_KEPT
+from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT
+from codemods.model.findings import Finding
+from codemods.model.sites import Site
 from codemods.typescript.calls import Call, worker_makers
 from codemods.typescript.couplings.makers import extraction_tool
 from codemods.typescript.editing.lists import (

@@ -16,7 +16,7 @@ from equivalence import (
     SupervisorResult,
     Verdict,
 )
-from equivalence.facts import MARKER
+from equivalence.scenarios.markers import MARKER
 from migrate.check.report import Report, reduction
 from migrate.check.suggestions import suggested_lines
 

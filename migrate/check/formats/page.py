@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from importlib.resources import files
 
-from codemods.findings import Finding
-from codemods.workspace import FileChange
+from codemods.model.findings import Finding
+from codemods.model.workspace import FileChange
 from equivalence import Difference, Handoff, LoadFailure, Outcome, SupervisorResult, Verdict
 from migrate.check.formats import content
 from migrate.check.formats.chart import growth_chart

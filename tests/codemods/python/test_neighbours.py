@@ -4,9 +4,9 @@ from textwrap import dedent
 
 import pytest
 
+from codemods.model.tree import MemoryTree
 from codemods.python.neighbours import find_neighbours
 from codemods.python.project import Project
-from codemods.tree import MemoryTree
 from tests.support import migrated
 
 IMPORTS = """\

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from equivalence.node import NODE
+from equivalence.discovery.node import NODE
 from equivalence.settings import Side
 
 NODE_MODULES = Path(__file__).parents[3] / "node_modules"

@@ -2,9 +2,9 @@
 
 import pytest
 
+from equivalence.discovery.language import Entry
+from equivalence.discovery.node import NODE
 from equivalence.errors import CheckError
-from equivalence.language import Entry
-from equivalence.node import NODE
 from equivalence.settings import Side
 
 IMPORT = 'import { createSupervisor as make } from "@langchain/langgraph-supervisor";\n'
@@ -72,7 +72,7 @@ def test_with_an_old_node(make_side, monkeypatch, tmp_path):
 
 
 def test_without_the_packages(make_side, monkeypatch):
-    monkeypatch.setattr("equivalence.node.launcher._global_tsx", lambda: None)
+    monkeypatch.setattr("equivalence.discovery.node.launcher._global_tsx", lambda: None)
     side = Side(make_side({"team.ts": IMPORT}).folder)
     with pytest.raises(CheckError, match="npm install`"):
         NODE.launch(side)

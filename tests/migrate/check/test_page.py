@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import pytest
 
-from codemods.findings import Code, Location
-from codemods.workspace import FileChange
+from codemods.model.findings import Code, Location
+from codemods.model.workspace import FileChange
 from migrate.check.formats.page import page
 from tests.migrate.check.samples import GROWTH, LOST, program, report, saying, scenario, supervisor
 

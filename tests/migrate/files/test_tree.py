@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from codemods.plan import PYTHON_ENDINGS, SCRIPT_ENDINGS
-from codemods.tree import MemoryTree, UnreadableFile
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from codemods.model.tree import MemoryTree, UnreadableFile
 from migrate.files import search
 from migrate.files.skipped import SOURCE_ENDINGS, skipped_users, unsearched_folders
 from migrate.files.tree import MAX_SOURCE_BYTES

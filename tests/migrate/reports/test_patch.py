@@ -1,6 +1,6 @@
 import random
 
-from codemods.workspace import FileChange
+from codemods.model.workspace import FileChange
 from migrate.reports.patch import patch
 
 NAMES = ["plain", "two words", "équipe/un", 'quo"te', "back\\slash", "tab\tbed", "new\nline"]

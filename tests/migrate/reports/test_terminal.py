@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from codemods.codes.sites import HISTORY_SHRINKS, INDIRECT_USE
-from codemods.findings import Location
-from codemods.sites import Site, Worker
-from codemods.workspace import FileChange
+from codemods.knowledge.codes.sites import HISTORY_SHRINKS, INDIRECT_USE
+from codemods.model.findings import Location
+from codemods.model.sites import Site, Worker
+from codemods.model.workspace import FileChange
 from migrate.reports.findings import print_findings
 from migrate.reports.output import Output
 from migrate.reports.review import Review

@@ -9,7 +9,7 @@ from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
-from codemods.python.runtime.tasks import task_tool
+from codemods.templates.python.tasks import task_tool
 from tests.migrate.threads import stories
 from tests.migrate.threads.stories import RETRY, YES, Thread, paused, statuses
 

@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from codemods.workspace import FileChange
+from codemods.model.workspace import FileChange
 from migrate.errors import UserError
 from migrate.writing.journal import Journal
 from migrate.writing.transaction import Transaction, undo

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from codemods.workspace import FileChange
+from codemods.model.workspace import FileChange
 from migrate.errors import UserError
 from migrate.writing import disk
 from migrate.writing.journal import files_before_last_apply

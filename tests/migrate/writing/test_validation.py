@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from codemods.workspace import FileChange
+from codemods.model.workspace import FileChange
 from migrate.errors import UserError
 from migrate.writing.validation import validated
 

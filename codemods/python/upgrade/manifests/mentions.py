@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
-from codemods.findings import Location
+from codemods.model.findings import Location
 from codemods.python.upgrade.manifests.model import Declaration
 from codemods.python.upgrade.manifests.poetry import from_poetry
 from codemods.python.upgrade.manifests.text import searchable

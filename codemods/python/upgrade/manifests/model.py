@@ -7,7 +7,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from codemods.findings import Location
+from codemods.model.findings import Location
 
 MAIN = ""
 _PARTS = re.compile(r"(\s*[\w.-]+(?:\s*\[[^\]]*\])?\s*\(?)([^;)]*?)(\s*(?:[;)].*)?)", re.DOTALL)

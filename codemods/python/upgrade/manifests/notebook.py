@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from codemods.findings import Location
+from codemods.model.findings import Location
 from codemods.python.documents import LINE_END, Splice
 from codemods.python.notebooks import NotebookDocument
 from codemods.python.upgrade.manifests.model import (

@@ -11,7 +11,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from tomlkit.exceptions import ParseError, TOMLKitError
 
-from codemods.findings import Location
+from codemods.model.findings import Location
+from codemods.model.tree import UnreadableFile
 from codemods.python.upgrade.manifests.model import (
     MAIN,
     Declaration,
@@ -23,7 +24,6 @@ from codemods.python.upgrade.manifests.model import (
 )
 from codemods.python.upgrade.manifests.poetry import from_poetry, to_poetry
 from codemods.python.upgrade.manifests.text import ManifestText
-from codemods.tree import UnreadableFile
 
 LISTS = (
     "project.dependencies",

@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
-from codemods.findings import Location
+from codemods.model.findings import Location
 from codemods.python.documents import LINE_END, Splice, spliced
 from codemods.python.upgrade.manifests.model import (
     Declaration,

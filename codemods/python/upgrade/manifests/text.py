@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from codemods.tree import UnreadableFile
+from codemods.model.tree import UnreadableFile
 
 MAX_MANIFEST_BYTES = 5 * 2**20
 _MARKS = (

@@ -4,11 +4,11 @@ from textwrap import dedent
 
 import pytest
 
+from codemods.model.tree import MemoryTree
 from codemods.python.calls import describe_call
 from codemods.python.couplings import find_readers
 from codemods.python.project import Project
 from codemods.python.supervisor.uses import find_uses
-from codemods.tree import MemoryTree
 
 WORKERS = """\
 from langchain.agents import create_agent

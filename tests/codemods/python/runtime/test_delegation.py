@@ -14,8 +14,8 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel, ValidationError
 
-from codemods.python.runtime.results import full_history, last_message, returns_for
-from codemods.python.runtime.tasks import task_tool
+from codemods.templates.python.results import full_history, last_message, returns_for
+from codemods.templates.python.tasks import task_tool
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,

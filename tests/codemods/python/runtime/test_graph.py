@@ -10,7 +10,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.prebuilt import InjectedState, ToolNode
 from langgraph.types import Command, Send, interrupt
 
-from codemods.python.runtime.handoffs import METADATA_KEY_HANDOFF_DESTINATION
+from codemods.templates.python.handoffs import METADATA_KEY_HANDOFF_DESTINATION
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,

@@ -19,7 +19,7 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
-from codemods.python.runtime.inline_names import with_agent_name
+from codemods.templates.python.inline_names import with_agent_name
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,

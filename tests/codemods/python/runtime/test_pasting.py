@@ -8,7 +8,7 @@ import pytest
 from langchain.agents import create_agent
 from langgraph.graph import MessagesState
 
-from codemods.python import runtime
+from codemods.templates import python as runtime
 from tests.codemods.python.runtime.kit import Side, ask
 
 FILES = {path.stem: path.read_text("ascii") for path in Path(runtime.__file__).parent.glob("*.py")}

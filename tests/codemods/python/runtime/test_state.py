@@ -11,7 +11,7 @@ from langgraph.managed import IsLastStep, RemainingSteps
 from pydantic import BaseModel
 from typing_extensions import NotRequired, TypedDict
 
-from codemods.python.runtime.state import agent_state, shared_state
+from codemods.templates.python.state import agent_state, shared_state
 from tests.codemods.python.runtime.kit import (
     Side,
     ask,

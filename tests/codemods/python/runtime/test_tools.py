@@ -8,9 +8,9 @@ from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
 from langgraph_supervisor import agent_name, handoff
 
-from codemods.python.runtime import agents, forwarding, handoffs, inline_names
-from codemods.python.runtime.step_limit import AnswerAtStepLimit
-from codemods.python.runtime.tool_errors import ToolErrorsToModel
+from codemods.templates.python import agents, forwarding, handoffs, inline_names
+from codemods.templates.python.step_limit import AnswerAtStepLimit
+from codemods.templates.python.tool_errors import ToolErrorsToModel
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from codemods.options import RULES, Options
+from codemods.model.options import RULES, Options
+from codemods.model.tree import MemoryTree
 from codemods.plan import Plan, plan_migration
 from codemods.python.upgrade.floors import HELPER_FLOORS
-from codemods.tree import MemoryTree
 
 LANGCHAIN = f"langchain>={HELPER_FLOORS['langchain']}"
 HELD = "langchain==0.3.27\nlanggraph==0.6.6\nlanggraph-supervisor==0.0.29\n"

@@ -2,12 +2,12 @@
 
 import pytest
 
-from codemods.findings import Location
-from codemods.options import Options
+from codemods.model.findings import Location
+from codemods.model.options import Options
+from codemods.model.tree import MemoryTree
+from codemods.model.workspace import Workspace
 from codemods.python.project import Project
 from codemods.python.upgrade import Upgrade
-from codemods.tree import MemoryTree
-from codemods.workspace import Workspace
 from tests.codemods.python.upgrade.apps import APP, CURRENT, HELD, LANGCHAIN, migrate
 
 OLD_IMPORT = "from langchain.schema import Document\n"

@@ -6,10 +6,10 @@ import { RemoteGraph } from "@langchain/langgraph/remote";
 import * as library from "@langchain/langgraph-supervisor";
 import { createAgent } from "langchain";
 import { z } from "zod";
-import { createHandoffBackMessages, createHandoffTool } from "../../../../codemods/typescript/runtime/handoffs.js";
-import { supervisorMiddleware } from "../../../../codemods/typescript/runtime/middleware.js";
-import { lastMessage, returnsFor } from "../../../../codemods/typescript/runtime/returns.js";
-import { subagentTool, taskTool } from "../../../../codemods/typescript/runtime/subagents.js";
+import { createHandoffBackMessages, createHandoffTool } from "../../../../codemods/templates/typescript/handoffs.js";
+import { supervisorMiddleware } from "../../../../codemods/templates/typescript/middleware.js";
+import { lastMessage, returnsFor } from "../../../../codemods/templates/typescript/returns.js";
+import { subagentTool, taskTool } from "../../../../codemods/templates/typescript/subagents.js";
 import { action, answer, ask, markersIn, outline, sameAsLibrary, Stage, THREAD } from "./kit.js";
 
 const graphOf = (name: string, node: (state: any) => any): any =>

@@ -5,7 +5,7 @@ import * as langgraph from "@langchain/langgraph";
 import { withLangGraph } from "@langchain/langgraph/zod";
 import { z as z3 } from "zod/v3";
 import { z } from "zod/v4";
-import { agentState, sharedState } from "../../../../codemods/typescript/runtime/state.js";
+import { agentState, sharedState } from "../../../../codemods/templates/typescript/state.js";
 import { answer, ask, sameAsLibrary, Stage, THREAD } from "./kit.js";
 
 const { Annotation, MessagesAnnotation, MessagesValue, MessagesZodMeta, ReducedValue, START } = langgraph;

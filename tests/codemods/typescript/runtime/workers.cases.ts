@@ -4,7 +4,7 @@ import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
 import { createAgent } from "langchain";
 import { z } from "zod";
-import { workerMiddleware } from "../../../../codemods/typescript/runtime/middleware.js";
+import { workerMiddleware } from "../../../../codemods/templates/typescript/middleware.js";
 import { action, ask, outline, Stage, THREAD } from "./kit.js";
 
 const fail = () => Promise.reject(new TypeError("#broken"));

@@ -1,0 +1,1 @@
+"""What is known about the libraries, whatever the language."""

@@ -1,0 +1,171 @@
+"""SM1xx: a supervisor's call, and the files around it."""
+
+from codemods.model.findings import Code
+
+UNREADABLE_FILE = Code(
+    "SM101",
+    "unreadable-file",
+    "blocker",
+    "This file may use the library, but cannot be read.",
+    "Mend the file, then run `migrate apply` again.",
+)
+INDIRECT_USE = Code(
+    "SM102",
+    "indirect-use",
+    "blocker",
+    "The library is used here in a way that cannot be followed without running the code.",
+    "Import the function by name and call it directly, then run `migrate apply` again.",
+)
+UNSUPPORTED_CALL = Code(
+    "SM103",
+    "unsupported-call",
+    "blocker",
+    "The library would reject this call, so there is no behaviour to keep.",
+    "Correct the arguments, then run `migrate apply` again.",
+)
+PRIVATE_NAME = Code(
+    "SM104",
+    "private-name",
+    "blocker",
+    "This name of the library has no replacement.",
+    "Write your own version of it, then run `migrate apply` again.",
+)
+REWRITE_FAILED = Code(
+    "SM105",
+    "rewrite-failed",
+    "blocker",
+    "This file stays as it is, since it cannot be rewritten safely.",
+    "Remove the cause and run `migrate apply` again, or migrate the file by hand.",
+)
+MARKER_LEFT = Code(
+    "SM106",
+    "marker-left",
+    "blocker",
+    "An earlier `--target tools` marked this reader, and the marker is still here.",
+    "Change the code below the marker so that it reads tool results, then delete the marker.",
+)
+LEFT_ON_REQUEST = Code(
+    "SM110",
+    "left-on-request",
+    "note",
+    "This supervisor stays on the library, as asked.",
+    "Run `migrate apply` again to migrate it.",
+)
+IGNORED_OPTION = Code(
+    "SM111",
+    "ignored-option",
+    "note",
+    "The library ignores this option, so it is dropped: `create_agent` might obey it.",
+    "If it was meant to take effect, pass it to `create_agent` as a change of its own.",
+)
+TASK_CONTEXT = Code(
+    "SM112",
+    "task-context",
+    "note",
+    "`--context task` changes behaviour: a worker sees only the task that the supervisor writes.",
+    "Check that each worker can do without the conversation, and accept the differences that "
+    "`migrate check` lists.",
+)
+TASK_CONTEXT_NOT_APPLIED = Code(
+    "SM113",
+    "task-context-not-applied",
+    "note",
+    "`--context task` needs the `tools` target, so these workers still see the conversation.",
+    "Undo the couplings that are listed for this supervisor.",
+)
+STORED_THREADS = Code(
+    "SM114",
+    "stored-threads",
+    "note",
+    "This app may store its threads. One that was paused under the old graph resumes to nothing, "
+    "without an error.",
+    "Before you deploy, run `migrate threads STORE`, and `migrate threads STORE --convert` if it "
+    "lists any.",
+)
+HISTORY_SHRINKS = Code(
+    "SM115",
+    "history-shrinks",
+    "note",
+    "Workers' messages become tool results, so they and the handoffs leave the stored history.",
+    "If you need an audit trail of each worker's steps, turn on tracing.",
+)
+STEP_COUNT = Code(
+    "SM116",
+    "step-count",
+    "note",
+    "The supervisor's own tool calls now count against the recursion limit.",
+    "If you set a tight `recursion_limit`, allow two steps for each of those calls.",
+)
+PARALLEL_HANDOFFS = Code(
+    "SM117",
+    "parallel-handoffs",
+    "note",
+    "Of two handoffs in one turn, the library could run only one. Now both run.",
+    "Turn parallel tool calls off if two workers must not run at once.",
+)
+REDUCER_DUPLICATES = Code(
+    "SM118",
+    "reducer-duplicates",
+    "note",
+    "The library added this key's entries again at each handoff. Now each entry stands once.",
+    "Remove any code that made up for the duplicates.",
+)
+KEY_VANISHES = Code(
+    "SM119",
+    "key-vanishes",
+    "note",
+    "One side writes a state key that the other's schema lacks, so it vanishes at that boundary, "
+    "as it did before.",
+    "Add the key to both schemas if it is meant to cross.",
+)
+RUN_TIME_OPTIONS = Code(
+    "SM120",
+    "run-time-options",
+    "note",
+    "These options are known only at run time, so a helper translates them then.",
+    "For a plainer call and fewer helpers, undo, write the options out, and apply again.",
+)
+PATCHED_IN_TESTS = Code(
+    "SM121",
+    "patched-in-tests",
+    "blocker",
+    "This code patches the library's function, which the migrated module no longer has.",
+    "Patch `create_agent` in that module instead, and change what the test expects of the call.",
+)
+EXPORT_DROPPED = Code(
+    "SM122",
+    "export-dropped",
+    "note",
+    "This module passed the library's function on under `__all__`, and no longer does.",
+    "If another repository imports it from here, migrate that one too.",
+)
+FORWARD_REWORDED = Code(
+    "SM123",
+    "forward-reworded",
+    "note",
+    "`forward_message` keeps its name, argument and effect. Its description is worded anew.",
+    "Edit the description in `create_forward_message_tool` if your model depends on the wording.",
+)
+RESPONSE_NOW_RETURNED = Code(
+    "SM124",
+    "response-now-returned",
+    "note",
+    "Without a `state_schema`, the library made the structured response and then dropped it. Now "
+    "the result has it, under `structured_response`.",
+    "Check any code that reads that key, or that passes the whole result on.",
+)
+UNUSUAL_STATE = Code(
+    "SM125",
+    "unusual-state",
+    "note",
+    "`create_agent` would not hold this state as the library did.",
+    "Make the schema a TypedDict whose `messages` has the reducer `add_messages`.",
+)
+ASYNC_ON_OLD_PYTHON = Code(
+    "SM126",
+    "async-on-old-python",
+    "note",
+    "This project may run on Python 3.10. There, `create_agent` gives its async model calls no "
+    "callbacks, so they are neither traced nor streamed.",
+    "Run the app on Python 3.11 or later.",
+)

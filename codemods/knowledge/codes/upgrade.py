@@ -1,0 +1,118 @@
+"""SM3xx: manifests, and what moving to LangChain 1.x changes."""
+
+from codemods.model.findings import Code
+
+PINS_LIFTED = Code(
+    "SM301",
+    "pins-lifted",
+    "note",
+    "These requirements are raised, because the migrated code needs LangChain 1.x.",
+    "Install them and run your tests. If you pin exact versions, pin the ones that you tested.",
+)
+LOCK_STALE = Code(
+    "SM302",
+    "lock-stale",
+    "note",
+    "This lock file no longer matches its manifest. It is never edited.",
+    "Refresh it with the tool that wrote it.",
+)
+HASHES_NEEDED = Code(
+    "SM303",
+    "hashes-needed",
+    "note",
+    "The new and the raised requirements have no hashes, so pip refuses this file for now.",
+    "Generate the hashes again.",
+)
+LIBRARY_MENTIONED = Code(
+    "SM304",
+    "library-mentioned",
+    "note",
+    "This still names the library, in a place that is not edited.",
+    "Remove it, and install LangChain 1.x in its place.",
+)
+LIBRARY_KEPT = Code(
+    "SM305",
+    "library-kept",
+    "note",
+    "The library stays here, because the project still imports it.",
+    "Migrate what is left, then run `migrate apply` again.",
+)
+MANIFEST_NOT_EDITED = Code(
+    "SM306",
+    "manifest-not-edited",
+    "blocker",
+    "The migrated code will not install from this file, and it cannot be edited.",
+    "Change it by hand.",
+)
+UNKNOWN_PIN = Code(
+    "SM307",
+    "unknown-pin",
+    "note",
+    "This package builds on LangChain, and is held at a release that may not admit 1.x.",
+    "If the requirements don't resolve, raise it to a release that supports LangChain 1.x.",
+)
+PYTHON_RAISED = Code(
+    "SM308",
+    "python-raised",
+    "note",
+    "LangChain 1.x needs Python 3.10, so the project now asks for that.",
+    "Take older versions out of your images and your CI matrix.",
+)
+NO_NEW_HOME = Code(
+    "SM310",
+    "no-new-home",
+    "blocker",
+    "LangChain 1.x removed this name, and no package has it now.",
+    "Replace it, or copy what you need of it into the project.",
+)
+OLD_PATH_NOT_FOLLOWED = Code(
+    "SM311",
+    "old-path-not-followed",
+    "note",
+    "This may reach a path that LangChain 1.x removed, in a way that cannot be rewritten.",
+    "Name the new path.",
+)
+TOOL_ERRORS_KEPT = Code(
+    "SM320",
+    "tool-errors-kept",
+    "note",
+    "Before 1.0, an exception in a tool went back to the model. This file now asks for that.",
+    "To let exceptions end the run, as 1.x does, remove `handle_tool_errors=True` or "
+    "`ToolErrorsToModel()`.",
+)
+TOOL_ERRORS_PROPAGATE = Code(
+    "SM321",
+    "tool-errors-propagate",
+    "note",
+    "Before 1.0, an exception in one of these tools went back to the model. Now it ends the run.",
+    "To keep that, pass the tools as `ToolNode(tools, handle_tool_errors=True)`.",
+)
+RECURSION_LIMIT = Code(
+    "SM322",
+    "recursion-limit",
+    "note",
+    "The default recursion limit was 25 steps and is now about 10,000, so an agent that loops "
+    "runs far longer before it stops.",
+    'Pass `{"recursion_limit": 25}` in the config of each call, or a limit that suits the app.',
+)
+DEFAULT_CHANGED = Code(
+    "SM323",
+    "default-changed",
+    "note",
+    "This relies on a default that 1.x changed.",
+    "Write the old value out to keep it.",
+)
+API_REMOVED = Code(
+    "SM324",
+    "api-removed",
+    "note",
+    "This looks like a method or an argument that 1.x removed.",
+    "If it is LangChain's, use its successor.",
+)
+REACT_WORKER_LEFT = Code(
+    "SM330",
+    "react-worker-left",
+    "note",
+    "This worker stays on `create_react_agent`, which is deprecated and still works.",
+    "Move it to `create_agent` by hand, and compare the two with `migrate check`.",
+)

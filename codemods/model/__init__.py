@@ -1,0 +1,1 @@
+"""The data that every layer shares: sites, findings, facts, edits and files."""

@@ -1,0 +1,1 @@
+"""The emitted helpers, as real source files."""

@@ -1,0 +1,1 @@
+"""Compares what the two sides did."""

@@ -1,0 +1,253 @@
+"""Compares two traces, and says in words which agent lost or gained what."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from equivalence.probes.python.channel import NOT_PASSED_ON
+from equivalence.results import Difference
+from equivalence.scenarios.markers import EARLIER, USER, is_incidental
+from equivalence.scenarios.trace import Ending, Seen, Setup, Step, Trace
+
+DIGEST = re.compile(r"digest [0-9a-f]{8}")
+MORE_IN_VIEW = re.compile(r":(gained|uncut):|:answer:digest$")
+RESPONSE_KEYS = ("structured_response", "structuredResponse")
+LIMIT, OLD_LIMIT = "the run's limit", "25"
+LISTENERS = (":run-callbacks", ":run-tags")
+LIBRARY_FORWARDING = "Forwards the latest message"
+
+
+def between(old: Trace, new: Trace) -> list[Difference]:
+    """The first difference of each id. Ids do not yet have the supervisor's label."""
+    found = [*_steps(old, new)]
+    for number, (before, after) in enumerate(zip(old.endings, new.endings, strict=False), 1):
+        turn = f" in turn {number}" if len(old.endings) > 1 else ""
+        place = len(found)
+        if before.planned and not after.planned:  # A crash explains the steps missing after it.
+            place = next((i for i, one in enumerate(found) if ":count:" in one.id), place)
+        elif before.planned and before.error and not after.error:
+            place = 0  # A swallowed error shifts every later step.
+        found[place:place] = _endings(before, after, turn)
+    if all(one.accepted for one in found) and not old.trouble:
+        for before, after in zip(old.endings, new.endings, strict=False):
+            if DIGEST.findall(before.answer) != DIGEST.findall(after.answer):
+                text = "The final answer was made from different information."
+                found.append(
+                    difference("run", "answer", "digest", text, before.answer, after.answer)
+                )
+    unique: dict[str, Difference] = {}
+    for one in found:
+        unique.setdefault(one.id, one)
+    return list(unique.values())
+
+
+def shortfalls(old: Trace, new: Trace) -> list[Difference]:
+    """For a long run: with fewer messages, more of it rightly fits a window that the app sets."""
+    return [one for one in between(old, new) if not MORE_IN_VIEW.search(one.id)]
+
+
+def newly_invalid(old: Trace, new: Trace) -> list[Difference]:
+    """For a scenario in which the sides may rightly differ: only what would break."""
+    excused = {step.agent for step in old.steps}
+    found = [_invalid(step, "") for step in new.steps if step.agent not in excused]
+    for before, after in zip(old.endings, new.endings, strict=False):
+        found += _endings(before, after, "")
+    return found
+
+
+def difference(
+    agent: str, kind: str, subject: str, text: str, old: str = "", new: str = ""
+) -> Difference:
+    return Difference(":".join(map(slug, (agent, kind, subject))), text, old, new)
+
+
+def slug(words: str) -> str:
+    plain = words.replace("'s", "").removeprefix("the ")
+    return re.sub(r"[^\w/.]+", "-", plain).strip("-")
+
+
+def _steps(old: Trace, new: Trace) -> Iterator[Difference]:
+    ours: dict[tuple[str, str], list[Step]] = {}
+    for step in new.steps:
+        ours.setdefault((step.agent, step.kind), []).append(step)
+    totals = Counter((step.agent, step.kind) for step in old.steps)
+    counts: Counter[tuple[str, str]] = Counter()
+    for before in old.steps:
+        key = before.agent, before.kind
+        counts[key] += 1
+        if counts[key] <= len(ours.get(key, ())):
+            yield from _step(before, ours[key][counts[key] - 1], counts[key])
+        else:
+            yield _count(*key, totals[key], len(ours.get(key, ())))
+    # Where the old app broke off, it does not show what should come next.
+    for key, steps in ours.items() if not old.trouble else ():
+        if len(steps) > totals[key]:
+            yield _count(*key, totals[key], len(steps))
+
+
+def _count(agent: str, kind: str, before: int, after: int) -> Difference:
+    doing = {"input": "was started", "model call": "called its model", "tool call": "ran a tool"}
+    text = f"{agent} {doing[kind]} {_times(before)} before, and {_times(after)} now."
+    return difference(agent, "count", kind, text, str(before), str(after))
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
+
+
+def _step(old: Step, new: Step, number: int) -> Iterator[Difference]:
+    agent = old.agent
+    when = f"in its {old.kind}" + (f" {number}" if number > 1 or old.kind != "input" else "")
+    if old.tool != new.tool:
+        text = f"{agent} ran {new.tool} where it ran {old.tool}."
+        yield difference(agent, "ran", old.tool, text, old.tool, new.tool)
+    elif old.bound != new.bound:
+        text = f"{agent}'s tool {old.tool} is made with other values than before."
+        yield difference(agent, "ran", old.tool, text)
+    if old.setup and new.setup:
+        yield from _setup(agent, old.setup, new.setup)
+    yield from _seen(agent, old.seen, new.seen, when, first=number == 1)
+    if old.last and not new.last and old.last in {seen.label for seen in new.seen}:
+        text = f"{agent} no longer has {old.last} as the last message {when}."
+        yield difference(agent, "last", "message", text)
+    if new.unpaired and not old.unpaired:
+        yield _invalid(new, f" {when}")
+    yield from _named(agent, "key", "the state key {}", old.keys, new.keys, f" {when}")
+
+
+def _invalid(step: Step, when: str) -> Difference:
+    text = f"{step.agent} sends an invalid request{when}: {step.unpaired[0]}."
+    return difference(step.agent, "pairing", "tool calls", text)
+
+
+def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
+    if old.model != new.model:
+        text = f"{agent}'s model was {old.model}, and is {new.model}."
+        yield difference(agent, "changed", "model", text, old.model, new.model)
+    if old.prompt != new.prompt:
+        text = f"{agent}'s system prompt changed: {_change(old.prompt, new.prompt)}."
+        yield difference(agent, "changed", "prompt", text, old.prompt, new.prompt)
+    for found in _named(agent, "tool", "the tool {}", old.tools, new.tools):
+        if _is_reworded_forwarding(found):
+            text = f"For {agent}, forward_message is described in other words, as intended."
+            found = replace(found, text=text, accepted=True)
+        yield found
+    for found in _named(agent, "setting", "the setting {}", old.settings, new.settings):
+        if found.id.endswith(f":{slug(LIMIT)}") and (found.old, found.new) == (OLD_LIMIT, ""):
+            text = (
+                f"{agent} had a limit of {OLD_LIMIT} steps, once LangGraph's default, and has none."
+            )
+            found = replace(found, id=f"{found.id}-default", text=text, accepted=True)
+        elif found.id.endswith(LISTENERS) and f'"{NOT_PASSED_ON}"' in new.settings.values():
+            text = (
+                f"On Python 3.10, create_agent gives {agent}'s async model calls no callbacks or "
+                "tags, so they are neither traced nor streamed. Python 3.11 mends that."
+            )
+            found = replace(found, id=f"{found.id}-python", text=text, accepted=True)
+        yield found
+
+
+def _is_reworded_forwarding(found: Difference) -> bool:
+    """The library's description of its tool is the library's text, so a migration has its own."""
+    old, new = (json.loads(text or "{}") for text in (found.old, found.new))
+    was_the_librarys = old.pop("description", "").startswith(LIBRARY_FORWARDING)
+    return was_the_librarys and bool(new.pop("description", "")) and old == new
+
+
+def _named(
+    agent: str, kind: str, what: str, old: Mapping[str, str], new: Mapping[str, str], when: str = ""
+) -> Iterator[Difference]:
+    for name in sorted({*old, *new}):
+        before, after = old.get(name, ""), new.get(name, "")
+        thing = name if name.startswith("the ") else what.format(name)
+        if not after:
+            yield difference(agent, kind, name, f"{agent} lost {thing}{when}.", before, after)
+        elif not before:
+            yield difference(agent, kind, name, f"{agent} gained {thing}{when}.", before, after)
+        elif before != after:
+            text = f"For {agent}, {thing} changed{when}: {_change(before, after)}."
+            yield difference(agent, kind, name, text, before, after)
+
+
+def _seen(
+    agent: str, old: Sequence[Seen], new: Sequence[Seen], when: str, *, first: bool
+) -> Iterator[Difference]:
+    """`first` means that no handoff has come before, so a trimmed history is trimmed alike."""
+    before, after = {s.label: s for s in old}, {s.label: s for s in new}
+    for label, was in before.items():
+        now = after.get(label)
+        if now is None:
+            yield difference(agent, "lost", was.topic, f"{agent} lost {label} {when}.")
+        elif was.whole != now.whole:
+            kind, verb = ("cut", "only part") if was.whole else ("uncut", "all, not just part,")
+            yield difference(agent, kind, was.topic, f"{agent} gets {verb} of {label} {when}.")
+        elif now.copies > was.copies:
+            text = f"{agent} gets {label} {now.copies} times {when}."
+            yield difference(agent, "repeated", was.topic, text, str(was.copies), str(now.copies))
+        elif was.role != now.role and (was.topic == USER or now.role in ("user", "system")):
+            text = f"{agent} gets {label} in the role {now.role}, not {was.role}, {when}."
+            yield difference(agent, "role", was.topic, text, was.role, now.role)
+        elif was.role == now.role and was.wording != now.wording:
+            change = _change(was.wording or f"<{label}>", now.wording or f"<{label}>")
+            text = f"{agent} gets {label} in other words {when}: {change}."
+            yield difference(agent, "wording", was.topic, text, was.wording, now.wording)
+        elif was.role == now.role and was.speaker != now.speaker:
+            text = f"{agent} gets {label} from {now.speaker!r}, not {was.speaker!r}, {when}."
+            yield difference(agent, "speaker", was.topic, text, was.speaker, now.speaker)
+    for label, now in after.items():
+        if label not in before and (
+            not is_incidental(now.topic) or (first and now.topic == EARLIER)
+        ):
+            yield difference(agent, "gained", now.topic, f"{agent} gained {label} {when}.")
+    was_order = [label for label in before if label in after]
+    now_order = [label for label in after if label in before]
+    if was_order != now_order:
+        text = f"{agent} gets the conversation in another order {when}."
+        yield difference(
+            agent, "order", "messages", text, "; ".join(was_order), "; ".join(now_order)
+        )
+
+
+def _endings(old: Ending, new: Ending, turn: str) -> Iterator[Difference]:
+    if not old.planned:
+        return
+    if old.error != new.error or not new.planned:
+        before = f"raised {old.error}" if old.error else "finished"
+        after = f"raises {new.error}: {new.error_text}" if new.error else "finishes"
+        text = f"The old app {before}{turn}; the new one {after}."
+        yield difference("run", "error", new.error or "none", text, old.error, new.error)
+    if old.pauses != new.pauses:
+        before, after = ("; ".join(one.pauses) or "no pause" for one in (old, new))
+        text = f"The run pauses differently{turn}: {_change(before, after)}."
+        yield difference("run", "changed", "pauses", text, before, after)
+    if old.error or new.error:
+        return
+    if old.wording != new.wording:
+        text = f"The final answer changed{turn}: {_change(old.wording, new.wording)}."
+        yield difference("run", "answer", "text", text, old.answer, new.answer)
+    elif old.speaker != new.speaker:
+        text = f"The final message{turn} was from {old.speaker!r}, and is from {new.speaker!r}."
+        yield difference("run", "answer", "speaker", text, old.speaker, new.speaker)
+    yield from _seen(
+        "The stored conversation", old.stored, new.stored, turn.strip() or "at the end", first=True
+    )
+    # Without a state schema, the library made the structured response and then dropped it.
+    kept = {k: value for k, value in new.keys.items() if k in old.keys or k not in RESPONSE_KEYS}
+    yield from _named("The result", "key", "the state key {}", old.keys, kept, turn)
+
+
+def _change(old: str, new: str) -> str:
+    """The two texts from a little before where they part."""
+    same = next(
+        (i for i, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None
+    )
+    start = max(0, (min(len(old), len(new)) if same is None else same) - 30)
+
+    def excerpt(text: str) -> str:
+        piece = ("..." if start else "") + text[start : start + 90]
+        piece += "..." if len(text) > start + 90 else ""
+        return piece if piece in ("true", "false") else json.dumps(piece, ensure_ascii=False)
+
+    return f"it was {excerpt(old)}, and is {excerpt(new)}"

@@ -1,0 +1,1 @@
+"""Finds an app's supervisors, and gets the app to build them."""

@@ -1,0 +1,193 @@
+"""Loads a side: tries entry points until each supervisor is built."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import PurePosixPath
+
+from equivalence.discovery.advice import explain, never_built
+from equivalence.discovery.language import Entry, Site
+from equivalence.discovery.matching import Subject
+from equivalence.discovery.teams import Graphs
+from equivalence.probes.python.channel import Json
+from equivalence.process import Probe, ProbeEnded
+from equivalence.results import LoadFailure, Verdict
+
+MAX_TRIES = 5
+
+
+@dataclass(frozen=True)
+class Load:
+    """An entry point that the old side ran, with the errors that it had there."""
+
+    entry: Entry
+    errors: tuple[str, ...]
+    made_up: tuple[str, ...] = ()
+    """Parameters of its factory that got stand-ins."""
+
+
+class App:
+    """What has been loaded into one probe."""
+
+    def __init__(self, probe: Probe, before_load: Callable[[Entry], None] | None = None) -> None:
+        self.probe = probe
+        self.graphs = Graphs()
+        self.failures: dict[Entry, list[Json]] = {}
+        self._before_load = before_load
+        self._served_files: set[str] = set()
+        self._made_up: dict[Entry, tuple[str, ...]] = {}
+        self._dummies: tuple[str, ...] = ()
+
+    def load(self, entry: Entry) -> None:
+        if entry in self.failures:
+            return
+        if self._before_load and not self.probe.ended:
+            self._before_load(entry)
+        try:
+            reply = self.probe.request({"type": "load", **asdict(entry)})
+        except ProbeEnded as ended:
+            reply = {"failures": [{"where": ended.where, "why": str(ended), "fatal": True}]}
+        if "fault" in reply:
+            reply = {"failures": [{"why": reply["fault"], "fatal": True}]}
+        self.failures[entry] = reply["failures"]
+        self._made_up[entry] = tuple(reply.get("made_up", ()))
+        if "graphs" in reply:
+            way = [str(entry), *["as a script"] * entry.main, *entry.dummies]
+            self.graphs.update(reply["graphs"], " ".join(way))
+
+    @property
+    def loads(self) -> tuple[Load, ...]:
+        return tuple(
+            Load(entry, tuple(failure["why"] for failure in failures), self._made_up[entry])
+            for entry, failures in self.failures.items()
+        )
+
+    def build(self, sites: Iterable[Site]) -> list[LoadFailure]:
+        """Try each site's entry points in turn. Returns why some were not built."""
+        failures = []
+        for site in sites:
+            count = len(self.graphs.with_teams())
+            tried = self._try(site, count)
+            for _ in range(MAX_TRIES):
+                wanted = self._unset_variables(tried)
+                if not wanted or self._is_built(site, count):
+                    break
+                self._dummies += wanted
+                tried = self._try(site, count)
+            failure = self._first_failure(tried, self._is_built(site, count))
+            if failure:
+                failures.append(failure)
+            elif site.certain and not self._is_built(site, count):
+                line = site.lines[0] if site.lines else 0
+                failures.append(never_built(site.file, line, site.attempts))
+        return list({(failure.where, failure.why): failure for failure in failures}.values())
+
+    def subjects(self, files: set[str] | None) -> list[tuple[Subject, Json]]:
+        """The top-level supervisors. Those not made by the library count only in `files`."""
+        led = [
+            graph
+            for graph in self.graphs.with_teams()
+            if graph["team"]["library"] or files is None or graph["file"] in files
+        ]
+        top = self.graphs.top_level(led)
+        ranks: Counter[object] = Counter()
+        per_file: Counter[str] = Counter()
+        first_entry: dict[object, str] = {}
+        subjects = []
+        for graph in led:
+            team, entry = self.graphs.team(graph), self.graphs.entry_of[graph["id"]]
+            team = replace(
+                team, served=graph["file"] in self._served_files or not graph["compiled"]
+            )
+            kind = entry, frozenset((*team.handoff_tools, *team.tools, *team.control_tools))
+            ranks[kind] += 1
+            # A file that is imported and then run as a script builds its supervisors twice.
+            same = graph["file"], graph["line"], repr(team)
+            if graph in top and first_entry.setdefault(same, entry) == entry:
+                file = graph["file"] or entry
+                per_file[file] += 1
+                label = file if per_file[file] == 1 else f"{file}#{per_file[file]}"
+                names = tuple(graph.get("names", ()))
+                subject = Subject(label, file, graph["line"], entry, ranks[kind] - 1, team, names)
+                subjects.append((subject, graph))
+        return subjects
+
+    def error_in(self, subject: Subject) -> str:
+        """What went wrong on the last try of the supervisor's own file."""
+        own = [found for entry, found in self.failures.items() if entry.file == subject.file]
+        return next((f"{f['why']} ({f.get('where')})" for found in own[-1:] for f in found), "")
+
+    def _try(self, site: Site, count_before: int) -> list[Entry]:
+        attempts = [replace(entry, dummies=self._dummies) for entry in site.attempts]
+        for entry in attempts:
+            if self._is_built(site, count_before, compiled=True):
+                break
+            self.load(entry)
+        for entry in site.served:
+            self._served_files.add(site.file)
+            self.load(replace(entry, dummies=self._dummies))
+        return attempts
+
+    def _unset_variables(self, entries: Iterable[Entry]) -> tuple[str, ...]:
+        """Those that may lie behind the first failure. Later failures often follow from it."""
+        failures = (failure for entry in entries for failure in self.failures.get(entry, ()))
+        unset = next(failures, {}).get("unset", ())
+        return tuple(name for name in dict.fromkeys(unset) if name not in self._dummies)
+
+    def _is_built(self, site: Site, count_before: int, *, compiled: bool = False) -> bool:
+        teams = self.graphs.with_teams()
+        first, last = site.lines or (0, float("inf"))
+        here = [g for g in teams if g["file"] == site.file and first <= g["line"] <= last]
+        found = here or ([] if site.lines else teams[count_before:])
+        return any(graph["compiled"] or not compiled for graph in found)
+
+    def _first_failure(self, entries: Iterable[Entry], built: bool) -> LoadFailure | None:
+        for entry in entries:
+            for failure in self.failures.get(entry, ()):
+                if not built or failure.get("fatal"):
+                    return explain(self.probe.name, entry, failure, Verdict.UNCHECKED)
+        return None
+
+
+def notes_on(loads: Sequence[Load], reported: Collection[str]) -> Iterator[str]:
+    """What a reader should know of how the old app was loaded, beyond the failures reported."""
+    dummies = loads[-1].entry.dummies if loads else ()
+    if dummies:
+        yield f"To load the app, dummy values were given to {', '.join(dummies)}."
+    for load in {replace(load.entry, dummies=()): load for load in loads}.values():
+        if load.made_up and not load.errors:
+            yield (
+                f"{load.entry} was called with stand-ins for {', '.join(load.made_up)}. "
+                "To check it with the app's own, give the arguments in `entry`."
+            )
+        if load.errors and set(reported).isdisjoint(load.errors):
+            yield (
+                f"Part of {load.entry} failed in the old app too, and was passed over: "
+                f"{load.errors[0]}"
+            )
+
+
+def parse_entry(text: str) -> Entry:
+    file, _, name = text.partition(":")
+    return Entry(PurePosixPath(file.strip().replace("\\", "/")).as_posix(), name.strip())
+
+
+def site_for(entry: Entry) -> Site:
+    """A site for an entry point from the settings. A bare file is imported, then run."""
+    attempts = (entry,) if entry.name else (entry, Entry(entry.file, main=True))
+    return Site(entry.file if not entry.name else str(entry), None, attempts)
+
+
+def new_failures(old: Iterable[Load], new: App) -> list[LoadFailure]:
+    """What goes wrong on the new side only."""
+    found = []
+    for load in old:
+        failures = new.failures.get(load.entry, [])
+        kinds = {error.partition(":")[0] for error in load.errors}
+        for failure in failures:
+            why = failure["why"]
+            worse = len(failures) > len(load.errors) or why.partition(":")[0] not in kinds
+            if worse and why not in load.errors:
+                found.append(explain("new", load.entry, failure, Verdict.DIFFERENT))
+                break
+    return list({(failure.where, failure.why): failure for failure in found}.values())

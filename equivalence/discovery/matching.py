@@ -1,0 +1,67 @@
+"""Finds the new graph that stands for an old supervisor, whoever wrote it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from equivalence.discovery.teams import Graphs, Team
+from equivalence.probes.python.channel import Json
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A top-level supervisor of the old side."""
+
+    label: str
+    file: str
+    line: int
+    entry: str
+    rank: int
+    """How many supervisors with the same handoff tools its entry point made before it."""
+    team: Team
+    variables: tuple[str, ...] = ()
+    """`file:name` of each module-level variable that holds it."""
+
+
+def counterparts(subjects: Sequence[Subject], graphs: Graphs) -> dict[str, Json | None]:
+    """By label. What another supervisor's entry point made cannot stand in for a missing one."""
+    entries = {subject.entry for subject in subjects}
+    return {one.label: _counterpart(one, graphs, entries - {one.entry}) for one in subjects}
+
+
+def _counterpart(subject: Subject, graphs: Graphs, other_entries: set[str]) -> Json | None:
+    """The graph from the same entry point with the likeliest tools. Among equals, order decides."""
+    team = subject.team
+    wanted = {*team.handoff_tools, *team.tools, *team.control_tools}
+    workers = {worker.name for worker in team.workers}
+    candidates = [
+        graph
+        for graph in _candidates(graphs, workers)
+        if graph["file"] == subject.file or graphs.entry_of[graph["id"]] not in other_entries
+    ]
+
+    def likeness(graph: Json) -> tuple[float, ...]:
+        tools = {tool["name"] for tool in graphs.lead(graph)["tools"]}
+        led = {worker["name"] for worker in (graph.get("team") or {}).get("workers", ())}
+        # What callers import must be judged, even if a better graph lies beside it.
+        exported = not set(subject.variables).isdisjoint(graph.get("names", ()))
+        if not (tools & team.handoff_tools or led & workers or exported):
+            return ()
+        same_entry = graphs.entry_of[graph["id"]] == subject.entry
+        shared = len(tools & team.handoff_tools)
+        return same_entry, exported, shared, -len(tools ^ wanted), len(led & workers)
+
+    best = max(map(likeness, candidates), default=())
+    equals = [graph for graph in candidates if likeness(graph) == best]
+    return equals[min(subject.rank, len(equals) - 1)] if best else None
+
+
+def _candidates(graphs: Graphs, workers: set[str]) -> list[Json]:
+    """Agents with tools; or, where the workers are nodes beside such an agent, the whole graph."""
+    everything = list(graphs.by_id.values())
+    wholes = [
+        graph
+        for graph in everything
+        if not graph["tools"] and graphs.lead(graph)["tools"] and workers & set(graph["nodes"])
+    ]
+    inner = {graphs.lead(graph)["id"] for graph in wholes}
+    return [g for g in everything if g in wholes or (g["tools"] and g["id"] not in inner)]

@@ -1,0 +1,77 @@
+"""The files of a TypeScript or JavaScript project, and which of them import which."""
+
+import json
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+from equivalence.discovery.sources import source_files
+
+TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
+SUFFIXES = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
+LIBRARY = b"@langchain/langgraph-supervisor"
+SIGNS_OF_MIGRATION = re.compile(rb"subagentTool|taskTool|supervisor(Graph|Arguments)|transfer_to_")
+IMPORT = re.compile(rb"""\b(?:from|import|require)\s*\(?\s*["']((?:\.|[@~#]/)[^"'\n]*)["']""")
+ALIAS = re.compile(r"[@~#]/")
+TEST = re.compile(r"(^|/)(__tests__|__mocks__)/|\.(test|spec|d)\.\w+$")
+
+
+def _module(path: str) -> str:
+    return re.sub(r"(/index)?(\.[cm]?[jt]sx?)?$", "", path, count=1)
+
+
+class Project:
+    """Files are named by their path from the folder, with forward slashes."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        paths = {p.relative_to(folder).as_posix(): p for p in source_files(folder, SUFFIXES)}
+        self.sources = {name: p.read_bytes() for name, p in paths.items() if not TEST.search(name)}
+
+    def using_library(self) -> list[str]:
+        return [name for name, source in self.sources.items() if LIBRARY in source]
+
+    def looking_migrated(self) -> list[str]:
+        return [name for name, source in self.sources.items() if SIGNS_OF_MIGRATION.search(source)]
+
+    @cached_property
+    def _imports(self) -> dict[str, list[str]]:
+        """Importing files by module. An aliased module is keyed by the end of its path."""
+        importers = defaultdict(list)
+        for name, source in self.sources.items():
+            for match in IMPORT.findall(source):
+                target = match.decode(errors="replace")
+                if ALIAS.match(target):
+                    module = target[1:]
+                else:
+                    module = posixpath.normpath(posixpath.join(posixpath.dirname(name), target))
+                importers[_module(module)].append(name)
+        return importers
+
+    def importers(self, file: str) -> list[str]:
+        """The files that import `file`, directly or not, nearest first."""
+        reached = [file]
+        for name in reached:
+            own = _module(name)
+            for module, importers in self._imports.items():
+                if module == own or (module.startswith("/") and f"/{own}".endswith(module)):
+                    reached.extend(one for one in dict.fromkeys(importers) if one not in reached)
+        return reached[1:]
+
+    def served_graphs(self, file: str) -> list[tuple[str, str]]:
+        """The files and exports named by each langgraph.json in the folders above `file`."""
+        graphs = []
+        for parent in Path(file).parents:
+            try:
+                listed = json.loads((self.folder / parent / "langgraph.json").read_bytes())
+                targets = [
+                    g["path"] if isinstance(g, dict) else g for g in listed["graphs"].values()
+                ]
+                pairs = [target.partition(":")[::2] for target in targets]
+            except (OSError, ValueError, LookupError, TypeError, AttributeError):
+                continue
+            for path, name in pairs:
+                graphs.append((posixpath.normpath((parent / path).as_posix()), name or "default"))
+        return graphs

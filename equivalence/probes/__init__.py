@@ -1,0 +1,1 @@
+"""The code that runs inside an app's process, for each language."""

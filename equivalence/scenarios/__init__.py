@@ -1,0 +1,1 @@
+"""The conversations to play, and the scripted models that play them."""

@@ -1,0 +1,208 @@
+"""The scripted models and tools. Each answer is a digest of what the agent was shown."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from equivalence.discovery.teams import Route, Team
+from equivalence.probes.python.channel import Json
+from equivalence.scenarios.catalog import FIRST_TOOLS, Turn
+from equivalence.scenarios.examples import example
+from equivalence.scenarios.markers import (
+    FILLER,
+    REMARK,
+    Facts,
+    image_block,
+    is_incidental,
+    lengthy,
+    short_hash,
+)
+from equivalence.scenarios.speakers import Agent, Cast
+from equivalence.scenarios.trace import Step
+
+RUNAWAY_CALLS = 20
+BUSY_CALLS = 5
+MAX_MODEL_CALLS = 300
+PLANNED = "a failure that the scenario planned"
+LONG_ANSWER = 24_000
+
+
+class Actors:
+    """Plays every model and tool for one turn."""
+
+    def __init__(self, team: Team, turn: Turn, facts: Facts, cast: Cast, number: int) -> None:
+        self._turn, self._facts, self._cast, self._number = turn, facts, cast, number
+        self._plans = {at: _plan(one, at, turn.route) for at, one in team.teams()}
+        self._real = {
+            *(tool for _, one in team.teams() for tool in (*one.handoff_tools, *one.control_tools)),
+            *(tool for _, worker in team.walk() for tool in worker.control_tools),
+        }
+        self._calls: Counter[str] = Counter()
+        self._model_calls = self._call_ids = self._handoffs = 0
+        self._control_tool = turn.control_tool
+        self._interrupted = self._failed = False
+
+    def model(self, agent: Agent, request: Json, step: Step, runnable: Collection[str]) -> Json:
+        """The reply to a model call. `runnable` are the tools that the calling graph has."""
+        self._model_calls += 1
+        if self._model_calls > MAX_MODEL_CALLS:
+            return {"raise": "error", "text": f"more than {MAX_MODEL_CALLS} model calls in a turn"}
+        offered = {tool["name"]: tool for tool in request["tools"]}
+        usable = {name: tool for name, tool in offered.items() if name in runnable}
+        if agent.leads and (calls := self._leading_calls(agent, usable, request["settings"])):
+            hands_off = calls[0]["name"] in agent.leads.handoff_tools
+            remark = (
+                self._facts.plant(f"{agent.name}'s {REMARK}", "Your turn.") if hands_off else ""
+            )
+            return {"content": remark, "tool_calls": calls}
+        if not agent.leads and (call := self._work(agent, usable)):
+            return {"content": "", "tool_calls": [call]}
+        if self._is_struck(agent) and (trouble := self._trouble(request)):
+            return trouble
+        answer = self._answer(agent, step, request.get("resumed"))
+        forms = [tool for name, tool in offered.items() if name not in runnable]
+        if forms and _is_forced(request["settings"].get("tool_choice")):
+            return {"content": "", "tool_calls": [self._call(forms[0], answer)]}
+        if request.get("schema"):
+            parsed = example(request["schema"], answer)
+            return {"content": json.dumps(parsed), "tool_calls": [], "parsed": parsed}
+        return {"content": self._content(agent, answer), "tool_calls": []}
+
+    def tool(self, agent: Agent, request: Json) -> Json:
+        name, turn = request["name"], self._turn
+        if request["control"] or name in self._real:
+            return {"real": True}
+        stop = (*agent.route, name) if agent.leads else agent.route
+        if turn.event == "tool error" and stop == turn.route[-1]:
+            return {"raise": "error", "text": PLANNED}
+        topic = f"the result of {agent.name}'s {name}"
+        if name in turn.tool_results:
+            return {"content": self._facts.adopt(topic, turn.tool_results[name])}
+        return {"content": self._facts.plant(topic, f"The tool found this. {FILLER[:120]}")}
+
+    def _leading_calls(self, agent: Agent, usable: dict[str, Json], settings: Json) -> list[Json]:
+        count = 1
+        if self._turn.event == "parallel" and not agent.route:
+            count = 0 if _forbids_parallel_calls(settings) else 2
+        return [call for _ in range(count) if (call := self._lead(agent, usable))]
+
+    def _lead(self, agent: Agent, usable: dict[str, Json]) -> Json | None:
+        assert agent.leads
+        plan = self._plans[agent.route]
+        while plan and usable:
+            stop = plan.pop(0)
+            worker = agent.leads.worker(stop)
+            name = worker.tool if worker else stop
+            if name not in usable:
+                continue
+            if worker:
+                self._handoffs += not worker.team
+                self._cast.called[agent.route] = stop
+                self._forget_calls("/".join((*agent.route, stop)))
+            if name == "forward_message":
+                return self._call(usable[name], self._cast.called.get(agent.route, ""))
+            return self._call_marked(agent, usable[name])
+        return None
+
+    def _work(self, agent: Agent, usable: dict[str, Json]) -> Json | None:
+        plain = [usable[name] for name in sorted(usable) if name not in self._real]
+        wanted = self._turn.tool_calls
+        if self._turn.event == "runaway" and self._is_struck(agent):
+            wanted = RUNAWAY_CALLS
+        elif self._turn.event == "busy" and self._handoffs == 1:
+            wanted = BUSY_CALLS
+        elif wanted is None:
+            named = [tool for tool in plain if tool["name"] in self._turn.tool_results]
+            plain = named or plain[:FIRST_TOOLS]
+            wanted = len(plain)
+        made = self._calls[agent.name]
+        if plain and made < wanted:
+            self._calls[agent.name] += 1
+            return self._call_marked(agent, plain[made % len(plain)])
+        if self._control_tool in usable:
+            tool, self._control_tool = usable[self._control_tool], ""
+            return self._call_marked(agent, tool)
+        return None
+
+    def _forget_calls(self, worker: str) -> None:
+        for name in [name for name in self._calls if f"{name}/".startswith(f"{worker}/")]:
+            del self._calls[name]
+
+    def _is_struck(self, agent: Agent) -> bool:
+        if not self._turn.route:
+            return agent.leads is not None and not self._failed
+        return not agent.leads and self._turn.route[-1:] == (agent.route,)
+
+    def _trouble(self, request: Json) -> Json | None:
+        event = self._turn.event
+        if event in ("error", "validation"):
+            self._failed = True
+            return {"raise": event, "text": PLANNED}
+        if event == "interrupt" and not self._interrupted:
+            self._interrupted = "resumed" in request
+            return None if self._interrupted else {"interrupt": PLANNED}
+        return None
+
+    def _answer(self, agent: Agent, step: Step, resumed: object) -> str:
+        topic, given = f"{agent.name}'s answer", self._turn.answers
+        own_name = agent.leads.supervisor if agent.leads else "".join(agent.route[-1:])
+        for name in (agent.name, "/".join(agent.route), *agent.route[-1:], own_name):
+            if name in given:
+                return self._facts.adopt(topic, given[name])
+        labels = {seen.label for seen in step.seen if seen.whole and not is_incidental(seen.topic)}
+        shown = [fact for fact in self._facts.all if fact.label in labels]
+        prompt = step.setup.prompt if step.setup else ""
+        texts = sorted(fact.text if fact.scripted else fact.label for fact in shown)
+        legible = re.sub(r"[^A-Za-z0-9 _/.-]", "", agent.name)  # Nothing that JSON would escape.
+        body = f"{legible} answers with digest {short_hash(prompt, texts, resumed)}."
+        rest = lengthy(LONG_ANSWER) if self._turn.event == "long" else FILLER.strip()
+        answer = self._facts.plant(topic, f"{body} {rest}" if agent.route else body)
+        # What the user's script says is passed on in full, so that `expect` can find it.
+        scripted = {*given.values(), *self._turn.tool_results.values()}
+        return " ".join([answer, *(fact.text for fact in shown if fact.text in scripted)])
+
+    def _content(self, agent: Agent, answer: str) -> str | list[Json]:
+        if not self._is_struck(agent) or self._turn.event not in ("blocks", "image"):
+            return answer
+        if self._turn.event == "image":
+            return [{"type": "text", "text": answer}, image_block(agent.name)]
+        thought = self._facts.plant(f"{agent.name}'s hidden reasoning")
+        thinking = {"type": "thinking", "thinking": thought, "signature": "scripted"}
+        return [thinking, {"type": "text", "text": answer}]
+
+    def _call_marked(self, agent: Agent, tool: Json) -> Json:
+        takes_arguments = (tool.get("parameters") or {}).get("properties")
+        topic = f"{agent.name}'s arguments for {tool['name']}"
+        return self._call(tool, self._facts.plant(topic) if takes_arguments else "")
+
+    def _call(self, tool: Json, text: str) -> Json:
+        arguments = example(tool.get("parameters") or {"type": "object"}, text)
+        self._call_ids += 1
+        return {
+            "id": f"call_{self._number}_{self._call_ids}",
+            "name": tool["name"],
+            "args": arguments if isinstance(arguments, dict) else {},
+        }
+
+
+def _plan(team: Team, at: Route, route: Sequence[Route]) -> list[str]:
+    """One supervisor's part of the route. It enters a nested team once for a run of stops."""
+    plan: list[str] = []
+    for stop in route:
+        if stop[: len(at)] == at and len(stop) > len(at):
+            name = stop[len(at)]
+            if not (len(stop) > len(at) + 1 and plan[-1:] == [name]):
+                plan.append(name)
+    return plan
+
+
+def _forbids_parallel_calls(settings: Json) -> bool:
+    choice = settings.get("tool_choice")
+    by_choice = isinstance(choice, dict) and choice.get("disable_parallel_tool_use")
+    return bool(by_choice) or settings.get("parallel_tool_calls") is False
+
+
+def _is_forced(tool_choice: object) -> bool:
+    kind = tool_choice.get("type", "tool") if isinstance(tool_choice, dict) else tool_choice
+    return kind not in (None, False, "auto", "none")

@@ -1,0 +1,248 @@
+"""The marked texts that a scenario plants, and finding them again in a conversation."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from equivalence.compare.volatile import steady
+from equivalence.probes.python.channel import Json
+from equivalence.scenarios.trace import Seen
+
+MARKER = re.compile(r"mk[0-9a-f]{8}")
+RECEIPT = re.compile(r"(Successfully transferred|Transferring back) ")
+RECEIPTS = re.compile(rf"{RECEIPT.pattern}[^\n.]*|No result is available for this call")
+# Longer than a label in a transcript. A result that holds no answer may be a longer receipt.
+SENTENCE = re.compile(r"(?:[^\W\d_]+,? ){4,}[^\W\d_]+")
+WORDS_OF_A_RECEIPT = 12
+ABOUT_A_HANDOFF = re.compile(
+    r"transfer|hand|delegat|rout|pass|control|agent|worker|tool|call|result|respon|output"
+    r"|complete|finish|interrupt|cancel|fail|error|forward",
+    re.IGNORECASE,
+)
+# The library's words for this are its own, so a migration has others.
+NOTHING_TO_FORWARD = re.compile(r"Could not find (a )?message from ")
+EDGE = 24
+# Long enough that a cut to a preview's length loses the closing marker.
+FILLER = "Some detail follows so that the text has a realistic length. " * 9
+
+# What filters and careless formatting damage.
+ODDITIES = (
+    "Grüße aus Köln.",
+    "    An indented line with <b>markup</b> and {braces}.",
+    "Write to someone@example.invalid, or see https://example.invalid/help.",
+)
+
+USER = "the user's message"
+EARLIER = "an earlier message"
+REMARK = "remark with the handoff"
+
+
+def short_hash(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
+
+
+def lengthy(characters: int) -> str:
+    return "\n\n".join([FILLER * (characters // len(FILLER)), *ODDITIES, "That is all."])
+
+
+def image_block(sender: str) -> Json:
+    url = f"https://example.invalid/mk{short_hash(sender)}.png"
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+def is_incidental(topic: str) -> bool:
+    """With fewer handoff messages, an agent may rightly see more of these. It may lose none."""
+    return topic == EARLIER or topic.endswith(REMARK)
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A text that should reach the same agents on both sides."""
+
+    label: str
+    topic: str
+    text: str
+    scripted: bool
+    marker: str = ""
+    """Empty for a text of the app's or the user's."""
+
+    def find(self, text: str) -> tuple[int, bool]:
+        """Where it starts, or -1, and whether it is whole. A transcript may indent or quote it."""
+        if (start := text.find(self.text)) >= 0:
+            return start, True
+        if not self.scripted:
+            return -1, False
+        start = max(text.find(self.text[:EDGE]), text.find(self.text[-EDGE:]))
+        return start, start >= 0 and _has_lines(text, self.text.splitlines())
+
+
+def _has_lines(text: str, lines: Sequence[str]) -> bool:
+    """Whether they are all there, each on a line of its own."""
+    rows = iter(re.split(r"\n|\\n", text))
+    spellings = ((line, json.dumps(line)[1:-1]) for line in lines if line)
+    return all(any(one in row or other in row for row in rows) for one, other in spellings)
+
+
+class Facts:
+    """The facts of one run. Labels count up by topic, so they match across the sides."""
+
+    def __init__(self, handoff_tools: Collection[str], names: Collection[str], folder: str) -> None:
+        """`names` are those of the agents, which a transcript may put before each line."""
+        self.all: list[Fact] = []
+        self._handoff_tools, self._names, self._folder = handoff_tools, names, folder
+        self._counts: Counter[str] = Counter()
+        self._texts: set[str] = set()
+        self._read: dict[tuple[str, ...], tuple[Seen, ...]] = {}
+
+    def plant(self, topic: str, body: str = "") -> str:
+        """A new text with a marker at each end."""
+        label = self._label(topic)
+        marker = f"mk{short_hash(label)}"
+        text = f"{marker} {body} {marker}z" if body else marker
+        self._add(Fact(label, topic, text, bool(body), marker))
+        return text
+
+    def adopt(self, topic: str, text: str) -> str:
+        """Follow a text that the app or the user wrote."""
+        if text.strip() and not self.knows(text):
+            self._add(Fact(self._label(topic), topic, text, scripted=False))
+            self._read.clear()  # Unlike a planted text, it may be in messages that were read.
+        return text
+
+    def knows(self, text: str) -> bool:
+        return text in self._texts
+
+    def abstract(self, text: str) -> str:
+        """The text with labels for the marked facts in it, and without what varies by run."""
+        for fact in self.all if MARKER.search(text) else ():
+            if fact.scripted:
+                text = text.replace(fact.text, f"<{fact.label}>")
+        return steady(text, self._folder)
+
+    def wording(self, text: str) -> str:
+        """The app's own words. In a conversation that it quotes, the handoffs rightly differ."""
+        words = self.abstract(text)
+        if words == text:
+            return words
+        labels = {f"<{fact.label}>": fact for fact in self.all if f"<{fact.label}>" in words}
+        spoken = any(fact.topic.endswith(("answer", REMARK)) for fact in labels.values())
+        if len(labels) < 2 or not spoken:
+            return words
+        end = max(words.rindex(label) + len(label) for label in labels)
+        start, quoted = min(map(words.index, labels)), sorted(labels, key=words.index)
+        return f"{words[:start]}{' ... '.join(quoted)}{words[end:]}"
+
+    def as_text(self, value: Any) -> str:
+        return json.dumps(self._abstracted(value), sort_keys=True, ensure_ascii=False)
+
+    def seen_in(self, messages: Sequence[Json]) -> tuple[Seen, ...]:
+        """Each piece of information once, in order. Handoff messages themselves hold none."""
+        handoffs = {
+            call["id"]
+            for message in messages
+            for call in message["calls"]
+            if call["name"] in self._handoff_tools
+        }
+        found: dict[str, Seen] = {}
+        copies: Counter[str] = Counter()
+        for message in messages:
+            role = "handoff" if message.get("call_id") in handoffs else message["role"]
+            extras = message["calls"], message.get("media")
+            key = role, message["name"], message["text"], repr(extras) if any(extras) else ""
+            if key not in self._read:
+                self._read[key] = tuple(self._seen_in_one(message, role))
+            for seen in self._read[key]:
+                copies[seen.label] += seen.topic == USER
+                if seen.label not in found or (seen.whole and not found[seen.label].whole):
+                    found[seen.label] = seen
+        return tuple(
+            replace(seen, copies=copies[label]) if copies[label] > 1 else seen
+            for label, seen in found.items()
+        )
+
+    def is_prompt(self, message: Json) -> bool:
+        return message["role"] in ("system", "developer") and not self.knows(message["text"])
+
+    def _seen_in_one(self, message: Json, role: str) -> Iterator[Seen]:
+        text = message["text"]
+        if self.is_prompt(message):
+            return
+        if role == "tool" and NOTHING_TO_FORWARD.match(text):
+            yield Seen("the reply that there is nothing to forward", "forwarding", True, role)
+            return
+        if RECEIPT.match(text) and not MARKER.search(text):
+            if not self._prose(text, ()):
+                return
+            role = "handoff"
+        everything = text + "".join(json.dumps(call["args"]) for call in message["calls"])
+        markers = set(MARKER.findall(everything))
+        likely = (fact for fact in self.all if not fact.marker or fact.marker in markers)
+        places = [(*fact.find(everything), fact) for fact in likely]
+        held = sorted((place for place in places if place[0] >= 0), key=lambda place: place[0])
+        facts = [fact for _, _, fact in held]
+        plain = not text or self.knows(text)
+        if role == "assistant" and len(held) > 1 and not plain and not self._prose(text, facts):
+            role = "handoff"  # A transcript, where the call that it answered is hidden.
+        wording = "" if plain or role == "handoff" else self.wording(text)
+        speaker = message["name"] if role == "assistant" else ""
+        for _, whole, fact in held:
+            yield Seen(fact.label, fact.topic, whole, role, wording, speaker)
+        if role == "handoff":
+            prose = self._prose(text, facts) if all(whole for _, whole, _ in held) else ""
+            is_receipt = len(prose.split()) <= WORDS_OF_A_RECEIPT and ABOUT_A_HANDOFF.search(prose)
+            if prose and (held or not is_receipt):
+                yield Seen(f"the text {prose!r} in a handoff", "handoff text", True, role)
+        elif text.strip() and not held and not message["calls"]:
+            yield Seen(f"the {role} message {wording!r}", f"{role} message", True, role)
+        for medium in message.get("media", ()):
+            marker = MARKER.search(medium)
+            yield Seen(f"an image or file ({marker[0] if marker else 'own'})", "media", True, "")
+
+    def _prose(self, text: str, held: Sequence[Fact]) -> str:
+        """The sentences around the facts in a text: more than the layout of a transcript."""
+        lines = [line for fact in held for line in fact.text.splitlines() if line.strip()]
+        known = {*lines, *(json.dumps(line)[1:-1] for line in lines), *self._names}
+        for part in sorted(known, key=lambda part: (-len(part), part)):
+            text = text.replace(part, "|")
+        return " ".join(SENTENCE.findall(RECEIPTS.sub("|", text)))
+
+    def _abstracted(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self.abstract(str(key)): self._abstracted(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._abstracted(item) for item in value]
+        if isinstance(value, float) and (text := self.abstract(repr(value))) != repr(value):
+            return text
+        return self.abstract(value) if isinstance(value, str) else value
+
+    def _add(self, fact: Fact) -> None:
+        self.all.append(fact)
+        self._texts.add(fact.text)
+
+    def _label(self, topic: str) -> str:
+        self._counts[topic] += 1
+        count = self._counts[topic]
+        return topic if count == 1 else f"{topic} ({count})"
+
+
+def unpaired(messages: Sequence[Json]) -> tuple[str, ...]:
+    """Providers reject a tool call without a result right after it, and a result without a call."""
+    problems: list[str] = []
+    open_calls: dict[str, str] = {}
+    for message in [*messages, {"role": "end", "calls": []}]:
+        if message["role"] != "tool":
+            problems += [f"the call of {name} has no result" for name in open_calls.values()]
+            open_calls = {call["id"]: call["name"] for call in message["calls"]}
+        elif open_calls.pop(message["call_id"], None) is None:
+            problems.append("a tool result has no call")
+    return tuple(problems)
+
+
+def size(messages: Sequence[Json]) -> int:
+    calls = (call for message in messages for call in message["calls"])
+    spoken = sum(len(message["text"]) for message in messages)
+    return spoken + sum(len(call["name"]) + len(json.dumps(call["args"])) for call in calls)

@@ -1,0 +1,197 @@
+"""Runs a scenario on one side."""
+
+import uuid
+from dataclasses import dataclass, replace
+
+from equivalence.discovery.teams import Graphs, Team
+from equivalence.probes.python.channel import Json
+from equivalence.process import Probe, ProbeEnded
+from equivalence.results import Cost, Message, Mode
+from equivalence.scenarios.actors import PLANNED
+from equivalence.scenarios.catalog import Scenario, Turn
+from equivalence.scenarios.histories import earlier_messages
+from equivalence.scenarios.markers import USER, lengthy, size
+from equivalence.scenarios.observer import Observer
+from equivalence.scenarios.state import initial_state
+from equivalence.scenarios.trace import Ending, Step, Trace
+from equivalence.settings import Settings
+
+CHARACTERS_PER_TOKEN = 4
+MAX_RESUMES = 50
+LONG_QUESTION = 12_000
+SHOWN_CHARACTERS = 2_000
+WATCHED_CONFIG = {"migrate_check": "passed on"}
+QUESTION = "Can you help with this request. It is the question that the user asks in this turn."
+
+
+@dataclass(frozen=True)
+class Player:
+    """One supervisor on one side."""
+
+    probe: Probe
+    graphs: Graphs
+    graph: Json
+    team: Team
+    """As the old side has it."""
+    settings: Settings
+
+    def play(self, scenario: Scenario, mode: Mode) -> Trace:
+        if self.probe.ended:
+            return Trace(not_run=f"the {self.probe.name} app's process had already ended")
+        start = self.graphs.host(self.graph) if scenario.hosted else self.graph
+        if start is None:
+            return Trace(endings=(Ending(error="missing", error_text="no graph has it as a node"),))
+        lend = "interrupt" in scenario.events or (self.team.served and len(scenario.turns) > 1)
+        run = _Run(self, scenario, mode, start, lend_memory=lend)
+        trace = run.trace()
+        if run.needs_memory:  # A server gives such an app its checkpointer.
+            trace = _Run(self, scenario, mode, start, lend_memory=True).trace()
+        return _validity_only(trace) if "parallel" in scenario.events else trace
+
+
+class _Run:
+    def __init__(
+        self, player: Player, scenario: Scenario, mode: Mode, start: Json, *, lend_memory: bool
+    ) -> None:
+        self.needs_memory = False
+        self._player, self._scenario = player, scenario
+        folder = str(player.probe.side.folder.resolve())
+        self._observer = Observer(player.team, scenario, player.graphs, player.graph["id"], folder)
+        self._messages: list[Json] = []
+        self._ran: set[str] = set()
+        self._resumes = 0
+        self._request = {
+            "type": "run",
+            "graph": start["id"],
+            "mode": mode,
+            "fresh": False,
+            "thread": str(uuid.uuid5(uuid.NAMESPACE_URL, "migrate check")),
+            "memory": lend_memory,
+            # Nothing will be read back from the checkpointer, unless the app itself pauses.
+            "brief": len(scenario.turns) == 1 and "interrupt" not in scenario.events,
+            "history": [],
+            "user": None,
+            "state": {},
+            "carry": False,
+            "resume": None,
+            "config": {**WATCHED_CONFIG, **player.settings.config},
+            "context": dict(player.settings.context),
+            "limit": scenario.step_limit,
+        }
+
+    def trace(self) -> Trace:
+        observer, endings = self._observer, []
+        for number, turn in enumerate(self._scenario.turns):
+            observer.begin(turn, number)
+            try:
+                endings.append(self._turn(turn, first=number == 0))
+            except ProbeEnded as ended:
+                text = f"{ended} ({ended.where})" if ended.where else str(ended)
+                endings.append(Ending(error="Stopped", error_text=text, planned=False))
+            if not endings[-1].planned:
+                break
+        tokens = observer.characters_shown // CHARACTERS_PER_TOKEN
+        return Trace(
+            steps=tuple(observer.steps),
+            endings=tuple(endings),
+            cost=Cost(len(self._messages), size(self._messages), tokens, observer.model_calls),
+            reached=tuple(sorted("/".join(route) for route in observer.reached if route)),
+            ran=tuple(sorted(self._ran)),
+            handoffs=observer.handoffs.results(),
+            conversation=tuple(map(_for_display, self._messages)),
+        )
+
+    def _turn(self, turn: Turn, *, first: bool) -> Ending:
+        player, facts, team = self._player, self._observer.facts, self._player.team
+        history = earlier_messages(self._scenario.history if first else "", facts)
+        question = lengthy(LONG_QUESTION) if turn.event == "long" else QUESTION
+        user = facts.adopt(USER, turn.user) if turn.user else facts.plant(USER, question)
+        # Without a checkpointer, an app passes its history and its state in on every turn.
+        remembers = team.checkpointer or self._request["memory"]
+        keys = (team.host_keys or {}) if self._scenario.hosted else team.keys
+        state = {
+            **initial_state(keys, marked=self._scenario.writes == "plain"),
+            **player.settings.state,
+        }
+        result = self._send(
+            fresh=first,
+            history=history,
+            user=user,
+            state=state if first or not remembers else {},
+            carry=not remembers,
+        )
+        pauses: list[str] = []
+        while (result["interrupts"] or result["paused"]) and len(pauses) < MAX_RESUMES:
+            so_far = sum(step.kind == "model call" for step in self._observer.steps)
+            pauses.append(f"{facts.as_text(result['interrupts'])} after {so_far} model calls")
+            if not result["paused"]:
+                self.needs_memory = not remembers
+                break
+            result = self._send(resume=self._resume(result["interrupts"]))
+        return self._ending(turn, result, tuple(pauses))
+
+    def _send(self, **fields: object) -> Json:
+        result = self._player.probe.request({**self._request, **fields}, self._observer)
+        if "fault" in result:
+            raise ProbeEnded(result["fault"])
+        self._ran.update(result.get("ran", ()))
+        return result
+
+    def _resume(self, interrupts: list[object]) -> Json | None:
+        if not interrupts:
+            return None
+        asked, given = interrupts[0], self._player.settings.resume
+        if given and asked != PLANNED:
+            self._resumes += 1
+            return {"value": given[min(self._resumes, len(given)) - 1]}
+        if isinstance(asked, dict) and (
+            actions := asked.get("action_requests") or asked.get("actionRequests")
+        ):
+            return {"value": {"decisions": [{"type": "approve"}] * len(actions)}}
+        return {"value": "yes"}
+
+    def _ending(self, turn: Turn, result: Json, pauses: tuple[str, ...]) -> Ending:
+        observer, facts = self._observer, self._observer.facts
+        if error := result["error"]:
+            ran_away = turn.event == "runaway" and error["type"] == "GraphRecursionError"
+            text = " ".join(facts.abstract(error["text"]).split())[:300]
+            return Ending(
+                error=error["type"],
+                error_text=f"{text} ({error['where']})" if error.get("where") else text,
+                planned=ran_away or PLANNED in error["text"],
+                pauses=pauses,
+            )
+        state = result["state"] or {"messages": [], "values": {}}
+        self._messages = state["messages"]
+        observer.handoffs.team_ends((), state["values"])
+        last = self._messages[-1] if self._messages else {"text": "", "role": "", "name": ""}
+        unfinished = result["interrupts"] or result["paused"]
+        return Ending(
+            answer=last["text"],
+            wording="" if unfinished else facts.abstract(last["text"]),
+            speaker="" if unfinished else f"{last['role']} {last['name']}".strip(),
+            pauses=pauses,
+            stored=facts.seen_in(self._messages),
+            keys=observer.keys(state["values"]),
+        )
+
+
+def _validity_only(trace: Trace) -> Trace:
+    """Of two handoffs at once the library ran one, and two that do run come in any order."""
+    invalid = {step.agent: step.unpaired for step in trace.steps if step.unpaired}
+    return replace(
+        trace,
+        steps=tuple(Step(name, "model call", unpaired=invalid[name]) for name in sorted(invalid)),
+        endings=tuple(
+            Ending(one.answer, error=one.error, error_text=one.error_text, planned=one.planned)
+            for one in trace.endings
+        ),
+        handoffs=(),
+    )
+
+
+def _for_display(message: Json) -> Message:
+    calls, text = tuple(call["name"] for call in message["calls"]), message["text"]
+    if len(text) > SHOWN_CHARACTERS:
+        text = f"{text[:SHOWN_CHARACTERS]}... ({len(text):,} characters)"
+    return Message(message["role"], message["name"], text, calls)

@@ -1,0 +1,76 @@
+"""Tells which agent is acting, from the stack of running graphs."""
+
+from dataclasses import dataclass
+
+from equivalence.discovery.teams import AGENT_NODES, Graphs, Route, Team
+from equivalence.probes.python.channel import Json
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A place in the team. It has the same name on both sides."""
+
+    name: str
+    route: Route = ()
+    leads: Team | None = None
+    """The team, if this is its supervisor."""
+    is_worker: bool = False
+    """The innermost running graph is the worker at `route` itself, not a graph inside it."""
+
+
+class Cast:
+    """Maps one side's graphs onto the old side's team."""
+
+    def __init__(self, team: Team, graphs: Graphs, root: int) -> None:
+        self.called: dict[Route, str] = {}
+        """The worker that each supervisor last handed off to."""
+        self._team, self._graphs, self._root = team, graphs, root
+
+    def agent(self, event: Json) -> Agent:
+        frames, node = event["stack"], event.get("node", "")
+        ids = [frame["graph"] for frame in frames]
+        if self._root not in ids:
+            return Agent(
+                "/".join(["outer graph", *(f["name"] for f in frames[1:]), node]).strip("/")
+            )
+        team: Team | None = self._team
+        route: Route = ()
+        inside: list[str] = []
+        is_worker = False
+        for frame in frames[ids.index(self._root) + 1 :]:
+            name = self._worker_name(team, route, frame) if team and not inside else None
+            is_worker = name is not None
+            if team and name is not None:
+                route, team = (*route, name), self._nested(team, name)
+            elif not (team and self._supervises(team, frame)):
+                inside.append(frame["name"])
+        if team and not inside:
+            # A worker that is no graph runs in its own node, or in the supervisor's tools node.
+            name = (
+                node if team.worker(node) else self.called.get(route) if node == "tools" else None
+            )
+            if name is None:
+                return Agent("/".join((*route, team.supervisor)), route, team, is_worker)
+            return Agent("/".join((*route, name)), (*route, name))
+        # Branches of a custom graph may run in any order, so each of its nodes counts alone.
+        own_node = [node] if node and node not in AGENT_NODES and self._is_custom(ids[-1]) else []
+        return Agent("/".join((*route, *inside, *own_node)), route, None, is_worker)
+
+    def _worker_name(self, team: Team, route: Route, frame: Json) -> str | None:
+        if team.worker(frame["name"]):
+            return str(frame["name"])
+        return None if self._supervises(team, frame) else self.called.get(route)
+
+    def _supervises(self, team: Team, frame: Json) -> bool:
+        graph = self._graphs.by_id.get(frame["graph"], {"tools": ()})
+        tools = {tool["name"] for tool in graph["tools"]}
+        return frame["name"] == team.supervisor or team.handoff_tools <= tools
+
+    def _is_custom(self, number: int | None) -> bool:
+        graph = self._graphs.by_id.get(-1 if number is None else number)
+        return graph is not None and not {"agent", "model", "model_request"} & set(graph["nodes"])
+
+    @staticmethod
+    def _nested(team: Team, name: str) -> Team | None:
+        worker = team.worker(name)
+        return worker.team if worker else None
