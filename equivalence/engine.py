@@ -174,6 +174,9 @@ def _combine(parts: list[Part], job: Job) -> CheckResult:
         growth=tuple(one for result in results for one in result.growth),
         stopped=tuple(one for result in results for one in result.stopped),
         notes=tuple(one for result in results for one in result.notes),
+        differences=tuple(one for result in results for one in result.differences),
+        expected_changes=tuple(one for result in results for one in result.expected_changes),
+        not_checked=tuple(dict.fromkeys(one for result in results for one in result.not_checked)),
     )
     if not combined.supervisors and not combined.failures:
         return replace(combined, notes=(*combined.notes, "No supervisor was found."))

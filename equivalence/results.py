@@ -36,6 +36,38 @@ class Difference:
     old: str = ""
     new: str = ""
     accepted: bool = False
+    cause: str = ""
+    """The id of the difference that explains this one, if any does."""
+
+
+@dataclass(frozen=True)
+class ExpectedChange:
+    """Output that changed in a way that is no difference, such as a printed count."""
+
+    subject: str
+    """The script or the command."""
+    diff: str
+    """A short unified diff."""
+
+
+@dataclass(frozen=True)
+class NotChecked:
+    """Something that the verdict does not cover."""
+
+    kind: Literal["models", "tools", "readers", "scripts", "modules", "baseline"]
+    text: str
+    """One sentence, which makes sense without the names."""
+    names: tuple[str, ...] = ()
+    """The tools, files or `path:line` places that it is about."""
+
+
+@dataclass(frozen=True)
+class Saving:
+    """An estimate of the new app's bill with one more change."""
+
+    option: Literal["last_message", "--context task"]
+    tokens: int
+    """To set beside the new side's `tokens` in `CheckResult.costs`."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +79,7 @@ class Cost:
     characters: int = 0
     """Of those messages."""
     tokens: int = 0
-    """Approximate input tokens, summed over all model calls."""
+    """Approximate input tokens, summed over all model calls, with the tools' schemas."""
     model_calls: int = 0
 
     def __add__(self, other: "Cost") -> "Cost":
@@ -118,6 +150,14 @@ class ScenarioResult:
     """Why it is unchecked or skipped."""
     typical: bool = True
     """False for a scenario that strains the app. It is left out of the totals."""
+    skipped_workers: tuple[str, ...] = ()
+    """Those that ran less often on the new side, which makes it look cheaper than it is."""
+
+    @property
+    def is_billed(self) -> bool:
+        """Whether both sides did the same work, so that their costs can be compared."""
+        ran = self.old and self.new and not self.reason
+        return bool(ran and self.typical and not self.skipped_workers)
 
     @property
     def first_difference(self) -> Difference | None:
@@ -195,20 +235,50 @@ class CheckResult:
     growth: tuple[GrowthRow, ...] = ()
     stopped: tuple[Stopped, ...] = ()
     notes: tuple[str, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    """Those that belong to no supervisor, such as a script's output or a module's import."""
+    expected_changes: tuple[ExpectedChange, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+    savings: tuple[Saving, ...] = ()
+    """Only options that the app does not use yet, and that would save something."""
+    no_longer_crosses: tuple[str, ...] = ()
+    """With `Settings.task_context`: what a worker was shown and no longer is, in words."""
 
     @property
     def verdict(self) -> Verdict:
         """UNCHECKED when no supervisor was found."""
-        return worst(
-            [*(one.verdict for one in self.supervisors), *(one.verdict for one in self.failures)]
-        )
+        parts = (*self.supervisors, *self.failures)
+        different = (Verdict.DIFFERENT for one in self.differences if not one.accepted)
+        return worst([*(part.verdict for part in parts), *different])
 
     @property
     def costs(self) -> tuple[Cost, Cost]:
-        """Old and new totals over the typical scenarios that ran on both sides."""
+        """Old and new totals over the typical scenarios in which both sides did the same work."""
         old, new = Cost(), Cost()
         for supervisor in self.supervisors:
             for run in supervisor.scenarios:
-                if run.old and run.new and run.typical and not run.reason:
+                if run.old and run.new and run.is_billed:
                     old, new = old + run.old.cost, new + run.new.cost
         return old, new
+
+    @property
+    def causes(self) -> tuple[Difference, ...]:
+        """What fails the check: each cause once, root causes first, without what follows."""
+        failing = [one for one in self._distinct_differences() if not one.accepted]
+        ids = {one.id for one in failing}
+        return tuple(one for one in failing if one.cause not in ids)
+
+    @property
+    def accepted(self) -> tuple[Difference, ...]:
+        """Each accepted difference once."""
+        return tuple(one for one in self._distinct_differences() if one.accepted)
+
+    def _distinct_differences(self) -> list[Difference]:
+        found: list[Difference] = []
+        for supervisor in self.supervisors:
+            found += supervisor.differences
+            found += (one for run in supervisor.scenarios for one in run.differences)
+        by_id: dict[str, Difference] = {}
+        for one in (*found, *self.differences):
+            by_id.setdefault(one.id, one)
+        return list(by_id.values())

@@ -30,6 +30,8 @@ class ScriptTurn:
     tool_results: Mapping[str, str] = field(default_factory=dict)
     expect: str | None = None
     """Text that the final answer must contain."""
+    tool_arguments: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """What a model passes to a tool, by the tool's name. Other arguments are made up."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,12 @@ class Settings:
     """Values of `Difference.id` that the user chose. `*` matches any text."""
     timeout: float = 60.0
     """Seconds for loading one entry point, and for one run of a graph."""
+    run: tuple[str, ...] = ()
+    """Commands to run on both sides. `python` in one is that side's interpreter."""
+    real_tools: tuple[str, ...] = ()
+    """Names of the tools whose own code runs. All others are stubbed."""
+    task_context: bool = False
+    """The user chose that workers see only a written task, so what comes with that is accepted."""
 
 
 @dataclass(frozen=True)
