@@ -1,5 +1,8 @@
 """The `check` command, and the same check as a function for a test suite."""
 
+from collections.abc import Sequence
+from typing import Literal
+
 from migrate.check.app import StrPath
 from migrate.check.report import Report
 from migrate.check.run import Request, run_check
@@ -17,9 +20,14 @@ def check(
     growth: bool = False,
     min_reduction: float | None = None,
     shard: tuple[int, int] = (1, 1),
+    run: str | Sequence[str] = (),
+    context: Literal["conversation", "task"] | None = None,
 ) -> Report:
     """Do what `migrate check` does with the flags of the same names, and print nothing.
 
     Raises `UserError` where the check cannot start: bad settings, or nothing to compare with.
     """
-    return run_check(Request(path, against, python, old_python, growth, min_reduction, shard))
+    commands = (run,) if isinstance(run, str) else tuple(run)
+    return run_check(
+        Request(path, against, python, old_python, growth, min_reduction, shard, commands, context)
+    )

@@ -9,11 +9,11 @@ from migrate.check.progress import showing_progress
 from migrate.check.report import Report
 from migrate.check.run import Request, record_baseline, run_check
 from migrate.errors import UserError
-from migrate.settings import CONTEXTS, TARGETS
+from migrate.settings import CONTEXTS, KEEPS, TARGETS
 
 FORMATS = ("text", "json", "junit", "markdown")
-PLAN_FLAGS = ("target", "context", "only", "skip")
-COMPARING_FLAGS = ("growth", "min_reduction", "shard", "report")
+PLAN_FLAGS = ("target", "keep", "only", "skip")
+COMPARING_FLAGS = ("run", "context", "growth", "min_reduction", "shard", "report")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +28,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--python", metavar="INTERPRETER", help="default: the project's virtual environment")
     add("--old-python", metavar="INTERPRETER", help="for the old side, if it needs other packages")
+    add(
+        "--run",
+        action="append",
+        metavar="COMMAND",
+        help="also run this on both sides, such as 'python -m pytest', and compare its output "
+        "and exit status; may be repeated",
+    )
+    add(
+        "--context",
+        choices=CONTEXTS,
+        help="task: you chose that workers see only a written task, so accept what comes with that",
+    )
     add("--record", action="store_true", help="write a baseline, for when the old code is gone")
     add("--growth", action="store_true", help="measure how the conversation grows with the work")
     add(
@@ -42,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--color", choices=("auto", "always", "never"), default="auto", help="default: auto")
     planning = parser.add_argument_group("before apply, as for `migrate apply`")
     planning.add_argument("--target", choices=TARGETS)
-    planning.add_argument("--context", choices=CONTEXTS)
+    planning.add_argument("--keep", choices=KEEPS)
     for flag in ("--only", "--skip"):
         planning.add_argument(flag, action="append", metavar="RULE[,RULE]")
 
@@ -61,6 +73,8 @@ def run(args: argparse.Namespace) -> int:
             growth=args.growth or bool(args.report),
             min_reduction=args.min_reduction,
             shard=args.shard or (1, 1),
+            run=tuple(args.run or ()),
+            context=args.context,
             for_review=bool(args.report),
             plan_flags=argparse.Namespace(**{flag: getattr(args, flag) for flag in PLAN_FLAGS}),
             progress=progress,

@@ -39,11 +39,15 @@ class Request:
     growth: bool = False
     min_reduction: float | None = None
     shard: tuple[int, int] = (1, 1)
+    run: tuple[str, ...] = ()
+    context: str | None = None
     for_review: bool = False
     plan_flags: Namespace = field(default_factory=Namespace)
     progress: Callable[[Progress], None] | None = None
 
     def __post_init__(self) -> None:
+        if not all(command.strip() for command in self.run):
+            raise UserError("--run is empty: give a command, such as 'python -m pytest'")
         index, count = self.shard
         if not 1 <= index <= count:
             raise UserError(f"--shard {index}/{count}: in I/N, I must be between 1 and N")
@@ -60,7 +64,7 @@ def run_check(request: Request) -> Report:
     app = _app(request)
     python = app.interpreter(request.python)
     if request.against is None:
-        sides = natural_sides(app, request.plan_flags)
+        sides = natural_sides(app, Namespace(**vars(request.plan_flags), context=request.context))
     else:
         sides = named_sides(app, request.against)
     if sides.plans_python:
@@ -144,7 +148,13 @@ def _require_langchain_v1(python: Path) -> None:
 
 def _app(request: Request) -> App:
     against_folder = request.against is not None and os.path.isdir(request.against)
-    return whole_folder(request.path) if against_folder else find_app(request.path)
+    app = whole_folder(request.path) if against_folder else find_app(request.path)
+    engine = replace(
+        app.settings.engine,
+        run=request.run or app.settings.engine.run,
+        task_context=(request.context or app.project.settings.context) == "task",
+    )
+    return replace(app, settings=replace(app.settings, engine=engine))
 
 
 def _empty_report(app: App, old: Source, new: Source | None) -> Report:

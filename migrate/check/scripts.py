@@ -8,7 +8,7 @@ from migrate.errors import UserError
 from migrate.settings import read_toml
 
 VERSION = 1
-TURN_KEYS = ("user", "route", "answers", "tool_results", "expect")
+TURN_KEYS = ("user", "route", "answers", "tool_arguments", "tool_results", "expect")
 SCENARIO_KEYS = ("name", "supervisor", "turn", *TURN_KEYS)
 
 
@@ -44,6 +44,7 @@ def _turns(scenario: Table) -> tuple[ScriptTurn, ...]:
             route=turn.names("route"),
             answers=turn.texts_by_name("answers"),
             tool_results=turn.texts_by_name("tool_results"),
+            tool_arguments=turn.data_by_name("tool_arguments"),
             expect=turn.required_text("expect") if "expect" in turn else None,
         )
         for turn in turns or [scenario]

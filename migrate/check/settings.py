@@ -12,7 +12,7 @@ from migrate.settings import Settings
 
 KEYS = (
     *("entry", "setup", "env", "stub", "mcp", "state", "context", "config", "resume", "timeout"),
-    *("accept", "scenarios", "baseline", "python", "old_python"),
+    *("accept", "scenarios", "baseline", "python", "old_python", "run", "real_tools"),
 )
 DEFAULT_BASELINE = "migrate-baseline.json"
 MAX_TIMEOUT = 24 * 60 * 60
@@ -69,6 +69,8 @@ def _engine_settings(root: Path, table: Table) -> equivalence.Settings:
         scripts=read_scripts(root / scenarios) if scenarios else (),
         accept=table.names("accept"),
         timeout=timeout,
+        run=table.names("run"),
+        real_tools=table.names("real_tools"),
     )
 
 

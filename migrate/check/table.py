@@ -74,6 +74,12 @@ class Table:
     def names_by_name(self, key: str) -> dict[str, tuple[str, ...]]:
         return {name: self._names(f"{key}.{name}", item) for name, item in self.data(key).items()}
 
+    def data_by_name(self, key: str) -> dict[str, dict[str, Any]]:
+        for name, item in self.data(key).items():
+            if not isinstance(item, dict):
+                raise self.error(f"{key}.{name}", 'must be a table, such as { name = "value" }')
+        return self.data(key)
+
     def tables(self, key: str, known: Collection[str]) -> list["Table"]:
         """The `[[key]]` tables, which messages count from 1."""
         value = self._values.get(key, [])

@@ -32,6 +32,16 @@ def check_fields(report: Report) -> Fields:
         "failures": [_failure(failure) for failure in result.failures],
         "stopped": [{"side": s.side, "what": s.what, "where": s.where} for s in result.stopped],
         "notes": [*result.notes, *report.notes],
+        "causes": [_difference(difference) for difference in result.causes],
+        "differences": [_difference(difference) for difference in result.differences],
+        "expected_changes": [
+            {"subject": change.subject, "diff": change.diff} for change in result.expected_changes
+        ],
+        "not_checked": [
+            {"kind": gap.kind, "text": gap.text, "names": gap.names} for gap in result.not_checked
+        ],
+        "savings": [{"option": one.option, "tokens": one.tokens} for one in result.savings],
+        "no_longer_crosses": result.no_longer_crosses,
     }
 
 
@@ -78,7 +88,8 @@ def _scenario(run: ScenarioResult) -> Fields:
 
 
 def _difference(difference: Difference) -> Fields:
-    return {name: getattr(difference, name) for name in ("id", "text", "old", "new", "accepted")}
+    names = ("id", "text", "old", "new", "accepted", "cause")
+    return {name: getattr(difference, name) for name in names}
 
 
 def _outcome(outcome: Outcome) -> Fields:

@@ -39,6 +39,9 @@ def print_text(output: Output, report: Report) -> None:
         output.section((f"Growth of {label}", "bold"))
         _grid(output, content.growth(series))
     _grid_section(output, content.totals(report))
+    for difference in report.result.differences:
+        _briefly(output, ("accepted" if difference.accepted else "different", "red"), difference)
+        _evidence(output, difference)
     for failure in report.result.failures:
         _failure(output, failure)
     _suggestion(output, *content.suggestion(report))
