@@ -16,6 +16,8 @@ from codemods.python.upgrade.versions import lower_bound, stays_below
 _PREBUILT = "langgraph-prebuilt"
 # The first two 1.x releases of langgraph-prebuilt still sent a tool's exception to the model.
 _NEW_FROM = {**dict.fromkeys(CORE, FIRST_V1), _PREBUILT: Version("1.0.2")}
+# The default recursion limit was this until that release of langgraph.
+OLD_STEP_LIMIT, _STEP_LIMIT_GONE = 25, Version("1.0.6")
 _ONLY_IN_V1 = re.compile(
     rb"from langchain(?:_classic|\.messages|\.agents\.middleware)\b"
     rb"|from langchain\.agents import [\w, (\s]*\bcreate_agent\b"
@@ -57,6 +59,22 @@ class Generation:
         module = self._project.module(path)
         app = imported_files(self._project, [module] if module else [])
         return any(module.path in self._on_removed_paths for module in app)
+
+    def has_step_limit(self, path: str) -> bool:
+        return self.is_pinned_to_step_limit or self.holds_below_v1(path)
+
+    @cached_property
+    def is_pinned_to_step_limit(self) -> bool:
+        specifiers = [d.specifier for d in self._subproject.declarations if d.name == "langgraph"]
+        locked = [version for name, version in self._locked if name == "langgraph"]
+        return (
+            self.is_pinned_below_v1
+            or any(stays_below(specifier, _STEP_LIMIT_GONE) for specifier in specifiers)
+            or any(
+                FIRST_V1 <= version < _STEP_LIMIT_GONE and all(version in s for s in specifiers)
+                for version in locked
+            )
+        )
 
     @cached_property
     def _requires_v1(self) -> bool:

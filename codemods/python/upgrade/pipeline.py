@@ -17,7 +17,7 @@ from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents, imported_files
 from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
 from codemods.python.upgrade.direct_calls import MAY_MAKE_CALLABLE, follow_direct_calls
-from codemods.python.upgrade.generation import Generation
+from codemods.python.upgrade.generation import OLD_STEP_LIMIT, Generation
 from codemods.python.upgrade.manifest_rule import ManifestRule
 from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
 from codemods.python.upgrade.react_workers import ReactWorker, react_workers
@@ -41,6 +41,13 @@ class Upgrade:
         return any(
             self._generation(p).holds_below_v1(path) for p in self._subprojects.serving(path)
         )
+
+    def step_limit(self, path: str) -> int | None:
+        """The default recursion limit that a supervisor in this file had, and must now bind."""
+        held = any(
+            self._generation(p).has_step_limit(path) for p in self._subprojects.serving(path)
+        )
+        return OLD_STEP_LIMIT if held and "changed-defaults" in self._options.rules else None
 
     def edit_sources(self, editors: Editors, migrated: Migrated) -> None:
         # After a file fails to be rewritten, this is called again without its sites.
