@@ -90,20 +90,20 @@ def run(args: argparse.Namespace) -> int:
 
 def print_report(report: Report, form: str, color: str) -> None:
     if form == "json":
-        from migrate.check.formats.document import check_fields
+        from migrate.reports.check.document import check_fields
         from migrate.reports.document import print_document
 
         print_document("check", str(report.root), check_fields(report))
     elif form == "junit":
-        from migrate.check.formats.junit import junit
+        from migrate.reports.check.junit import junit
 
         sys.stdout.write(junit(report))
     elif form == "markdown":
-        from migrate.check.formats.markdown import markdown
+        from migrate.reports.check.markdown import markdown
 
         sys.stdout.write(markdown(report))
     else:
-        from migrate.check.formats.text import print_text
+        from migrate.reports.check.text import print_text
         from migrate.reports.output import Output
 
         print_text(Output(sys.stdout, color), report)
@@ -131,7 +131,7 @@ def _require_page_path(path: Path) -> None:
 
 
 def _write_page(report: Report, path: Path) -> None:
-    from migrate.check.formats.page import page
+    from migrate.reports.check.page import page
     from migrate.writing.disk import replace_file
 
     try:

@@ -1,128 +1,14 @@
-"""The outcome of a check, and the one place that decides its exit status."""
+"""The outcome of a check, as a test suite gets it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-
-from codemods.model.findings import Finding
-from codemods.model.workspace import FileChange
-from equivalence import CheckResult, Verdict
-from migrate.reports.text import counted
-
-EXIT_STATUS = {Verdict.EQUIVALENT: 0, Verdict.DIFFERENT: 1, Verdict.UNCHECKED: 2}
+from migrate.reports.check.report import CheckReport
+from migrate.reports.check.text import plain_text
 
 
-def reduction(old: int, new: int) -> float:
-    """In percent. Growth is negative."""
-    return 100 * (old - new) / old if old else 0.0
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a side came from, in words. A baseline has no interpreter."""
-
-    label: str
-    python: Path | None = None
-
-
-@dataclass(frozen=True, repr=False)
-class Report:
+class Report(CheckReport):
     """True when the check passed. As a string, it is what `migrate check` prints."""
-
-    result: CheckResult
-    root: Path
-    old: Source
-    # None when a baseline is being recorded.
-    new: Source | None
-    min_reduction: float | None = None
-    shard: tuple[int, int] = (1, 1)
-    notes: tuple[str, ...] = ()
-    settings_file: str = "migrate.toml"
-    settings_header: str = "[check]"
-    settings_written: Mapping[str, object] = field(default_factory=dict)
-    changes: Sequence[FileChange] = ()
-    findings: Sequence[Finding] = ()
-
-    @property
-    def verdict(self) -> Verdict:
-        """A supervisor that agrees with itself shows nothing about a migration."""
-        verdict = self.result.verdict
-        nothing_migrated = self.new and not any(one.migrated for one in self.result.supervisors)
-        return Verdict.UNCHECKED if verdict is Verdict.EQUIVALENT and nothing_migrated else verdict
-
-    @property
-    def reduction(self) -> float:
-        """The share of messages that the new app saves, in percent."""
-        old, new = self.result.costs
-        return reduction(old.messages, new.messages)
-
-    @property
-    def saves_too_little(self) -> bool:
-        if self.min_reduction is None or self.verdict is not Verdict.EQUIVALENT:
-            return False
-        return self.reduction < self.min_reduction
-
-    @property
-    def exit_status(self) -> int:
-        return 1 if self.saves_too_little else EXIT_STATUS[self.verdict]
-
-    @property
-    def passed(self) -> bool:
-        return self.exit_status == 0
-
-    @property
-    def summary(self) -> str:
-        """The outcome in a sentence."""
-        runs = [run.verdict for one in self.result.supervisors for run in one.scenarios]
-        played = counted(len(runs) - runs.count(Verdict.SKIPPED), "run")
-        if self.verdict is Verdict.DIFFERENT:
-            return f"Different: {self._why_different(runs.count(Verdict.DIFFERENT), played)}."
-        if self.verdict is Verdict.UNCHECKED:
-            return f"Could not {'check' if self.new else 'record'}: {self._why_unchecked()}."
-        if self.new is None:
-            return f"Recorded {played} of {counted(len(self.result.supervisors), 'supervisor')}."
-        if self.saves_too_little:
-            return (
-                f"Too little saved: equivalent, but messages fell by {self.reduction:.1f}%, "
-                f"and {self.min_reduction:g}% is required."
-            )
-        return f"Equivalent: {played} of {self._scope()}."
-
-    def _scope(self) -> str:
-        supervisors = self.result.supervisors
-        parts = [counted(len(supervisors), "supervisor")]
-        if left := sum(not one.migrated for one in supervisors):
-            parts.append(f"{left} still on the library")
-        runs = [run for one in supervisors for run in one.scenarios]
-        found = [d for one in supervisors for d in one.differences]
-        found += [d for run in runs for d in run.differences]
-        if accepted := {difference.id for difference in found if difference.accepted}:
-            parts.append(f"with {counted(len(accepted), 'accepted difference')}")
-        return ", ".join(parts)
-
-    def _why_different(self, different: int, played: str) -> str:
-        if different:
-            return f"the new app differs in {different} of {played}"
-        if any(failure.verdict is Verdict.DIFFERENT for failure in self.result.failures):
-            return "the old app loads, and the new one does not"
-        return "a supervisor is missing or is set up differently"
-
-    def _why_unchecked(self) -> str:
-        if self.result.verdict is Verdict.EQUIVALENT:
-            return "the new side still uses the library for every supervisor"
-        if not self.result.supervisors:
-            return "the app did not load" if self.result.failures else "no supervisor was found"
-        if self.result.failures:
-            return "part of the app did not load"
-        gaps = sum(one.verdict is Verdict.UNCHECKED for one in self.result.supervisors)
-        return (
-            f"{gaps} of {counted(len(self.result.supervisors), 'supervisor')} did not run in full"
-        )
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        from migrate.check.formats.text import plain_text
-
         return plain_text(self)

@@ -12,10 +12,11 @@ import equivalence
 from equivalence import CheckError, Progress, RunOptions, Side, Verdict, baseline
 from migrate.check.app import App, StrPath, copy_app, find_app, scratch_folder, whole_folder
 from migrate.check.interpreters import langchain_before_v1, own_interpreter
-from migrate.check.report import Report, Source
+from migrate.check.report import Report
 from migrate.check.scratch import Copy, Version
 from migrate.check.sides import ON_DISK, Baseline, Sides, named_sides, natural_sides
 from migrate.errors import UserError
+from migrate.reports.check.report import Source
 from migrate.reports.text import counted
 
 ONE_INTERPRETER = (

@@ -23,7 +23,8 @@ from equivalence import (
     SupervisorResult,
     Verdict,
 )
-from migrate.check.report import Report, Source
+from migrate.check.report import Report
+from migrate.reports.check.report import Source
 
 APP = """\
 from langchain.agents import create_agent

@@ -12,7 +12,7 @@ import pytest
 from equivalence import Stopped
 from migrate.check import check, command, scripts, settings
 from migrate.check.app import find_app
-from migrate.check.formats.document import check_fields
+from migrate.reports.check.document import check_fields
 from tests.migrate.check.samples import (
     FAILURE,
     GROWTH,

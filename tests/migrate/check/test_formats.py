@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 
 from equivalence import Stopped, Verdict
 from migrate.check.command import print_report
-from migrate.check.formats.junit import junit
-from migrate.check.formats.markdown import markdown
+from migrate.reports.check.junit import junit
+from migrate.reports.check.markdown import markdown
 from tests.migrate.check.samples import (
     FAILURE,
     GROWTH,

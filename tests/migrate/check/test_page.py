@@ -11,7 +11,7 @@ import pytest
 
 from codemods.model.findings import Code, Location
 from codemods.model.workspace import FileChange
-from migrate.check.formats.page import page
+from migrate.reports.check.page import page
 from tests.migrate.check.samples import GROWTH, LOST, program, report, saying, scenario, supervisor
 
 AWKWARD = '</pre><img src="x.png"><script>document.title = "ran"</script>'

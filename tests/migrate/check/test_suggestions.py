@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from migrate.check import check
-from migrate.check.formats.content import suggestion
-from migrate.check.suggestions import suggested_lines
+from migrate.reports.check.content import suggestion
+from migrate.reports.check.suggestions import suggested_lines
 from migrate.settings import parse_toml
 from tests.migrate.check.samples import APP, FAILURE, report, write
 

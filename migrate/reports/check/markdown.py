@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from equivalence import Difference, LoadFailure, SupervisorResult, Verdict
-from migrate.check.formats import content
-from migrate.check.formats.content import Grid, clipped
-from migrate.check.report import Report
+from migrate.reports.check import content
+from migrate.reports.check.content import clipped
+from migrate.reports.check.outline import Grid
+from migrate.reports.check.report import CheckReport
 from migrate.reports.text import printable
 
 MAX_ANSWER = 80
@@ -20,7 +21,7 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<|~&$]|^[-+>#]")
 _LINKED = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//)|(?<=www)(?=\.)")
 
 
-def markdown(report: Report) -> str:
+def markdown(report: CheckReport) -> str:
     blocks, size = [], 0
     for block in filter(None, _blocks(report)):
         size += len(block) + 2
@@ -31,7 +32,7 @@ def markdown(report: Report) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _blocks(report: Report) -> Iterator[str]:
+def _blocks(report: CheckReport) -> Iterator[str]:
     yield "## migrate check"
     yield f"**{_text(report.summary)}**"
     yield _list(f"{label}: {_text(text)}" for label, text in content.sides(report))
@@ -52,7 +53,7 @@ def _passed(supervisor: SupervisorResult) -> bool:
     return supervisor.verdict is Verdict.EQUIVALENT
 
 
-def _supervisor(report: Report, supervisor: SupervisorResult) -> Iterator[str]:
+def _supervisor(report: CheckReport, supervisor: SupervisorResult) -> Iterator[str]:
     verdict = content.verdict_word(supervisor.verdict, report)
     yield f"### {_text(f'{supervisor.path}:{supervisor.line} {supervisor.name}')}: {verdict}"
     rows = content.rows(supervisor)

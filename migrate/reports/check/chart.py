@@ -1,8 +1,8 @@
 """The growth chart: a pair of bars, old and new, at each step of one dimension."""
 
 from equivalence import GrowthRow
-from migrate.check.formats.content import DIMENSIONS
-from migrate.check.formats.markup import Markup, tag
+from migrate.reports.check.content import DIMENSIONS
+from migrate.reports.check.markup import Markup, tag
 
 WIDTH, HEIGHT = 240, 150
 TOP, FLOOR = 18, 130

@@ -4,9 +4,10 @@ import io
 import textwrap
 
 from equivalence import Difference, LoadFailure, SupervisorResult, Verdict
-from migrate.check.formats import content
-from migrate.check.formats.content import Grid, Row, clipped
-from migrate.check.report import Report
+from migrate.reports.check import content
+from migrate.reports.check.content import Row, clipped
+from migrate.reports.check.outline import Grid
+from migrate.reports.check.report import CheckReport
 from migrate.reports.output import Output
 
 WIDTH = 80
@@ -22,13 +23,13 @@ STYLES = {
 DETAIL = " " * len("  different  ")
 
 
-def plain_text(report: Report) -> str:
+def plain_text(report: CheckReport) -> str:
     stream = io.StringIO()
     print_text(Output(stream), report)
     return stream.getvalue()
 
 
-def print_text(output: Output, report: Report) -> None:
+def print_text(output: Output, report: CheckReport) -> None:
     for label, text in content.sides(report):
         output.line(text, lead=f"{label + ':':8}")
     if report.new and report.result.supervisors:
@@ -52,7 +53,7 @@ def print_text(output: Output, report: Report) -> None:
     output.section((report.summary, style))
 
 
-def _supervisor(output: Output, report: Report, supervisor: SupervisorResult) -> None:
+def _supervisor(output: Output, report: CheckReport, supervisor: SupervisorResult) -> None:
     place = (f"{supervisor.path}:{supervisor.line}", "bold")
     output.section(place, f" {supervisor.name}: {', '.join(supervisor.workers)}")
     shown: set[str] = set()
@@ -78,7 +79,7 @@ def _supervisor(output: Output, report: Report, supervisor: SupervisorResult) ->
             output.line(("lost at ", "dim"), loss, lead="  ", hang="    ")
 
 
-def _scenario(output: Output, report: Report, row: Row, shown: set[str]) -> None:
+def _scenario(output: Output, report: CheckReport, row: Row, shown: set[str]) -> None:
     run = row.run
     room = (min(output.console.width, WIDTH) if output.console else WIDTH) - len(DETAIL)
     verdict = f"{content.verdict_word(run.verdict, report):11}", STYLES[run.verdict]

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from equivalence import Difference, ScenarioResult, SupervisorResult, Verdict
-from migrate.check.formats import content
-from migrate.check.report import Report
+from migrate.reports.check import content
+from migrate.reports.check.report import CheckReport
 from migrate.reports.text import printable
 
 TAGS = {Verdict.DIFFERENT: "failure", Verdict.UNCHECKED: "error", Verdict.SKIPPED: "skipped"}
 COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def junit(report: Report) -> str:
+def junit(report: CheckReport) -> str:
     root = Element("testsuites", name="migrate check")
     for supervisor in report.result.supervisors:
         _supervisor(SubElement(root, "testsuite", name=printable(supervisor.label)), supervisor)
@@ -49,7 +49,7 @@ def _scenario(suite: Element, run: ScenarioResult) -> None:
     _output(case, [*answers, f"messages: {row.messages}"] if answers else [])
 
 
-def _whole(suite: Element, report: Report) -> None:
+def _whole(suite: Element, report: CheckReport) -> None:
     """The last case follows the exit status, so the file never looks better than the run."""
     for failure in report.result.failures:
         name = f"the {failure.side} side loads {failure.entry}"

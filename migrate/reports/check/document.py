@@ -10,13 +10,13 @@ from equivalence import (
     ScenarioResult,
     SupervisorResult,
 )
-from migrate.check.formats.content import MEASURES
-from migrate.check.report import Report, Source, reduction
+from migrate.reports.check.content import MEASURES
+from migrate.reports.check.report import CheckReport, Source, reduction
 
 Fields = dict[str, object]
 
 
-def check_fields(report: Report) -> Fields:
+def check_fields(report: CheckReport) -> Fields:
     result = report.result
     return {
         "verdict": report.verdict.value,

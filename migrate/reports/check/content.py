@@ -17,8 +17,9 @@ from equivalence import (
     Verdict,
 )
 from equivalence.scenarios.markers import MARKER
-from migrate.check.report import Report, reduction
-from migrate.check.suggestions import suggested_lines
+from migrate.reports.check.outline import Grid
+from migrate.reports.check.report import CheckReport, reduction
+from migrate.reports.check.suggestions import suggested_lines
 
 MEASURES = {
     "messages": "messages",
@@ -35,14 +36,6 @@ BOTH = "both sides"
 _REPEAT = re.compile(r" \(\d+\)$")
 # The same error comes from another line after a migration.
 _RAISED_AT = re.compile(r" \([^()]+:\d+\)$")
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table whose first column is text and whose others are figures."""
-
-    header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -126,7 +119,7 @@ def remarks(supervisor: SupervisorResult) -> Iterator[str]:
         yield f"No scenario reached: {', '.join(supervisor.unreached)}"
 
 
-def notes(report: Report) -> list[str]:
+def notes(report: CheckReport) -> list[str]:
     by_place: dict[tuple[str, str], set[str]] = {}
     for one in report.result.stopped:
         by_place.setdefault((one.where, one.what), set()).add(one.side)
@@ -138,14 +131,14 @@ def notes(report: Report) -> list[str]:
     return list(dict.fromkeys([*stopped, *report.result.notes, *report.notes]))
 
 
-def how_to_accept(report: Report) -> str:
+def how_to_accept(report: CheckReport) -> str:
     runs = (run for one in report.result.supervisors for run in one.scenarios)
     if not any(run.first_difference for run in runs):
         return ""
     return f"If you chose a difference, add its id to `accept` {_under_header(report)}."
 
 
-def suggestion(report: Report) -> tuple[str, list[str]]:
+def suggestion(report: CheckReport) -> tuple[str, list[str]]:
     """A sentence, and the lines that it introduces. There may be no lines."""
     written = report.settings_written
     lines = suggested_lines(report.result.failures, written)
@@ -155,11 +148,11 @@ def suggestion(report: Report) -> tuple[str, list[str]]:
     return f"Try this {_under_header(report)}{', in place of the same keys' * replaces}:", lines
 
 
-def _under_header(report: Report) -> str:
+def _under_header(report: CheckReport) -> str:
     return f"under {report.settings_header} in {report.settings_file}"
 
 
-def sides(report: Report) -> list[tuple[str, str]]:
+def sides(report: CheckReport) -> list[tuple[str, str]]:
     """What was run, as pairs of a label and a description."""
     old, new = report.old, report.new
     if new is None:
@@ -180,7 +173,7 @@ def change(old: int, new: int) -> str:
     return f"{round(-reduction(old, new)):+d}%" if old != new else "0%"
 
 
-def totals(report: Report) -> Grid:
+def totals(report: CheckReport) -> Grid:
     old, new = report.result.costs
     grid = Grid(("all runs", "old", "new", "change"), [])
     if old != Cost():
@@ -190,7 +183,7 @@ def totals(report: Report) -> Grid:
     return grid
 
 
-def growth_series(report: Report) -> dict[str, dict[str, list[GrowthRow]]]:
+def growth_series(report: CheckReport) -> dict[str, dict[str, list[GrowthRow]]]:
     """The rows by supervisor, and then by what varies."""
     series: dict[str, dict[str, list[GrowthRow]]] = {}
     for row in report.result.growth:
@@ -264,7 +257,7 @@ def clipped(text: str, limit: int) -> str:
     return f"{line[: limit - tail - 3]}...{line[-tail:]}"
 
 
-def verdict_word(verdict: Verdict, report: Report) -> str:
+def verdict_word(verdict: Verdict, report: CheckReport) -> str:
     if verdict is Verdict.EQUIVALENT:
         return "same" if report.new else "recorded"
     return str(verdict.value)

@@ -9,11 +9,12 @@ from importlib.resources import files
 from codemods.model.findings import Finding
 from codemods.model.workspace import FileChange
 from equivalence import Difference, Handoff, LoadFailure, Outcome, SupervisorResult, Verdict
-from migrate.check.formats import content
-from migrate.check.formats.chart import growth_chart
-from migrate.check.formats.content import Grid, Row
-from migrate.check.formats.markup import Child, Markup, tag
-from migrate.check.report import Report
+from migrate.reports.check import content
+from migrate.reports.check.chart import growth_chart
+from migrate.reports.check.content import Row
+from migrate.reports.check.markup import Child, Markup, tag
+from migrate.reports.check.outline import Grid
+from migrate.reports.check.report import CheckReport
 from migrate.reports.patch import hunks
 from migrate.reports.text import counted
 
@@ -36,7 +37,7 @@ LIMITS = (
 )
 
 
-def page(report: Report) -> str:
+def page(report: CheckReport) -> str:
     sections: dict[str, list[Markup]] = {
         "Load failures": [*map(_failure, report.result.failures), *_suggestion(report)],
         "Notes": [tag("p.remark", _prose(note)) for note in content.notes(report)],
@@ -59,7 +60,7 @@ def page(report: Report) -> str:
     return f"<!doctype html>\n{tag('html', head, tag('body', tag('main', body)), lang='en')}\n"
 
 
-def _header(report: Report, title: str) -> Markup:
+def _header(report: CheckReport, title: str) -> Markup:
     verdict = Verdict.DIFFERENT if report.saves_too_little else report.verdict
     figures = [
         tag("div.figure", tag("span", name), tag("strong", change), tag("span", f"{old} → {new}"))
@@ -95,7 +96,7 @@ def _differences(supervisor: SupervisorResult) -> Iterator[Markup]:
         yield _difference(difference, runs[difference.id])
 
 
-def _supervisor(report: Report, supervisor: SupervisorResult) -> Markup:
+def _supervisor(report: CheckReport, supervisor: SupervisorResult) -> Markup:
     rows = content.rows(supervisor)
     # One conversation starts open: the first that differs, or else the first delegation.
     worth_reading = [row for row in rows if row.run.verdict is Verdict.DIFFERENT]
@@ -110,7 +111,7 @@ def _supervisor(report: Report, supervisor: SupervisorResult) -> Markup:
     )
 
 
-def _scenario(report: Report, row: Row, is_open: bool) -> Markup:
+def _scenario(report: CheckReport, row: Row, is_open: bool) -> Markup:
     run = row.run
     summary = tag(
         "summary",
@@ -203,13 +204,13 @@ def _failure(failure: LoadFailure) -> Markup:
     )
 
 
-def _suggestion(report: Report) -> Iterator[Markup]:
+def _suggestion(report: CheckReport) -> Iterator[Markup]:
     introduction, lines = content.suggestion(report)
     if lines:
         yield tag("div.difference.note", tag("p", introduction), tag("pre", "\n".join(lines)))
 
 
-def _growth(report: Report) -> Iterator[Markup]:
+def _growth(report: CheckReport) -> Iterator[Markup]:
     legend = [tag("span.key.old", "old"), tag("span.key.new", "new")]
     for label, series in content.growth_series(report).items():
         highest = max(max(r.old.messages, r.new.messages) for rows in series.values() for r in rows)
@@ -270,7 +271,7 @@ def _table(grid: Grid) -> Markup:
     return tag("div.scrolls", tag("table.grid", header, rows))
 
 
-def _badge(report: Report, verdict: Verdict) -> Markup:
+def _badge(report: CheckReport, verdict: Verdict) -> Markup:
     return tag(f"span.badge.{verdict.value}", content.verdict_word(verdict, report))
 
 
