@@ -92,6 +92,10 @@ class Graphs:
     def parts(self, graph: Json) -> list[Json]:
         return [self.by_id[number] for number in graph["parts"] if number in self.by_id]
 
+    def behind(self, tool: Json) -> list[Json]:
+        """The graphs that a tool can run."""
+        return [self.by_id[number] for number in tool.get("runs", ()) if number in self.by_id]
+
     def with_teams(self) -> list[Json]:
         """Supervisors at any depth, without the inner agents of those that are graphs."""
         led = [graph for graph in self.by_id.values() if graph.get("team")]

@@ -3,10 +3,11 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from equivalence.discovery.teams import Route, Team
 from equivalence.probes.python.channel import Json
+from equivalence.scenarios.agents import Agent, AgentFinder
 from equivalence.scenarios.catalog import FIRST_TOOLS, Turn
 from equivalence.scenarios.examples import example
 from equivalence.scenarios.markers import (
@@ -18,7 +19,6 @@ from equivalence.scenarios.markers import (
     lengthy,
     short_hash,
 )
-from equivalence.scenarios.speakers import Agent, Cast
 from equivalence.scenarios.trace import Step
 
 RUNAWAY_CALLS = 20
@@ -31,8 +31,10 @@ LONG_ANSWER = 24_000
 class Actors:
     """Plays every model and tool for one turn."""
 
-    def __init__(self, team: Team, turn: Turn, facts: Facts, cast: Cast, number: int) -> None:
-        self._turn, self._facts, self._cast, self._number = turn, facts, cast, number
+    def __init__(
+        self, team: Team, turn: Turn, facts: Facts, agents: AgentFinder, number: int
+    ) -> None:
+        self._turn, self._facts, self._agents, self._number = turn, facts, agents, number
         self._plans = {at: _plan(one, at, turn.route) for at, one in team.teams()}
         self._real = {
             *(tool for _, one in team.teams() for tool in (*one.handoff_tools, *one.control_tools)),
@@ -61,13 +63,8 @@ class Actors:
         if self._is_struck(agent) and (trouble := self._trouble(request)):
             return trouble
         answer = self._answer(agent, step, request.get("resumed"))
-        forms = [tool for name, tool in offered.items() if name not in runnable]
-        if forms and _is_forced(request["settings"].get("tool_choice")):
-            return {"content": "", "tool_calls": [self._call(forms[0], answer)]}
-        if request.get("schema"):
-            parsed = example(request["schema"], answer)
-            return {"content": json.dumps(parsed), "tool_calls": [], "parsed": parsed}
-        return {"content": self._content(agent, answer), "tool_calls": []}
+        reply = structured_reply(request, answer, runnable, self._next_call_id)
+        return reply or {"content": self._content(agent, answer), "tool_calls": []}
 
     def tool(self, agent: Agent, request: Json) -> Json:
         name, turn = request["name"], self._turn
@@ -98,10 +95,10 @@ class Actors:
                 continue
             if worker:
                 self._handoffs += not worker.team
-                self._cast.called[agent.route] = stop
+                self._agents.called[agent.route] = stop
                 self._forget_calls("/".join((*agent.route, stop)))
             if name == "forward_message":
-                return self._call(usable[name], self._cast.called.get(agent.route, ""))
+                return self._call(usable[name], self._agents.called.get(agent.route, ""))
             return self._call_marked(agent, usable[name])
         return None
 
@@ -177,13 +174,31 @@ class Actors:
         return self._call(tool, self._facts.plant(topic) if takes_arguments else "")
 
     def _call(self, tool: Json, text: str) -> Json:
-        arguments = example(tool.get("parameters") or {"type": "object"}, text)
+        return tool_call(tool, text, self._next_call_id())
+
+    def _next_call_id(self) -> str:
         self._call_ids += 1
-        return {
-            "id": f"call_{self._number}_{self._call_ids}",
-            "name": tool["name"],
-            "args": arguments if isinstance(arguments, dict) else {},
-        }
+        return f"call_{self._number}_{self._call_ids}"
+
+
+def tool_call(tool: Json, text: str, call_id: str) -> Json:
+    """A call that fits the tool's schema, in which each free string is `text`."""
+    arguments = example(tool.get("parameters") or {"type": "object"}, text)
+    args = arguments if isinstance(arguments, dict) else {}
+    return {"id": call_id, "name": tool["name"], "args": args}
+
+
+def structured_reply(
+    request: Json, answer: str, runnable: Collection[str], call_id: Callable[[], str]
+) -> Json | None:
+    """The final answer as a forced tool call or as JSON, if the request asks for either."""
+    forms = [tool for tool in request["tools"] if tool["name"] not in runnable]
+    if forms and _is_forced(request["settings"].get("tool_choice")):
+        return {"content": "", "tool_calls": [tool_call(forms[0], answer, call_id())]}
+    if request.get("schema"):
+        parsed = example(request["schema"], answer)
+        return {"content": json.dumps(parsed), "tool_calls": [], "parsed": parsed}
+    return None
 
 
 def _plan(team: Team, at: Route, route: Sequence[Route]) -> list[str]:

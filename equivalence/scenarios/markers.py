@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from equivalence.compare.volatile import steady
 from equivalence.probes.python.channel import Json
 from equivalence.scenarios.trace import Seen
+from equivalence.scenarios.volatile import steady
 
 MARKER = re.compile(r"mk[0-9a-f]{8}")
 RECEIPT = re.compile(r"(Successfully transferred|Transferring back) ")

@@ -5,13 +5,13 @@ from collections import Counter
 from itertools import takewhile
 from typing import Any
 
-from equivalence.compare.handoffs import Handoffs
 from equivalence.discovery.teams import Graphs, Route, Team
 from equivalence.probes.python.channel import Json
 from equivalence.scenarios.actors import Actors
+from equivalence.scenarios.agents import Agent, AgentFinder
 from equivalence.scenarios.catalog import Scenario, Turn
+from equivalence.scenarios.handoffs import Handoffs
 from equivalence.scenarios.markers import MARKER, RECEIPT, Facts, short_hash, size, unpaired
-from equivalence.scenarios.speakers import Agent, Cast
 from equivalence.scenarios.state import RESPONSE, comparable, keys_with_reducers, written_by
 from equivalence.scenarios.trace import Setup, Step
 
@@ -33,19 +33,19 @@ class Observer:
         self._team, self._scenario = team, scenario
         self._workers = dict(team.walk())
         self._reduced = keys_with_reducers(team)
-        self._cast = Cast(team, graphs, root)
-        self._actors = Actors(team, Turn(), self.facts, self._cast, 0)
+        self._agents = AgentFinder(team, graphs, root)
+        self._actors = Actors(team, Turn(), self.facts, self._agents, 0)
         self._tools: dict[str, list[str]] = {}
         self._descriptions: dict[str, str] = {}
         self._inputs: dict[Route, list[Json]] = {}
         self._visits: Counter[Route] = Counter()
 
     def begin(self, turn: Turn, number: int) -> None:
-        self._cast.called.clear()
-        self._actors = Actors(self._team, turn, self.facts, self._cast, number)
+        self._agents.called.clear()
+        self._actors = Actors(self._team, turn, self.facts, self._agents, number)
 
     def __call__(self, event: Json) -> Json | None:
-        agent = self._cast.agent(event)
+        agent = self._agents.agent(event)
         handlers = {
             "enter": self._enter,
             "exit": self._exit,

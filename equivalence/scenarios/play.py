@@ -1,6 +1,7 @@
 """Runs a scenario on one side."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from equivalence.discovery.teams import Graphs, Team
@@ -138,17 +139,10 @@ class _Run:
         return result
 
     def _resume(self, interrupts: list[object]) -> Json | None:
-        if not interrupts:
-            return None
-        asked, given = interrupts[0], self._player.settings.resume
-        if given and asked != PLANNED:
-            self._resumes += 1
-            return {"value": given[min(self._resumes, len(given)) - 1]}
-        if isinstance(asked, dict) and (
-            actions := asked.get("action_requests") or asked.get("actionRequests")
-        ):
-            return {"value": {"decisions": [{"type": "approve"}] * len(actions)}}
-        return {"value": "yes"}
+        given = () if interrupts[:1] == [PLANNED] else self._player.settings.resume
+        answer = answer_to(interrupts, given, self._resumes)
+        self._resumes += bool(given and interrupts)
+        return answer
 
     def _ending(self, turn: Turn, result: Json, pauses: tuple[str, ...]) -> Ending:
         observer, facts = self._observer, self._observer.facts
@@ -174,6 +168,18 @@ class _Run:
             stored=facts.seen_in(self._messages),
             keys=observer.keys(state["values"]),
         )
+
+
+def answer_to(interrupts: Sequence[object], given: Sequence[object], count: int) -> Json | None:
+    """The `resume` of the next request, after `count` of the user's own answers were used."""
+    if not interrupts:
+        return None
+    if given:
+        return {"value": given[min(count, len(given) - 1)]}
+    asked = interrupts[0] if isinstance(interrupts[0], dict) else {}
+    if actions := asked.get("action_requests") or asked.get("actionRequests"):
+        return {"value": {"decisions": [{"type": "approve"}] * len(actions)}}
+    return {"value": "yes"}
 
 
 def _validity_only(trace: Trace) -> Trace:

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import Field, create_model
 
-from equivalence.compare.volatile import steady
 from equivalence.scenarios.examples import example
 from equivalence.scenarios.markers import FILLER, Facts, lengthy, unpaired
+from equivalence.scenarios.volatile import steady
 
 seeded = settings(max_examples=100, derandomize=True, database=None, deadline=None)
 LAYOUTS = (str, json.dumps, repr, lambda text: textwrap.indent(text, "> "), "<a>{}</a>".format)

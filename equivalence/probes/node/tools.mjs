@@ -19,11 +19,11 @@ export const movesControl = (tool) => jumpsToParent(tool) || tool.name.startsWit
 
 export function scriptTools(Tool, method) {
   wrapMethod(Tool, method, async function (original, input, config, ...rest) {
-    const event = { type: "tool", name: this.name, control: movesControl(this) };
+    const id = config?.toolCall?.id ?? (input?.type === "tool_call" ? input.id : undefined);
+    const event = { type: "tool", name: this.name, control: movesControl(this), call_id: id ?? null };
     const reply = app.run ? await ask(event) : { content: "A scripted result." };
     if (reply.real) return original(input, config, ...rest);
     if (reply.raise) throw new Error(reply.text);
-    const id = config?.toolCall?.id ?? (input?.type === "tool_call" ? input.id : undefined);
     return id ? new found.ToolMessage({ name: this.name, tool_call_id: id, content: reply.content }) : reply.content;
   });
 }

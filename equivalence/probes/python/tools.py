@@ -25,7 +25,7 @@ def script_tools(stage: Stage) -> None:
         if id(tool) not in described:
             control, bound = moves_control(tool, stage.app), bound_values(tool, stage.app)
             described[id(tool)] = tool, {"name": tool.name, "control": control, "bound": bound}
-        reply = stage.ask("tool", **described[id(tool)][1])
+        reply = stage.ask("tool", call_id=call_id, **described[id(tool)][1])
         raise_if_told(reply)
         if reply.get("real"):
             return _REAL

@@ -48,7 +48,7 @@ class Thread(BaseCallbackHandler):
         return {"configurable": {"thread_id": self.id}, "callbacks": [self]}
 
     def build(self, story, target):
-        return story(Cast(target, calls=self.calls, thread=self))
+        return story(AgentFinder(target, calls=self.calls, thread=self))
 
     def start(self, story, **options):
         """Run the old app until it stops."""
@@ -80,7 +80,7 @@ class Thread(BaseCallbackHandler):
 
 
 @dataclass
-class Cast(Side):
+class AgentFinder(Side):
     thread: Thread = None
 
     @property

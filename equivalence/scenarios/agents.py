@@ -18,7 +18,7 @@ class Agent:
     """The innermost running graph is the worker at `route` itself, not a graph inside it."""
 
 
-class Cast:
+class AgentFinder:
     """Maps one side's graphs onto the old side's team."""
 
     def __init__(self, team: Team, graphs: Graphs, root: int) -> None:
