@@ -44,11 +44,19 @@ def environment(folder: Path, scratch: Path, given: dict[str, str]) -> dict[str,
         **_from_templates(folder),
         **DUMMIES,
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
-        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch)),
+        **dict.fromkeys(("HOME", "USERPROFILE"), str(scratch)),
+        **for_any_probe(scratch),
+        **given,
+        **TRACING_OFF,
+    }
+
+
+def for_any_probe(scratch: Path) -> dict[str, str]:
+    return {
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
-        **given,
         **TRACING_OFF,
     }
 

@@ -6,12 +6,12 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from equivalence.containment import environment, without_network
+from equivalence.containment import environment, for_any_probe, without_network
 from equivalence.discovery.language import Language
 from equivalence.errors import CheckError
 from equivalence.probes.python.channel import PREFIX, PROTOCOL, Json
@@ -41,23 +41,30 @@ class Probe:
         language: Language,
         settings: Settings,
         offline: bool = True,
+        live_env: Mapping[str, str] | None = None,
     ) -> None:
+        """`live_env` takes the place of the scrubbed environment, for calls of real models."""
         self.name, self.side, self.language = name, side, language
         self.stopped: list[Stopped] = []
         self.ended: ProbeEnded | None = None
         self._settings = settings
         self._stuck_at = ""
         self._timed_out = False
+        self._live = live_env is not None
         launch = language.launch(side)
         self._scratch = tempfile.TemporaryDirectory(prefix="probe-", ignore_cleanup_errors=True)
         scratch = Path(self._scratch.name)
         self._errors = scratch / "stderr"
+        if live_env is None:
+            env = environment(side.folder, scratch, dict(settings.env))
+        else:
+            env, offline = {**live_env, **for_any_probe(scratch)}, False
         try:
             with self._errors.open("wb") as errors:
                 self._process = subprocess.Popen(
                     [*(without_network() if offline else ()), *launch.command],
                     cwd=side.folder,
-                    env={**environment(side.folder, scratch, dict(settings.env)), **launch.env},
+                    env={**env, **launch.env},
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=errors,
@@ -97,6 +104,7 @@ class Probe:
             "setup": settings.setup,
             "stub": list(settings.stub),
             "mcp": dict(settings.mcp),
+            "live": self._live,
             "library": _library_folder() if self.name == "old" else None,
         }
         try:

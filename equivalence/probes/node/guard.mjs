@@ -1,4 +1,5 @@
 // Containment. It ends the process instead of throwing, since clients catch errors and retry for minutes.
+import { AsyncLocalStorage } from "node:async_hooks";
 import childProcess from "node:child_process";
 import dgram from "node:dgram";
 import dns from "node:dns";
@@ -22,6 +23,9 @@ const READERS = ["copyFile", "cp", "open", "openAsBlob", "readFile"];
 const WRITE_FLAGS = fs.constants.O_WRONLY | fs.constants.O_RDWR | fs.constants.O_CREAT | fs.constants.O_TRUNC;
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 
+/** Set around a real model's call under `--live`, the one thing that may use the network. */
+export const inModelCall = new AsyncLocalStorage();
+
 function stop(what) {
   send({ type: "stopped", what, where: where() });
   exit(3);
@@ -38,22 +42,23 @@ function before(owner, name, check) {
 }
 
 function guardNetwork() {
+  const stopOutsideModels = (what) => inModelCall.getStore() || stop(what);
   before(net.Socket.prototype, "connect", (...args) => {
     const [first, second] = args.flat();
     const { path, host = "localhost", port } = typeof first === "object" ? first : { port: first };
-    stop(`a connection to ${path || `${typeof second === "string" ? second : host}:${port}`}`);
+    stopOutsideModels(`a connection to ${path || `${typeof second === "string" ? second : host}:${port}`}`);
   });
   // fetch connects later, when the app's frame is no longer on the stack.
   before(globalThis, "fetch", (target) => {
     const address = String(target?.url ?? target);
     if (!/^https?:/.test(address) || !URL.canParse(address)) return;
     const { hostname, port, protocol } = new URL(address);
-    stop(`a connection to ${hostname}:${port || (protocol === "https:" ? 443 : 80)}`);
+    stopOutsideModels(`a connection to ${hostname}:${port || (protocol === "https:" ? 443 : 80)}`);
   });
   for (const name of ["bind", "connect", "send"]) before(dgram.Socket.prototype, name, () => stop("a UDP socket"));
   for (const owner of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {
     for (const name of Object.getOwnPropertyNames(owner).filter((key) => /^(lookup|resolve|reverse)/.test(key))) {
-      before(owner, name, (host) => stop(`a DNS query for ${host}`));
+      before(owner, name, (host) => stopOutsideModels(`a DNS query for ${host}`));
     }
   }
   // A server believes that it listens, so that the code after it runs.

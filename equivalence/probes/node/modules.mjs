@@ -3,6 +3,7 @@ import Module, { createRequire, register } from "node:module";
 import { isAbsolute } from "node:path";
 import { pathToFileURL } from "node:url";
 import { watchBuilders, watchLibrary } from "./graphs.mjs";
+import { allowRealModels } from "./live.mjs";
 import { scriptModels } from "./models.mjs";
 import { moved, stubbedIn } from "./paths.mjs";
 import { instrumented, pointsIn } from "./points.mjs";
@@ -12,7 +13,10 @@ import { ALWAYS_STUBBED, stubModule } from "./stubs.mjs";
 import { rememberBodies, scriptTools } from "./tools.mjs";
 
 const PATCHES = {
-  BaseChatModel: scriptModels,
+  BaseChatModel(owner) {
+    if (app.live) allowRealModels(owner);
+    scriptModels(owner);
+  },
   StructuredTool: (owner) => scriptTools(owner, "call"),
   RunnableToolLike: (owner) => scriptTools(owner, "invoke"),
   tool: rememberBodies,

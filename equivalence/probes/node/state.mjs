@@ -12,12 +12,13 @@ export const app = {
   /** Emits "made" for each new graph, and "halted" when a script gets as far as running one. */
   events: new EventEmitter(),
 
-  configure({ folder, origin, scratch, stub, mcp }) {
+  configure({ folder, origin, scratch, stub, mcp, live }) {
     this.folder = realpathSync(folder);
     this.origin = realpathSync(origin ?? folder);
     this.scratch = realpathSync(scratch);
     this.stubs = stub ?? [];
     this.mcp = mcp ?? {};
+    this.live = Boolean(live);
   },
 };
 

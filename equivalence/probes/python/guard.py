@@ -4,6 +4,7 @@ import os
 import ssl
 import sys
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
@@ -16,6 +17,8 @@ from .place import AppFolder, is_inside
 Arguments = tuple[Any, ...]
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 ENV_TEMPLATES = (".env.example", ".env.sample", ".env.template")
+IN_MODEL_CALL: ContextVar[bool] = ContextVar("in_model_call", default=False)
+"""Set around a real model's call under `--live`, the one thing that may use the network."""
 
 # For each audit event, the positions of the paths it changes and of the folders they start from.
 CHANGES: dict[str, tuple[tuple[int, int | None], ...]] = {
@@ -51,7 +54,7 @@ class Guard:
         self._app, self._channel = app, channel
         self._writable = (app.path, os.path.realpath(scratch), os.devnull)
 
-    def install(self) -> None:
+    def install(self, *, live: bool = False) -> None:
         checks: dict[str, Callable[[Arguments], None]] = {
             "open": self._open,
             "sqlite3.connect": self._sqlite,
@@ -74,7 +77,8 @@ class Guard:
                 checks[event](args)
 
         sys.addaudithook(hook)
-        self._skip_certificates()
+        if not live:
+            self._skip_certificates()
         for driver, functions in DRIVERS.items():
             after_import(driver, partial(self._close_driver, functions))
         after_import("multiprocessing.util", partial(self._close, "spawnv_passfds", "a process"))
@@ -123,6 +127,8 @@ class Guard:
         self._write(unquote(urlparse(database).path) if database.startswith("file:") else database)
 
     def _connect(self, args: Arguments) -> None:
+        if IN_MODEL_CALL.get():
+            return
         address = args[1]
         if isinstance(address, tuple):
             host = os.fsdecode(address[0]) if isinstance(address[0], bytes) else address[0]

@@ -12,6 +12,7 @@ from .graphs import follow_graphs
 from .guard import Guard
 from .hooks import Overlay
 from .lifetime import name_place_when_ended
+from .live import allow_real_models
 from .loader import Loader
 from .models import script_models, self_test
 from .paths import ImportPaths
@@ -43,6 +44,8 @@ class Session:
         self._functions.install()
         follow_graphs(self._stage)
         script_models(self._stage)
+        if start.get("live"):
+            allow_real_models(self._stage)
         script_tools(self._stage)
         self_test(loop)
         replace_services(start["mcp"])
@@ -50,7 +53,7 @@ class Session:
         if start.get("library"):
             sys.meta_path.append(Overlay("langgraph_supervisor", start["library"]))
         name_place_when_ended(app, channel)
-        self._guard.install()
+        self._guard.install(live=bool(start.get("live")))
 
     def set_up(self, code: str) -> None:
         self._loader.set_up(code)
