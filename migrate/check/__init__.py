@@ -5,7 +5,8 @@ from typing import Literal
 
 from migrate.check.app import StrPath
 from migrate.check.report import Report
-from migrate.check.run import Request, run_check
+from migrate.check.request import Request
+from migrate.check.run import run_check
 from migrate.errors import UserError
 
 __all__ = ["Report", "UserError", "check"]
@@ -22,12 +23,12 @@ def check(
     shard: tuple[int, int] = (1, 1),
     run: str | Sequence[str] = (),
     context: Literal["conversation", "task"] | None = None,
+    install: bool = False,
 ) -> Report:
     """Do what `migrate check` does with the flags of the same names, and print nothing.
 
     Raises `UserError` where the check cannot start: bad settings, or nothing to compare with.
     """
     commands = (run,) if isinstance(run, str) else tuple(run)
-    return run_check(
-        Request(path, against, python, old_python, growth, min_reduction, shard, commands, context)
-    )
+    sides = path, against, python, old_python
+    return run_check(Request(*sides, growth, min_reduction, shard, commands, context, install))

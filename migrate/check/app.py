@@ -1,7 +1,6 @@
 """The app that a path names: its folder, its settings and its interpreters."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import equivalence
 from migrate.check.interpreters import default_interpreter, named_interpreter
-from migrate.check.scratch import Copy, Version
+from migrate.check.scratch import Copy, Version, scratch_folder
 from migrate.check.settings import CheckSettings, read_check_settings
 from migrate.errors import UserError
 from migrate.project import MANIFESTS, Project, enclosing_folders, existing_path, find_project
@@ -69,18 +68,9 @@ def _root(named: Path, project: Project) -> Path:
     return Path(project.root)
 
 
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="migrate-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder).resolve()
-
-
 def copy_app(app: App, version: Version, parent: Path) -> Copy:
     """The copy keeps the folder's name, which may be the name of the app's package."""
-    copy = Copy(version, parent / (app.root.name or "app"))
-    for project in dict.fromkeys([version.folder, app.root]):
-        copy.borrow_packages(project)
-    return copy
+    return Copy(version, parent / (app.root.name or "app"))
 
 
 @contextmanager

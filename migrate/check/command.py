@@ -7,8 +7,10 @@ from pathlib import Path
 
 from migrate.check.progress import showing_progress
 from migrate.check.report import Report
-from migrate.check.run import Request, record_baseline, run_check
+from migrate.check.request import Request
+from migrate.check.run import record_baseline, run_check
 from migrate.errors import UserError
+from migrate.reports.text import counted, printable
 from migrate.settings import CONTEXTS, KEEPS, TARGETS
 
 FORMATS = ("text", "json", "junit", "markdown")
@@ -26,6 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the old app: a git revision, a folder or a baseline file (default: before apply, "
         "check what it would write; after it, use the baseline, or else what it replaced)",
     )
+    add(
+        "--install",
+        action="store_true",
+        help="download each side's packages, as its manifests and lock files say, into your cache",
+    )
+    add("--clear-cache", action="store_true", help="remove what --install has made, and exit")
     add("--python", metavar="INTERPRETER", help="default: the project's virtual environment")
     add("--old-python", metavar="INTERPRETER", help="for the old side, if it needs other packages")
     add(
@@ -60,6 +68,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.clear_cache:
+        from migrate.check.install import cache  # Slow to import.
+
+        print(
+            printable(
+                f"Removed {counted(cache.clear(), 'environment')} from {cache.cache_folder()}."
+            )
+        )
+        return 0
     _refuse_conflicts(args)
     if args.report:
         _require_page_path(args.report)
@@ -75,6 +92,7 @@ def run(args: argparse.Namespace) -> int:
             shard=args.shard or (1, 1),
             run=tuple(args.run or ()),
             context=args.context,
+            install=args.install,
             for_review=bool(args.report),
             plan_flags=argparse.Namespace(**{flag: getattr(args, flag) for flag in PLAN_FLAGS}),
             progress=progress,

@@ -20,7 +20,7 @@ def named_interpreter(name: str, base: Path, origin: str) -> Path:
     Links are not followed: a virtual environment's Python is a link to one without its packages.
     """
     path = Path(os.path.abspath(base / os.path.expanduser(name)))
-    if found := (_python_in(path) if path.is_dir() else shutil.which(path)):
+    if found := (python_in(path) if path.is_dir() else shutil.which(path)):
         return Path(found)
     if os.path.basename(name) == name and (found := shutil.which(name)):
         return Path(os.path.abspath(found))
@@ -54,10 +54,10 @@ def langchain_before_v1(python: Path) -> str | None:
 def _first_with_langgraph(environments: Iterable[Path]) -> Path | None:
     for environment in environments:
         has_it = any(any(environment.glob(f"{place}/langgraph")) for place in SITE_PACKAGES)
-        if has_it and (python := _python_in(environment)):
+        if has_it and (python := python_in(environment)):
             return python
     return None
 
 
-def _python_in(environment: Path) -> Path | None:
+def python_in(environment: Path) -> Path | None:
     return next(filter(Path.is_file, (environment / name for name in EXECUTABLES)), None)

@@ -1,11 +1,11 @@
 """What a reviewer needs beside the verdicts: the change itself, and what was found in the code."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from codemods.model.workspace import FileChange
 from codemods.plan import Plan
+from equivalence import CheckResult, NotChecked
 from migrate.check.app import App
 from migrate.check.scratch import Version
 from migrate.files.tree import DiskTree
@@ -32,11 +32,13 @@ def plan_for(app: App, old_copy: Path) -> Plan:
     return make_plan(DiskTree(project), chosen_options(project))
 
 
-def files_passed_over(plan: Plan, checked: Collection[str]) -> list[str]:
-    """The files of top-level supervisors that are not among those `checked`."""
+def passed_over(plan: Plan, result: CheckResult) -> list[NotChecked]:
+    """`entry` ends the search for supervisors, so a pass must say which it does not cover."""
     nested = {worker.team for site in plan.sites for worker in site.workers}
     files = {site.location.path for site in plan.sites if site.location not in nested}
-    return sorted(files.difference(checked))
+    files -= {supervisor.path for supervisor in result.supervisors}
+    text = "Supervisors that `entry` leaves out, unless they ran as nested teams."
+    return [NotChecked("modules", text, tuple(sorted(files)))] if files else []
 
 
 def _is_shown(path: str) -> bool:

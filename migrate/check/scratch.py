@@ -3,7 +3,11 @@
 import os
 import posixpath
 import shutil
+import signal
+import tempfile
+import threading
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +22,7 @@ MAX_DATA_BYTES = 256 * MEBIBYTE
 MAX_DATA_FILES = 5000
 SOURCE_ENDINGS = (*PYTHON_ENDINGS, *SCRIPT_ENDINGS, ".so", ".pyd")
 BUILD_CACHES = frozenset({".next", ".nuxt", ".turbo", ".tox", ".nox", ".langgraph_api"})
+STOP_SIGNALS = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")]
 ENV_TEMPLATES = (".example", ".sample", ".template", ".dist")
 
 
@@ -35,6 +40,34 @@ class Version:
             return (self.folder / path).read_bytes()
         except OSError:
             return None
+
+
+class _Stopped(BaseException):
+    """Unwinds the stack as Ctrl-C does."""
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A signal that would end the process still does, once the folder is gone."""
+    received: list[int] = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # A second one must not cut the removal short.
+            raise _Stopped
+
+    is_main = threading.current_thread() is threading.main_thread()
+    fatal = [one for one in STOP_SIGNALS if is_main and signal.getsignal(one) == signal.SIG_DFL]
+    try:
+        for number in fatal:
+            signal.signal(number, stop)
+        with tempfile.TemporaryDirectory(prefix="migrate-", ignore_cleanup_errors=True) as folder:
+            yield Path(folder).resolve()
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def holds_secrets(path: str) -> bool:

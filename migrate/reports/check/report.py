@@ -36,6 +36,7 @@ class CheckReport:
     new: Source | None
     min_reduction: float | None = None
     shard: tuple[int, int] = (1, 1)
+    installed: bool = False
     notes: tuple[str, ...] = ()
     settings_file: str = "migrate.toml"
     settings_header: str = "[check]"

@@ -1,0 +1,187 @@
+"""Installs one side after the other. The new side gets no help that the old one did not need."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from codemods.python.upgrade.floors import is_family
+from equivalence import CheckResult, Difference, LoadFailure, NotChecked, Progress, Side, Verdict
+from equivalence.discovery.language import Language, Site
+from equivalence.discovery.languages import sites_of
+from equivalence.discovery.node import NODE
+from equivalence.discovery.python_sites import PYTHON
+from equivalence.results import SideName
+from migrate.check.app import App
+from migrate.check.environments import Environments, NotInstalled
+from migrate.check.install.node import NodeRecipe, node_environment
+from migrate.check.install.programs import InstallFailed, Tell
+from migrate.check.install.python import PythonRecipe, python_environment
+from migrate.check.install.python_imports import imports_of
+from migrate.check.install.python_project import python_project
+from migrate.check.install.typecheck import new_type_errors
+from migrate.check.interpreters import named_interpreter
+from migrate.check.request import Request
+from migrate.check.scratch import Copy, Version
+from migrate.project import is_within
+
+ADVICE = {
+    "old": "Mend the manifest, or make the environments yourself and leave --install out.",
+    "new": "The old side installs. Raise or replace the packages named here.",
+}
+
+
+class Installer(Environments):
+    """A side whose interpreter is given by a flag keeps it. Raises `NotInstalled`."""
+
+    def __init__(self, app: App, request: Request, scratch: Path) -> None:
+        super().__init__(app, request, scratch)
+        self._new: Path | None = None
+        self._sites: dict[str, list[Site]] = {}
+        # What the old side was made from, with what it had to add.
+        self._python: PythonRecipe | None = None
+        self._node: NodeRecipe | None = None
+        self._notes: list[str] = []
+        self._not_checked: list[NotChecked] = []
+
+    def completed(self, result: CheckResult) -> CheckResult:
+        """With what installing showed, and the new side's type errors."""
+        errors: list[Difference] = []
+        if self._new and (old := self._node):
+            errors, gaps = new_type_errors(old.folder, self._new, old.files, self._tell)
+            self._not_checked += gaps
+        accepts = self._app.settings.engine.accepts
+        errors = [replace(error, accepted=accepts(error.id)) for error in errors]
+        result = replace(
+            result,
+            differences=(*result.differences, *errors),
+            not_checked=(*result.not_checked, *dict.fromkeys(self._not_checked)),
+            notes=(*result.notes, *self._notes),
+        )
+        return super().completed(result)
+
+    def _equipped(self, name: SideName, version: Version, copy: Copy) -> Side:
+        side = Side(copy.folder, origin=self._app.root)
+        flag, given = "--python", self._request.python
+        if name == "old":
+            flag, given = "--old-python", self._request.old_python
+        if given:
+            side = replace(side, python=named_interpreter(os.fspath(given), Path.cwd(), flag))
+        elif sites := self._sites_in(PYTHON, copy.folder):
+            side = replace(side, python=self._install_python(name, copy.folder, sites))
+        if sites := self._sites_in(NODE, copy.folder):
+            packages = self._install_node(name, copy.folder, sites)
+            copy.borrow_packages(packages)
+            side = replace(side, origin=packages)
+        self._new = copy.folder if name == "new" else None
+        return side
+
+    def _sites_in(self, language: Language, folder: Path) -> list[Site]:
+        """The old side's, unless their files are gone: a migrated supervisor is harder to find."""
+        known = self._sites.get(language.name)
+        kept = [site for site in known or () if (folder / site.file).exists()]
+        if known == [] or kept:
+            return kept
+        paths = self._app.paths
+        found = sites_of(language, folder, self._app.settings.engine)
+        found = [s for s in found if not paths or any(is_within(s.file, path) for path in paths)]
+        self._sites[language.name] = [site for site in found if site.certain] or found
+        return self._sites[language.name]
+
+    def _install_python(self, name: SideName, folder: Path, sites: list[Site]) -> Path:
+        old, settings = self._python, self._app.settings.engine
+        files = list(dict.fromkeys(site.file for site in sites))
+        project = python_project(folder, files, old.project.manifest if old else "")
+        # A command, or an entry point that names a module, may start from any file.
+        is_open = settings.run or not all((folder / file).is_file() for file in files)
+        entries = (entry.file for site in sites for entry in site.attempts)
+        imports = imports_of(folder, None if is_open else [*files, *entries])
+        imports.modules.update("pytest" for command in settings.run if "pytest" in command)
+        if name == "new":
+            imports.before_v1 = ""
+        recipe = (
+            replace(old, project=project, imports=imports)
+            if old
+            else PythonRecipe(project, imports)
+        )
+        try:
+            try:
+                python, added = python_environment(recipe, self._telling(name))
+            except InstallFailed as failure:
+                if name == "new":
+                    raise
+                recipe = replace(recipe, whole_manifest=False)
+                python, added = python_environment(recipe, self._telling(name))
+                self._pass_over(
+                    project.manifest, failure, "only what the app imports was installed"
+                )
+        except InstallFailed as failure:
+            raise self._refused(name, project.manifest, failure, old is not None) from None
+        if recipe.whole_manifest:
+            self._note_added(name, project.manifest, added)
+        if imports.before_v1 and not any(map(is_family, project.locked)):
+            self._notes.append(
+                f"The old app imports {imports.before_v1}, which LangChain 1.x removed, "
+                "so it got an earlier release where its requirements allow one."
+            )
+        self._note_strangers(project.manifest, project.strangers)
+        is_bound = recipe.whole_manifest and any(map(is_family, project.declared))
+        self._python = replace(recipe, may_add=added if is_bound else None)
+        return python
+
+    def _install_node(self, name: SideName, folder: Path, sites: list[Site]) -> Path:
+        old, files = self._node, list(dict.fromkeys(site.file for site in sites))
+        recipe = replace(old, folder=folder, files=files) if old else NodeRecipe(folder, files)
+        try:
+            try:
+                packages, added = node_environment(recipe, self._telling(name))
+            except InstallFailed as failure:
+                if name == "new" or "ERESOLVE" not in str(failure):
+                    raise
+                recipe = replace(recipe, strict_peers=False)
+                packages, added = node_environment(recipe, self._telling(name))
+                self._pass_over(recipe.manifest, failure, "npm ran with --legacy-peer-deps")
+        except InstallFailed as failure:
+            raise self._refused(name, recipe.manifest, failure, old is not None) from None
+        self._note_added(name, recipe.manifest, added)
+        self._note_strangers(
+            recipe.manifest, [f for f in files if recipe.package_of(f) != recipe.package]
+        )
+        if name == "old":
+            is_bound = (folder / recipe.manifest).is_file()
+            self._node = replace(recipe, may_add=added if is_bound else None)
+        return packages
+
+    def _tell(self, doing: str) -> None:
+        if self._request.progress:
+            self._request.progress(Progress(0, 0, doing))
+
+    def _telling(self, name: SideName) -> Tell:
+        return lambda doing: self._tell(f"installing the {name} side: {doing}")
+
+    def _refused(
+        self, name: SideName, manifest: str, failure: InstallFailed, old_installs: bool
+    ) -> NotInstalled:
+        verdict = Verdict.DIFFERENT if old_installs else Verdict.UNCHECKED
+        advice = ADVICE["new" if old_installs else "old"]
+        return NotInstalled(LoadFailure(name, manifest, "", str(failure), advice, (), verdict))
+
+    def _pass_over(self, manifest: str, failure: InstallFailed, instead: str) -> None:
+        text = f"That the new requirements install: the old ones do not, so {instead}."
+        self._not_checked.append(NotChecked("modules", text, (manifest,)))
+        self._notes.append(f"{manifest} did not install before the migration. {failure}")
+
+    def _note_added(self, name: SideName, manifest: str, added: Sequence[str]) -> None:
+        if added:
+            lack = f"{manifest} does not install" if manifest else "no manifest lists"
+            self._notes.append(
+                f"The {name} app imports packages that {lack}. Added: {', '.join(added)}."
+            )
+
+    def _note_strangers(self, manifest: str, files: Sequence[str]) -> None:
+        if files:
+            text = (
+                f"The own requirements of other projects, which ran on those of {manifest or '.'}. "
+                "Check each with `migrate check FOLDER --install`."
+            )
+            self._not_checked.append(NotChecked("modules", text, tuple(files)))

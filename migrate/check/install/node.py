@@ -1,0 +1,137 @@
+"""Makes a side's node_modules with the project's package manager, without install scripts."""
+
+import json
+import posixpath
+import re
+import shutil
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from codemods.model.tree import folders_above
+from equivalence.discovery.node.project import Project
+from migrate.check.install.cache import cached
+from migrate.check.install.node_managers import LOCK_FILES, manager_for, npm
+from migrate.check.install.programs import InstallFailed, Tell, run_installer, run_program
+from migrate.files.walk import Listing
+
+# All that a package manager reads. None of it is code that an install would run.
+_INPUTS = re.compile(
+    r"(^|/)(package\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc(\.yml)?|bunfig\.toml"
+    r"|\.yarn/plugins/.*)$|\.(patch|tgz)$"
+)
+_PACKAGE = re.compile(
+    rb"""(?m)(?:^\s*(?:import(?!\s+type\b)|export(?!\s+type\b))\b(?:[^;"'`()]*\bfrom)?"""
+    rb"""|\b(?:import|require)\()\s*["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
+)
+_BUILT_IN = "require('module').builtinModules.join('\\n')"
+
+
+@dataclass(frozen=True)
+class NodeRecipe:
+    """Paths start from `folder`, the side's scratch copy."""
+
+    folder: Path
+    files: Sequence[str]
+    # The packages that may be added where the manifest omits them. None allows any.
+    may_add: Collection[str] | None = None
+    # False to let npm pass over peer dependencies that disagree.
+    strict_peers: bool = True
+
+    @property
+    def package(self) -> str:
+        """The folder of the package.json that most of the files have."""
+        return Counter(map(self.package_of, self.files)).most_common(1)[0][0]
+
+    def package_of(self, file: str) -> str:
+        above = folders_above(file)
+        return next((f for f in above if (self.folder / f / "package.json").is_file()), "")
+
+    @property
+    def manifest(self) -> str:
+        return posixpath.join(self.package, "package.json")
+
+    @property
+    def root(self) -> str:
+        """Where the package manager runs: at the package's lock file, or its workspace's root."""
+        for above in folders_above(self.manifest):
+            folder = self.folder / above
+            is_locked = any((folder / name).is_file() for name in LOCK_FILES)
+            has_members = (folder / "pnpm-workspace.yaml").is_file() or "workspaces" in _read(
+                folder
+            )
+            if has_members or (is_locked and above == self.package):
+                return above
+        return self.package
+
+
+def node_environment(recipe: NodeRecipe, tell: Tell) -> tuple[Path, list[str]]:
+    """A folder laid out as the project is, and the packages that it needed beyond the manifest."""
+    root = recipe.folder / recipe.root
+    names = (p for p in Listing(str(root)).files if _INPUTS.search(p) or p in LOCK_FILES)
+    inputs = {posixpath.join(recipe.root, n): (root / n).read_bytes() for n in sorted(names)}
+    imported = _imported(recipe)
+
+    def make(folder: Path) -> list[str]:
+        app = folder / "app"
+        for path, data in {recipe.manifest: b"{}", **inputs}.items():
+            (app / path).parent.mkdir(parents=True, exist_ok=True)
+            (app / path).write_bytes(data)
+        manager = manager_for(app / recipe.root, _read(app / recipe.root), recipe.strict_peers)
+        manager.install(app / recipe.root, tell)
+        added = []
+        for name in imported:
+            if not _has(app, recipe.package, name):
+                with suppress(InstallFailed):  # Loading the app names what is still missing.
+                    manager.add(app / recipe.package, name, tell)
+                    added.append(name)
+        if not _has(app, recipe.package, "tsx"):
+            # Above the project, where Node finds it and the project's packages do not change.
+            command = [npm(), "install", "--ignore-scripts", "--no-audit", "--prefix", ".", "tsx@4"]
+            run_installer("npm install tsx", command, folder, tell)
+        return added
+
+    node = run_program(["node", "--version"], root, tell)[1]
+    key = [inputs, recipe.package, imported, recipe.strict_peers, node]
+    folder, added = cached("node", key, make)
+    return folder / "app", added
+
+
+def _imported(recipe: NodeRecipe) -> list[str]:
+    """The packages that the supervisors' files import, with the files on the way to them."""
+    project = Project(recipe.folder)
+    files = {*recipe.files, *(user for file in recipe.files for user in project.importers(file))}
+    inside = [name for name in project.sources if recipe.package_of(name) == recipe.package]
+    used = [name for name in inside if name in files or files.intersection(project.importers(name))]
+    found = {m.decode() for name in used for m in _PACKAGE.findall(project.sources[name])}
+    node = shutil.which("node") or "node"
+    found -= {
+        *run_program([node, "--print", _BUILT_IN], recipe.folder, lambda line: None)[1],
+        "bun",
+    }
+    # With `baseUrl` or `paths`, a file of the project is imported as a package is.
+    own = {part.partition(".")[0] for name in project.sources for part in name.split("/")}
+    configs = (recipe.folder / above for above in folders_above(recipe.manifest))
+    aliases = b"".join(file.read_bytes() for f in configs for file in f.glob("[tj]sconfig*.json"))
+    return sorted(
+        name
+        for name in found - own
+        if f'"{name.partition("/")[0]}/*"'.encode() not in aliases
+        and f'"{name}'.encode() not in aliases
+        and (recipe.may_add is None or name in recipe.may_add)
+    )
+
+
+def _has(app: Path, package: str, name: str) -> bool:
+    above = folders_above(posixpath.join(package, "package.json"))
+    return any((app / folder / "node_modules" / name).exists() for folder in above)
+
+
+def _read(folder: Path) -> dict[str, Any]:
+    """The package manager says what is wrong with one that cannot be read."""
+    with suppress(OSError, ValueError, TypeError, RecursionError):
+        return dict(json.loads((folder / "package.json").read_bytes()))
+    return {}

@@ -1,0 +1,177 @@
+"""Makes a side's Python environment with uv. The project itself is never installed in it."""
+
+import platform
+import re
+import sys
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from uv import find_uv_bin
+
+from codemods.python.upgrade.floors import is_family
+from equivalence.discovery.distributions import distribution_of
+from migrate.check.install.cache import cached
+from migrate.check.install.programs import InstallFailed, Tell, run_installer, run_program
+from migrate.check.install.python_imports import Imports
+from migrate.check.install.python_project import PythonProject
+from migrate.check.interpreters import SITE_PACKAGES, python_in
+from migrate.errors import UserError
+
+BEFORE_V1 = ("langchain<1", "langchain-core<1", "langgraph<1")
+# A package of the project's own must come from the side's copy, and not from the cache.
+_LOCAL = re.compile(r"(?m)^(-e )?(\.|/|file:|[\w.-]+ @ file:)(?!.*\.whl$).*$")
+_EXACT = re.compile(r"===?([\w.+!-]+)")
+
+
+@dataclass(frozen=True)
+class PythonRecipe:
+    """All that decides what a Python environment holds."""
+
+    project: PythonProject
+    imports: Imports
+    # The packages that may be added where the manifest omits them. None allows any.
+    may_add: Collection[str] | None = None
+    # False to install only what the app imports, at the manifest's versions where they fit.
+    whole_manifest: bool = True
+
+
+def python_environment(recipe: PythonRecipe, tell: Tell) -> tuple[Path, list[str]]:
+    """The interpreter, and the packages that it needed beyond the manifest."""
+    project = recipe.project
+    inputs = [
+        *(project.manifest, project.listed, project.inputs, str(project.python)),
+        *(sorted(recipe.imports.modules), bool(recipe.imports.before_v1), recipe.whole_manifest),
+        *(None if recipe.may_add is None else sorted(recipe.may_add), sys.version),
+    ]
+    folder, added = cached("python", inputs, lambda empty: _Builder(recipe, empty, tell).build())
+    python = python_in(folder / "venv")
+    if python is None:
+        raise UserError(f"the Python of {folder} is gone. Run `migrate check --clear-cache`.")
+    return python, added
+
+
+class _Builder:
+    def __init__(self, recipe: PythonRecipe, folder: Path, tell: Tell) -> None:
+        self._recipe, self._project, self._tell = recipe, recipe.project, tell
+        self._folder, self._venv = folder, folder / "venv"
+        self._manifest = self._project.folder / self._project.manifest
+        # uv reads the project's own settings, such as its indexes, from the working folder.
+        self._cwd = self._manifest.parent if self._project.manifest else self._project.folder
+        self._added: list[str] = []
+        self._constraints: Iterable[str] = ()
+
+    def build(self) -> list[str]:
+        self._create()
+        project = self._project
+        if self._recipe.imports.before_v1 and not any(map(is_family, project.locked)):
+            self._constraints = BEFORE_V1 if self._resolves_before_v1() else ()
+        if self._recipe.whole_manifest and project.uv_lock:
+            self._uv("sync", "--no-install-local")
+        elif self._recipe.whole_manifest and project.manifest:
+            self._install([])
+        self._add_missing()
+        self._compile()
+        return self._added
+
+    def _create(self) -> None:
+        wanted = self._project.python
+        python = sys.executable if platform.python_version() in wanted else str(wanted)
+        command = [find_uv_bin(), "venv", "--no-project", "--python", python, self._venv]
+        try:
+            run_installer("uv venv", command, self._folder, self._tell)
+        except InstallFailed as failure:
+            raise UserError(f"--install: the project needs Python {wanted}. {failure}") from None
+
+    def _resolves_before_v1(self) -> bool:
+        """With no pins, code that was written for 0.3 would get 1.x, on which it does not run."""
+        try:
+            self._resolve([], BEFORE_V1)
+        except InstallFailed:
+            return False
+        return True
+
+    def _add_missing(self) -> None:
+        """Together if they can be, and else each that can. Loading the app names the rest."""
+        missing = self._missing()
+        if not missing:
+            return
+        try:
+            self._install(missing)
+        except InstallFailed:
+            for package in sorted(missing, key=lambda name: not is_family(name)):
+                try:
+                    self._install([package])
+                except InstallFailed as failure:
+                    self._tell(str(failure))
+
+    def _missing(self) -> list[str]:
+        site = self._site_packages()
+        paths = {
+            module: site.joinpath(*module.split(".")) for module in self._recipe.imports.modules
+        }
+        wanted = {
+            distribution_of(module)
+            for module, path in paths.items()
+            if not path.is_dir() and not any(path.parent.glob(f"{path.name}.*"))
+        }
+        if not self._recipe.whole_manifest:
+            wanted.update(filter(is_family, self._project.declared))
+        allowed = self._recipe.may_add
+        return sorted(
+            name
+            for name in wanted.difference(self._installed())
+            if allowed is None or name in allowed or name in self._project.declared
+        )
+
+    def _install(self, packages: list[str]) -> None:
+        pins = self._resolve([*self._added, *packages], self._constraints)
+        self._uv("pip install", "--no-deps", "-r", pins)
+        self._added += packages
+
+    def _resolve(self, packages: list[str], constraints: Iterable[str]) -> Path:
+        """uv keeps the versions that it finds in its output file, as a lock command does."""
+        project, whole = self._project, self._recipe.whole_manifest
+        specifiers = {name: project.declared.get(name, "") for name in packages}
+        exact = {n: pin[1] for n, s in project.declared.items() if (pin := _EXACT.fullmatch(s))}
+        preferred = exact | project.locked | self._installed()
+        wanted = [name + ("" if name in exact else text) for name, text in specifiers.items()]
+        pins = self._write("pins.txt", (f"{name}=={v}" for name, v in preferred.items()))
+        sources = [self._write("wanted.in", [*(project.listed if whole else ()), *wanted])]
+        if whole and project.manifest and not project.listed:
+            sources.insert(0, self._manifest)
+        # Nobody chose a package that is only named by an import, so none of its code may run here.
+        unchosen = [f"--only-binary={name}" for name in packages if name not in project.declared]
+        self._uv(
+            *("pip compile", *sources, "-c", self._write("constraints.txt", constraints)),
+            *("-o", pins, "--quiet", "--no-header", "--no-annotate", *unchosen),
+            *("--emit-index-url", "--emit-find-links"),
+        )
+        return self._write(pins.name, [_LOCAL.sub("", pins.read_text("utf-8"))])
+
+    def _compile(self) -> None:
+        """The app cannot write bytecode, and loads slowly without. -S runs no package's hook."""
+        self._tell("compiling to bytecode")
+        compileall = ("-I", "-S", "-m", "compileall", "-qq", "-j0", "-x", r"[/\\]tests[/\\]")
+        python = python_in(self._venv)
+        assert python
+        run_program([python, *compileall, "."], self._site_packages(), lambda line: None)
+
+    def _installed(self) -> dict[str, str]:
+        found = distributions(path=[str(self._site_packages())])
+        return {canonicalize_name(one.name): one.version for one in found}
+
+    def _site_packages(self) -> Path:
+        return next(path for place in SITE_PACKAGES for path in self._venv.glob(place))
+
+    def _write(self, name: str, lines: Iterable[str]) -> Path:
+        (self._folder / name).write_text("\n".join(lines), "utf-8")
+        return self._folder / name
+
+    def _uv(self, *words: str | Path) -> None:
+        name, *arguments = words
+        command = [find_uv_bin(), *str(name).split(), *arguments, "--python", self._venv]
+        env = {"UV_PROJECT_ENVIRONMENT": str(self._venv)}
+        run_installer(f"uv {name}", command, self._cwd, self._tell, env)
