@@ -50,7 +50,7 @@ class Installer(Environments):
         if self._new and (old := self._node):
             errors, gaps = new_type_errors(old.folder, self._new, old.files, self._tell)
             self._not_checked += gaps
-        accepts = self._app.settings.engine.accepts
+        accepts = self._app.settings.engine.accept.__contains__
         errors = [replace(error, accepted=accepts(error.id)) for error in errors]
         result = replace(
             result,
