@@ -1,7 +1,7 @@
 """The growth chart: a pair of bars, old and new, at each step of one dimension."""
 
 from equivalence import GrowthRow
-from migrate.reports.check.content import DIMENSIONS
+from migrate.reports.check.runs import DIMENSIONS
 from migrate.reports.check.markup import Markup, tag
 
 WIDTH, HEIGHT = 240, 150

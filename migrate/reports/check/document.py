@@ -10,8 +10,7 @@ from equivalence import (
     ScenarioResult,
     SupervisorResult,
 )
-from migrate.reports.check.content import MEASURES
-from migrate.reports.check.report import CheckReport, Source, reduction
+from migrate.reports.check.report import MEASURES, CheckReport, Source, reduction
 
 Fields = dict[str, object]
 
@@ -38,7 +37,7 @@ def check_fields(report: CheckReport) -> Fields:
             {"subject": change.subject, "diff": change.diff} for change in result.expected_changes
         ],
         "not_checked": [
-            {"kind": gap.kind, "text": gap.text, "names": gap.names} for gap in result.not_checked
+            {"kind": gap.kind, "text": gap.text, "names": gap.names} for gap in report.not_checked
         ],
         "savings": [{"option": one.option, "tokens": one.tokens} for one in result.savings],
         "no_longer_crosses": result.no_longer_crosses,

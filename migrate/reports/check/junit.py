@@ -3,20 +3,23 @@
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from equivalence import Difference, ScenarioResult, SupervisorResult, Verdict
-from migrate.reports.check import content
+from equivalence import SupervisorResult, Verdict
+from migrate.reports.check.outline import Item
 from migrate.reports.check.report import CheckReport
+from migrate.reports.check.sections import Outline
+from migrate.reports.check.text import plain_text
 from migrate.reports.text import printable
 
 TAGS = {Verdict.DIFFERENT: "failure", Verdict.UNCHECKED: "error", Verdict.SKIPPED: "skipped"}
 COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def junit(report: CheckReport) -> str:
+def junit(report: CheckReport, *, verbose: bool = False) -> str:
     root = Element("testsuites", name="migrate check")
+    _whole(SubElement(root, "testsuite", name="migrate check"), report, verbose)
     for supervisor in report.result.supervisors:
-        _supervisor(SubElement(root, "testsuite", name=printable(supervisor.label)), supervisor)
-    _whole(SubElement(root, "testsuite", name="migrate check"), report)
+        suite = SubElement(root, "testsuite", name=printable(supervisor.label))
+        _scenarios(suite, supervisor, report)
     for element in (root, *root):
         for attribute, tag in COUNTS.items():
             element.set(attribute, str(len(list(element.iter(tag)))))
@@ -25,63 +28,39 @@ def junit(report: CheckReport) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root).decode()}\n'
 
 
-def _supervisor(suite: Element, supervisor: SupervisorResult) -> None:
+def _whole(suite: Element, report: CheckReport, verbose: bool) -> None:
+    """The first case follows the exit status, so the file never looks better than the run."""
+    verdict = _case(suite, "verdict", report.tone, report.summary)
+    SubElement(verdict, "system-out").text = plain_text(report, verbose=verbose)
+    outline = Outline(report, brief=False)
+    for section in (*outline.to_act_on(), *outline.live()):
+        for item in section.blocks:
+            if isinstance(item, Item) and item.tone:
+                details = [*(f"{label}: {value}" for label, value in item.facts), item.advice]
+                name = dict(item.facts).get("id") or f"{section.title}: {item.text}"
+                _case(suite, name, item.tone, item.text, details)
+    for item in outline.not_checked().blocks:
+        assert isinstance(item, Item)
+        _case(suite, f"Not checked: {item.text}", Verdict.SKIPPED, item.text)
+
+
+def _scenarios(suite: Element, supervisor: SupervisorResult, report: CheckReport) -> None:
+    """A run that differs only points to its cause, whose own case has the evidence."""
+    causes = {cause.id for cause in report.result.causes}
     for run in supervisor.scenarios:
-        _scenario(suite, run)
-    for difference in content.open_differences(supervisor):
-        _case(suite, difference.id, Verdict.DIFFERENT, difference.text, _evidence([difference]))
-    if supervisor.reason:
-        _case(suite, "runs in full", Verdict.UNCHECKED, supervisor.reason)
-    accepted = [f"Accepted: {d.text}" for d in content.accepted_differences(supervisor)]
-    lost = [f"Lost at {loss}" for loss in content.losses(supervisor)]
-    _output(suite, [*content.remarks(supervisor), *accepted, *lost])
-    for case in suite.iter("testcase"):
+        first = run.first_difference
+        message = f"See {first.id if first.id in causes else first.cause}" if first else run.reason
+        case = _case(suite, f"{run.name} ({run.mode})", run.verdict, message)
         case.set("file", printable(supervisor.path))
         case.set("line", str(supervisor.line))
-
-
-def _scenario(suite: Element, run: ScenarioResult) -> None:
-    row = content.Row(run, f"{run.name} ({run.mode})")
-    first = run.first_difference
-    details = _evidence(found for found in run.differences if not found.accepted)
-    case = _case(suite, row.title, run.verdict, first.text if first else run.reason, details)
-    answers = [f"{label}: {answer}" for label, answer in row.answers]
-    _output(case, [*answers, f"messages: {row.messages}"] if answers else [])
-
-
-def _whole(suite: Element, report: CheckReport) -> None:
-    """The last case follows the exit status, so the file never looks better than the run."""
-    for failure in report.result.failures:
-        name = f"the {failure.side} side loads {failure.entry}"
-        details = [failure.where, failure.advice, *failure.settings]
-        _case(suite, name, failure.verdict, failure.why, filter(None, details))
-    verdict = Verdict.DIFFERENT if report.saves_too_little else report.verdict
-    _case(suite, "verdict", verdict, report.summary)
-    _output(suite, content.notes(report))
 
 
 def _case(
     suite: Element, name: str, verdict: Verdict, message: str, details: Iterable[str] = ()
 ) -> Element:
+    """XML 1.0 cannot hold control characters at all, so they are spelled out."""
     case = SubElement(suite, "testcase", classname=suite.get("name", ""), name=printable(name))
     if verdict in TAGS:
-        SubElement(case, TAGS[verdict], message=printable(message)).text = _lines(details)
+        lines = map(printable, filter(None, details))
+        SubElement(case, TAGS[verdict], message=printable(message)).text = "\n".join(lines)
     return case
-
-
-def _evidence(differences: Iterable[Difference]) -> list[str]:
-    return [
-        line
-        for found in differences
-        for line in (found.text, f"  was: {found.old}", f"  now: {found.new}", f"  id: {found.id}")
-    ]
-
-
-def _output(parent: Element, lines: list[str]) -> None:
-    if lines:
-        SubElement(parent, "system-out").text = _lines(lines)
-
-
-def _lines(lines: Iterable[str]) -> str:
-    """XML 1.0 cannot hold control characters at all, so they are spelled out."""
-    return "\n".join(map(printable, lines))

@@ -13,6 +13,7 @@ class Item:
     text: str
     facts: tuple[tuple[str, str], ...] = ()
     tone: Verdict | None = None
+    advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,10 @@ class Code:
     """Lines to read or copy, which are never wrapped."""
 
     lines: Sequence[str]
+    is_diff: bool = False
 
 
-# A string is a paragraph. In paragraphs and items, backticks mark code.
+# A string is a paragraph.
 Block = str | Item | Grid | Code
 
 

@@ -1,24 +1,25 @@
 """One self-contained HTML page for a reviewer. It has no script and loads nothing."""
 
-import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from importlib.resources import files
+from textwrap import shorten
 
 from codemods.model.findings import Finding
 from codemods.model.workspace import FileChange
-from equivalence import Difference, Handoff, LoadFailure, Outcome, SupervisorResult, Verdict
-from migrate.reports.check import content
+from equivalence import Message, Outcome, SupervisorResult, Verdict
+from migrate.reports.check import runs
 from migrate.reports.check.chart import growth_chart
-from migrate.reports.check.content import Row
+from migrate.reports.check.excerpts import unmarked
 from migrate.reports.check.markup import Child, Markup, tag
-from migrate.reports.check.outline import Grid
+from migrate.reports.check.outline import Block, Code, Grid, Item, Section
 from migrate.reports.check.report import CheckReport
+from migrate.reports.check.sections import Outline
 from migrate.reports.patch import hunks
 from migrate.reports.text import counted
 
 MAX_MESSAGE = 2000
+MAX_GIST = 60
 MAX_DIFF_LINES = 2000
 HEAD = Markup(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -27,199 +28,154 @@ HEAD = Markup(
 )
 LINE_KINDS = {" ": "kept", "-": "removed", "+": "added"}
 CODE = re.compile(r"`([^`\n]+)`")
-TOTALS = (
-    "Totals over the scenarios, each run sync and async. The models are scripted: each answer is "
-    "a digest of what that model was shown."
-)
-LIMITS = (
-    "Both apps ran on scripted models. This shows what each model is given and offered, "
-    "and cannot show how a real model would route."
-)
+TOTALS = "Totals over the scenarios. Tokens are approximate, and include the tools' schemas."
 
 
 def page(report: CheckReport) -> str:
-    sections: dict[str, list[Markup]] = {
-        "Load failures": [*map(_failure, report.result.failures), *_suggestion(report)],
-        "Notes": [tag("p.remark", _prose(note)) for note in content.notes(report)],
-        "Differences": [m for one in report.result.supervisors for m in _differences(one)],
-        "Scenarios": [_supervisor(report, one) for one in report.result.supervisors],
-        "Growth": list(_growth(report)),
-        "Findings": [_finding(finding) for finding in report.findings],
-        "Diff": [_change(change) for change in report.changes],
-    }
-    anchors = {title: title.lower().replace(" ", "-") for title in sections if sections[title]}
+    outline = Outline(report, brief=False)
     style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     title = f"Migration check: {report.root.name}"
+    supervisors = report.result.supervisors
     body = [
-        _header(report, title),
-        tag("nav", (tag("a", name, href=f"#{anchor}") for name, anchor in anchors.items())),
-        (tag("section", tag("h2", t), sections[t], id=anchor) for t, anchor in anchors.items()),
-        tag("footer", LIMITS),
+        tag("h1", title),
+        tag(f"p.verdict.{report.tone.value}", report.summary),
+        map(_section, [*outline.to_act_on(), outline.not_checked(), *outline.live()]),
+        _titled("Cost", list(_cost(outline))),
+        map(_section, [*outline.to_know(), outline.consequences()]),
+        _titled("Findings", [_finding(finding) for finding in report.findings]),
+        _titled("Diff", [_change(change) for change in report.changes]),
+        _titled("Scenarios", [_supervisor(outline, one) for one in supervisors]),
+        _titled("Growth", list(_growth(report))),
+        tag("footer", tag("dl", ((tag("dt", a), tag("dd", _prose(b))) for a, b in outline.sides()))),
     ]
     head = tag("head", HEAD, tag("title", title), tag("style", Markup(style)))
     return f"<!doctype html>\n{tag('html', head, tag('body', tag('main', body)), lang='en')}\n"
 
 
-def _header(report: CheckReport, title: str) -> Markup:
-    verdict = Verdict.DIFFERENT if report.saves_too_little else report.verdict
+def _titled(title: str, parts: list[Markup]) -> Child:
+    anchor = title.lower().replace(" ", "-")
+    return tag("section", tag("h2", title), parts, id=anchor) if parts else None
+
+
+def _folded(summary: Child, *body: Child) -> Markup:
+    return tag("details.file", tag("summary", summary), tag("div.body", body))
+
+
+def _section(section: Section) -> Child:
+    blocks = [_block(block) for block in section.blocks]
+    if blocks and section.detail:
+        return _folded(section.title, blocks)
+    return _titled(section.title or "Notes", blocks)
+
+
+def _block(block: Block) -> Markup:
+    if isinstance(block, Item):
+        facts = [(tag("dt", label), tag("dd", tag("pre", value))) for label, value in block.facts]
+        return tag(
+            f"div.difference.{block.tone.value}" if block.tone else "div.item",
+            tag("p", block.text),
+            tag("dl", facts) if facts else None,
+            tag("p", _prose(block.advice)) if block.advice else None,
+        )
+    if isinstance(block, Grid):
+        return _table(block)
+    if isinstance(block, Code):
+        kinds = LINE_KINDS if block.is_diff else {}
+        lines = (tag(f"pre.{kinds.get(line[:1], 'kept')}", line) for line in block.lines)
+        return tag("div.code", lines)
+    return tag("p", _prose(block))
+
+
+def _cost(outline: Outline) -> Iterator[Markup]:
     figures = [
         tag("div.figure", tag("span", name), tag("strong", change), tag("span", f"{old} → {new}"))
-        for name, old, new, change in content.totals(report).rows
+        for name, old, new, change in outline.totals().rows
     ]
-    return tag(
-        "header",
-        tag("h1", title),
-        tag(f"p.verdict.{verdict.value}", report.summary),
-        tag(
-            "dl",
-            ((tag("dt", label), tag("dd", _prose(text))) for label, text in content.sides(report)),
-        ),
-        tag("div.figures", figures),
-        tag("p.quiet", TOTALS) if figures else None,
-    )
+    if figures:
+        yield tag("div.figures", figures)
+        yield from map(_block, outline.savings())
+        yield tag("p.quiet", TOTALS)
 
 
-def _differences(supervisor: SupervisorResult) -> Iterator[Markup]:
-    """Each cause once: one fault shows in most scenarios. What came first in one comes first."""
-    firsts = (run.first_difference for run in supervisor.scenarios)
-    found = [
-        *content.open_differences(supervisor),
-        *filter(None, firsts),
-        *content.later_differences(supervisor),
-        *content.accepted_differences(supervisor),
-    ]
-    runs = Counter(name for run in supervisor.scenarios for name in {d.id for d in run.differences})
-    distinct: dict[str, Difference] = {}
-    for difference in found:
-        distinct.setdefault(difference.id, difference)
-    for difference in distinct.values():
-        yield _difference(difference, runs[difference.id])
-
-
-def _supervisor(report: CheckReport, supervisor: SupervisorResult) -> Markup:
-    rows = content.rows(supervisor)
-    # One conversation starts open: the first that differs, or else the first delegation.
-    worth_reading = [row for row in rows if row.run.verdict is Verdict.DIFFERENT]
-    worth_reading += [row for row in rows if row.run.new and row.run.new.handoffs]
-    place = tag("code", f"{supervisor.path}:{supervisor.line}")
-    return tag(
-        "article",
-        tag("h3", _badge(report, supervisor.verdict), supervisor.name, place),
-        tag("p.quiet", f"Workers: {', '.join(supervisor.workers) or 'none'}"),
-        (tag("p.remark", remark) for remark in content.remarks(supervisor)),
-        tag("div.rows", (_scenario(report, row, row in worth_reading[:1]) for row in rows)),
-    )
-
-
-def _scenario(report: CheckReport, row: Row, is_open: bool) -> Markup:
-    run = row.run
+def _supervisor(outline: Outline, supervisor: SupervisorResult) -> Markup:
+    rows = runs.rows(supervisor)
+    # One conversation starts open where there is something to see in it.
+    differing = [row for row in rows if row.run.verdict is Verdict.DIFFERENT]
     summary = tag(
         "summary",
-        _badge(report, run.verdict),
+        _badge(outline, supervisor.verdict),
+        tag("span.name", f"{supervisor.name} ", tag("code", f"{supervisor.path}:{supervisor.line}")),
+        tag("span.quiet", counted(len(rows), "scenario")),
+    )
+    scenarios = (_scenario(outline, row, row in differing[:1]) for row in rows)
+    return tag("details.file", summary, tag("div.rows", scenarios), open=bool(differing) and "")
+
+
+def _scenario(outline: Outline, row: runs.Row, is_open: bool) -> Markup:
+    run = row.run
+    gist = row.messages or ("ends in an error" if run.verdict is Verdict.EQUIVALENT else "")
+    summary = tag(
+        "summary",
+        _badge(outline, run.verdict),
         tag("span.name", row.title),
-        tag("span.quiet", _gist(row)),
+        tag("span.quiet", _arrows(gist)),
         tag("span.change", row.change),
     )
-    found = [tag("li", one.text) for one in run.differences if not one.accepted]
     body = [
         tag("p.remark", run.reason) if run.reason else None,
-        tag("ul.difference.different", found) if found else None,
         tag("div.pair", _side("Old", run.old), _side("New", run.new)),
     ]
     return tag("details", summary, tag("div.body", body), open=is_open and "")
 
 
-def _gist(row: Row) -> str:
-    if row.messages:
-        return f"{_arrows(row.messages)} messages"
-    return "ends in an error" if row.run.verdict is Verdict.EQUIVALENT else ""
-
-
 def _side(title: str, outcome: Outcome | None) -> Markup:
     if outcome is None:
         return tag("div")
-    messages = [
-        tag(
-            "li.message",
-            tag("span.role", message.role, message.name and f" · {message.name}"),
-            tag("pre", _shortened(content.unmarked(message.text))) if message.text else None,
-            (tag("code.call", f"{call}()") for call in message.tool_calls),
-            data_role=message.role,
-        )
-        for message in outcome.conversation
-    ]
-    size = f"{outcome.cost.characters:,} characters"
+    messages = [_message(message) for message in outcome.conversation]
+    size = f"{outcome.cost.tokens:,} tokens"
     return tag(
         "div",
         tag("h4", title, None if outcome.error else tag("span.quiet", size)),
         tag("ol", messages) if messages else None,
-        tag("pre.message", _shortened(outcome.answer)) if outcome.answer and not messages else None,
+        tag("div.message", _said(outcome.answer)) if outcome.answer and not messages else None,
         tag("p.remark", f"Raised {outcome.error}") if outcome.error else None,
-        _handoffs(outcome.handoffs) if outcome.handoffs else None,
-    )
-
-
-def _handoffs(handoffs: tuple[Handoff, ...]) -> Child:
-    grid = Grid(("sent -> arrived", "messages", "characters", "keys"), [])
-    for handoff in handoffs:
-        sent, arrived = handoff.sent, handoff.arrived
-        keys = [", ".join(payload.keys) or "none" for payload in (sent, arrived)]
-        grid.rows.append(
-            (
-                content.boundary(handoff),
-                f"{sent.messages} -> {arrived.messages}",
-                f"{sent.characters:,} -> {arrived.characters:,}",
-                " -> ".join(dict.fromkeys(keys)),
-            )
-        )
-    lost = (f"Lost at {content.boundary(h)}: {text}" for h in handoffs for text in h.lost)
-    return _table(grid), (tag("p.quiet", _arrows(text)) for text in dict.fromkeys(lost))
-
-
-def _difference(difference: Difference, runs: int) -> Markup:
-    quoted = [
-        tag("div", tag("span.role", label), tag("pre", _shortened(text) or "(nothing)"))
-        for label, text in (("was", difference.old), ("now", difference.new))
-    ]
-    kind = "accepted" if difference.accepted else "different"
-    accept = tag("code", f"accept = [{json.dumps(difference.id, ensure_ascii=False)}]")
-    return tag(
-        f"div.difference.{kind}",
-        tag("p", tag("strong", f"{kind.capitalize()}: "), difference.text),
-        tag("div.pair", quoted) if content.needs_quoting(difference) else None,
-        tag(
-            "p.quiet",
-            f"In {counted(runs, 'run')}. " if runs else None,
-            tag("code", difference.id) if difference.accepted else ("If you chose it: ", accept),
+        (
+            tag("p.quiet", _arrows(f"Does not cross {runs.boundary(one)}: {'; '.join(one.lost)}"))
+            for one in outcome.handoffs
+            if one.lost
         ),
     )
 
 
-def _failure(failure: LoadFailure) -> Markup:
+def _message(message: Message) -> Markup:
     return tag(
-        f"div.difference.{failure.verdict.value}",
-        tag("p", tag("strong", f"The {failure.side} side did not load: "), failure.entry),
-        tag("pre", failure.where and f"{failure.where}: ", failure.why),
-        tag("p", _prose(failure.advice)),
+        "li.message",
+        tag("span.role", message.role, message.name and f" · {message.name}"),
+        _said(message.text) if message.text else None,
+        (tag("code.call", f"{call}()") for call in message.tool_calls),
+        data_role=message.role,
     )
 
 
-def _suggestion(report: CheckReport) -> Iterator[Markup]:
-    introduction, lines = content.suggestion(report)
-    if lines:
-        yield tag("div.difference.note", tag("p", introduction), tag("pre", "\n".join(lines)))
+def _said(text: str) -> Markup:
+    """A scripted text says whose it is in its first words. The rest is filler."""
+    plain = unmarked(text)
+    if len(plain) <= MAX_GIST:
+        return tag("pre", plain)
+    gist = tag("summary", tag("pre", shorten(plain, MAX_GIST, placeholder=" …")))
+    return tag("details.filler", gist, tag("pre", _shortened(plain)))
 
 
 def _growth(report: CheckReport) -> Iterator[Markup]:
     legend = [tag("span.key.old", "old"), tag("span.key.new", "new")]
-    for label, series in content.growth_series(report).items():
+    for label, series in runs.growth_series(report).items():
         highest = max(max(r.old.messages, r.new.messages) for rows in series.values() for r in rows)
         charts = [growth_chart(name, rows, highest) for name, rows in series.items() if rows[1:]]
         yield tag(
             "article",
             tag("h3", "Stored messages", tag("code", label), legend),
             tag("div.charts", charts),
-            _table(content.growth(series)),
+            _folded("All figures", _table(runs.growth(series))),
         )
 
 
@@ -271,8 +227,8 @@ def _table(grid: Grid) -> Markup:
     return tag("div.scrolls", tag("table.grid", header, rows))
 
 
-def _badge(report: CheckReport, verdict: Verdict) -> Markup:
-    return tag(f"span.badge.{verdict.value}", content.verdict_word(verdict, report))
+def _badge(outline: Outline, verdict: Verdict) -> Markup:
+    return tag(f"span.badge.{verdict.value}", outline.word(verdict))
 
 
 def _prose(text: str) -> Child:

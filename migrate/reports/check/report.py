@@ -6,15 +6,26 @@ from pathlib import Path
 
 from codemods.model.findings import Finding
 from codemods.model.workspace import FileChange
-from equivalence import CheckResult, Verdict
+from equivalence import CheckResult, NotChecked, Verdict
 from migrate.reports.text import counted
 
 EXIT_STATUS = {Verdict.EQUIVALENT: 0, Verdict.DIFFERENT: 1, Verdict.UNCHECKED: 2}
+MEASURES = {
+    "tokens": "tokens sent to models",
+    "messages": "stored messages",
+    "characters": "stored characters",
+    "model_calls": "model calls",
+}
 
 
 def reduction(old: int, new: int) -> float:
     """In percent. Growth is negative."""
     return 100 * (old - new) / old if old else 0.0
+
+
+def change(old: int, new: int) -> str:
+    percent = round(-reduction(old, new))
+    return f"{percent:+d}%" if percent else "0%"
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,7 @@ class CheckReport:
     new: Source | None
     min_reduction: float | None = None
     shard: tuple[int, int] = (1, 1)
+    growth_asked: bool = True
     installed: bool = False
     notes: tuple[str, ...] = ()
     settings_file: str = "migrate.toml"
@@ -50,6 +62,30 @@ class CheckReport:
         verdict = self.result.verdict
         nothing_migrated = self.new and not any(one.migrated for one in self.result.supervisors)
         return Verdict.UNCHECKED if verdict is Verdict.EQUIVALENT and nothing_migrated else verdict
+
+    @property
+    def tone(self) -> Verdict:
+        """The verdict that the exit status stands for."""
+        return Verdict.DIFFERENT if self.saves_too_little else self.verdict
+
+    @property
+    def not_checked(self) -> tuple[NotChecked, ...]:
+        supervisors = self.result.supervisors
+        gaps = {
+            "Supervisors that the new side still makes with the library.": [
+                one.label for one in supervisors if self.new and not one.migrated
+            ],
+            "Workers and tools that no scenario reached.": [
+                name for one in supervisors for name in one.unreached
+            ],
+        }
+        own = (NotChecked("supervisors", text, tuple(names)) for text, names in gaps.items() if names)
+        return (*self.result.not_checked, *own)
+
+    @property
+    def place(self) -> str:
+        """Where a setting of `check` belongs."""
+        return f"under {self.settings_header} in {self.settings_file}"
 
     @property
     def reduction(self) -> float:
@@ -94,19 +130,15 @@ class CheckReport:
         parts = [counted(len(supervisors), "supervisor")]
         if left := sum(not one.migrated for one in supervisors):
             parts.append(f"{left} still on the library")
-        runs = [run for one in supervisors for run in one.scenarios]
-        found = [d for one in supervisors for d in one.differences]
-        found += [d for run in runs for d in run.differences]
-        if accepted := {difference.id for difference in found if difference.accepted}:
+        if accepted := self.result.accepted:
             parts.append(f"with {counted(len(accepted), 'accepted difference')}")
         return ", ".join(parts)
 
     def _why_different(self, different: int, played: str) -> str:
-        if different:
-            return f"the new app differs in {different} of {played}"
         if any(failure.verdict is Verdict.DIFFERENT for failure in self.result.failures):
             return "the old app loads, and the new one does not"
-        return "a supervisor is missing or is set up differently"
+        causes = counted(len(self.result.causes), "cause")
+        return f"{causes}, seen in {different} of {played}" if different else causes
 
     def _why_unchecked(self) -> str:
         if self.result.verdict is Verdict.EQUIVALENT:

@@ -6,9 +6,20 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from equivalence import LoadFailure
+from migrate.reports.check.report import CheckReport
 from migrate.settings import parse_toml
 
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
+
+
+def suggestion(report: CheckReport) -> tuple[str, list[str]]:
+    """A sentence, and the lines that it introduces. There may be no lines."""
+    written = report.settings_written
+    lines = suggested_lines(report.result.failures, written)
+    if not written:
+        return f"Try this in {report.settings_file}:", lines and [report.settings_header, *lines]
+    replaces = any(line.partition(" ")[0] in written for line in lines)
+    return f"Try this {report.place}{', in place of the same keys' * replaces}:", lines
 
 
 def suggested_lines(failures: Iterable[LoadFailure], current: Mapping[str, object]) -> list[str]:

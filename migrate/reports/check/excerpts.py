@@ -1,0 +1,37 @@
+"""Shortens the app's and the scripts' texts for a person to read."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from equivalence.scenarios.markers import MARKER
+
+_MARKERS = re.compile(rf" ?{MARKER.pattern}z|(?<!\S){MARKER.pattern} ")
+
+
+def unmarked(text: str) -> str:
+    """Without the markers at both ends of a planted text, which only the comparison needs."""
+    return _MARKERS.sub("", text).strip()
+
+
+def clipped(text: str, limit: int) -> str:
+    """One line of at most `limit` characters. Both ends stay: a cut answer shows at the end."""
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    tail = limit // 3
+    return f"{line[: limit - tail - 3]}...{line[-tail:]}"
+
+
+def contrasted(old: str, new: str, limit: int) -> tuple[str, str]:
+    """Both texts, clipped so that the place where they part is in sight."""
+    start = max(len(commonprefix([old, new])) - limit // 4, 0)
+    if start and max(len(old), len(new)) > limit:
+        old, new = f"...{old[start:]}", f"...{new[start:]}"
+    return clipped(old, limit) or "(nothing)", clipped(new, limit) or "(nothing)"
+
+
+def some_of(names: Sequence[str], limit: int | None) -> str:
+    shown = names[:limit]
+    more = len(names) - len(shown)
+    return ", ".join(shown) + (f" and {more} more" if more else "")

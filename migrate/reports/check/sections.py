@@ -1,0 +1,219 @@
+"""What the reports for people say, before any of them lays it out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from equivalence import Cost, Difference, LoadFailure, SupervisorResult, Verdict
+from migrate.reports.check import runs
+from migrate.reports.check.excerpts import clipped, contrasted, some_of
+from migrate.reports.check.outline import Block, Code, Grid, Item, Section
+from migrate.reports.check.report import MEASURES, CheckReport, change, reduction
+from migrate.reports.check.suggestions import suggestion
+from migrate.reports.text import counted
+
+T = TypeVar("T")
+MAX_QUOTED = 240
+MAX_ANSWER = 64
+# How much of a list a brief report shows.
+MAX_CAUSES = 10
+MAX_NAMES = 5
+MAX_NOTES = 4
+MAX_CHANGES = 2
+MAX_DIFF_LINES = 6
+SAVINGS = {
+    "last_message": "with last_message",
+    "--context task": "with --context task, where workers see less",
+}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """`brief` shortens long lists, and says how much is left out."""
+
+    report: CheckReport
+    brief: bool
+
+    def sides(self) -> list[tuple[str, str]]:
+        """What was run, as pairs of a label and a description."""
+        report, old, new = self.report, self.report.old, self.report.new
+        found = [("Old", old.label), ("New", new.label)] if new else [("App", old.label)]
+        supervisors = report.result.supervisors
+        if report.installed:
+            found = [(label, f"{text}, on its own packages") for label, text in found]
+        in_python = all(one.path.endswith((".py", ".ipynb")) for one in supervisors)
+        if in_python and not (self.brief and (report.passed or report.installed)):
+            pythons = dict.fromkeys(side.python for side in (old, new) if side and side.python)
+            names = [_within(report.root, python) for python in pythons]
+            found += [("Python", " (old), ".join(names) + " (new)" * len(names[1:]))] * bool(names)
+        if supervisors:
+            found.append(("Ran", self._names([_title(one) for one in supervisors])))
+        index, count = report.shard
+        return found + ([("Shard", f"{index} of {count}")] if count > 1 else [])
+
+    def to_act_on(self) -> list[Section]:
+        """Why the check did not pass: each cause once, the root cause first."""
+        result = self.report.result
+        introduction, lines = suggestion(self.report)
+        failures: list[Block] = [_failure(failure) for failure in result.failures]
+        shown, more = self._first(result.causes, MAX_CAUSES)
+        causes: list[Block] = [*map(self.difference, shown), *more]
+        if causes:
+            causes.append(f"If you chose a difference, add its id to `accept` {self.report.place}.")
+        reasons = dict.fromkeys(reason for one in result.supervisors for reason in _gaps(one))
+        gaps, more = self._first(list(reasons), MAX_CAUSES)
+        return [
+            Section("Did not load", failures + ([introduction, Code(lines)] if lines else [])),
+            Section("Differences", causes),
+            Section("Did not run", [*(Item(gap, tone=Verdict.UNCHECKED) for gap in gaps), *more]),
+        ]
+
+    def not_checked(self) -> Section:
+        gaps = self.report.not_checked
+        texts = (f"{g.text.rstrip('.')}: {self._names(g.names)}" if g.names else g.text for g in gaps)
+        return Section("Not checked", [Item(text) for text in texts])
+
+    def bill(self) -> list[str]:
+        """Tokens come first, since they are what is paid for."""
+        old, new = self.report.result.costs
+        if not self.report.new or not old.tokens:
+            return []
+        tokens, messages = (
+            f"{before:,} -> {after:,} ({change(before, after)})"
+            for before, after in ((old.tokens, new.tokens), (old.messages, new.messages))
+        )
+        return [f"Tokens sent to models: {tokens}. Stored messages: {messages}.", *self.savings()]
+
+    def savings(self) -> list[str]:
+        now = self.report.result.costs[1].tokens
+        options = [
+            f"{reduction(now, saving.tokens):.0f}% {SAVINGS[saving.option]}"
+            for saving in self.report.result.savings
+        ]
+        return [f"Tokens could fall by about {', or '.join(options)}."] if options and now else []
+
+    def to_know(self) -> list[Section]:
+        """What does not fail the check, and must not be hidden either."""
+        result = self.report.result
+        accepted, more = self._first(result.accepted, MAX_CAUSES)
+        crossing = self._names(result.no_longer_crosses)
+        notes, more_notes = self._first([*self.report.notes, *result.notes], MAX_NOTES)
+        return [
+            Section(
+                "Accepted",
+                [
+                    *(Item(one.text) for one in accepted),
+                    *more,
+                    *([Item(f"Workers are no longer shown: {crossing}.")] if crossing else []),
+                ],
+            ),
+            Section("Output that changed as expected", list(self._expected_changes())),
+            Section("", [*notes, *more_notes, *self._stopped()]),
+        ]
+
+    def live(self) -> list[Section]:
+        return []
+
+    def details(self) -> Iterator[Section]:
+        """The scenarios and the figures. The page draws these in its own way."""
+        report = self.report
+        for label, series in runs.growth_series(report).items():
+            yield Section(f"Growth of {label}", [runs.growth(series)], not report.growth_asked)
+        for supervisor in report.result.supervisors:
+            blocks: list[Block] = [self._scenario(row) for row in runs.rows(supervisor)]
+            if report.new and (crossed := runs.handoffs(supervisor)).rows:
+                blocks += ["What crossed each handoff, as messages/characters/state keys:", crossed]
+                blocks += map(Item, runs.left_behind(supervisor))
+            yield Section(f"Scenarios of {_title(supervisor)}", blocks, detail=True)
+        yield Section("Totals", [grid] if (grid := self.totals()).rows else [], detail=True)
+        yield self.consequences()
+
+    def consequences(self) -> Section:
+        result = self.report.result
+        found = [d for one in result.supervisors for run in one.scenarios for d in run.differences]
+        found += [d for one in result.supervisors for d in one.differences]
+        told = {one.id for one in (*result.causes, *result.accepted)}
+        rest = {one.id: one for one in (*found, *result.differences) if one.id not in told}
+        items = [Item(one.text, (("id", one.id),)) for one in rest.values()]
+        return Section("What follows from those differences", items, detail=True)
+
+    def totals(self) -> Grid:
+        old, new = self.report.result.costs
+        grid = Grid(("all runs", "old", "new", "change"), [])
+        for measure, title in MEASURES.items() if old != Cost() else ():
+            before, after = getattr(old, measure), getattr(new, measure)
+            grid.rows.append((title, f"{before:,}", f"{after:,}", change(before, after)))
+        return grid
+
+    def difference(self, difference: Difference) -> Item:
+        old, new = difference.old, difference.new
+        facts: list[tuple[str, str]] = []
+        if old not in difference.text or new not in difference.text:
+            facts += zip(("was", "now"), contrasted(old, new, MAX_QUOTED), strict=True)
+        return Item(difference.text, (*facts, ("id", difference.id)), Verdict.DIFFERENT)
+
+    def word(self, verdict: Verdict) -> str:
+        if verdict is Verdict.EQUIVALENT:
+            return "same" if self.report.new else "recorded"
+        return str(verdict.value)
+
+    def _scenario(self, row: runs.Row) -> Item:
+        figures = f"{row.messages} ({row.change})" if row.change else row.messages
+        text = ", ".join(filter(None, [f"{self.word(row.run.verdict)}: {row.title}", figures]))
+        answers = [(label, clipped(answer, MAX_ANSWER)) for label, answer in row.answers]
+        return Item(text, tuple(answers) if self.report.new else (), row.run.verdict, row.run.reason)
+
+    def _expected_changes(self) -> Iterator[Block]:
+        changes, more = self._first(self.report.result.expected_changes, MAX_CHANGES)
+        for one in changes:
+            lines = [line for line in one.diff.splitlines() if not line.startswith(("@@", "---", "+++"))]
+            if self.brief:
+                lines = [clipped(line, 76) for line in lines if line.startswith(("-", "+"))]
+            shown, rest = self._first(lines, MAX_DIFF_LINES)
+            yield Item(one.subject)
+            yield Code([*shown, *rest], is_diff=True)
+        yield from more
+
+    def _stopped(self) -> list[str]:
+        sides: dict[tuple[str, str], set[str]] = {}
+        for one in self.report.result.stopped:
+            sides.setdefault((one.where, one.what), set()).add(one.side)
+        lines = [
+            f"Stopped on {runs.BOTH if len(found) > 1 else f'the {min(found)} side'}"
+            f"{where and f', at {where}'}: {what}"
+            for (where, what), found in sides.items()
+        ]
+        shown, more = self._first(lines, MAX_CHANGES)
+        return [*shown, *more]
+
+    def _first(self, items: Sequence[T], limit: int) -> tuple[Sequence[T], list[str]]:
+        """The items to show, and a line for the rest, where that is shorter."""
+        if not self.brief or len(items) <= limit + 1:
+            return items, []
+        return items[:limit], [f"... and {len(items) - limit} more, which --verbose shows"]
+
+    def _names(self, names: Sequence[str]) -> str:
+        return some_of(names, MAX_NAMES if self.brief else None)
+
+
+def _failure(failure: LoadFailure) -> Item:
+    facts = (("at", failure.where), ("why", failure.why))
+    text = f"The {failure.side} side: {failure.entry}"
+    return Item(text, tuple(fact for fact in facts if fact[1]), failure.verdict, failure.advice)
+
+
+def _gaps(supervisor: SupervisorResult) -> Iterator[str]:
+    """A supervisor's own reason sums up those of its scenarios."""
+    unchecked = (run.reason for run in supervisor.scenarios if run.verdict is Verdict.UNCHECKED)
+    if reason := supervisor.reason or next(unchecked, ""):
+        yield f"{supervisor.path}:{supervisor.line}: {reason}"
+
+
+def _title(supervisor: SupervisorResult) -> str:
+    workers = counted(len(supervisor.workers), "worker")
+    return f"{supervisor.path}:{supervisor.line} {supervisor.name} ({workers})"
+
+
+def _within(root: Path, path: Path) -> str:
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
