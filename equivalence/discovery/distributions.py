@@ -55,6 +55,7 @@ RENAMED = {
     "pkg_resources": "setuptools",
     "pptx": "python-pptx",
     "psycopg2": "psycopg2-binary",
+    "pydantic.EmailStr": "email-validator",
     "rest_framework": "djangorestframework",
     "serial": "pyserial",
     "serpapi": "google-search-results",

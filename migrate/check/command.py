@@ -10,8 +10,15 @@ from migrate.check.report import Report
 from migrate.check.request import Request
 from migrate.check.run import record_baseline, run_check
 from migrate.errors import UserError
+from migrate.reports.check.document import check_fields
+from migrate.reports.check.junit import junit
+from migrate.reports.check.markdown import markdown
+from migrate.reports.check.text import print_text
+from migrate.reports.document import print_document
+from migrate.reports.output import Output
 from migrate.reports.text import counted, printable
 from migrate.settings import CONTEXTS, KEEPS, TARGETS
+from migrate.writing.disk import replace_file
 
 FORMATS = ("text", "json", "junit", "markdown")
 PLAN_FLAGS = ("target", "keep", "only", "skip")
@@ -58,6 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--shard", type=_shard, metavar="I/N", help="run one of N parts, for a CI matrix")
     add("--format", choices=FORMATS, default="text", help="default: text")
+    add("-v", "--verbose", action="store_true", help="also show each scenario, and whole lists")
     add("--report", type=Path, metavar="FILE.html", help="also write a page for a reviewer")
     add("--color", choices=("auto", "always", "never"), default="auto", help="default: auto")
     planning = parser.add_argument_group("before apply, as for `migrate apply`")
@@ -71,11 +79,8 @@ def run(args: argparse.Namespace) -> int:
     if args.clear_cache:
         from migrate.check.install import cache  # Slow to import.
 
-        print(
-            printable(
-                f"Removed {counted(cache.clear(), 'environment')} from {cache.cache_folder()}."
-            )
-        )
+        removed = counted(cache.clear(), "environment")
+        print(printable(f"Removed {removed} from {cache.cache_folder()}."))
         return 0
     _refuse_conflicts(args)
     if args.report:
@@ -87,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
             against=args.against,
             python=args.python,
             old_python=args.old_python,
-            growth=args.growth or bool(args.report),
+            growth=args.growth,
             min_reduction=args.min_reduction,
             shard=args.shard or (1, 1),
             run=tuple(args.run or ()),
@@ -99,32 +104,22 @@ def run(args: argparse.Namespace) -> int:
         )
         report = record_baseline(request) if args.record else run_check(request)
     try:
-        print_report(report, args.format, args.color)
+        print_report(report, args.format, args.color, verbose=args.verbose)
     finally:  # A reader that closes the pipe, such as `head`, must not cost the page.
         if args.report:
             _write_page(report, args.report)
     return report.exit_status
 
 
-def print_report(report: Report, form: str, color: str) -> None:
+def print_report(report: Report, form: str, color: str, *, verbose: bool = False) -> None:
     if form == "json":
-        from migrate.reports.check.document import check_fields
-        from migrate.reports.document import print_document
-
         print_document("check", str(report.root), check_fields(report))
     elif form == "junit":
-        from migrate.reports.check.junit import junit
-
-        sys.stdout.write(junit(report))
+        sys.stdout.write(junit(report, verbose=verbose))
     elif form == "markdown":
-        from migrate.reports.check.markdown import markdown
-
-        sys.stdout.write(markdown(report))
+        sys.stdout.write(markdown(report, verbose=verbose))
     else:
-        from migrate.reports.check.text import print_text
-        from migrate.reports.output import Output
-
-        print_text(Output(sys.stdout, color), report)
+        print_text(Output(sys.stdout, color), report, verbose=verbose)
 
 
 def _refuse_conflicts(args: argparse.Namespace) -> None:
@@ -149,8 +144,7 @@ def _require_page_path(path: Path) -> None:
 
 
 def _write_page(report: Report, path: Path) -> None:
-    from migrate.reports.check.page import page
-    from migrate.writing.disk import replace_file
+    from migrate.reports.check.page import page  # Slow to import.
 
     try:
         replace_file(path, page(report).encode())

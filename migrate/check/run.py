@@ -48,9 +48,13 @@ def run_check(request: Request) -> Report:
         findings=sides.findings or (),
         notes=sides.notes,
         installed=request.install,
+        growth_asked=request.growth,
     )
     options = RunOptions(
-        growth=request.growth, shard=request.shard, progress=request.progress, paths=app.paths
+        growth=request.growth or request.for_review,
+        shard=request.shard,
+        progress=request.progress,
+        paths=app.paths,
     )
     with _environments(app, request) as environments:
         try:

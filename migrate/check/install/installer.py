@@ -112,9 +112,7 @@ class Installer(Environments):
                     raise
                 recipe = replace(recipe, whole_manifest=False)
                 python, added = python_environment(recipe, self._telling(name))
-                self._pass_over(
-                    project.manifest, failure, "only what the app imports was installed"
-                )
+                self._pass_over(project.manifest, failure, "each side got those that fit together")
         except InstallFailed as failure:
             raise self._refused(name, project.manifest, failure, old is not None) from None
         if recipe.whole_manifest:

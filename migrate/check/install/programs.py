@@ -79,8 +79,9 @@ def run_installer(
     complaint = _complaint(lines)
     if status < 0 or OUTAGE.search(complaint):
         raise UserError(f"--install: `{name}` could not finish: {complaint[:MAX_SAID]}")
-    shortened = complaint if len(complaint) <= MAX_SAID else f"{complaint[:MAX_SAID]}..."
-    raise InstallFailed(f"`{name}` failed: {shortened}")
+    if len(complaint) > MAX_SAID:  # A resolver names the packages at the end of its proof.
+        complaint = f"{complaint[: MAX_SAID // 3]} ... {complaint[-2 * MAX_SAID // 3 :]}"
+    raise InstallFailed(f"`{name}` failed: {complaint}")
 
 
 def _complaint(lines: list[str]) -> str:

@@ -13,8 +13,9 @@ from uv import find_uv_bin
 
 from codemods.python.upgrade.floors import is_family
 from equivalence.discovery.distributions import distribution_of
+from migrate.check.install.bytecode import compile_packages
 from migrate.check.install.cache import cached
-from migrate.check.install.programs import InstallFailed, Tell, run_installer, run_program
+from migrate.check.install.programs import InstallFailed, Tell, run_installer
 from migrate.check.install.python_imports import Imports
 from migrate.check.install.python_project import PythonProject
 from migrate.check.interpreters import SITE_PACKAGES, python_in
@@ -34,7 +35,7 @@ class PythonRecipe:
     imports: Imports
     # The packages that may be added where the manifest omits them. None allows any.
     may_add: Collection[str] | None = None
-    # False to install only what the app imports, at the manifest's versions where they fit.
+    # False to install as much of it as fits together, with exact pins only as preferences.
     whole_manifest: bool = True
 
 
@@ -47,10 +48,13 @@ def python_environment(recipe: PythonRecipe, tell: Tell) -> tuple[Path, list[str
         *(None if recipe.may_add is None else sorted(recipe.may_add), sys.version),
     ]
     folder, added = cached("python", inputs, lambda empty: _Builder(recipe, empty, tell).build())
-    python = python_in(folder / "venv")
-    if python is None:
-        raise UserError(f"the Python of {folder} is gone. Run `migrate check --clear-cache`.")
-    return python, added
+    return _python_of(folder), added
+
+
+def _python_of(folder: Path) -> Path:
+    if python := python_in(folder / "venv"):
+        return python
+    raise UserError(f"the Python of {folder} is gone. Run `migrate check --clear-cache`.")
 
 
 class _Builder:
@@ -72,8 +76,11 @@ class _Builder:
             self._uv("sync", "--no-install-local")
         elif self._recipe.whole_manifest and project.manifest:
             self._install([])
-        self._add_missing()
-        self._compile()
+        elif not self._recipe.whole_manifest:
+            self._add_what_fits(project.required)
+        self._add_what_fits(self._missing())
+        self._tell("compiling to bytecode")
+        compile_packages(_python_of(self._folder), self._site_packages(), self._folder)
         return self._added
 
     def _create(self) -> None:
@@ -93,19 +100,16 @@ class _Builder:
             return False
         return True
 
-    def _add_missing(self) -> None:
-        """Together if they can be, and else each that can. Loading the app names the rest."""
-        missing = self._missing()
-        if not missing:
-            return
+    def _add_what_fits(self, names: Iterable[str]) -> None:
+        """LangChain's packages have the first say. Loading the app names what is left out."""
+        packages = sorted(names, key=lambda name: not is_family(name))
         try:
-            self._install(missing)
+            if packages:
+                self._install(packages)
         except InstallFailed:
-            for package in sorted(missing, key=lambda name: not is_family(name)):
-                try:
-                    self._install([package])
-                except InstallFailed as failure:
-                    self._tell(str(failure))
+            if half := len(packages) // 2:
+                self._add_what_fits(packages[:half])
+                self._add_what_fits(packages[half:])
 
     def _missing(self) -> list[str]:
         site = self._site_packages()
@@ -117,8 +121,6 @@ class _Builder:
             for module, path in paths.items()
             if not path.is_dir() and not any(path.parent.glob(f"{path.name}.*"))
         }
-        if not self._recipe.whole_manifest:
-            wanted.update(filter(is_family, self._project.declared))
         allowed = self._recipe.may_add
         return sorted(
             name
@@ -150,14 +152,6 @@ class _Builder:
             *("--emit-index-url", "--emit-find-links"),
         )
         return self._write(pins.name, [_LOCAL.sub("", pins.read_text("utf-8"))])
-
-    def _compile(self) -> None:
-        """The app cannot write bytecode, and loads slowly without. -S runs no package's hook."""
-        self._tell("compiling to bytecode")
-        compileall = ("-I", "-S", "-m", "compileall", "-qq", "-j0", "-x", r"[/\\]tests[/\\]")
-        python = python_in(self._venv)
-        assert python
-        run_program([python, *compileall, "."], self._site_packages(), lambda line: None)
 
     def _installed(self) -> dict[str, str]:
         found = distributions(path=[str(self._site_packages())])

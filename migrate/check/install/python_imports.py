@@ -15,46 +15,12 @@ from equivalence.discovery.sources import source_files
 from equivalence.probes.python.notebook import read_source
 
 # A missing module of such a name is the owner's, left out of git. In the index it is a stranger's.
-PRIVATE_NAMES = frozenset(
-    [
-        "agent",
-        "agents",
-        "api",
-        "app",
-        "auth",
-        "backend",
-        "common",
-        "config",
-        "configs",
-        "constants",
-        "core",
-        "credentials",
-        "creds",
-        "database",
-        "db",
-        "env",
-        "graph",
-        "helpers",
-        "keys",
-        "lib",
-        "local_settings",
-        "main",
-        "model",
-        "models",
-        "prompts",
-        "schemas",
-        "secret",
-        "server",
-        "services",
-        "settings",
-        "shared",
-        "src",
-        "state",
-        "tests",
-        "tools",
-        "utils",
-    ]
-)
+PRIVATE_NAMES = {
+    *("agent", "agents", "api", "app", "auth", "backend", "common", "config", "configs"),
+    *("constants", "core", "credentials", "creds", "database", "db", "env", "graph", "helpers"),
+    *("keys", "lib", "local_settings", "main", "model", "models", "prompts", "schemas", "secret"),
+    *("server", "services", "settings", "shared", "src", "state", "tests", "tools", "utils"),
+}
 # A provider's prefix in a model's name, as in "openai:gpt-4o", imports its package.
 PROVIDERS = (
     "anthropic",

@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from codemods.model.tree import folders_above
 from codemods.model.workspace import Workspace
 from codemods.python.upgrade.floors import LIBRARY, PYTHON_FLOOR, is_family
-from codemods.python.upgrade.manifests.model import MAIN, Manifest
+from codemods.python.upgrade.manifests.model import MAIN, Declaration, Manifest
 from codemods.python.upgrade.manifests.requirements import is_requirements_file
 from codemods.python.upgrade.manifests.text import ManifestText, searchable
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
@@ -46,6 +46,7 @@ class PythonProject:
     manifest: str
     # What it asks for, where uv cannot read it: Poetry's tables, a notebook, a Pipfile.
     listed: tuple[str, ...]
+    required: tuple[str, ...]
     # What any manifest of the project says of a package, also in an extra or a group.
     declared: dict[str, str]
     locked: dict[str, str]
@@ -79,6 +80,7 @@ def python_project(folder: Path, files: Sequence[str], manifest: str = "") -> Py
         folder=folder,
         manifest=path,
         listed=listed,
+        required=tuple(d.name for d in _main(chosen)) if chosen else (),
         declared={d.name: str(d.specifier) for d in declarations if not d.is_url},
         locked=dict(pin for lock in locks for pin in pins_in((folder / lock).read_bytes())),
         uv_lock=next((lock for lock in locks if lock.endswith("uv.lock") and has_uv_lock), ""),
@@ -123,9 +125,13 @@ def _listed(folder: Path, manifest: Manifest) -> Iterator[str]:
             for name, entry in table.items()
             if isinstance(entry, dict) and entry.get("extras")
         }
-    for found in manifest.declarations:
-        if found.group == MAIN and not found.is_url and not found.is_constraint:
-            yield f"{found.name}{extras.get(found.name, '')}{found.specifier}"
+    for found in _main(manifest):
+        yield f"{found.name}{extras.get(found.name, '')}{found.specifier}"
+
+
+def _main(manifest: Manifest) -> list[Declaration]:
+    found = manifest.declarations
+    return [d for d in found if d.group == MAIN and not d.is_url and not d.is_constraint]
 
 
 def _python(folder: Path, path: str, project: Subproject) -> SpecifierSet:

@@ -1,8 +1,8 @@
 """The growth chart: a pair of bars, old and new, at each step of one dimension."""
 
 from equivalence import GrowthRow
-from migrate.reports.check.runs import DIMENSIONS
 from migrate.reports.check.markup import Markup, tag
+from migrate.reports.check.runs import DIMENSIONS
 
 WIDTH, HEIGHT = 240, 150
 TOP, FLOOR = 18, 130

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from equivalence.scenarios.markers import MARKER
 
@@ -25,7 +24,8 @@ def clipped(text: str, limit: int) -> str:
 
 def contrasted(old: str, new: str, limit: int) -> tuple[str, str]:
     """Both texts, clipped so that the place where they part is in sight."""
-    start = max(len(commonprefix([old, new])) - limit // 4, 0)
+    unequal = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    start = max(next(unequal, min(len(old), len(new))) - limit // 4, 0)
     if start and max(len(old), len(new)) > limit:
         old, new = f"...{old[start:]}", f"...{new[start:]}"
     return clipped(old, limit) or "(nothing)", clipped(new, limit) or "(nothing)"

@@ -46,7 +46,9 @@ def page(report: CheckReport) -> str:
         _titled("Diff", [_change(change) for change in report.changes]),
         _titled("Scenarios", [_supervisor(outline, one) for one in supervisors]),
         _titled("Growth", list(_growth(report))),
-        tag("footer", tag("dl", ((tag("dt", a), tag("dd", _prose(b))) for a, b in outline.sides()))),
+        tag(
+            "footer", tag("dl", ((tag("dt", a), tag("dd", _prose(b))) for a, b in outline.sides()))
+        ),
     ]
     head = tag("head", HEAD, tag("title", title), tag("style", Markup(style)))
     return f"<!doctype html>\n{tag('html', head, tag('body', tag('main', body)), lang='en')}\n"
@@ -104,7 +106,9 @@ def _supervisor(outline: Outline, supervisor: SupervisorResult) -> Markup:
     summary = tag(
         "summary",
         _badge(outline, supervisor.verdict),
-        tag("span.name", f"{supervisor.name} ", tag("code", f"{supervisor.path}:{supervisor.line}")),
+        tag(
+            "span.name", f"{supervisor.name} ", tag("code", f"{supervisor.path}:{supervisor.line}")
+        ),
         tag("span.quiet", counted(len(rows), "scenario")),
     )
     scenarios = (_scenario(outline, row, row in differing[:1]) for row in rows)

@@ -79,7 +79,9 @@ class CheckReport:
                 name for one in supervisors for name in one.unreached
             ],
         }
-        own = (NotChecked("supervisors", text, tuple(names)) for text, names in gaps.items() if names)
+        own = (
+            NotChecked("supervisors", text, tuple(names)) for text, names in gaps.items() if names
+        )
         return (*self.result.not_checked, *own)
 
     @property

@@ -71,7 +71,9 @@ class Outline:
 
     def not_checked(self) -> Section:
         gaps = self.report.not_checked
-        texts = (f"{g.text.rstrip('.')}: {self._names(g.names)}" if g.names else g.text for g in gaps)
+        texts = (
+            f"{g.text.rstrip('.')}: {self._names(g.names)}" if g.names else g.text for g in gaps
+        )
         return Section("Not checked", [Item(text) for text in texts])
 
     def bill(self) -> list[str]:
@@ -113,6 +115,7 @@ class Outline:
         ]
 
     def live(self) -> list[Section]:
+        """The sections of --live. Each item with a tone is also a case in JUnit."""
         return []
 
     def details(self) -> Iterator[Section]:
@@ -162,12 +165,16 @@ class Outline:
         figures = f"{row.messages} ({row.change})" if row.change else row.messages
         text = ", ".join(filter(None, [f"{self.word(row.run.verdict)}: {row.title}", figures]))
         answers = [(label, clipped(answer, MAX_ANSWER)) for label, answer in row.answers]
-        return Item(text, tuple(answers) if self.report.new else (), row.run.verdict, row.run.reason)
+        return Item(
+            text, tuple(answers) if self.report.new else (), row.run.verdict, row.run.reason
+        )
 
     def _expected_changes(self) -> Iterator[Block]:
         changes, more = self._first(self.report.result.expected_changes, MAX_CHANGES)
         for one in changes:
-            lines = [line for line in one.diff.splitlines() if not line.startswith(("@@", "---", "+++"))]
+            lines = [
+                line for line in one.diff.splitlines() if not line.startswith(("@@", "---", "+++"))
+            ]
             if self.brief:
                 lines = [clipped(line, 76) for line in lines if line.startswith(("-", "+"))]
             shown, rest = self._first(lines, MAX_DIFF_LINES)

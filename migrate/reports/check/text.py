@@ -34,7 +34,7 @@ def print_text(output: Output, report: CheckReport, *, verbose: bool) -> None:
     for section in (*sections, outline.not_checked()):
         if section.blocks and (verbose or not section.detail):
             _section(output, section)
-    hint = "" if verbose or not report.result.supervisors else " (--verbose shows each)"
+    hint = "" if verbose or not report.result.supervisors else " More with --verbose."
     output.section((report.summary, f"bold {STYLES[report.tone]}"), (hint, "dim"))
 
 
