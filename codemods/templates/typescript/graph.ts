@@ -1,45 +1,47 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { Annotation, MessagesAnnotation, START, StateGraph, type AnnotationRoot } from "@langchain/langgraph";
+import { nameOf, type Subagent } from "./agents.js";
 import type { TeamBuilder } from "./builders.js";
 import { createHandoffBackMessages } from "./handoffs.js";
-import { checkedOutputMode } from "./returns.js";
-import { isRemoteWorker, runWorker, workerName, workerOfTool } from "./workers.js";
 
-/** An agent's graph, with the tools that it was given. */
-export interface SupervisorAgent {
-  graph: any;
-  options: { tools?: readonly object[] };
-}
+export type OutputMode = "full_history" | "last_message";
 
-export interface SupervisorGraphOptions<Root> {
+export interface NodeOptions {
+  supervisorName?: string;
   outputMode?: string;
   addHandoffBackMessages?: boolean;
+}
+
+/** Runs `agent`, and adds its answer or all its messages to the conversation. */
+export function agentNode(agent: Subagent, options: NodeOptions = {}) {
+  const { supervisorName = "supervisor", outputMode = "last_message", addHandoffBackMessages = true } = options;
+  if (!["full_history", "last_message"].includes(outputMode)) throw new Error(`"${outputMode}" is no output mode.`);
+  return async (state: object, config: RunnableConfig) => {
+    const output = await agent.invoke(state, config);
+    const back = addHandoffBackMessages ? createHandoffBackMessages(nameOf(agent), supervisorName) : [];
+    return { ...output, messages: [...output.messages.slice(outputMode === "full_history" ? 0 : -1), ...back] };
+  };
+}
+
+export const StructuredState = Annotation.Root({ ...MessagesAnnotation.spec, structuredResponse: Annotation<any>() });
+
+export interface GraphOptions<Root> extends NodeOptions {
+  agents: Subagent[];
   stateSchema?: Root;
   contextSchema?: any;
 }
 
-/** A graph with a node for the supervisor, and one for each worker in its `handoffTools`. */
+/** A node for the supervisor, and one for each agent, which leads back to it. */
 export function supervisorGraph<Root extends AnnotationRoot<any> = typeof MessagesAnnotation>(
-  supervisor: SupervisorAgent,
-  { outputMode, addHandoffBackMessages = true, stateSchema, contextSchema }: SupervisorGraphOptions<Root> = {},
+  supervisor: { graph: any },
+  { agents, stateSchema, contextSchema, ...options }: GraphOptions<Root>,
 ): TeamBuilder<Root> {
-  const name = workerName(supervisor.graph);
-  const workers = (supervisor.options.tools ?? []).flatMap((tool) => workerOfTool.get(tool) ?? []);
-  const keepAll = checkedOutputMode(outputMode) === "full_history";
-  const schema: any =
-    stateSchema ?? Annotation.Root({ ...MessagesAnnotation.spec, structuredResponse: Annotation() });
-
-  const builder: StateGraph<any, any, any, string> = new StateGraph(schema, contextSchema);
-  builder.addNode(name, supervisor.graph, { ends: workers.map(workerName) });
-  builder.addEdge(START, name);
-  for (const worker of workers) {
-    const node = async (state: object, config: RunnableConfig) => {
-      const result = await runWorker(worker, state, config);
-      const back = addHandoffBackMessages ? createHandoffBackMessages(workerName(worker), name) : [];
-      return { ...result, messages: [...result.messages.slice(keepAll ? 0 : -1), ...back] };
-    };
-    builder.addNode(workerName(worker), node, { subgraphs: isRemoteWorker(worker) ? undefined : [worker as any] });
-    builder.addEdge(workerName(worker), name);
+  const supervisorName = nameOf(supervisor.graph);
+  const builder: StateGraph<any, any, any, string> = new StateGraph<any>(stateSchema ?? StructuredState, contextSchema);
+  builder.addNode(supervisorName, supervisor.graph, { ends: agents.map(nameOf) }).addEdge(START, supervisorName);
+  for (const agent of agents) {
+    builder.addNode(nameOf(agent), agentNode(agent, { ...options, supervisorName }), { subgraphs: [agent as any] });
+    builder.addEdge(nameOf(agent), supervisorName);
   }
   return builder;
 }

@@ -1,59 +1,44 @@
-import { AIMessage, ToolMessage } from "@langchain/core/messages";
+import { AIMessage, ToolMessage, type BaseMessage } from "@langchain/core/messages";
 import { tool, type StructuredToolInterface } from "@langchain/core/tools";
 import { v4 as uuidV4 } from "@langchain/core/utils/uuid";
 import { Command, getCurrentTaskInput } from "@langchain/langgraph";
-import { z } from "zod/v4";
-import { conversationFor } from "./conversation.js";
-import {
-  DEFAULT_DESCRIPTION,
-  toolNameFor,
-  workerName,
-  workerOfTool,
-  type ConversationState,
-  type WorkerGraph,
-} from "./workers.js";
+import { z } from "zod";
+import { toolNameFor, type Subagent } from "./agents.js";
+import { paired } from "./conversation.js";
 
-export interface HandoffOptions {
+/** A tool that leaves the calling agent, and continues at the node of `agent` in the parent graph. */
+export function handoffTool(
+  agent: Pick<Subagent, "name" | "description">,
+  { addHandoffMessages = true }: { addHandoffMessages?: boolean } = {},
+): StructuredToolInterface {
+  const [name, description] = [toolNameFor(agent), agent.description ?? "Ask another agent for help."];
+  const handOff = (_: unknown, config: { toolCall?: { id?: string } }) => {
+    const history = (getCurrentTaskInput() as { messages: BaseMessage[] }).messages;
+    const content = `Successfully transferred to ${agent.name}`;
+    const receipt = new ToolMessage({ name, tool_call_id: config.toolCall?.id ?? "", content });
+    const messages = paired(addHandoffMessages ? [...history, receipt] : history.slice(0, -1));
+    return new Command({ graph: Command.PARENT, goto: agent.name, update: { messages } });
+  };
+  return tool(handOff, { name, description, schema: z.object({}) });
+}
+
+export function createHandoffTool(options: {
   agentName: string;
   description?: string;
   agentDescription?: string;
   addHandoffMessages?: boolean;
+}): StructuredToolInterface {
+  const { agentName: name, description = options.agentDescription } = options;
+  return handoffTool({ name, description }, options);
 }
 
-/** A tool that leaves the calling agent and continues at the parent graph's node `agentName`. */
-export function createHandoffTool(options: HandoffOptions): StructuredToolInterface {
-  const { agentName, addHandoffMessages = true } = options;
-  const name = toolNameFor(agentName);
-  const description = options.description ?? options.agentDescription ?? DEFAULT_DESCRIPTION;
-  return tool(
-    (_input: unknown, config: { toolCall?: { id?: string } }) => {
-      const history = getCurrentTaskInput<ConversationState>().messages;
-      const messages = conversationFor(agentName, history, { name, id: config.toolCall?.id }, addHandoffMessages);
-      return new Command({ graph: Command.PARENT, goto: agentName, update: { messages } });
-    },
-    { name, description, schema: z.object({}) },
-  );
-}
-
-/** One handoff tool for each worker. `supervisorGraph` gives each of these workers a node. */
-export function handoffTools(
-  workers: readonly WorkerGraph[],
-  { addHandoffMessages }: { addHandoffMessages?: boolean } = {},
-): StructuredToolInterface[] {
-  return workers.map((worker) => {
-    const agentName = workerName(worker);
-    const handoff = createHandoffTool({ agentName, description: worker.description, addHandoffMessages });
-    workerOfTool.set(handoff, worker);
-    return handoff;
-  });
-}
-
-/** The call and result that record a worker's return to its supervisor. */
+/** The call and result that record an agent's return to its supervisor. */
 export function createHandoffBackMessages(agentName: string, supervisorName: string): [AIMessage, ToolMessage] {
-  const call = { id: uuidV4(), name: toolNameFor(supervisorName, "transfer_back_to_"), args: {} };
-  const result = `Successfully transferred back to ${supervisorName}`;
+  const name = toolNameFor({ name: supervisorName }).replace("transfer_to_", "transfer_back_to_");
+  const id = uuidV4();
+  const tool_calls = [{ id, name, args: {} }];
   return [
-    new AIMessage({ name: agentName, content: `Transferring back to ${supervisorName}`, tool_calls: [call] }),
-    new ToolMessage({ name: call.name, tool_call_id: call.id, content: result }),
+    new AIMessage({ name: agentName, content: `Transferring back to ${supervisorName}`, tool_calls }),
+    new ToolMessage({ name, tool_call_id: id, content: `Successfully transferred back to ${supervisorName}` }),
   ];
 }

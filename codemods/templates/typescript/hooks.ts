@@ -8,8 +8,8 @@ import {
   REMOVE_ALL_MESSAGES,
 } from "@langchain/langgraph";
 import { createMiddleware } from "langchain";
-import { callWithState, failingWith, promptMessages, type StateReader, type SupervisorPrompt } from "./prompts.js";
-import type { ConversationState } from "./workers.js";
+import { callWithState, failingWith, promptMessages } from "./prompts.js";
+import type { ConversationState, StateReader, SupervisorPrompt } from "./prompts.js";
 
 /** The result of `agentState`. */
 export type HookSchema = { fields: Record<string, any> };

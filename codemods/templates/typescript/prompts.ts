@@ -2,7 +2,8 @@ import { coerceMessageLikeToMessage, SystemMessage, type BaseMessage } from "@la
 import { RunnableLambda, RunnableSequence, type Runnable, type RunnableConfig } from "@langchain/core/runnables";
 import { getConfig, getCurrentTaskInput } from "@langchain/langgraph";
 import { createMiddleware } from "langchain";
-import type { ConversationState } from "./workers.js";
+
+export type ConversationState = { messages: BaseMessage[] } & Record<string, any>;
 
 /** A function or a runnable that is given the graph's state. */
 export type StateReader = Runnable | ((state: any, config: any) => unknown);

@@ -1,7 +1,5 @@
 import type { LanguageModelLike } from "@langchain/core/language_models/base";
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
-import type { SupervisorAgent } from "./graph.js";
-import { oneCallAtATime } from "./models.js";
 import type { SupervisorPrompt } from "./prompts.js";
 
 export interface ReactSupervisorOptions {
@@ -17,10 +15,11 @@ export interface ReactSupervisorOptions {
 }
 
 /** A supervisor on createReactAgent, for an app that createAgent cannot run as it was. */
-export function reactSupervisor(options: ReactSupervisorOptions): SupervisorAgent {
+export function reactSupervisor(options: ReactSupervisorOptions): { graph: any } {
   const { llm, tools, prompt }: any = options;
-  const bound = llm.bindTools?.(tools, oneCallAtATime(llm)) ?? llm;
+  const isOpenAI = llm.bindTools?.length > 1 && llm.getName() === "ChatOpenAI";
+  const bound = llm.bindTools?.(tools, isOpenAI ? { parallel_tool_calls: false } : undefined) ?? llm;
   // Some releases of LangGraph 0.3 look for bound tools only in `kwargs`.
   if (bound.config?.tools) bound.kwargs = { tools: bound.config.tools, ...bound.kwargs };
-  return { graph: createReactAgent({ ...options, llm: bound, prompt }), options: { tools } };
+  return { graph: createReactAgent({ ...options, llm: bound, prompt }) };
 }

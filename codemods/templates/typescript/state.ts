@@ -1,6 +1,7 @@
-import { ReducedValue, StateGraph, StateSchema, type BaseChannel } from "@langchain/langgraph";
+import { getCurrentTaskInput, ReducedValue, StateGraph, StateSchema, type BaseChannel } from "@langchain/langgraph";
 import { z } from "zod/v4";
-import type { SharedState } from "./subagents.js";
+import type { Subagent } from "./agents.js";
+import { runningAs } from "./wrappers.js";
 
 /** The keys of a state schema, without the two that createAgent defines itself. */
 function ownChannels(schema: any): [string, BaseChannel][] {
@@ -34,19 +35,19 @@ export function agentState(schema: any, { skipPrivate = false } = {}): StateSche
   return new StateSchema(fields);
 }
 
-/** Sends a worker every key of the schema, and writes back those that it changed. */
-export function sharedState(schema: any): SharedState {
+/** Sends the agent every key of the schema, and passes on only those that it changed. */
+export function sharingState(agent: Subagent & { channels?: Record<string, object> }, schema: any): Subagent {
   const channels = ownChannels(schema);
-  return {
-    send: (state) =>
-      Object.fromEntries(channels.filter(([key]) => key in state).map(([key]) => [key, copyOf(state[key])])),
-    changes: (state, received, worker) =>
-      Object.fromEntries(
-        channels
-          .filter(([key]) => key in received && !sameValue(state[key], received[key]))
-          .map(([key, channel]) => [key, updateBetween(channel, state[key], received[key], worker.channels?.[key])]),
-      ),
-  };
+  return runningAs(agent, async (input, config) => {
+    const state = getCurrentTaskInput<Record<string, unknown>>();
+    const sent = channels.filter(([key]) => key in state).map(([key]) => [key, copyOf(state[key])]);
+    const output = { ...(await agent.invoke({ ...Object.fromEntries(sent), ...input }, config)) };
+    for (const [key, channel] of channels) {
+      if (!(key in output) || sameValue(state[key], output[key])) delete output[key];
+      else output[key] = updateBetween(channel, state[key], output[key], agent.channels?.[key]);
+    }
+    return output;
+  });
 }
 
 /** A worker returns a key's whole value. A reducer that appends or adds must be given only the new part. */

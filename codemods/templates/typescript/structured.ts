@@ -2,7 +2,7 @@ import type { LanguageModelLike } from "@langchain/core/language_models/base";
 import { SystemMessage, ToolMessage } from "@langchain/core/messages";
 import { getConfig } from "@langchain/langgraph";
 import { createMiddleware } from "langchain";
-import { closeOpenCalls } from "./conversation.js";
+import { paired } from "./conversation.js";
 
 /**
  * After the final answer, one more model call fills `structuredResponse`.
@@ -21,7 +21,7 @@ export function structuredResponse(model: LanguageModelLike, format: Record<stri
       const endedByTool = ToolMessage.isInstance(messages[messages.length - 1]);
       if (!format || endedByTool) return undefined;
       const { schema, prompt, ...options } = "schema" in format ? format : { schema: format, prompt: undefined };
-      const input = [...(prompt ? [new SystemMessage(prompt)] : []), ...closeOpenCalls(messages)];
+      const input = [...(prompt ? [new SystemMessage(prompt)] : []), ...paired(messages)];
       const response = await chatModelIn(withTools).withStructuredOutput(schema, options).invoke(input, getConfig());
       if (response === undefined || response === null) throw new Error("The model's answer does not fit the schema.");
       return { structuredResponse: response } as any;

@@ -1,15 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { AIMessage } from "@langchain/core/messages";
+import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { Command, interrupt, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { RemoteGraph } from "@langchain/langgraph/remote";
 import * as library from "@langchain/langgraph-supervisor";
 import { createAgent } from "langchain";
 import { z } from "zod";
+import { paired } from "../../../../codemods/templates/typescript/conversation.js";
 import { createHandoffBackMessages, createHandoffTool } from "../../../../codemods/templates/typescript/handoffs.js";
 import { supervisorMiddleware } from "../../../../codemods/templates/typescript/middleware.js";
-import { lastMessage, returnsFor } from "../../../../codemods/templates/typescript/returns.js";
-import { subagentTool, taskTool } from "../../../../codemods/templates/typescript/subagents.js";
+import { lastMessage, returnsFor } from "../../../../codemods/templates/typescript/results.js";
+import { subagentTool } from "../../../../codemods/templates/typescript/subagents.js";
+import { taskTool } from "../../../../codemods/templates/typescript/tasks.js";
 import { action, answer, ask, markersIn, outline, sameAsLibrary, Stage, THREAD } from "./kit.js";
 
 const graphOf = (name: string, node: (state: any) => any): any =>
@@ -163,22 +165,66 @@ test("a supervisor on createReactAgent keeps its inner nodes", async () => {
   assert.deepEqual(nodes[1], nodes[0]);
 });
 
-test("two workers that are called together both run", async () => {
-  const stage = new Stage("tools");
-  await answer(stage.team({ llm: stage.model("boss", "transfer_to_a+transfer_to_b") }));
-  assert.deepEqual(markersIn(stage.shown("boss")[1]), ["#a_answer_1", "#b_answer_1", "#question", "#rules"]);
+for (const form of ["tools", "kept"] as const) {
+  test(`of two handoffs at once only the first runs, so one answer resumes one pause: ${form}`, async () => {
+    const stage = new Stage(form);
+    const agents = ["a", "b"].map((name) => stage.worker(name, action("pay", () => interrupt(name))));
+    const app = stage.team({ agents, llm: stage.model("boss", "transfer_to_a+transfer_to_b", "transfer_to_b") });
+    const asked = async (input: unknown) => (await app.invoke(input, THREAD)).__interrupt__?.map((i: any) => i.value);
+    const yes = () => new Command({ resume: "#yes" });
+    assert.deepEqual([await asked(ask()), await asked(yes()), await asked(yes())], [["a"], ["b"], undefined]);
+  });
+}
+
+test("a message that is added on resuming reaches every model, in a history that providers accept", async () => {
+  await sameAsLibrary(async (stage) => {
+    const app = stage.team({ agents: [stage.worker("a", action("pay", () => interrupt("pay?"))), stage.worker("b")] });
+    await app.invoke(ask(), THREAD);
+    return [await answer(app, new Command({ resume: "#yes", update: ask("#window") })), await answer(app, ask("#again"))];
+  });
 });
 
-test("images come back, and thinking does not", () => {
-  const image = { type: "image_url", image_url: { url: "data:image/png;base64,AA" } };
-  const content = [{ type: "thinking", thinking: "hmm" }, { type: "text", text: "chart" }, image];
-  assert.deepEqual(lastMessage([new AIMessage({ content })]), [{ type: "text", text: "chart" }, image]);
+test("a message that is added to a paused thread reaches every model", async () => {
+  await sameAsLibrary(async (stage) => {
+    const app = stage.team({ agents: [stage.worker("a", action("pay", () => interrupt("pay?"))), stage.worker("b")] });
+    await app.invoke(ask(), THREAD);
+    await app.updateState(THREAD, ask("#window"));
+    return [await answer(app, new Command({ resume: "#yes" })), await answer(app, ask("#again"))];
+  });
 });
 
-test("a task tool shows the worker only its task", async () => {
+test("results follow their calls when ids repeat, and a result without a call stays", () => {
+  const call = (...ids: string[]) => new AIMessage({ tool_calls: ids.map((id) => ({ id, name: "f", args: {} })) });
+  const result = (id: string, content: string) => new ToolMessage({ tool_call_id: id, content });
+  const given = [call("0"), call("0", "0"), new HumanMessage("hi"), result("0", "x"), result("0", "y"), result("1", "z")];
+  assert.deepEqual(paired(given).map(({ text }) => text), ["", "No result.", "", "x", "y", "hi", "z"]);
+});
+
+for (const options of [{}, { outputMode: "full_history" }, { addHandoffMessages: false }]) {
+  test(`keep stores the library's conversation without its notices: ${JSON.stringify(options)}`, async () => {
+    const stored = async (stage: Stage, more: object) => {
+      const app = stage.team({ ...options, ...more });
+      await answer(app);
+      return outline((await app.invoke(ask("#again"), THREAD)).messages);
+    };
+    const expected = await stored(new Stage("library"), { addHandoffBackMessages: false });
+    assert.deepEqual(await stored(new Stage("kept"), {}), expected);
+  });
+}
+
+test("the model gets a kept answer as one tool result, after a hook's edits", async () => {
+  const stage = new Stage("kept");
+  const mask = (m: any) => (m.name === "a" ? new AIMessage({ id: m.id, content: "#masked" }) : m);
+  const app = stage.team({ preModelHook: ({ messages }: any) => ({ llmInputMessages: messages.map(mask) }) });
+  const { messages } = await app.invoke(ask(), THREAD);
+  assert.deepEqual(outline(stage.shown("boss")[1]?.slice(3) ?? []), [["tool", "transfer_to_a", "#masked"]]);
+  assert.equal(messages[2].response_metadata.agent, "a");
+});
+
+test("a task tool shows the worker only its request", async () => {
   const stage = new Stage("tools");
-  const runtime = { state: { messages: [] }, toolCallId: "1", config: {} };
-  await taskTool(stage.worker("a"), { returns: lastMessage }).invoke({ task: "#task" }, runtime as any);
+  const runtime = { toolCallId: "1", config: {} };
+  await taskTool(stage.worker("a"), { returns: lastMessage }).invoke({ request: "#task" }, runtime as any);
   assert.deepEqual(markersIn(stage.shown("a")[0]), ["#a_prompt", "#task"]);
 });
 

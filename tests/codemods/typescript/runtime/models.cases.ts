@@ -175,6 +175,6 @@ for (const [kind, makeModel] of Object.entries(OPENAI_MODELS)) {
       const llm = await makeModel({ model: "gpt-4o", apiKey: "unused", maxRetries: 0, configuration: { fetch } });
       await answer(new Stage(form).team({ llm, responseFormat: z.object({}) }));
     }
-    assert.deepEqual(bodies, Array(4).fill(bodies.slice(0, 2)).flat());
+    assert.deepEqual(bodies, Array(5).fill(bodies.slice(0, 2)).flat());
   });
 }

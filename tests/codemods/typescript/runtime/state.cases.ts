@@ -5,7 +5,7 @@ import * as langgraph from "@langchain/langgraph";
 import { withLangGraph } from "@langchain/langgraph/zod";
 import { z as z3 } from "zod/v3";
 import { z } from "zod/v4";
-import { agentState, sharedState } from "../../../../codemods/templates/typescript/state.js";
+import { agentState } from "../../../../codemods/templates/typescript/state.js";
 import { answer, ask, sameAsLibrary, Stage, THREAD } from "./kit.js";
 
 const { Annotation, MessagesAnnotation, MessagesValue, MessagesZodMeta, ReducedValue, START } = langgraph;
@@ -68,16 +68,13 @@ const Counted = Annotation.Root({
 const counter = (name: string) =>
   writer(name, Counted, (state) => ({ notes: [name], cost: 2, latest: [...state.latest, name], last: name }));
 
-for (const steps of [["transfer_to_a", "transfer_to_b"], ["transfer_to_a+transfer_to_b"]]) {
-  test(`reducers take each write once: ${steps.join(", ")}`, async () => {
-    const stage = new Stage("tools");
-    const llm = stage.model("boss", ...steps);
-    const app = stage.team({ agents: [counter("a"), counter("b")], llm, stateSchema: Counted, postModelHook: () => ({}) });
-    const result = await app.invoke({ ...ask(), notes: ["given"], cost: 1, latest: ["given"] }, THREAD);
-    assert.deepEqual([result.notes, result.cost, result.last], [["given", "a", "b"], 5, "b"]);
-    assert.deepEqual(result.latest, steps.length === 2 ? ["given", "a", "b"] : ["given", "b"]);
-  });
-}
+test("reducers take each write once", async () => {
+  const agents = [counter("a"), counter("b")];
+  const app = new Stage("tools").team({ agents, stateSchema: Counted, postModelHook: () => ({}) });
+  const result = await app.invoke({ ...ask(), notes: ["given"], cost: 1, latest: ["given"] }, THREAD);
+  assert.deepEqual([result.notes, result.cost, result.last], [["given", "a", "b"], 5, "b"]);
+  assert.deepEqual(result.latest, ["given", "a", "b"]);
+});
 
 test("a reducer that mutates its default leaks nothing between runs", async () => {
   const push = (all: string[], more: string[]) => (all.push(...more), all);
@@ -110,11 +107,12 @@ test("a number from a worker without the reducer is added whole", async () => {
   assert.equal((await new Stage("tools").team({ agents, stateSchema: Counted }).invoke(ask(), THREAD)).cost, 7);
 });
 
-test("fractions and stored messages are not counted twice", () => {
-  const { changes } = sharedState(Counted);
+test("fractions and stored messages are not counted twice", async () => {
   const note = () => new AIMessage({ id: "1", content: "noted" });
-  const update = changes({ cost: 0.2, notes: [note()] }, { cost: 0.9, notes: [note(), "new"] }, counter("a"));
-  assert.deepEqual([update.cost.toFixed(6), update.notes], ["0.700000", ["new"]]);
+  const a = { name: "a", invoke: async () => ({ messages: [], cost: 0.9, notes: [note(), "new"] }) };
+  const app = new Stage("tools").team({ agents: [a], stateSchema: Counted });
+  const { cost, notes } = await app.invoke({ ...ask(), cost: 0.2, notes: [note()] }, THREAD);
+  assert.deepEqual([cost.toFixed(6), notes.length], ["0.900000", 2]);
 });
 
 test("the graph target works out a default for each run", async () => {

@@ -5,6 +5,7 @@ import { createReactAgent } from "@langchain/langgraph/prebuilt";
 import { createAgent } from "langchain";
 import { z } from "zod";
 import { workerMiddleware } from "../../../../codemods/templates/typescript/middleware.js";
+import { alwaysReturnDirect } from "../../../../codemods/templates/typescript/models.js";
 import { action, ask, outline, Stage, THREAD } from "./kit.js";
 
 const fail = () => Promise.reject(new TypeError("#broken"));
@@ -30,7 +31,7 @@ for (const steps of SCRIPTS) {
       return [requests, outline(result.messages)];
     };
     const converted = (model: any, common: any) =>
-      createAgent({ model, systemPrompt: "#rules", middleware: [workerMiddleware()], version: "v1", ...common }).graph;
+      createAgent({ model, systemPrompt: "#rules", middleware: [alwaysReturnDirect(), workerMiddleware()], version: "v1", ...common }).graph;
     assert.deepEqual(await play(converted), await play((llm, common) => createReactAgent({ llm, prompt: "#rules", ...common })));
   });
 }
