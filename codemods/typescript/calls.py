@@ -36,15 +36,40 @@ class Option:
 
 
 @dataclass
+class OnGraph:
+    """The parts of a supervisor that an earlier run made a graph."""
+
+    # The expression that makes the builder.
+    builder: Node
+    # The calls that make up the form, from `new StateGraph` to the last `addEdge`.
+    own_calls: list[Node] = field(default_factory=list)
+    # The loop that adds the workers' nodes, if there is one.
+    loop: Node | None = None
+    # Each call of `handoffTool` or `handoffTools`, with the options that hold for its workers.
+    handoffs: dict[Node, dict[str, Option]] = field(default_factory=dict)
+    # What the owner has added that tools cannot stand for, and why.
+    obstacles: list[tuple[Node, str]] = field(default_factory=list)
+
+
+@dataclass
 class Call:
+    """`expr` holds the options: for a site that is `on_graph`, it makes the supervisor's agent."""
+
     expr: Expr
     # The options that take effect, in the order of their evaluation.
     options: dict[str, Option] = field(default_factory=dict)
     ignored: list[Option] = field(default_factory=list)
     # Whether all the options are known. If not, `options` has those that are.
     is_static: bool = True
+    # Each worker, or a list of them that only a run would tell.
+    agents: list[Expr] = field(default_factory=list)
     workers: list[Worker] = field(default_factory=list)
     version: Version | None = None
+    on_graph: OnGraph | None = None
+
+    @property
+    def builder(self) -> Expr:
+        return self.expr.at(self.on_graph.builder) if self.on_graph else self.expr
 
     @property
     def argument(self) -> Node | None:
@@ -66,13 +91,20 @@ def describe_call(values: Values, expr: Expr, version: Version | None) -> Call:
         given = ((name, values.option(expr.at(argument), name)) for name in OPTIONS)
         found = [Option(name, held[-1], argument) for name, held in given if held]
     for option in found:
-        if option.name not in OPTIONS or (version and version < OPTIONS[option.name]):
+        if option.name not in OPTIONS or (
+            version and version < OPTIONS[option.name].typescript_since
+        ):
             call.ignored.append(option)
         elif text(unwrap(option.value.node)) != "undefined":
             call.options[option.name] = option
     if agents := call.value("agents"):
-        call.workers = [_describe_worker(values, worker) for worker in values.elements(agents)]
+        add_workers(values, call, values.elements(agents))
     return call
+
+
+def add_workers(values: Values, call: Call, agents: list[Expr]) -> None:
+    call.agents += agents
+    call.workers += [_describe_worker(values, worker) for worker in agents]
 
 
 def _written_options(project: Project, argument: Expr) -> list[Option] | None:

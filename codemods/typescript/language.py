@@ -15,11 +15,12 @@ from codemods.typescript.library import LIBRARY
 from codemods.typescript.neighbours import find_neighbours
 from codemods.typescript.project import Expr, Project
 from codemods.typescript.supervisor.dead_imports import remove_dead_imports
-from codemods.typescript.supervisor.describe import describe_site, gather_evidence
+from codemods.typescript.supervisor.describe import describe_site, gather_evidence, needs_react
 from codemods.typescript.supervisor.exports import replace_export
 from codemods.typescript.supervisor.files import Files
 from codemods.typescript.supervisor.mocks import move_mock
 from codemods.typescript.supervisor.rewrite import CallRewrite
+from codemods.typescript.supervisor.worker_tools import Form
 from codemods.typescript.upgrade.obstacles import Obstacles
 from codemods.typescript.upgrade.projects import Upgrade
 from codemods.typescript.upgrade.react_workers import convert_workers
@@ -79,13 +80,15 @@ class TypeScriptLanguage:
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
-        files = Files(self._project, workspace, self._obstacles.hold)
+        users = sorted({site.location.path for site in sites if site.target})
+        files = Files(self._project, workspace, self._obstacles.hold, users)
         self._mark_readers(files, sites)
         freed = self._freed_files(sites)
         for name, use in self._uses.others:
             if use.source.path in freed:
                 replace_export(self._project, files.of(use.source), name, use)
-        if "react-workers" in options.rules:
+        # A converted worker needs a helper, and plain tool functions are meant to need none.
+        if "react-workers" in options.rules and options.context != "task":
             teams = [(site, self._calls[site.location]) for site in sites]
             workspace.report(*convert_workers(self._values, files, teams))
         self._rewrite_calls(files, [site for site in sites if site.target])
@@ -117,11 +120,20 @@ class TypeScriptLanguage:
         return moved
 
     def _rewrite_calls(self, files: Files, sites: list[Site]) -> None:
+        mocked = {self._package(mock.source.path) for mock in self._uses.module_mocks}
         # A call inside another goes first, so that the outer one takes its new form along.
         for site in sorted(sites, key=lambda site: self._calls[site.location].expr.node.end_byte):
             call = self._calls[site.location]
-            file, task = files.of(call.expr.source), self._options.context == "task"
-            self._workspace.report(*CallRewrite(self._values, file, call, site, task=task).run())
+            file, form = files.of(call.expr.source), self._form(site)
+            comment = site.keep_reason if form == "kept" else ""
+            is_mocked = self._package(site.location.path) in mocked
+            rewrite = CallRewrite(self._values, file, call, form, comment)
+            self._workspace.report(*rewrite.run(is_mocked=is_mocked))
+
+    def _form(self, site: Site) -> Form:
+        if site.target == "graph":
+            return "react" if needs_react(site) else "graph"
+        return "task" if self._options.context == "task" else "kept" if site.keep else "tools"
 
     def _mark_readers(self, files: Files, sites: list[Site]) -> None:
         for coupling in (c for site in sites for c in readers_to_mark(site, self._options)):

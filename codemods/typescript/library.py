@@ -1,5 +1,7 @@
 """Facts about @langchain/langgraph-supervisor."""
 
+from codemods.knowledge.options import options_in
+
 LIBRARY = "@langchain/langgraph-supervisor"
 FUNCTION = "createSupervisor"
 PREBUILT = "@langchain/langgraph/prebuilt"
@@ -17,23 +19,9 @@ FROM_HELPERS = frozenset(
 )
 EXPORTS = FROM_PREBUILT | FROM_HELPERS | {FUNCTION}
 
-# Each option, with the first release that is known to read it.
-OPTIONS = {
-    "agents": (0, 0, 0),
-    "llm": (0, 0, 0),
-    "tools": (0, 0, 0),
-    "prompt": (0, 0, 0),
-    "stateSchema": (0, 0, 0),
-    "outputMode": (0, 0, 0),
-    "addHandoffBackMessages": (0, 0, 0),
-    "supervisorName": (0, 0, 0),
-    "responseFormat": (0, 0, 10),
-    "includeAgentName": (0, 0, 10),
-    "contextSchema": (0, 0, 16),
-    "preModelHook": (0, 0, 19),
-    "postModelHook": (0, 0, 19),
-    "addHandoffMessages": (1, 1, 0),
-}
+OPTIONS = options_in("typescript")
+# reactSupervisor takes these as the library did.
+REACT_OPTIONS = ("llm", "prompt", "preModelHook", "postModelHook", "responseFormat", "stateSchema")
 # The nodes inside the library's supervisor, and what createAgent calls them.
 INNER_NODES = {
     "agent": "model_request",

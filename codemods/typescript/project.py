@@ -63,6 +63,7 @@ class Project:
         self._read = read or tree.read
         self._sources: dict[str, Source | None] = {}
         self._modules: dict[tuple[str, str], str] = {}
+        self._mentions: dict[tuple[str, ...], list[str]] = {}
 
     def reread(self, read: Callable[[str], bytes]) -> "Project":
         """The project after some edits. Files that have not changed are not parsed again."""
@@ -89,7 +90,10 @@ class Project:
         return [source for path in paths if (source := self.source(path))]
 
     def mentioning(self, *words: str) -> list[str]:
-        return self.tree.containing([word.encode() for word in words], SCRIPT_ENDINGS)
+        if words not in self._mentions:
+            needles = [word.encode() for word in words]
+            self._mentions[words] = self.tree.containing(needles, SCRIPT_ENDINGS)
+        return self._mentions[words]
 
     def module(self, importer: str, specifier: str) -> str:
         """The file that the import means, or else the specifier."""

@@ -11,7 +11,6 @@ from codemods.typescript.syntax import (
     FUNCTIONS,
     Source,
     ancestors,
-    contains,
     field,
     outermost,
     parameters,
@@ -56,11 +55,8 @@ class Binding:
         scopes = Scopes.of(self.source)
         return [
             node
-            for node in self.source.words(text(self.name))
-            if node != self.name
-            and contains(self.scope, node)
-            and is_reference(node)
-            and scopes.lookup(node) is self
+            for node in self.source.words(text(self.name), self.scope)
+            if node != self.name and is_reference(node) and scopes.lookup(node) is self
         ]
 
     @cached_property

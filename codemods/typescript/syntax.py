@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 TYPED_ENDINGS = (".ts", ".tsx", ".mts", ".cts")
 MAX_BYTES = 5_000_000
+WORD_BYTE = re.compile(rb"[\w$]")
 FUNCTIONS = frozenset(
     {
         "arrow_function",
@@ -103,11 +104,14 @@ class Source:
     def slice(self, start: int, end: int) -> str:
         return decode(self.data[start:end])
 
-    def words(self, word: str) -> Iterator[Node]:
+    def words(self, word: str, within: Node | None = None) -> Iterator[Node]:
         """The smallest node at each place where the word stands: far quicker than a walk."""
-        pattern = rb"(?<![\w$])" + re.escape(encode(word)) + rb"(?![\w$])"
-        for match in re.finditer(pattern, self.data):
-            if node := self.root.descendant_for_byte_range(*match.span()):
+        wanted, within = encode(word), within or self.root
+        # With the word first, the search skips ahead to it.
+        pattern = re.compile(re.escape(wanted) + rb"(?![\w$])")
+        for match in pattern.finditer(self.data, within.start_byte, within.end_byte):
+            is_part = match.start() and WORD_BYTE.match(self.data, match.start() - 1)
+            if not is_part and (node := self.root.descendant_for_byte_range(*match.span())):
                 yield node
 
 

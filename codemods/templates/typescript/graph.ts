@@ -12,15 +12,16 @@ export interface NodeOptions {
   addHandoffBackMessages?: boolean;
 }
 
-/** Runs `agent`, and adds its answer or all its messages to the conversation. */
+/** The action and the settings of a node that runs `agent`, and passes on its answer or all its messages. */
 export function agentNode(agent: Subagent, options: NodeOptions = {}) {
   const { supervisorName = "supervisor", outputMode = "last_message", addHandoffBackMessages = true } = options;
   if (!["full_history", "last_message"].includes(outputMode)) throw new Error(`"${outputMode}" is no output mode.`);
-  return async (state: object, config: RunnableConfig) => {
+  const action = async (state: object, config: RunnableConfig) => {
     const output = await agent.invoke(state, config);
     const back = addHandoffBackMessages ? createHandoffBackMessages(nameOf(agent), supervisorName) : [];
     return { ...output, messages: [...output.messages.slice(outputMode === "full_history" ? 0 : -1), ...back] };
   };
+  return [action, { subgraphs: [agent] }] as [typeof action, { subgraphs: any[] }];
 }
 
 export const StructuredState = Annotation.Root({ ...MessagesAnnotation.spec, structuredResponse: Annotation<any>() });
@@ -40,7 +41,7 @@ export function supervisorGraph<Root extends AnnotationRoot<any> = typeof Messag
   const builder: StateGraph<any, any, any, string> = new StateGraph<any>(stateSchema ?? StructuredState, contextSchema);
   builder.addNode(supervisorName, supervisor.graph, { ends: agents.map(nameOf) }).addEdge(START, supervisorName);
   for (const agent of agents) {
-    builder.addNode(nameOf(agent), agentNode(agent, { ...options, supervisorName }), { subgraphs: [agent as any] });
+    builder.addNode(nameOf(agent), ...agentNode(agent, { ...options, supervisorName }));
     builder.addEdge(nameOf(agent), supervisorName);
   }
   return builder;

@@ -8,7 +8,7 @@ import { asResult, lastMessage, type Returns } from "./results.js";
 
 /** Shows `agent` the conversation, and answers with `returns(its messages)`. `keep` stores the messages instead. */
 export function subagentTool(agent: Subagent, { returns, keep }: { returns: Returns; keep?: "answer" | "steps" }) {
-  const [name, description] = [toolNameFor(agent), agent.description ?? "Ask another agent for help."];
+  const name = toolNameFor(agent);
   const delegate = async (_: unknown, { state, toolCallId, config }: ToolRuntime<{ messages: BaseMessage[] }>) => {
     const calls = callsOf(state.messages.filter((message) => callsOf(message).length > 0).pop());
     if (calls.find((call) => /^transfer_to_/.test(call.name))?.id !== toolCallId) return "Ask one agent at a time.";
@@ -25,5 +25,6 @@ export function subagentTool(agent: Subagent, { returns, keep }: { returns: Retu
     const added = keep ? [new ToolMessage(result), ...kept] : asResult(result, returns(own));
     return new Command({ update: { ...output, messages: [...edited, ...added] } });
   };
-  return Object.assign(tool(delegate, { name, description, schema: z.object({}) }), { returns });
+  const [description, metadata] = [agent.description ?? "Ask another agent for help.", { agent: agent.name }];
+  return Object.assign(tool(delegate, { name, description, metadata, schema: z.object({}) }), { returns });
 }

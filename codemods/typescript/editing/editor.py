@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from codemods.typescript.editing.style import style_of
-from codemods.typescript.syntax import Source, encode, statement_of, walk
+from codemods.typescript.syntax import Source, encode, statement_of, text, walk
 
 # Stands for a line end that must not be followed by new indentation, as in a template string.
 # No decoded file holds this character.
@@ -37,7 +37,10 @@ class Editor:
     def replace(self, node: Node, code: str) -> None:
         self.splice(node.start_byte, node.end_byte, indented(code, self._margin(node)))
 
-    def insert_before(self, statement: Node, lines: list[str]) -> None:
+    def insert_before(self, statement: Node, lines: list[str], *, above_docs: bool = False) -> None:
+        above = statement.prev_named_sibling
+        if above_docs and above and text(above).startswith("/**"):
+            statement = above if above.end_point[0] + 1 >= statement.start_point[0] else statement
         start, margin = statement.start_byte, self._margin(statement)
         if self.source.starts_line(statement):
             start = self.source.line_start(start)
@@ -49,10 +52,12 @@ class Editor:
     def insert_after(self, statement: Node, lines: list[str]) -> None:
         end = self.source.line_end(statement.end_byte)
         rest = self.source.slice(statement.end_byte, end)
+        margin = self._margin(statement)
+        code = "".join(f"{margin}{indented(line, margin)}\n" for line in lines)
         if re.fullmatch(r"\s*(//.*)?\n", rest):
-            self.splice(end, end, "".join(f"{line}\n" for line in lines))
+            self.splice(end, end, code)
         else:
-            self.splice(statement.end_byte, statement.end_byte, "\n" + "\n".join(lines) + "\n")
+            self.splice(statement.end_byte, statement.end_byte, f"\n{code}")
 
     def comment_above(self, node: Node, comment: str) -> None:
         statement = statement_of(node)

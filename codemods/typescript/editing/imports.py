@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain, count
 
 from tree_sitter import Node
 
@@ -25,6 +26,8 @@ from codemods.typescript.syntax import (
 # What a name is called in a file that has a use of its own for it.
 ALIASES = {
     "createAgent": "createLangChainAgent",
+    "tool": "createTool",
+    "z": "zod",
     "fullHistory": "returnFullHistory",
     "lastMessage": "returnLastMessage",
     "modelInput": "modelInputMiddleware",
@@ -51,7 +54,12 @@ class Imports:
         self._editor = editor
         self._source = editor.source
         self._requests: dict[Request, bool] = {}
-        self._invented: set[str] = set()
+        # The names that were made up in each block. Those of imports are under None.
+        self._invented: dict[Node | None, set[str]] = defaultdict(set)
+
+    @property
+    def has_requests(self) -> bool:
+        return bool(self._requests)
 
     def name(self, specifier: str, name: str, near: Node, *, is_type: bool = False) -> str:
         """What to call the export at `near`, which is a use of the library."""
@@ -68,18 +76,36 @@ class Imports:
         anchor = None if is_type else self._anchor(use)
         self._requests[Request(specifier, name, text(use), is_type, anchor)] = True
 
-    def free_name(self, name: str, alias: str | None = None, *, reserve: bool = True) -> str:
-        """A name that hides none of the file's own, and that none of those hides."""
-        candidates = [name, *filter(None, [alias]), *(f"{name}{n}" for n in range(2, 10_000))]
-        free = next(
+    def free_name(self, name: str, alias: str | None = None) -> str:
+        """A name for an import, which nothing in the file has."""
+        free = self._unused(self._source.root, name, alias, set().union(*self._invented.values()))
+        self._invented[None].add(free)
+        return free
+
+    def local_name(
+        self, near: Node, name: str, alias: str | None = None, *, reserve: bool = True
+    ) -> str:
+        """A name to declare beside the node, which hides nothing that its block uses."""
+        statement = statement_of(near)
+        block = statement.parent or statement
+        if not reserve:
+            return self._unused(
+                statement, name, alias, self._invented[None] | self._invented[block]
+            )
+        # Parameters share the scope of their function's body.
+        scope = block.parent if block.parent and block.type == "statement_block" else block
+        free = self._unused(scope, name, alias, self._invented[None] | self._invented[block])
+        self._invented[block].add(free)
+        return free
+
+    def _unused(self, scope: Node, name: str, alias: str | None, taken: set[str]) -> str:
+        candidates = chain([name, alias or name], (f"{alias or name}{n}" for n in count(2)))
+        return next(
             candidate
             for candidate in candidates
-            if candidate not in self._invented
-            and not any(_is_name(node) for node in self._source.words(candidate))
+            if candidate not in taken
+            and not any(map(_is_name, self._source.words(candidate, scope)))
         )
-        if reserve:
-            self._invented.add(free)
-        return free
 
     def write(self) -> list[Request]:
         """Add the imports that the edits have come to use, and return them."""

@@ -1,1 +1,1 @@
-"""Writes the parts of `runtime/` that an app uses into a module of its own."""
+"""Writes the parts of the templates that an app uses into a module of its own."""

@@ -1,4 +1,4 @@
-"""The top-level definitions of `runtime/`, in TypeScript or JavaScript and in a file's style."""
+"""The top-level definitions of the templates, in TypeScript or JavaScript and in a file's style."""
 
 import re
 from dataclasses import dataclass

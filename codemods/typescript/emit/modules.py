@@ -1,31 +1,36 @@
 """The text of a helper module. One from an earlier run only gains what it lacks."""
 
 from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.imports import REQUIRE, STATIC, import_statement
 from codemods.typescript.editing.style import Style, style_of
 from codemods.typescript.emit.definitions import Definition, closure, definitions, restyled
-from codemods.typescript.emit.placement import SIGNATURE, Placement
+from codemods.typescript.emit.placement import HEADER, Placement
 from codemods.typescript.links import exports
 from codemods.typescript.scopes import Scopes
 from codemods.typescript.syntax import TYPED_ENDINGS, Source, encode, parts
 
-HEADER = (
-    "// Helpers for running agents as a supervisor's subagents.\n"
-    f"// {SIGNATURE}, and yours to change.\n"
-)
 # Where a package that keeps its versions finds the same names.
-IF_HELD = {"@langchain/core/utils/uuid": "uuid", "zod/v4": "zod"}
+IF_HELD = {"@langchain/core/utils/uuid": "uuid"}
+# The owner may switch from one to the other.
+RETURNS = {"fullHistory", "lastMessage"}
+# As wide as the templates are.
+WIDTH = 120
 
 
 def helper_module(
     place: Placement, wanted: set[str], style: Style, earlier: Source | None
 ) -> bytes:
     typed = place.path.endswith(TYPED_ENDINGS)
-    style = earlier.derived(style_of) if earlier else style
+    style = replace(earlier.derived(style_of) if earlier else style, width=WIDTH)
     present = frozenset(Scopes.of(earlier).declared_in(earlier.root) if earlier else ())
     known = definitions(typed)
+    if wanted & RETURNS:
+        wanted = wanted | RETURNS
     added = {name: known[name] for name in closure(sorted(wanted), typed, present)}
     blocks = [
         f"{found.comment}{'export ' * (place.is_module and name in wanted)}{found.code}"
@@ -42,7 +47,7 @@ def helper_module(
     body = restyled("".join(f"\n{block}\n" for block in blocks), style)
     imports = _imports(list(added.values()), present, style, place)
     if earlier is None:
-        head = HEADER + "".join(f"\n{line}" for line in imports) + "\n" * bool(imports)
+        head = "".join(f"{line}\n" for line in (HEADER, *imports))
         return encode((head + body).replace("\n", style.newline))
     editor = Editor(earlier)
     editor.insert_before(parts(earlier.root)[0], imports)
@@ -59,15 +64,16 @@ def _imports(
         if external.local not in present:
             names, key = by_module[external.specifier], (external.name, external.local)
             names[key] = names.get(key, True) and external.is_type
-    return [
-        import_statement(
-            style,
-            STATIC if place.is_module else REQUIRE,
-            IF_HELD.get(specifier, specifier) if place.is_held else specifier,
-            sorted(
-                ((*key, is_type) for key, is_type in names.items()),
-                key=lambda n: (n[2], n[0].lower()),
-            ),
-        )
-        for specifier, names in sorted(by_module.items())
-    ]
+    lines = []
+    for specifier, found in sorted(by_module.items()):
+        module = IF_HELD.get(specifier, specifier) if place.is_held else specifier
+        statement = partial(import_statement, style, STATIC if place.is_module else REQUIRE, module)
+        entries = sorted(((*key, is_type) for key, is_type in found.items()), key=_types_last)
+        # Types get a statement of their own where one line cannot hold all.
+        by_kind = [list(group) for _, group in groupby(entries, key=lambda entry: entry[2])]
+        lines += map(statement, by_kind if "\n" in statement(entries) else [entries])
+    return lines
+
+
+def _types_last(entry: tuple[str, str, bool]) -> tuple[bool, str]:
+    return entry[2], entry[0].lower()

@@ -18,8 +18,10 @@ LEADING = WRAPPERS | {
 }
 
 
-def options_to_hoist(values: Values, call: Call, written: list[str]) -> list[Option]:
-    """The options to evaluate ahead of a call that reads them in the order `written`."""
+def options_to_hoist(
+    values: Values, call: Call, written: list[str], also: tuple[str, ...]
+) -> list[Option]:
+    """Those `also` named, and any that need it if a call reads them in the order `written`."""
     options = sorted([*call.options.values(), *call.ignored], key=lambda o: o.entry.start_byte)
     effects = [o for o in options if not o.through and has_effects(o.value.node)]
     changed = {
@@ -35,9 +37,9 @@ def options_to_hoist(values: Values, call: Call, written: list[str]) -> list[Opt
     early += [
         a for a, b in combinations(in_place, 2) if written.index(a.name) > written.index(b.name)
     ]
-    early += changed.values()
+    early += [*changed.values(), *(call.options[name] for name in also)]
     last = max((options.index(option) for option in early), default=-1)
-    return [o for o in options[: last + 1] if o in effects or o.name in changed]
+    return [o for o in options[: last + 1] if o in effects or o.name in (*changed, *also)]
 
 
 def leads_statement(node: Node) -> Node | None:

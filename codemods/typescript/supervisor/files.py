@@ -14,55 +14,58 @@ from codemods.typescript.editing.imports import Imports
 from codemods.typescript.editing.removal import remove_entries
 from codemods.typescript.emit.definitions import definitions
 from codemods.typescript.emit.modules import helper_module
-from codemods.typescript.emit.placement import Placement, place_helpers
+from codemods.typescript.emit.placement import SIGNATURE, Modules, Placement
 from codemods.typescript.project import Project
 from codemods.typescript.syntax import Source
 
 
 class File:
-    def __init__(
-        self, project: Project, source: Source, planned: dict[str, bool], is_held: bool
-    ) -> None:
-        self._is_held = is_held
+    def __init__(self, files: "Files", source: Source) -> None:
+        self._files = files
         self.editor = Editor(source)
-        self.imports = Imports(project, self.editor)
+        self.imports = Imports(files.project, self.editor)
         self.moved_links: list[Node] = []
         self.placement: Placement | None = None
-        self._project = project
-        self._planned = planned
 
     @property
     def helpers(self) -> str:
         """The specifier of this file's helper module."""
         if self.placement is None:
-            place = place_helpers(self._project, self.editor.source, self._planned)
-            self.placement = replace(place, is_held=self._is_held)
-            self._planned[self.placement.path] = self.placement.is_module
+            source = self.editor.source
+            place = self._files.modules.place(source)
+            self.placement = replace(place, is_held=self._files.holds(source.path))
         return self.placement.specifier
 
     def helper(self, name: str, near: Node) -> str:
         return self.imports.name(self.helpers, name, near, is_type=definitions(True)[name].is_type)
 
+    def app_mentions(self, *words: str) -> bool:
+        return app_mentions(self._files.project, *words)
+
+
+def app_mentions(project: Project, *words: str) -> bool:
+    """Whether any of the words is in a script other than a helper module."""
+    return not set(project.mentioning(SIGNATURE)).issuperset(project.mentioning(*words))
+
 
 class Files:
     def __init__(
-        self, project: Project, workspace: Workspace, holds: Callable[[str], bool]
+        self, project: Project, workspace: Workspace, holds: Callable[[str], bool], users: list[str]
     ) -> None:
-        self._holds = holds
-        self._project = project
+        """`holds` tells whether a file's package keeps its versions. `users` will need helpers."""
+        self.project, self.holds = project, holds
+        self.modules = Modules(project, users)
         self._workspace = workspace
         self._files: dict[str, File] = {}
-        self._planned: dict[str, bool] = {}
 
     def of(self, source: Source) -> File:
         if source.path not in self._files:
-            is_held = self._holds(source.path)
-            self._files[source.path] = File(self._project, source, self._planned, is_held)
+            self._files[source.path] = File(self, source)
         return self._files[source.path]
 
     def has_new_code(self, path: str) -> bool:
         """Whether a written file gained more than a comment."""
-        return path not in self._files or self._files[path].placement is not None
+        return path not in self._files or self._files[path].imports.has_requests
 
     def write(self) -> tuple[list[str], list[str]]:
         """Write what is valid. Returns the paths that were written, and those that were not."""
@@ -81,7 +84,7 @@ class Files:
                     wanted[file.placement.path].add(request.name)
                     first_user.setdefault(file.placement.path, file)
         for path, file in first_user.items():
-            earlier = self._project.source(path) if self._project.tree.exists(path) else None
+            earlier = self.project.source(path) if self.project.tree.exists(path) else None
             if file.placement:
                 data = helper_module(file.placement, wanted[path], file.editor.style, earlier)
                 self._workspace.write(path, data)

@@ -59,7 +59,7 @@ def move_mock(files: Files, specifier: Expr, teams: list[tuple[Site, Call]]) -> 
         original = f"...jest.requireActual({module})"
     editor.replace(specifier.node, module)
     # Such a test's workers are stand-ins too, and have no names.
-    add_items(editor, entry.parent or entry, [original, "handoffTools: () => []"], entry)
+    add_items(editor, entry.parent or entry, [original, "handoffTool: () => ({})"], entry)
     editor.replace(parts(entry)[0], "supervisorGraph")
     return True
 

@@ -141,7 +141,9 @@ def _convert(file: File, call: Node) -> None:
         )
         for entry, item in layout.items.items()
     ]
-    entries.append(Item(f"middleware: [{file.helper('workerMiddleware', near)}()]"))
+    middleware = ["alwaysReturnDirect"] * file.app_mentions("returnDirect") + ["workerMiddleware"]
+    made = ", ".join(f"{file.helper(name, near)}()" for name in middleware)
+    entries.append(Item(f"middleware: [{made}]"))
     if not any(text(entry_value(entry)) == "[]" for entry in layout.items):
         # Calls made together then run in one step, as they did.
         entries.append(Item(f"version: {style.quoted('v1')}"))

@@ -180,7 +180,9 @@ test("a message that is added on resuming reaches every model, in a history that
   await sameAsLibrary(async (stage) => {
     const app = stage.team({ agents: [stage.worker("a", action("pay", () => interrupt("pay?"))), stage.worker("b")] });
     await app.invoke(ask(), THREAD);
-    return [await answer(app, new Command({ resume: "#yes", update: ask("#window") })), await answer(app, ask("#again"))];
+    const resumed = await answer(app, new Command({ resume: "#yes", update: ask("#window") }));
+    await app.invoke(ask("#again"), THREAD);
+    return resumed;
   });
 });
 

@@ -1,0 +1,102 @@
+"""The code of a call's options, as the new call reads them."""
+
+import re
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from codemods.typescript.calls import Call
+from codemods.typescript.editing.lists import Item, Layout, put_together
+from codemods.typescript.scopes import NAMES
+from codemods.typescript.supervisor.files import File
+from codemods.typescript.supervisor.state import is_default_state
+from codemods.typescript.syntax import callee, text, unwrap
+from codemods.typescript.values import Values
+
+# Expressions that need no parentheses before a dot.
+PRIMARY = NAMES | {
+    "array",
+    "call_expression",
+    "member_expression",
+    "non_null_expression",
+    "parenthesized_expression",
+    "subscript_expression",
+}
+
+
+class OptionCode:
+    """`written` lists the options in the order, and as often as, the new code evaluates them."""
+
+    def __init__(self, values: Values, file: File, call: Call, layout: Layout, room: int) -> None:
+        self.values, self.file, self.call = values, file, call
+        self.layout, self.room = layout, room
+        self.style = file.editor.style
+        self.near = callee(call.expr.node) or call.expr.node
+        self.written: list[str] = []
+        # The constants that hold the options which are evaluated ahead of the call.
+        self.hoisted: dict[str, str] = {}
+        schema = call.value("stateSchema")
+        self.has_state = schema is not None and not is_default_state(values, schema)
+
+    def has(self, name: str) -> bool:
+        return name in self.call.options
+
+    def code(self, name: str) -> str:
+        """Empty for an option that is not given."""
+        option = self.call.options.get(name)
+        if option is None:
+            return ""
+        self.written.append(name)
+        if name in self.hoisted:
+            return self.hoisted[name]
+        if option.through:
+            return f"{text(option.through)}.{name}"
+        return self.file.editor.code(option.value.node)
+
+    def operand(self, name: str) -> str:
+        node = self.literal(name)
+        return self.code(name) if node is None or node.type in PRIMARY else f"({self.code(name)})"
+
+    def literal(self, name: str) -> Node | None:
+        """The option's value, if it is written in the call and stays there."""
+        option = self.call.options.get(name)
+        stays = option is not None and not option.through and name not in self.hoisted
+        return option.value.node if option and stays else None
+
+    @property
+    def hides_handoffs(self) -> bool:
+        given = self.call.value("addHandoffMessages")
+        return given is not None and text(unwrap(given.node)) == "false"
+
+    def state_type(self) -> str | None:
+        """The type of a state schema of the app's own. Empty if the code cannot name it."""
+        if not self.has_state:
+            return None
+        code = self.code("stateSchema")
+        return f"typeof {code}" if re.fullmatch(r"[\w$.]+", code) else ""
+
+    def imported(self, specifier: str, name: str, *, is_type: bool = False) -> str:
+        return self.file.imports.name(specifier, name, self.near, is_type=is_type)
+
+    def helper(self, name: str) -> str:
+        return self.file.helper(name, self.near)
+
+    def helper_call(self, name: str, *given: str) -> str:
+        return f"{self.helper(name)}({', '.join(filter(None, given))})"
+
+    def settings(self, **settings: str) -> str:
+        """An object of the settings that have code. Empty if none has."""
+        items = [Item(pair(key, code)) for key, code in settings.items() if code]
+        layout = Layout(self.layout.indent, trailing_comma=self.layout.trailing_comma)
+        room = self.room - 2 * len(layout.indent.expandtabs(4))
+        return put_together("{}", items, layout, room, self.style.padding) if items else ""
+
+    def array(self, key: str, items: list[Item], layout: Layout | None = None) -> str:
+        """The list that is the value of the entry `key`."""
+        layout = layout or Layout(self.layout.indent)
+        layout = replace(layout, trailing_comma=self.layout.trailing_comma)
+        return put_together("[]", items, layout, self.room - len(f"{key}: ,"))
+
+
+def pair(key: str, code: str) -> str:
+    return key if code == key else f"{key}: {code}"
