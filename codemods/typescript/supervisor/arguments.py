@@ -71,7 +71,9 @@ class Arguments:
             if entry in ignored:
                 slots[entry] = _commented_out(written)
             elif home is None:
-                continue
+                # The graph takes a schema over. Any other option is gone, with its comments.
+                if self._as_graph and names:
+                    slots[entry] = item.with_code("")
             elif keys == ["middleware"] and len(names) == 1 and (any(item.above) or item.beside):
                 self._comments[names[0]] = item
             elif home in slots:

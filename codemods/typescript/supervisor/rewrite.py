@@ -160,7 +160,11 @@ class CallRewrite:
         elif loop:
             self._editor.insert_after(statement, [loop])
         self._editor.insert_before(statement, lines, above_docs=True)
-        self._replace(builder if loop and not own_name else chain)
+        if loop and not own_name:
+            chain = builder
+        elif self._call.expr.source.data.startswith(b".", self._node.end_byte):
+            chain += f"\n{self._options.layout.indent}"
+        self._replace(chain)
         return True
 
     def _write_graph_by_helper(self) -> bool:

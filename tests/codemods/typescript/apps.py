@@ -23,6 +23,7 @@ CURRENT = {
     "@langchain/langgraph": "^1.7.5",
     LIBRARY: "^1.1.3",
     "langchain": "^1.6.7",
+    "zod": "^4.1.0",
 }
 BEFORE_1 = {"@langchain/core": "^0.3.61", "@langchain/langgraph": "^0.4.9", LIBRARY: "^0.0.20"}
 

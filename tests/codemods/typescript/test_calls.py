@@ -19,9 +19,9 @@ from tests.support import ROOT, codes_of, migrated
 TOOL = "subagentTool(poet, { returns: lastMessage"
 # The option, then what it becomes as tools and as a graph. None stands for the same.
 BECOMES = [
-    ("", f"tools: [{TOOL} }})], model: llm", "tools: handoffTools([poet]), model: llm"),
+    ("", f"tools: [{TOOL} }})], model: llm", "tools: [handoffTool(poet)], model: llm"),
     ("", 'middleware: [supervisorMiddleware()], name: "supervisor"', None),
-    ("tools: [clock]", f"tools: [clock, {TOOL}", "tools: [clock, ...handoffTools([poet])]"),
+    ("tools: [clock]", f"tools: [clock, {TOOL}", "tools: [clock, handoffTool(poet)]"),
     ("tools: extra", "tools: [...(extra ?? []), ", None),
     ('prompt: "Lead."', 'systemPrompt: "Lead."', None),
     ("prompt: `Lead ${name}.`", "systemPrompt: `Lead ${name}.`", None),
@@ -29,8 +29,12 @@ BECOMES = [
     ("prompt: unknown", "modelInput(unknown)", None),
     ('outputMode: "full_history"', "returns: fullHistory", '{ outputMode: "full_history" }'),
     ("outputMode: mode", "returns: returnsFor(mode)", "{ outputMode: mode }"),
-    ("addHandoffMessages: false", "addHandoffMessages: false })", None),
-    ("addHandoffMessages: false", f"{TOOL}, add", "{ addHandoffBackMessages: false }"),
+    (
+        "addHandoffMessages: false",
+        "subagentTool(withoutHandoff(poet), ",
+        "{ addHandoffMessages: false }",
+    ),
+    ("addHandoffMessages: false", "[supervisorMiddleware()]", "{ addHandoffBackMessages: false }"),
     ("addHandoffBackMessages: false", f"{TOOL} }})", "{ addHandoffBackMessages: false }"),
     ('supervisorName: "boss"', 'name: "boss"', None),
     ('includeAgentName: "inline"', 'includeAgentName: "inline"', None),
@@ -38,9 +42,9 @@ BECOMES = [
     ("preModelHook: trim, prompt: unknown", "preModelHook(trim, { prompt: unknown })", None),
     ("postModelHook: audit", "postModelHook(audit)", None),
     ("responseFormat: Answer", "structuredResponse(llm, Answer)", None),
-    ("stateSchema: State", "state: sharedState(State)", "}), { stateSchema: State })"),
+    ("stateSchema: State", "sharingState(poet, State)", "StateGraph(State ?? MessagesAnnotation)"),
     ("stateSchema: State", "stateSchema: agentState(State", None),
-    ("contextSchema: Context", "contextSchema: Context", "}), { contextSchema: Context })"),
+    ("contextSchema: Context", "contextSchema: Context", "StateGraph(MessagesAnnotation, Context)"),
 ]
 
 
@@ -128,7 +132,8 @@ def test_an_option_that_the_locked_release_ignored_stays_without_effect():
     call = "createSupervisor({ agents: [poet], llm, addHandoffMessages: false });\n"
     pinned = manifest({**CURRENT, LIBRARY: "1.0.1"})
     plan, after = migrate({"app.ts": HEAD + call, "package.json": pinned})
-    assert "addHandoffMessages" not in after["app.ts"]
+    assert "withoutHandoff" not in after["app.ts"]
+    assert "// addHandoffMessages: false," in after["app.ts"]
     assert codes_of(plan) == ["SM111"]
 
 
@@ -142,7 +147,9 @@ def test_a_value_that_is_needed_twice_is_evaluated_once_and_in_order():
 
 def test_tasks_on_request():
     plan, code = migrate_app(f"{TEAM};\n", context="task")
-    assert "taskTool(poet, { returns: lastMessage })" in code
+    assert "const askPoet = tool(" in code
+    assert "tools: [askPoet, askCritic]" in code
+    assert "subagents" not in code
     assert codes_of(plan) == ["SM112"]
 
 

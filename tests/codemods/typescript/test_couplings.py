@@ -223,7 +223,7 @@ def test_a_plain_mock_follows_the_call_to_the_graph(runner, rest):
     files = {"app.ts": HEAD + APP, "test/app.test.ts": mocked(runner, "() => builder")}
     plan, after = migrate(files, target="graph")
     assert after["test/app.test.ts"].startswith(f'{runner}.mock("../subagents.js", ')
-    entries = f"...{rest}, handoffTools: () => [], supervisorGraph: () => builder"
+    entries = f"...{rest}, handoffTool: () => ({{}}), supervisorGraph: () => builder"
     assert entries in after["test/app.test.ts"]
     assert "SM404" in codes_of(plan)
     assert LIBRARY not in after["package.json"]

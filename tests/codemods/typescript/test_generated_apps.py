@@ -13,6 +13,7 @@ from tests.codemods.typescript.apps import IMPORT, migrate
 from tests.support import FIXTURES, ROOT
 
 SEEDS = range(40)
+FORMS = [{"target": "graph"}, {}, {"keep": "on"}, {"target": "graph"}, {"keep": "off"}]
 PARTS = """\
 import type { StructuredToolInterface } from "@langchain/core/tools";
 import type { createReactAgent } from "@langchain/langgraph/prebuilt";
@@ -90,7 +91,7 @@ const other = { configurable: { thread_id: "2" } };
 
 
 def generated(seed):
-    """The path and the code of an app, and the target to migrate it with."""
+    """The path and the code of an app, and the options to migrate it with."""
     chance = random.Random(seed)
     typed, is_annotated = seed % 4 > 0, seed % 4 == 1
     names = [*REQUIRED, *chance.sample(sorted(OPTIONAL), chance.randint(1, 7))]
@@ -112,16 +113,16 @@ def generated(seed):
         "typed_uses": TYPED_USES * is_annotated,
         "reader": INNER_NODE_READER * (seed % 11 == 0),
     }
-    return f"app{seed}/app.{'ts' if typed else 'mjs'}", code, "auto" if seed % 5 else "graph"
+    return f"app{seed}/app.{'ts' if typed else 'mjs'}", code, FORMS[seed % len(FORMS)]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("generated")
     (root / "node_modules").symlink_to(ROOT / "node_modules")
-    for path, code, target in map(generated, SEEDS):
+    for path, code, options in map(generated, SEEDS):
         before = {path: code, "types.ts": PARTS}
-        plan, after = migrate(before, target=target)
+        plan, after = migrate(before, **options)
         assert all(site.target for site in plan.sites) and not plan.blockers, code
         assert "createSupervisor" not in after[path]
         for side, files in (("before", {**after, **before}), ("after", after)):

@@ -157,11 +157,11 @@ def test_no_name_or_file_of_the_owner_is_taken():
 def test_a_later_run_adds_to_the_helpers_and_keeps_the_owners_edits():
     _, after = migrate({"a.ts": f"{IMPORT}createSupervisor{OPTIONS};\n"})
     after["subagents.ts"] += "// Ours.\n"
-    later = f'{IMPORT}createSupervisor({{ agents, llm, outputMode: "full_history" }});\n'
+    later = f"{IMPORT}createSupervisor({{ agents, llm, postModelHook }});\n"
     _, again = migrate({**after, "b.ts": later})
     assert again["subagents.ts"].count("function subagentTool") == 1
     assert "// Ours.\n" in again["subagents.ts"]
-    assert "export function fullHistory" in again["subagents.ts"]
+    assert "export function postModelHook" in again["subagents.ts"]
 
 
 def test_both_languages_move_in_one_plan():

@@ -29,7 +29,7 @@ def test_quotes_and_semicolons():
 def test_indentation(step):
     _, after = migrate({"app.ts": HEAD + TALL.replace("  ", step)})
     assert f"\n{step * 2}middleware: [supervisorMiddleware()],\n" in after["app.ts"]
-    assert f"\n{step}return worker.name;\n" in after["subagents.ts"]
+    assert f"\n{step}return history;\n" in after["subagents.ts"]
 
 
 @pytest.mark.parametrize("target", ["tools", "graph"])
@@ -44,7 +44,7 @@ def test_line_ends_and_the_byte_order_mark(target):
 
 
 @pytest.mark.parametrize("target", ["tools", "graph"])
-def test_every_comment_is_kept_once(target):
+def test_every_comment_is_kept_once_or_goes_with_its_option(target):
     code = """\
 const workflow = createSupervisor( // 1
   {
@@ -73,7 +73,7 @@ export const app = workflow.compile({
 """
     _, after = migrate({"app.ts": HEAD + code}, target=target)
     found = re.findall(r"/[/*] (\d+)", after["app.ts"])
-    assert sorted(map(int, found)) == list(range(1, 16))
+    assert sorted(map(int, found)) == [n for n in range(1, 16) if (n, target) != (9, "tools")]
     assert re.search(r"// 10\n *preModelHook\(", after["app.ts"])
 
 
@@ -105,14 +105,14 @@ def test_the_helpers_take_the_files_language_and_module_system(
     _, after = migrate({path: f"{head}{TEAM};\n", "package.json": manifest(type=kind)})
     assert f'"{specifier}"' in after[path]
     assert ("module.exports = {" in after[helpers]) == (head == REQUIRED)
-    assert (": WorkerGraph" in after[helpers]) == helpers.endswith("ts")
+    assert (": Subagent" in after[helpers]) == helpers.endswith("ts")
 
 
 def test_only_the_helpers_in_use_are_written():
     helpers = migrate({"app.ts": f"{HEAD}{TEAM};\n"})[1]["subagents.ts"]
-    exported = re.findall(r"export function (\w+)", helpers)
-    assert exported == ["lastMessage", "subagentTool", "supervisorMiddleware"]
-    assert not re.search("fullHistory|supervisorGraph|agentState", helpers)
+    exported = re.findall(r"export \w+ (\w+)", helpers)
+    assert exported == ["fullHistory", "lastMessage", "subagentTool", "supervisorMiddleware"]
+    assert not re.search("RemoteGraph|supervisorGraph|agentState|keptAsResults", helpers)
 
 
 def test_helpers_stay_out_of_a_folder_whose_files_are_routes():
