@@ -2,6 +2,7 @@
 import { ask, send } from "./channel.mjs";
 import { inModelCall } from "./guard.mjs";
 import { app, wrapMethod } from "./state.mjs";
+import { describeMessage } from "./values.mjs";
 
 const MAX_CAUSES = 10;
 
@@ -40,8 +41,10 @@ function describeFailure(error) {
 async function counted(call) {
   try {
     const result = await inModelCall.run(true, call);
-    const usage = result.generations[0].message.usage_metadata;
-    send({ type: "answered", tokens: usage ? [usage.input_tokens ?? 0, usage.output_tokens ?? 0] : null });
+    const [{ message }] = result.generations;
+    const usage = message.usage_metadata;
+    const tokens = usage?.input_tokens ? [usage.input_tokens, usage.output_tokens ?? 0] : null;
+    send({ type: "answered", tokens, calls: describeMessage(message).calls });
     return result;
   } catch (error) {
     send({ type: "failed", ...describeFailure(error) });

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatResult
 
+from . import wire
 from .channel import Json
 from .guard import IN_MODEL_CALL
 from .models import NAME_FIELDS
@@ -95,9 +96,10 @@ def _real_call(stage: Stage, model: Any) -> Iterator[None]:
 
 
 def _counted(stage: Stage, result: ChatResult) -> ChatResult:
-    usage = getattr(result.generations[0].message, "usage_metadata", None)
+    message = result.generations[0].message
+    usage = getattr(message, "usage_metadata", None)
     tokens = [usage["input_tokens"], usage["output_tokens"]] if usage else None
-    stage.channel.send({"type": "answered", "tokens": tokens})
+    stage.channel.send({"type": "answered", "tokens": tokens, "calls": wire.message(message)["calls"]})
     return result
 
 

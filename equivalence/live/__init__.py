@@ -1,0 +1,1 @@
+"""Plays the user's own questions on both sides, with the app's own models."""
