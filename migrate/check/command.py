@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from migrate.check.live.arguments import add_live_arguments, live_request
 from migrate.check.progress import showing_progress
 from migrate.check.report import Report
 from migrate.check.request import Request
@@ -68,6 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-v", "--verbose", action="store_true", help="also show each scenario, and whole lists")
     add("--report", type=Path, metavar="FILE.html", help="also write a page for a reviewer")
     add("--color", choices=("auto", "always", "never"), default="auto", help="default: auto")
+    add_live_arguments(parser)
     planning = parser.add_argument_group("before apply, as for `migrate apply`")
     planning.add_argument("--target", choices=TARGETS)
     planning.add_argument("--keep", choices=KEEPS)
@@ -100,6 +102,7 @@ def run(args: argparse.Namespace) -> int:
             install=args.install,
             for_review=bool(args.report),
             plan_flags=argparse.Namespace(**{flag: getattr(args, flag) for flag in PLAN_FLAGS}),
+            live=live_request(args),
             progress=progress,
         )
         report = record_baseline(request) if args.record else run_check(request)

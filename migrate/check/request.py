@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from equivalence import Progress
 from migrate.check.app import App, StrPath, find_app, whole_folder
+from migrate.check.live.arguments import LiveRequest
 from migrate.errors import UserError
 
 
@@ -26,6 +27,7 @@ class Request:
     install: bool = False
     for_review: bool = False
     plan_flags: Namespace = field(default_factory=Namespace)
+    live: LiveRequest | None = None
     progress: Callable[[Progress], None] | None = None
 
     def __post_init__(self) -> None:

@@ -39,6 +39,11 @@ def run_check(request: Request) -> Report:
         sides = natural_sides(app, Namespace(**vars(request.plan_flags), context=request.context))
     else:
         sides = named_sides(app, request.against)
+    live = None
+    if request.live:
+        from migrate.check.live.run import LiveCheck  # Slow to import.
+
+        live = LiveCheck(app, sides, request.live, request.progress)
     if sides.plans_python and not request.install:
         _require_langchain_v1(app.interpreter(request.python))
     report = replace(
@@ -75,6 +80,7 @@ def run_check(request: Request) -> Report:
             result=environments.completed(result),
             old=Source(sides.old_label, old.python if old else None),
             new=Source(sides.new_label, new.python),
+            live=live.run(old, new, result) if live and old else None,
         )
         return _explained(report, request, app, sides, old) if old else report
 

@@ -99,7 +99,9 @@ def _counted(stage: Stage, result: ChatResult) -> ChatResult:
     message = result.generations[0].message
     usage = getattr(message, "usage_metadata", None)
     tokens = [usage["input_tokens"], usage["output_tokens"]] if usage else None
-    stage.channel.send({"type": "answered", "tokens": tokens, "calls": wire.message(message)["calls"]})
+    stage.channel.send(
+        {"type": "answered", "tokens": tokens, "calls": wire.message(message)["calls"]}
+    )
     return result
 
 

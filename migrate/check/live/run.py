@@ -15,6 +15,7 @@ from migrate.check.app import App
 from migrate.check.live.arguments import LiveRequest
 from migrate.check.live.kept import KeptFile
 from migrate.check.live.sources import decoded, read_source
+from migrate.check.sides import Baseline, Sides
 from migrate.errors import UserError
 from migrate.reports.text import counted
 
@@ -25,8 +26,17 @@ class LiveCheck:
     """Reads its source at once, so that a bad one costs no waiting."""
 
     def __init__(
-        self, app: App, request: LiveRequest, progress: Callable[[Progress], None] | None
+        self,
+        app: App,
+        sides: Sides,
+        request: LiveRequest,
+        progress: Callable[[Progress], None] | None,
     ) -> None:
+        if isinstance(sides.old, Baseline):
+            raise UserError(
+                f"--live runs the old code, which the baseline {sides.old.path} does not hold. "
+                "Name a git revision or a folder with --against."
+            )
         self._app, self._request = app, request
         self._progress = progress or (lambda progress: None)
         self._source = read_source(request.source, request.limits.conversations)

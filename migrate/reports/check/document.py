@@ -10,6 +10,7 @@ from equivalence import (
     ScenarioResult,
     SupervisorResult,
 )
+from migrate.reports.check.live import live_fields
 from migrate.reports.check.report import MEASURES, CheckReport, Source, reduction
 
 Fields = dict[str, object]
@@ -41,6 +42,7 @@ def check_fields(report: CheckReport) -> Fields:
         ],
         "savings": [{"option": one.option, "tokens": one.tokens} for one in result.savings],
         "no_longer_crosses": result.no_longer_crosses,
+        "live": report.live and live_fields(report.live),
     }
 
 

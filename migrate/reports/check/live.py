@@ -5,9 +5,11 @@ from dataclasses import asdict
 
 from equivalence import Verdict
 from equivalence.live.results import LOOP, Attempt, Finding, LiveResult, QuestionResult, Usage
+from migrate.reports.check.excerpts import clipped
 from migrate.reports.check.outline import Block, Grid, Item, Section
 from migrate.reports.text import counted
 
+MAX_QUOTED = 240
 TONES: dict[Finding, Verdict] = {
     "different": Verdict.DIFFERENT,
     "inconclusive": Verdict.SKIPPED,
@@ -24,7 +26,7 @@ ADVICE = (
 )
 
 
-def summary(result: LiveResult) -> str:
+def live_summary(result: LiveResult) -> str:
     """A clause for the report's last line."""
     if not result.questions:
         return result.unfinished
@@ -34,11 +36,11 @@ def summary(result: LiveResult) -> str:
     return f"{text}; {result.unasked} left, as {result.unfinished}" if result.unfinished else text
 
 
-def sections(result: LiveResult) -> list[Section]:
-    return [Section("With real models", list(_blocks(result)))]
+def live_section(result: LiveResult, brief: bool) -> Section:
+    return Section("With real models", list(_blocks(result, brief)))
 
 
-def fields(result: LiveResult) -> dict[str, object]:
+def live_fields(result: LiveResult) -> dict[str, object]:
     old, new = result.totals
     return {
         "verdict": result.verdict.value,
@@ -54,14 +56,15 @@ def fields(result: LiveResult) -> dict[str, object]:
     }
 
 
-def _blocks(result: LiveResult) -> Iterator[Block]:
+def _blocks(result: LiveResult, brief: bool) -> Iterator[Block]:
     if result.questions:
         more = counted(result.repeats, "more time")
         yield f"Models: {', '.join(result.models) or 'none was called'}."
         yield METHOD.format(more=more)
     several = len({question.supervisor for question in result.questions}) > 1
     for finding in TONES:
-        yield from (_item(one, several) for one in result.questions if one.finding == finding)
+        found = (question for question in result.questions if question.finding == finding)
+        yield from (_item(question, several, brief) for question in found)
     if result.unfinished:
         yield Item(f"Not finished: {result.unfinished}", tone=Verdict.UNCHECKED)
     if result.questions:
@@ -73,7 +76,7 @@ def _blocks(result: LiveResult) -> Iterator[Block]:
         yield ADVICE
 
 
-def _item(question: QuestionResult, name_supervisor: bool) -> Item:
+def _item(question: QuestionResult, name_supervisor: bool, brief: bool) -> Item:
     place = [question.supervisor] * name_supervisor + [question.conversation]
     place += [f"turn {question.turn}"] * (question.turn > 1)
     facts = [("question", question.text)]
@@ -84,6 +87,8 @@ def _item(question: QuestionResult, name_supervisor: bool) -> Item:
         facts += [(f"{side} called", " | ".join(shown))] * bool(shown)
     for side, attempts in sides:
         facts += [_ending(side, attempt) for attempt in attempts[:1]]
+    if brief:
+        facts = [(label, clipped(value, MAX_QUOTED)) for label, value in facts]
     text = f"{', '.join(place)}: {question.reason or 'the same workers and tools'}"
     return Item(text, tuple(facts), TONES[question.finding])
 

@@ -7,6 +7,9 @@ from pathlib import Path
 from codemods.model.findings import Finding
 from codemods.model.workspace import FileChange
 from equivalence import CheckResult, NotChecked, Verdict
+from equivalence.live.results import LiveResult
+from equivalence.results import worst
+from migrate.reports.check.live import live_summary
 from migrate.reports.text import counted
 
 EXIT_STATUS = {Verdict.EQUIVALENT: 0, Verdict.DIFFERENT: 1, Verdict.UNCHECKED: 2}
@@ -55,9 +58,14 @@ class CheckReport:
     settings_written: Mapping[str, object] = field(default_factory=dict)
     changes: Sequence[FileChange] = ()
     findings: Sequence[Finding] = ()
+    live: LiveResult | None = None
 
     @property
     def verdict(self) -> Verdict:
+        return worst([self._scripted, self.live.verdict]) if self.live else self._scripted
+
+    @property
+    def _scripted(self) -> Verdict:
         """A supervisor that agrees with itself shows nothing about a migration."""
         verdict = self.result.verdict
         nothing_migrated = self.new and not any(one.migrated for one in self.result.supervisors)
@@ -82,7 +90,9 @@ class CheckReport:
         own = (
             NotChecked("supervisors", text, tuple(names)) for text, names in gaps.items() if names
         )
-        return (*self.result.not_checked, *own)
+        asked = self.live and self.live.verdict is not Verdict.UNCHECKED
+        left = (gap for gap in self.result.not_checked if not (asked and gap.kind == "models"))
+        return (*left, *own)
 
     @property
     def place(self) -> str:
@@ -111,12 +121,21 @@ class CheckReport:
 
     @property
     def summary(self) -> str:
-        """The outcome in a sentence."""
+        """The outcome in a sentence, and one more for real models."""
+        if not self.live:
+            return self._scripted_summary()
+        live = live_summary(self.live)
+        if self.verdict is self._scripted:
+            return f"{self._scripted_summary()} With real models: {live}."
+        word = "Different" if self.verdict is Verdict.DIFFERENT else "Could not check"
+        return f"{word} with real models: {live}. With scripted ones: {self._scripted.value}."
+
+    def _scripted_summary(self) -> str:
         runs = [run.verdict for one in self.result.supervisors for run in one.scenarios]
         played = counted(len(runs) - runs.count(Verdict.SKIPPED), "run")
-        if self.verdict is Verdict.DIFFERENT:
+        if self._scripted is Verdict.DIFFERENT:
             return f"Different: {self._why_different(runs.count(Verdict.DIFFERENT), played)}."
-        if self.verdict is Verdict.UNCHECKED:
+        if self._scripted is Verdict.UNCHECKED:
             return f"Could not {'check' if self.new else 'record'}: {self._why_unchecked()}."
         if self.new is None:
             return f"Recorded {played} of {counted(len(self.result.supervisors), 'supervisor')}."

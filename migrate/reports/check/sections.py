@@ -8,6 +8,7 @@ from typing import TypeVar
 from equivalence import Cost, Difference, LoadFailure, SupervisorResult, Verdict
 from migrate.reports.check import runs
 from migrate.reports.check.excerpts import clipped, contrasted, some_of
+from migrate.reports.check.live import live_section
 from migrate.reports.check.outline import Block, Code, Grid, Item, Section
 from migrate.reports.check.report import MEASURES, CheckReport, change, reduction
 from migrate.reports.check.suggestions import suggestion
@@ -116,7 +117,7 @@ class Outline:
 
     def live(self) -> list[Section]:
         """The sections of --live. Each item with a tone is also a case in JUnit."""
-        return []
+        return [live_section(self.report.live, self.brief)] if self.report.live else []
 
     def details(self) -> Iterator[Section]:
         """The scenarios and the figures. The page draws these in its own way."""
