@@ -1,6 +1,7 @@
 """Lets a chat model reach its provider, for each call that the parent permits."""
 
 import asyncio
+import platform
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,6 +54,7 @@ def allow_real_models(stage: Stage) -> None:
 
     _base._generate_with_cache, _base._agenerate_with_cache = generate, agenerate
     _base._should_stream = should_stream
+    platform.platform()  # Clients report it. Its first call starts a process, so make it now.
     asyncio.BaseEventLoop.getaddrinfo = _look_up  # type: ignore[method-assign]
 
 
