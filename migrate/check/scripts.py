@@ -1,51 +1,38 @@
 """The file of scenarios that users write."""
 
 from pathlib import Path
+from typing import Any
 
 from equivalence import Script, ScriptTurn
-from migrate.check.table import Table
 from migrate.errors import UserError
-from migrate.settings import read_toml
-
-VERSION = 1
-TURN_KEYS = ("user", "route", "answers", "tool_arguments", "tool_results", "expect")
-SCENARIO_KEYS = ("name", "supervisor", "turn", *TURN_KEYS)
+from migrate.settings.files import read_toml
+from migrate.settings.kinds import Place
+from migrate.settings.schema import SCENARIO_FILE, TURN
 
 
 def read_scripts(path: Path) -> tuple[Script, ...]:
-    document = read_toml(str(path))
-    version = document.pop("version", VERSION)
-    if type(version) is not int:
-        raise UserError(f"{path}: `version` must be a whole number without quotes, such as 1")
-    if version != VERSION:
-        raise UserError(
-            f"{path}: `version` is {version!r}, and this release reads version {VERSION}. "
-            "For a later one, upgrade supervisor-migrate."
-        )
     scripts: dict[str, Script] = {}
-    for table in Table(str(path), "", document, ["scenario"]).tables("scenario", SCENARIO_KEYS):
-        name = table.required_text("name").strip()
+    for place, scenario in SCENARIO_FILE(Place(str(path)), read_toml(path)).get("scenario", ()):
+        name = _required(place, scenario, "name")
         if name in scripts:
-            raise table.error("name", f"is {name!r}, as an earlier scenario's is")
-        scripts[name] = Script(name, _turns(table), table.text("supervisor") or None)
+            raise place.at("name").error(f"is {name!r}, as an earlier scenario's is")
+        own_turn = {key: scenario[key] for key in TURN if key in scenario}
+        if own_turn and scenario.get("turn"):
+            stray = place.at(next(iter(own_turn)))
+            raise stray.error("belongs in a [[scenario.turn]], as this scenario has some")
+        turns = (_turn(*turn) for turn in scenario.get("turn") or [(place, own_turn)])
+        scripts[name] = Script(name, tuple(turns), scenario.get("supervisor") or None)
     if not scripts:
         raise UserError(f"{path}: there is no [[scenario]] in it")
     return tuple(scripts.values())
 
 
-def _turns(scenario: Table) -> tuple[ScriptTurn, ...]:
-    """A scenario of one turn may hold that turn's keys itself."""
-    turns = scenario.tables("turn", TURN_KEYS)
-    if turns and (stray := next((key for key in TURN_KEYS if key in scenario), None)):
-        raise scenario.error(stray, "belongs in a [[scenario.turn]], as this scenario has some")
-    return tuple(
-        ScriptTurn(
-            user=turn.required_text("user"),
-            route=turn.names("route"),
-            answers=turn.texts_by_name("answers"),
-            tool_results=turn.texts_by_name("tool_results"),
-            tool_arguments=turn.data_by_name("tool_arguments"),
-            expect=turn.required_text("expect") if "expect" in turn else None,
-        )
-        for turn in turns or [scenario]
-    )
+def _turn(place: Place, values: dict[str, Any]) -> ScriptTurn:
+    _required(place, values, "user")
+    return ScriptTurn(**values)
+
+
+def _required(place: Place, values: dict[str, Any], key: str) -> str:
+    if key not in values:
+        raise place.at(key).error("is missing")
+    return str(values[key])

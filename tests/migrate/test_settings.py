@@ -34,19 +34,20 @@ def test_every_spelling_gives_the_same_settings(sandbox, files):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("version = 2\nnovel = 1", "version 2.*Upgrade"),
+        ("version = 2\nnovel = 1", "`version` is 2.*Upgrade"),
         ("version = true", "whole number"),
         ('taget = "graph"', "unknown setting `taget`. Did you mean `target`"),
+        ("novel = 1\nversion = 2", "Upgrade"),
         ("stub = []", "`stub` belongs in the table `check`"),
         ('target = "agents"', "one of: auto, tools, graph"),
-        ("skip = [1]", "list of strings"),
+        ("skip = [1]", "`skip` must be a string"),
         ("check = 3", "must be a table"),
         ("\ntarget = graph", "not valid TOML.*line 2"),
         ("\n# é".encode("latin-1"), "line 2 is not UTF-8"),
         ("a = " + "[" * 5000, "nested"),
         ("#" * 2**21, "1 MiB"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_mistake_names_the_file_and_the_cause(sandbox, text, cause):
     sandbox.write({"migrate.toml": text})

@@ -56,7 +56,7 @@ class Installer(Environments):
             result,
             differences=(*result.differences, *errors),
             not_checked=(*result.not_checked, *dict.fromkeys(self._not_checked)),
-            notes=(*result.notes, *self._notes),
+            notes=(*dict.fromkeys(self._notes), *result.notes),
         )
         return super().completed(result)
 
@@ -116,7 +116,7 @@ class Installer(Environments):
         except InstallFailed as failure:
             raise self._refused(name, project.manifest, failure, old is not None) from None
         if recipe.whole_manifest:
-            self._note_added(name, project.manifest, added)
+            self._note_added(project.manifest, added)
         if imports.before_v1 and not any(map(is_family, project.locked)):
             self._notes.append(
                 f"The old app imports {imports.before_v1}, which LangChain 1.x removed, "
@@ -141,7 +141,7 @@ class Installer(Environments):
                 self._pass_over(recipe.manifest, failure, "npm ran with --legacy-peer-deps")
         except InstallFailed as failure:
             raise self._refused(name, recipe.manifest, failure, old is not None) from None
-        self._note_added(name, recipe.manifest, added)
+        self._note_added(recipe.manifest, added)
         self._note_strangers(
             recipe.manifest, [f for f in files if recipe.package_of(f) != recipe.package]
         )
@@ -169,12 +169,10 @@ class Installer(Environments):
         self._not_checked.append(NotChecked("modules", text, (manifest,)))
         self._notes.append(f"{manifest} did not install before the migration. {failure}")
 
-    def _note_added(self, name: SideName, manifest: str, added: Sequence[str]) -> None:
+    def _note_added(self, manifest: str, added: Sequence[str]) -> None:
         if added:
             lack = f"{manifest} does not install" if manifest else "no manifest lists"
-            self._notes.append(
-                f"The {name} app imports packages that {lack}. Added: {', '.join(added)}."
-            )
+            self._notes.append(f"The app imports packages that {lack}. Added: {', '.join(added)}.")
 
     def _note_strangers(self, manifest: str, files: Sequence[str]) -> None:
         if files:

@@ -13,10 +13,12 @@ from equivalence import (
     CheckResult,
     Cost,
     Difference,
+    ExpectedChange,
     GrowthRow,
     Handoff,
     LoadFailure,
     Message,
+    NotChecked,
     Outcome,
     Payload,
     ScenarioResult,
@@ -86,7 +88,9 @@ def outcome(messages, answer="42", lost=()):
         "research", "boss", Payload(5, 700, ("notes",)), Payload(1, 60, ()), tuple(lost)
     )
     conversation = (Message("user", "", "Why?"), Message("assistant", "boss", answer, ("ask",)))
-    return Outcome(answer, None, Cost(messages, 1000, 250, 4), (handoff,), conversation)
+    return Outcome(
+        answer, None, Cost(messages, 1000, 210 + 4 * messages, 4), (handoff,), conversation
+    )
 
 
 def scenario(name="research alone", differences=(), **changes):
@@ -103,8 +107,8 @@ def supervisor(*runs, **changes):
     return replace(found, **changes)
 
 
-def report(*supervisors, failures=(), growth=(), stopped=(), **changes):
-    result = CheckResult(supervisors, tuple(failures), growth, stopped)
+def report(*supervisors, failures=(), growth=(), stopped=(), found=None, **changes):
+    result = CheckResult(supervisors, tuple(failures), growth, stopped, **found or {})
     python = Path("/env/bin/python")
     sides = Source("git revision main", python), Source("the files on disk", python)
     return replace(Report(result, Path("/shop"), *sides), **changes)
@@ -118,4 +122,9 @@ def saying(text):
     team = supervisor(run, label=text, name=text, path=text, workers=(text,), unreached=(text,))
     quoted = json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
     failure = LoadFailure("new", text, text, text, text, (f"stub = [{quoted}]",))
-    return report(team, failures=[failure], notes=(text,), old=Source(text))
+    found = {
+        "not_checked": (NotChecked("tools", text, (text,)),),
+        "expected_changes": (ExpectedChange(text, f"-a{text}\n+```"),),
+        "no_longer_crosses": (text,),
+    }
+    return report(team, failures=[failure], found=found, notes=(text,), old=Source(text))

@@ -2,13 +2,20 @@
 
 import argparse
 import json
+import os
 import shutil
+import signal
+import subprocess
+import sys
+import time
 
 import pytest
 
 from migrate.check import check, command
+from migrate.check.request import Request
 from migrate.cli import main
 from tests.migrate.check.samples import APP, commit, report, snapshot, supervisor, write
+from tests.support import ROOT
 
 WRITES_A_DATABASE = """
 import os, sqlite3
@@ -78,11 +85,40 @@ def test_an_app_that_still_uses_the_library_does_not_pass(project, tmp_path):
 
 def test_supervisors_that_entry_leaves_out_are_named(project):
     write(project, {"other.py": APP, "migrate.toml": 'check.entry = "app.py"'})
-    assert "the supervisors in other.py. Add them to `entry`" in str(check(shard=(1, 99)))
+    assert "`entry` leaves out, unless they ran as nested teams: other.py" in str(
+        check(shard=(1, 99))
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "run", "task"),
+    [
+        ({}, ("make test",), True),
+        ({"run": ("a", "b"), "context": "conversation"}, ("a", "b"), False),
+    ],
+)
+def test_a_flag_replaces_its_setting(project, flags, run, task):
+    write(project, {"migrate.toml": 'context = "task"\ncheck.run = "make test"'})
+    engine = Request(**flags).app().settings.engine
+    assert (engine.run, engine.task_context) == (run, task)
+
+
+def test_sigterm_leaves_no_scratch_copy(project, tmp_path):
+    write(project, {"app.py": f"open('started', 'w').close()\nwhile True: pass\n{APP}"})
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    env = {**os.environ, "TMPDIR": str(scratch), "PYTHONPATH": str(ROOT)}
+    with subprocess.Popen([sys.executable, "-m", "migrate", "check"], env=env) as process:
+        while not any(scratch.glob("*/old/shop/started")):
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM
+    assert not list(scratch.iterdir())
 
 
 def test_the_page_is_written_even_if_nobody_reads_the_output(tmp_path, monkeypatch):
-    def closed_pipe(*arguments):
+    def closed_pipe(*arguments, **options):
         raise BrokenPipeError
 
     monkeypatch.setattr(command, "run_check", lambda request: report(supervisor()))
@@ -114,6 +150,9 @@ def test_a_failed_recording_keeps_the_baseline(project):
         ([], "nothing to check"),
         (["missing"], "no such file or folder"),
         (["--against", ""], "--against is empty"),
+        (["--run", " "], "--run is empty"),
+        (["--record", "--run", "true"], "--run does not go with --record"),
+        (["--against", "HEAD", "--keep", "on"], "--keep does not go with --against"),
         (["--shard", "0/2"], "between 1 and N"),
         (["--min-reduction", "nan"], "0 to 100"),
         (["--report", "app.py"], "must end in .html"),

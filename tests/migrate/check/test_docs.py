@@ -10,9 +10,10 @@ import subprocess
 import pytest
 
 from equivalence import Stopped
-from migrate.check import check, command, scripts, settings
+from migrate.check import check, command
 from migrate.check.app import find_app
 from migrate.reports.check.document import check_fields
+from migrate.settings.schema import CHECK, SCENARIO
 from tests.migrate.check.samples import (
     FAILURE,
     GROWTH,
@@ -67,8 +68,8 @@ def test_the_commands_shown_are_valid(parser):
 
 def test_every_flag_setting_and_argument_is_listed(parser):
     assert set(re.findall(r"--[\w-]+", parser.format_usage())) <= named_under("Flags")
-    assert set(settings.KEYS) <= named_under("Settings")
-    assert set(scripts.SCENARIO_KEYS) <= named_under("Your own scripts")
+    assert set(CHECK) <= named_under("Settings")
+    assert set(SCENARIO) <= named_under("Your own scripts")
     assert set(inspect.signature(check).parameters) <= named_under("From pytest")
 
 
@@ -97,4 +98,5 @@ def test_the_scripts_pass_and_the_id_shown_accepts_a_new_prompt(tmp_path):
     }
     found = check(write(new, files), against=FIXTURES / "research-team/before")
     assert found and "1 accepted difference" in found.summary, found
-    assert "script: population" in str(found) and "script: follow-up" in str(found)
+    played = {run.name for run in found.result.supervisors[0].scenarios}
+    assert {"script: population", "script: follow-up"} <= played

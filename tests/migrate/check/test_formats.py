@@ -8,10 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from equivalence import Stopped, Verdict
+from equivalence import Difference, ExpectedChange, NotChecked, Saving, Stopped, Verdict
 from migrate.check.command import print_report
 from migrate.reports.check.junit import junit
 from migrate.reports.check.markdown import markdown
+from migrate.reports.check.page import page
+from migrate.reports.check.text import plain_text
 from tests.migrate.check.samples import (
     FAILURE,
     GROWTH,
@@ -26,79 +28,99 @@ from tests.migrate.check.samples import (
 PASSING_TEXT = """\
 Old:    git revision main
 New:    the files on disk
-Python: /env/bin/python
-Models: scripted; each answer is a digest of what that model was shown
+Ran:    app.py:7 boss (1 worker)
+Tokens sent to models: 500 -> 452 (-10%). Stored messages: 20 -> 8 (-60%).
+Tokens could fall by about 25% with last_message.
 
-app.py:7 boss: research
-  same       research alone                               10 -> 4 messages  -60%
-             both: 42
+Not checked
+  - Real models.
+  - Tool bodies: a, b, c, d, e and 2 more
 
-  What crossed each handoff, as messages/characters/state keys:
-  handoff           old sent  arrived  new sent  arrived
-  research -> boss   5/700/1   1/60/0   5/700/1   1/60/0
-
-  all runs            old    new  change
-  messages             20      8    -60%
-  characters        2,000  2,000      0%
-  tokens (approx.)    500    500      0%
-  model calls           8      8      0%
-
-Equivalent: 2 runs of 1 supervisor.
+Equivalent: 2 runs of 1 supervisor. More with --verbose.
 """
+FOUND = {
+    "not_checked": (
+        NotChecked("models", "Real models."),
+        NotChecked("tools", "Tool bodies.", tuple("abcdefg")),
+    ),
+    "savings": (Saving("last_message", 339),),
+}
+FOR_PEOPLE = {"text": str, "junit": junit, "markdown": markdown, "page": page}
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 AWKWARD = st.lists(
     st.sampled_from([*"|`*_\n\\<&\x1b\x00\ud800é", "<b>", "[a](b)", "# ", "~~", "]]>", "a", " "])
 ).map(lambda parts: f"{''.join(parts)}x")
 
 
+def in_full(checked):
+    return plain_text(checked, verbose=True)
+
+
 def test_text_of_a_pass():
-    assert str(report(supervisor())) == PASSING_TEXT
+    assert str(report(supervisor(), found=FOUND)) == PASSING_TEXT
+
+
+def test_verbose_adds_the_scenarios_and_whole_lists():
+    text = in_full(report(supervisor(), found=FOUND))
+    assert "same: research alone, 10 -> 4 messages (-60%)\n    both: 42" in text
+    assert "e, f, g" in text and "5/700/1" in text and "/env/bin/python" in text
 
 
 def test_sync_and_async_get_a_row_each_when_they_went_differently():
-    text = str(report(supervisor(scenario(), scenario(mode="async", differences=[LOST]))))
-    assert "same       research alone (sync)" in text
-    assert "different  research alone (async)" in text
+    text = in_full(report(supervisor(scenario(), scenario(mode="async", differences=[LOST]))))
+    assert "same: research alone (sync)" in text
+    assert "different: research alone (async)" in text
 
 
-def test_text_shows_both_answers_and_the_evidence_of_a_difference_once():
-    runs = [scenario(name, [LOST], new=outcome(4, "41")) for name in ("one", "two")]
-    text = str(report(supervisor(*runs)))
-    assert text.count("old: 42") == text.count("new: 41") == text.count(LOST.text) == 2
-    assert text.count("was: the question") == text.count("id:  research:lost") == 1
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_a_failure_gives_the_root_cause_once_and_not_what_follows(form):
+    root = Difference("checkpointer", "The checkpointer is gone")
+    runs = [scenario(name, [replace(LOST, cause=root.id)]) for name in ("one", "two")]
+    checked = report(supervisor(*runs, differences=(root,)))
+    assert FOR_PEOPLE[form](checked).count(root.text) == 1
+    assert LOST.text not in FOR_PEOPLE[form](checked)
+    assert in_full(checked).count(LOST.text) == 1
 
 
-@pytest.mark.parametrize("columns", [60, 80, 200])
-def test_a_scenario_keeps_to_one_line_on_a_terminal(columns, monkeypatch, capsys):
-    monkeypatch.setenv("COLUMNS", str(columns))
-    print_report(report(supervisor()), "text", "always")
-    lines = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
-    (line,) = (line for line in lines if "research alone" in line)
-    assert line.endswith("10 -> 4 messages  -60%") and len(line) == min(columns, 80)
+def test_long_values_are_quoted_where_they_part():
+    old, new = (f"{'word ' * 200}{number}{' more' * 200}" for number in ("seven", "eight"))
+    text = str(report(supervisor(scenario(differences=[replace(LOST, old=old, new=new)]))))
+    assert "word seven more" in text and "word eight more" in text and len(text) < 1200
+
+
+@pytest.mark.parametrize("show", [*FOR_PEOPLE.values(), in_full])
+def test_a_pass_says_what_was_not_checked_and_that_nothing_was_lost(show):
+    left = outcome(4, lost=["key notes"])
+    text = show(report(supervisor(scenario(old=left, new=left)), found=FOUND))
+    assert "Not checked" in text and "Tool bodies: a, b" in text
+    assert "lost" not in text.lower()
+
+
+@pytest.mark.parametrize("show", [*FOR_PEOPLE.values(), in_full])
+def test_no_saving_is_shown_for_runs_that_skipped_a_worker(show):
+    run = scenario(differences=[LOST], skipped_workers=("research",))
+    assert not re.search(r"-\d+%|could fall", show(report(supervisor(run), found=FOUND)))
 
 
 def test_the_same_error_from_another_line_is_shown_once():
     old, new = (replace(outcome(0), error=f"KeyError: 1 (app.py:{line})") for line in (3, 9))
-    text = str(report(supervisor(scenario(differences=[LOST], old=old, new=new))))
+    text = in_full(report(supervisor(scenario(differences=[LOST], old=old, new=new))))
     assert "both: raised KeyError: 1\n" in text
-
-
-def test_long_answers_fit_the_terminal_and_keep_their_end():
-    text = str(report(supervisor(scenario(new=outcome(4, f"start {'word ' * 500}finish")))))
-    assert max(map(len, text.splitlines())) == 80
-    assert "start" in text and "finish" in text
 
 
 @pytest.mark.parametrize("form", ["text", "json", "junit", "markdown"])
 def test_every_format_shows_what_a_pass_must_not_hide(form, capsys):
-    run = scenario(differences=[replace(LOST, accepted=True)], new=outcome(4, lost=["key notes"]))
+    team = supervisor(scenario(differences=[replace(LOST, accepted=True)]), unreached=("billing",))
     stopped = (Stopped("new", "a connection", "db.py:9"),)
-    team = supervisor(run, unreached=("billing",))
-    print_report(report(team, failures=[FAILURE], stopped=stopped), form, "never")
+    found = {
+        "expected_changes": (ExpectedChange("main.py", "@@ -1 +1 @@\n-7 messages\n+4 messages"),),
+        "no_longer_crosses": ("earlier turns",),
+    }
+    print_report(report(team, failures=[FAILURE], stopped=stopped, found=found), form, "never")
     printed = capsys.readouterr().out
-    for words in (LOST.text, "key notes", "billing", "db.py:3", "Give it a value", "db.py:9"):
+    for words in (LOST.text, "billing", "db.py:3", "Give it a value", "db.py:9", "env = { DSN"):
         assert words in printed
-    assert "env = { DSN" in printed
+    assert "+4 messages" in printed and "earlier turns" in printed
 
 
 def test_a_terminal_gets_colour_and_no_markup_from_the_app(capsys):
@@ -134,10 +156,12 @@ def test_json(capsys):
     [
         (report(supervisor()), (3, 0, 0, 0)),
         (report(supervisor(scenario(), scenario("b", verdict=Verdict.SKIPPED))), (3, 0, 0, 1)),
-        (report(supervisor(scenario(differences=[LOST]))), (2, 2, 0, 0)),
+        (report(supervisor(scenario(differences=[LOST]))), (3, 3, 0, 0)),
         (report(supervisor(differences=(LOST,), verdict=Verdict.DIFFERENT)), (4, 2, 0, 0)),
+        (report(supervisor(), found={"differences": (LOST,)}), (4, 2, 0, 0)),
+        (report(supervisor(), found=FOUND), (5, 0, 0, 2)),
         (report(supervisor(), min_reduction=99), (3, 1, 0, 0)),
-        (report(supervisor(migrated=False)), (3, 0, 1, 0)),
+        (report(supervisor(migrated=False)), (4, 0, 1, 1)),
         (report(failures=[FAILURE]), (2, 0, 2, 0)),
         (report(), (1, 0, 1, 0)),
     ],
@@ -156,8 +180,9 @@ def structure(text):
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(AWKWARD)
 def test_text_from_the_app_stays_text(text):
-    assert structure(markdown(saying(text))) == structure(markdown(saying("plain")))
-    assert len(list(ElementTree.fromstring(junit(saying(text))).iter("testcase"))) == 3
+    awkward, plain = (markdown(saying(words), verbose=True) for words in (text, "plain"))
+    assert structure(awkward) == structure(plain)
+    assert len(list(ElementTree.fromstring(junit(saying(text))).iter("testcase"))) == 6
     assert all(line.isprintable() for line in str(saying(text)).split("\n"))
 
 
@@ -167,6 +192,8 @@ def test_markdown_mentions_nobody():
 
 
 def test_markdown_of_a_huge_check_fits_a_comment_and_keeps_the_difference():
-    text = markdown(report(*[supervisor()] * 400, supervisor(scenario(differences=[LOST]))))
+    huge = report(*[supervisor()] * 400, supervisor(scenario(differences=[LOST])))
+    assert len(markdown(huge).splitlines()) < 30
+    text = markdown(huge, verbose=True)
     assert len(text) < 65_536
     assert LOST.text in text and "The report is cut here" in text

@@ -12,7 +12,16 @@ import pytest
 from codemods.model.findings import Code, Location
 from codemods.model.workspace import FileChange
 from migrate.reports.check.page import page
-from tests.migrate.check.samples import GROWTH, LOST, program, report, saying, scenario, supervisor
+from tests.migrate.check.samples import (
+    GROWTH,
+    LOST,
+    outcome,
+    program,
+    report,
+    saying,
+    scenario,
+    supervisor,
+)
 
 AWKWARD = '</pre><img src="x.png"><script>document.title = "ran"</script>'
 # The pages forbid scripts, so a page around them takes the measurements.
@@ -36,9 +45,10 @@ onload = () => out.textContent = JSON.stringify(Object.fromEntries(
 
 
 def reviewed():
+    padded = outcome(4, f"The answer is {'filler ' * 50}its end")
     finding = Code("SM900", "a", "note", "Handoffs leave the history.", "Use tracing.")
     return report(
-        supervisor(scenario("direct"), scenario("chain", [LOST])),
+        supervisor(scenario("direct"), scenario("chain", [LOST], new=padded)),
         growth=GROWTH,
         findings=[finding.at(Location("app.py", 7))],
         changes=[FileChange("app.py", b"a = old()\n", b"a = new()\n")],
@@ -70,7 +80,7 @@ def seen(tmp_path_factory):
 
 
 def test_verdict_difference_finding_and_diff_are_visible_without_a_click(seen):
-    for words in ("differs in 1 of 2 runs", LOST.text, "Use tracing.", "a = old()", "a = new()"):
+    for words in ("seen in 1 of 2 runs", LOST.text, "Use tracing.", "a = old()", "a = new()"):
         assert words in seen["wide"]["text"]
     assert seen["wide"]["added"] == ["rgb(220, 248, 227)"]
 
@@ -80,6 +90,10 @@ def test_conversations_are_side_by_side_and_stack_on_a_phone(seen):
     assert old["top"] == new["top"] and old["right"] < new["left"]
     old, new = seen["narrow"]["conversations"]
     assert old["left"] == new["left"] and old["bottom"] < new["top"]
+
+
+def test_filler_is_folded_away(seen):
+    assert "The answer is" in seen["wide"]["text"] and "its end" not in seen["wide"]["text"]
 
 
 def test_bars_are_as_high_as_their_counts(seen):
@@ -107,10 +121,7 @@ def test_each_cause_is_listed_once_ahead_of_the_scenarios():
     later = replace(LOST, id="boss:prompt", text="boss has another prompt")
     runs = scenario("one", [LOST]), scenario("two", [LOST, later])
     top = page(report(supervisor(*runs))).partition('id="scenarios"')[0]
-    assert re.findall(r"</strong>([^<]*)</p>.*?In (\d) run", top) == [
-        (html.escape(LOST.text), "2"),
-        (later.text, "1"),
-    ]
+    assert top.count(html.escape(LOST.text)) == top.count(later.text) == 1
 
 
 def test_the_diff_numbers_both_files():

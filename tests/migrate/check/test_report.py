@@ -18,7 +18,7 @@ CASES = [
     (report(supervisor(), min_reduction=60), 0, "Equivalent"),
     (report(LEFT, new=None), 0, "Recorded 2 runs of 1 supervisor."),
     (report(supervisor(), min_reduction=60.5), 1, "fell by 60.0%, and 60.5% is required"),
-    (report(DIFFERS), 1, "Different: the new app differs in 1 of 2 runs."),
+    (report(DIFFERS), 1, "Different: 1 cause, seen in 1 of 2 runs."),
     (report(DIFFERS, failures=[FAILURE]), 1, "Different"),
     (report(failures=[replace(FAILURE, verdict=Verdict.DIFFERENT)]), 1, "the new one does not"),
     (report(), 2, "Could not check: no supervisor was found."),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from equivalence import Script, ScriptTurn, Settings
@@ -17,6 +19,8 @@ config = { locale = "fr" }
 resume = [{ approved = true }, "yes"]
 accept = "research:*"
 timeout = 5
+run = "python -m pytest"
+real-tools = ["refund"]
 old-python = ".venv-old"
 baseline = "ci/baseline.json"
 """
@@ -28,6 +32,7 @@ name = "refund"
 user = "Refund me."
 route = "billing"
 expect = "Refunded"
+tool_arguments = { refund = { amount = 500 } }
 
 [[scenario]]
 name = "two turns"
@@ -59,6 +64,8 @@ def test_every_setting_reaches_the_engine(tmp_path, name, header):
         resume=({"approved": True}, "yes"),
         accept=("research:*",),
         timeout=5,
+        run=("python -m pytest",),
+        real_tools=("refund",),
     )
     assert (settings.header, settings.old_python) == (header, ".venv-old")
     assert settings.baseline == tmp_path / "ci/baseline.json"
@@ -79,13 +86,13 @@ def test_no_settings_means_the_defaults(tmp_path):
         ("mcp = { files = [1] }", "`check.mcp.files` must be a string"),
         ("state = { day = 2024-01-02 }", "`check.state.day` is 2024-01-02, which JSON cannot"),
         ("resume = [nan]", "`check.resume` is nan"),
-        (f"state = {{ a = {'[' * 40}{']' * 40} }}", "`check.state` is nested more than 32 deep"),
+        (f"state = {{ a = {'[' * 40}{']' * 40} }}", "`check.state.a` is nested more than 32 deep"),
         ('timeout = "60"', "`check.timeout` must be a number"),
         ("timeout = true", "`check.timeout` must be a number"),
-        ("timeout = 0", "`check.timeout` must be more than 0"),
+        ("timeout = 0", "`check.timeout` is in seconds, and must be more than 0"),
         ("timeout = 1e30", "`check.timeout` is in seconds"),
         ('baseline = "app.py"', "`check.baseline` must name a .json file"),
-        ('python = ""', "`check.python` is missing or empty"),
+        ('python = ""', "`check.python` holds an empty string"),
         ('old_python = "a"\nold-python = "b"', "`check.old_python` is given twice"),
     ],
 )
@@ -102,11 +109,12 @@ def scripts(folder, text):
 
 @pytest.mark.parametrize("text", [SCENARIOS, "\ufeff" + SCENARIOS.replace("\n", "\r\n")])
 def test_scenario_file(tmp_path, text):
+    refund = ScriptTurn("Refund me.", ("billing",), expect="Refunded")
     lookup = ScriptTurn(
         "Look it up.", ("team/research",), {"research": "Found."}, {"search": "A page."}
     )
     assert scripts(tmp_path, text) == (
-        Script("refund", (ScriptTurn("Refund me.", ("billing",), expect="Refunded"),)),
+        Script("refund", (replace(refund, tool_arguments={"refund": {"amount": 500}}),)),
         Script("two turns", (ScriptTurn("Hello."), lookup), "app.py"),
     )
 
@@ -119,9 +127,10 @@ def test_scenario_file(tmp_path, text):
         ('name = "refund"', "", "`scenario[1].name` is missing"),
         ('"two turns"', '"refund"', "`scenario[2].name` is 'refund', as an earlier"),
         ('user = "Hello."', "", "`scenario[2].turn[1].user` is missing"),
-        ('"Refunded"', '""', "`scenario[1].expect` is missing or empty"),
+        ('"Refunded"', '""', "`scenario[1].expect` holds an empty string"),
         ("expect", "expected", "in `scenario[1]`: unknown key `expected`. Did you mean `expect`?"),
         ('supervisor = "app.py"', 'expect = "x"', "`scenario[2].expect` belongs in a"),
+        ("{ amount = 500 }", "500", "`scenario[1].tool_arguments.refund` must be a table"),
         ('"Hello."', '"Hello.', "not valid TOML"),
         (SCENARIOS, "", "there is no [[scenario]] in it"),
     ],

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from migrate.check import check
-from migrate.reports.check.content import suggestion
-from migrate.reports.check.suggestions import suggested_lines
+from migrate.reports.check.suggestions import suggested_lines, suggestion
 from migrate.settings import parse_toml
 from tests.migrate.check.samples import APP, FAILURE, report, write
 
@@ -40,7 +39,7 @@ def test_pasting_the_printed_lines_mends_a_failure_to_load(tmp_path):
     source = APP.replace('"Be brief."', "str(vector_vault.PROMPT)")
     write(tmp_path, {"app.py": f"import vector_vault\n{source}"})
     failed = check(tmp_path, shard=(1, 99))
-    assert failed.exit_status == 2 and "app.py:1: ModuleNotFoundError" in str(failed)
+    assert failed.exit_status == 2 and "app.py:1\n    why: ModuleNotFoundError" in str(failed)
 
     printed = str(failed).partition("Try this in migrate.toml:\n")[2].partition("\n\n")[0]
     write(tmp_path, {"migrate.toml": printed})

@@ -1,0 +1,269 @@
+"""`--install` with the real uv, npm and tsc, on tiny packages from a folder. Nothing is fetched."""
+
+import json
+import socket
+import zipfile
+from importlib.metadata import distributions
+
+import pytest
+
+from equivalence import CheckResult, Verdict
+from migrate.check import check
+from migrate.check.environments import NotInstalled
+from migrate.check.install import cache
+from migrate.check.install.installer import Installer
+from migrate.check.install.node_managers import manager_for
+from migrate.check.install.python_imports import imports_of
+from migrate.check.install.python_project import python_project
+from migrate.check.install.typecheck import new_type_errors
+from migrate.check.request import Request
+from migrate.check.scratch import Version
+from migrate.cli import main
+from migrate.errors import UserError
+from tests.migrate.check.samples import commit, program, snapshot, write
+from tests.support import ROOT
+
+RELEASES = {
+    "langchain-0.3": [],
+    "langchain-1.0": [],
+    "langchain-1.5": [],
+    "langgraph_supervisor-0.1": [],
+    "tracer-2.0": ["langchain<1"],
+    "tables-1.0": [],
+    "tables-2.0": [],
+    "charts-1.0": [],
+}
+TEAM = "from langgraph_supervisor import create_supervisor\n\napp = create_supervisor([])\n"
+OLD = "langgraph-supervisor\nlangchain==0.3\n"
+PROJECT = '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.10"\ndependencies = %s\n'
+LOCK = "".join(
+    f'[[package]]\nname = "{name}"\nversion = "{version}"\n\n'
+    for name, version in (("langchain", "0.3"), ("tables", "1.0"))
+)
+POETRY = '[tool.poetry.dependencies]\npython = "^3.10"\ntables = "*"\nlangchain = "%s"\n'
+SCRIPT = (
+    'import { createSupervisor } from "@langchain/langgraph-supervisor";\ncreateSupervisor({});'
+)
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("index")
+    for release, needs in RELEASES.items():
+        name, version = release.split("-")
+        about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+        files = {
+            f"{name}/__init__.py": "",
+            f"{release}.dist-info/METADATA": about
+            + "".join(f"Requires-Dist: {n}\n" for n in needs),
+            f"{release}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+        }
+        with zipfile.ZipFile(folder / f"{release}-py3-none-any.whl", "w") as wheel:
+            for path, text in files.items():
+                wheel.writestr(path, text)
+            wheel.writestr(f"{release}.dist-info/RECORD", "".join(f"{p},,\n" for p in files))
+    (folder / "uv.toml").write_text(f"no-index = true\nfind-links = [{json.dumps(str(folder))}]")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def offline(index, tmp_path, monkeypatch):
+    monkeypatch.setenv("UV_CONFIG_FILE", str(index / "uv.toml"))
+    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+    monkeypatch.setenv("npm_config_offline", "true")
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+
+
+@pytest.fixture
+def install(tmp_path_factory, tmp_path):
+    """Both sides of an app, the new one with some files replaced, and what is said of them."""
+
+    def run(files, replaced=None):
+        request = Request(write(tmp_path / "shop", files), install=True)
+        app = request.app()
+        installer = Installer(app, request, tmp_path_factory.mktemp("scratch").resolve())
+        edits = {path: text.encode() for path, text in (replaced or {}).items()}
+        old = installer.side("old", Version(app.root))
+        new = installer.side("new", Version(app.root, edits))
+        return old, new, installer.completed(CheckResult())
+
+    return run
+
+
+def packages(side):
+    (site,) = side.python.parents[1].glob("lib/*/site-packages")
+    return {found.name: found.version for found in distributions(path=[str(site)])}
+
+
+def test_each_side_gets_its_own_requirements_once(install, tmp_path, capsys):
+    files = {"team.py": TEAM, "requirements.txt": OLD}
+    old, new, result = install(files, {"requirements.txt": "langchain>=1", "team.py": ""})
+    assert packages(old) == {"langchain": "0.3", "langgraph_supervisor": "0.1"}
+    assert packages(new) == {"langchain": "1.5"}
+    assert not result.notes and set(snapshot(tmp_path / "shop")) == set(files)
+    assert list(new.python.parents[1].rglob("langchain/__pycache__/*.pyc"))
+
+    (old.python.parent / "mark").touch()
+    again, _, _ = install(files)
+    assert (again.python.parent / "mark").exists()
+    assert main(["check", "--clear-cache"]) == 0
+    assert "Removed 3 environments" in capsys.readouterr().out and not old.python.exists()
+
+
+def test_the_new_side_keeps_what_the_lock_file_can_keep(install):
+    files = {"team.py": TEAM, "pyproject.toml": POETRY % "*", "poetry.lock": LOCK}
+    old, new, _ = install(files, {"pyproject.toml": POETRY % "^1"})
+    assert packages(old).items() >= {"langchain": "0.3", "tables": "1.0"}.items()
+    assert packages(new).items() >= {"langchain": "1.5", "tables": "1.0"}.items()
+
+
+def test_a_uv_lock_is_refreshed_in_the_copy_only(install, tmp_path):
+    lock = 'version = 1\nrequires-python = ">=3.10"\n'
+    files = {"team.py": TEAM, "pyproject.toml": PROJECT % '["langchain<1"]', "uv.lock": lock}
+    _, new, _ = install(files, {"pyproject.toml": PROJECT % '["langchain>=1"]'})
+    assert packages(new)["langchain"] == "1.5" and "shop" not in packages(new)
+    assert "1.5" in (new.folder / "uv.lock").read_text()
+    assert (tmp_path / "shop/uv.lock").read_text() == lock
+
+
+def test_an_omitted_import_is_added_but_not_one_that_the_migration_forgot(install):
+    team = f"import tables, not_in_the_index\n{TEAM}"
+    files = {"team.py": team, "requirements.txt": OLD}
+    _, new, result = install(files, {"team.py": f"import charts\n{team}"})
+    assert "tables" in packages(new) and "charts" not in packages(new)
+    assert [note.rpartition(". ")[2] for note in result.notes] == ["Added: tables."]
+
+
+def test_a_new_side_that_does_not_resolve_is_different_and_names_the_package(tmp_path):
+    shop = commit(write(tmp_path / "shop", {"team.py": TEAM, "requirements.txt": f"{OLD}tracer"}))
+    write(shop, {"requirements.txt": "langchain>=1\ntracer\n"})
+    found = check(shop, against="HEAD", install=True)
+    assert found.exit_status == 1 and "tracer==2.0 depends on langchain<1" in str(found)
+
+
+def test_old_requirements_that_do_not_resolve_are_installed_in_part_and_said_so(install):
+    old, _, result = install({"team.py": TEAM, "requirements.txt": f"{OLD}gone==1\ntables==1.0"})
+    assert packages(old) == {"langchain": "0.3", "langgraph_supervisor": "0.1", "tables": "1.0"}
+    assert result.not_checked[0].names == ("requirements.txt",) and "gone" in result.notes[0]
+
+
+def test_unpinned_code_for_0_3_gets_0_3_on_the_old_side_only(install):
+    team = f"from langchain.prompts import PromptTemplate\n{TEAM}"
+    old, new, _ = install({"team.py": team, "requirements.txt": "langchain\nlanggraph-supervisor"})
+    assert (packages(old)["langchain"], packages(new)["langchain"]) == ("0.3", "1.5")
+
+
+def test_an_outage_is_no_difference(install, monkeypatch):
+    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    with socket.socket() as closed, pytest.raises(UserError, match="could not finish"):
+        closed.bind(("127.0.0.1", 0))
+        wheel = f"tables @ http://127.0.0.1:{closed.getsockname()[1]}/tables-1.0-py3-none-any.whl"
+        install({"team.py": TEAM, "requirements.txt": OLD}, {"requirements.txt": wheel})
+
+
+@pytest.mark.parametrize(
+    ("files", "manifest", "fits", "unfit"),
+    [
+        (
+            {"requirements.txt": OLD, ".python-version": "3.12.1"},
+            "requirements.txt",
+            "3.12",
+            "3.13",
+        ),
+        (
+            {"pyproject.toml": POETRY.replace("3.10", "3.13") % "*"},
+            "pyproject.toml",
+            "3.14",
+            "3.12",
+        ),
+        (
+            {"pyproject.toml": PROJECT % "[]", "requirements.txt": OLD},
+            "requirements.txt",
+            "3.10",
+            "3.9",
+        ),
+        ({"Pipfile": 'langchain = "*"\npython_version = "3.11"'}, "Pipfile", "3.11", "3.12"),
+    ],
+)
+def test_the_manifest_and_the_python_that_a_project_means(tmp_path, files, manifest, fits, unfit):
+    project = python_project(write(tmp_path, {"app/team.py": TEAM, **files}), ["app/team.py"])
+    assert project.manifest == manifest and fits in project.python and unfit not in project.python
+
+
+def test_only_imports_that_the_app_needs_from_the_index_count(tmp_path):
+    files = {
+        "src/shop/team.py": "import os, yaml, config\nfrom . import db\nfrom shop.ui import page\n"
+        "try:\n  import ujson\nexcept ImportError:\n  pass\nmodel = 'groq:llama'",
+        "src/shop/db.py": "from langgraph.checkpoint.sqlite import SqliteSaver",
+        "src/shop/ui/page.py": "def show():\n  from google.cloud import storage",
+        "experiment.py": "import torch",
+    }
+    assert imports_of(write(tmp_path, files), ["src/shop/team.py"]).modules == {
+        *("yaml", "langgraph.checkpoint.sqlite", "google.cloud.storage"),
+        *("langchain", "langchain_groq"),
+    }
+
+
+def node_app(**more):
+    names = ("@langchain/langgraph-supervisor", "tsx")
+    manifest = {
+        "dependencies": {name: f"file:vendor/{name}" for name in names} | more,
+        "scripts": {"postinstall": "exit 1"},
+    }
+    vendored = {
+        f"vendor/{n}/package.json": json.dumps({"name": n, "version": "1.0.0"}) for n in names
+    }
+    return {"package.json": json.dumps(manifest), "main.js": SCRIPT, **vendored}
+
+
+def test_node_packages_come_without_scripts_and_a_missing_one_is_named(install, tmp_path):
+    program("npm")
+    with pytest.raises(NotInstalled) as raised:
+        install(node_app(), node_app(absent="file:absent.tgz"))
+    assert (
+        raised.value.failure.verdict is Verdict.DIFFERENT and "absent" in raised.value.failure.why
+    )
+    old, new, _ = install(node_app())
+    assert old.origin == new.origin and (new.folder / "node_modules/tsx/package.json").is_file()
+    assert set(snapshot(tmp_path / "shop")) == set(node_app())
+
+
+@pytest.mark.parametrize(
+    ("files", "named", "words"),
+    [
+        ({"package-lock.json": ""}, None, {"--ignore-scripts"}),
+        (
+            {"pnpm-lock.yaml": "lockfileVersion: '6.0'"},
+            None,
+            {"--package=pnpm@8", "--ignore-scripts"},
+        ),
+        ({"package-lock.json": ""}, "pnpm@9.3.0+sha1.f", {"--package=pnpm@9.3.0"}),
+        ({"yarn.lock": ""}, None, {"--package=yarn@1", "--ignore-scripts"}),
+        (
+            {"yarn.lock": "__metadata:"},
+            None,
+            {"--package=@yarnpkg/cli-dist@4", "--mode=skip-build"},
+        ),
+        ({"bun.lockb": ""}, None, {"--package=bun@1", "--ignore-scripts"}),
+    ],
+)
+def test_the_package_manager_is_the_projects(tmp_path, files, named, words):
+    program("npm")
+    manager = manager_for(write(tmp_path, files), {"packageManager": named}, strict_peers=True)
+    assert words <= {*manager.program, *manager.options}
+
+
+def test_only_a_new_type_error_is_a_difference(tmp_path):
+    program("node")
+    config = '{"compilerOptions": {"types": [], "lib": ["es5"], "skipLibCheck": true}}'
+    known = "let a: number = 'one';\n"
+    old, new = (
+        write(tmp_path.resolve() / name, {"tsconfig.json": config, "main.ts": source})
+        for name, source in (("old", known), ("new", f"\n{known}missing();"))
+    )
+    assert new_type_errors(old, new, ["main.ts"], print)[1][0].names == ("main.ts",)
+    for folder in (old, new):
+        (folder / "node_modules").symlink_to(ROOT / "node_modules")
+    (error,), gaps = new_type_errors(old, new, ["main.ts"], print)
+    assert (error.id, gaps) == ("main.ts:tsc:TS2304", []) and "main.ts:3" in error.text
