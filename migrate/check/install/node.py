@@ -73,7 +73,9 @@ def node_environment(recipe: NodeRecipe, tell: Tell) -> tuple[Path, list[str]]:
     root = recipe.folder / recipe.root
     names = (p for p in Listing(str(root)).files if _INPUTS.search(p) or p in LOCK_FILES)
     inputs = {posixpath.join(recipe.root, n): (root / n).read_bytes() for n in sorted(names)}
-    imported = _imported(recipe)
+    manifest = _read(recipe.folder / recipe.package)
+    declared = json.dumps([manifest.get("dependencies"), manifest.get("devDependencies")])
+    imported = [name for name in _imported(recipe) if f'"{name}":' not in declared]
 
     def make(folder: Path) -> list[str]:
         app = folder / "app"

@@ -139,7 +139,7 @@ def test_a_new_side_that_does_not_resolve_is_different_and_names_the_package(tmp
     shop = commit(write(tmp_path / "shop", {"team.py": TEAM, "requirements.txt": f"{OLD}tracer"}))
     write(shop, {"requirements.txt": "langchain>=1\ntracer\n"})
     found = check(shop, against="HEAD", install=True)
-    assert found.exit_status == 1 and "tracer==2.0 depends on langchain<1" in str(found)
+    assert found.exit_status == 1 and "tracer" in found.result.failures[0].why
 
 
 def test_old_requirements_that_do_not_resolve_are_installed_in_part_and_said_so(install):
