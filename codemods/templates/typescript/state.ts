@@ -1,5 +1,5 @@
 import { getCurrentTaskInput, ReducedValue, StateGraph, StateSchema, type BaseChannel } from "@langchain/langgraph";
-import { z } from "zod/v4";
+import { z as zod4 } from "zod/v4";
 import type { Subagent } from "./agents.js";
 import { runningAs } from "./wrappers.js";
 
@@ -25,9 +25,9 @@ export function agentState(schema: any, { skipPrivate = false } = {}): StateSche
     }
     const initial = valueAfter(channel, undefined, []);
     const declared = "operator" in channel ? undefined : (schema.shape ?? schema.fields)?.[key];
-    const withDefault: any = z.any().transform((value) => (value === undefined ? initial : value));
+    const withDefault: any = zod4.any().transform((value) => (value === undefined ? initial : value));
     fields[key] = new ReducedValue(withDefault, {
-      inputSchema: declared?.["~standard"] ? declared : z.any(),
+      inputSchema: declared?.["~standard"] ? declared : zod4.any(),
       // All runs share `initial`, so a reducer is given a new default in its place.
       reducer: (current, update) => valueAfter(channel, current === initial ? undefined : current, [update]),
     });

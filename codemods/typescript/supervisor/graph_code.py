@@ -54,7 +54,12 @@ class GraphCode:
 
     def _builder(self, ends: str, nodes: list[str], edges: list[str]) -> str:
         options = self._options
-        schemas = ", ".join(filter(None, [self._state(), options.code("contextSchema")]))
+        schemas = self._state()
+        if options.has("contextSchema"):
+            # The library's builder had no type for its context, and annotations may rely on that.
+            is_untyped = options.names_graph_types
+            context = options.operand if is_untyped else options.code
+            schemas += f", {context('contextSchema')}{' as any' * is_untyped}"
         # Any text is then a node's name, as it was in the library's builder.
         add_node = "addNode<string>" if options.call.expr.source.typed else "addNode"
         given = [self._name(), f"{self._supervisor}.graph", options.settings(ends=ends)]

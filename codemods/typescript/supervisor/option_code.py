@@ -10,9 +10,11 @@ from codemods.typescript.editing.lists import Item, Layout, put_together
 from codemods.typescript.scopes import NAMES
 from codemods.typescript.supervisor.files import File
 from codemods.typescript.supervisor.state import is_default_state
-from codemods.typescript.syntax import callee, text, unwrap
+from codemods.typescript.syntax import Source, callee, text, unwrap
 from codemods.typescript.values import Values
 
+# The type of createAgent's own graph does not fit an annotation with one of these.
+GRAPH_TYPES = re.compile(rb"\b(Compiled(State)?Graph|StateGraph\s*<|typeof\s+createSupervisor)")
 # Expressions that need no parentheses before a dot.
 PRIMARY = NAMES | {
     "array",
@@ -68,6 +70,11 @@ class OptionCode:
         given = self.call.value("addHandoffMessages")
         return given is not None and text(unwrap(given.node)) == "false"
 
+    @property
+    def names_graph_types(self) -> bool:
+        source = self.call.expr.source
+        return source.typed and source.derived(_names_graph_types)
+
     def state_type(self) -> str | None:
         """The type of a state schema of the app's own. Empty if the code cannot name it."""
         if not self.has_state:
@@ -96,6 +103,10 @@ class OptionCode:
         layout = layout or Layout(self.layout.indent)
         layout = replace(layout, trailing_comma=self.layout.trailing_comma)
         return put_together("[]", items, layout, self.room - len(f"{key}: ,"))
+
+
+def _names_graph_types(source: Source) -> bool:
+    return bool(GRAPH_TYPES.search(source.data))
 
 
 def pair(key: str, code: str) -> str:

@@ -18,11 +18,9 @@ from codemods.typescript.supervisor.graph_code import GraphCode
 from codemods.typescript.supervisor.option_code import PRIMARY, OptionCode
 from codemods.typescript.supervisor.worker_tools import Form, WorkerTools
 from codemods.typescript.supervisor.workers import local_workers
-from codemods.typescript.syntax import Source, field, parts, string_value, text, unwrap
+from codemods.typescript.syntax import field, parts, string_value, text, unwrap
 from codemods.typescript.values import Values
 
-# The type of createAgent's own graph does not fit an annotation with one of these.
-GRAPH_TYPES = re.compile(rb"\b(Compiled(State)?Graph|StateGraph\s*<|typeof\s+createSupervisor)")
 RUN_TIME_HELPERS: dict[Form, str] = {
     "tools": "supervisorArguments",
     "kept": "supervisorArguments",
@@ -215,8 +213,7 @@ def keep_comment(reason: str) -> Item:
 
 
 def needs_typed_builder(options: OptionCode) -> bool:
-    source = options.call.expr.source
-    return source.typed and (options.has_state or source.derived(_names_graph_types))
+    return options.names_graph_types or (options.call.expr.source.typed and options.has_state)
 
 
 def typed_builder(options: OptionCode, agent: str, state_type: str | None = None) -> str:
@@ -225,10 +222,6 @@ def typed_builder(options: OptionCode, agent: str, state_type: str | None = None
     state_type = options.state_type() if state_type is None else state_type
     root = options.file.editor.code(given[0]) if given else state_type
     return f"{options.helper('builderOf')}{f'<{root}>' if root else ''}({agent})"
-
-
-def _names_graph_types(source: Source) -> bool:
-    return bool(GRAPH_TYPES.search(source.data))
 
 
 def _declared_name(call: Node) -> str:
