@@ -3,7 +3,6 @@
 import json
 import posixpath
 import re
-import shutil
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -96,7 +95,7 @@ def node_environment(recipe: NodeRecipe, tell: Tell) -> tuple[Path, list[str]]:
             run_installer("npm install tsx", command, folder, tell)
         return added
 
-    node = run_program(["node", "--version"], root, tell)[1]
+    node = run_program(["node", "--version"], root)[1]
     key = [inputs, recipe.package, imported, recipe.strict_peers, node]
     folder, added = cached("node", key, make)
     return folder / "app", added
@@ -109,9 +108,8 @@ def _imported(recipe: NodeRecipe) -> list[str]:
     inside = [name for name in project.sources if recipe.package_of(name) == recipe.package]
     used = [name for name in inside if name in files or files.intersection(project.importers(name))]
     found = {m.decode() for name in used for m in _PACKAGE.findall(project.sources[name])}
-    node = shutil.which("node") or "node"
     found -= {
-        *run_program([node, "--print", _BUILT_IN], recipe.folder, lambda line: None)[1],
+        *run_program(["node", "--print", _BUILT_IN], recipe.folder)[1],
         "bun",
     }
     # With `baseUrl` or `paths`, a file of the project is imported as a package is.

@@ -32,7 +32,10 @@ class InstallFailed(Exception):
 
 
 def run_program(
-    command: Sequence[str | Path], folder: Path, tell: Tell, env: Mapping[str, str] | None = None
+    command: Sequence[str | Path],
+    folder: Path,
+    tell: Tell = lambda line: None,
+    env: Mapping[str, str] | None = None,
 ) -> tuple[int, list[str]]:
     """Its exit status and its lines. It does not outlive an interruption."""
     inherited = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}

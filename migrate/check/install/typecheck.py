@@ -54,7 +54,7 @@ def _errors(folder: Path, file: str) -> list[_Error] | None:
     if not config or not tsc:
         return None
     command = ["node", folder / tsc, "--project", config, *_OPTIONS]
-    _, lines = run_program(command, folder, lambda line: None)
+    _, lines = run_program(command, folder)
     if (folder / file).as_posix() not in lines:
         return None
     found = filter(None, map(_ERROR.fullmatch, lines))
