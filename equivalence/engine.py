@@ -14,6 +14,7 @@ from equivalence.discovery.languages import languages, sites_of
 from equivalence.discovery.loading import App, new_failures, notes_on
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.sources import defines_function
+from equivalence.edge.check import compare_edge_with_record, compare_edges, record_edge
 from equivalence.errors import CheckError
 from equivalence.probes.python.channel import Json
 from equivalence.process import Probe
@@ -63,7 +64,9 @@ def compare_with_baseline(
             app = App(probe, lambda entry: job.report(f"loading {entry}"))
             follow(app, (load.entry for load in recording.loads))
             played = _play_new(app, recording.subjects, job)
-            parts.append((recording, _judge(recording, job, [], [app], played)))
+            result = _judge(recording, job, [], [app], played)
+            result = compare_edge_with_record(recording, app, played[0], job, result)
+            parts.append((recording, result))
     return _combine(parts, job)
 
 
@@ -96,7 +99,9 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
         job.expect(subjects, sides=2)
         playing = thread.submit(lambda: loading.result() or _play_new(after, subjects, job))
         recording = _play_old(before, found, job)
-        return recording, _judge(recording, job, failures, [before, after], playing.result())
+        played = playing.result()
+        result = _judge(recording, job, failures, [before, after], played)
+        return recording, compare_edges(recording, before, after, played[0], job, result)
 
 
 def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part:
@@ -105,7 +110,7 @@ def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part
         failures, found = _load_old(app, sites, job)
         job.expect((subject for subject, _ in found), sides=1)
         recording = _play_old(app, found, job)
-        return recording, _judge(recording, job, failures, [app], None)
+        return record_edge(recording, app, job, _judge(recording, job, failures, [app], None))
 
 
 def _load_old(

@@ -1,17 +1,16 @@
 """One probe process, and the parent's end of the protocol."""
 
 import json
-import os
-import signal
 import subprocess
 import tempfile
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from equivalence.containment import environment, for_any_probe, without_network
+from equivalence.child import Child
+from equivalence.containment import environment, for_any_probe
 from equivalence.discovery.language import Language
 from equivalence.errors import CheckError
 from equivalence.probes.python.channel import PREFIX, PROTOCOL, Json
@@ -43,7 +42,10 @@ class Probe:
         offline: bool = True,
         live_env: Mapping[str, str] | None = None,
     ) -> None:
-        """`live_env` takes the place of the scrubbed environment, for calls of real models."""
+        """Without `offline` only the hook contains it, so that a request can reach a real store.
+
+        `live_env` takes the place of the scrubbed environment, for calls of real models.
+        """
         self.name, self.side, self.language = name, side, language
         self.stopped: list[Stopped] = []
         self.ended: ProbeEnded | None = None
@@ -51,64 +53,57 @@ class Probe:
         self._stuck_at = ""
         self._timed_out = False
         self._live = live_env is not None
-        launch = language.launch(side)
-        self._scratch = tempfile.TemporaryDirectory(prefix="probe-", ignore_cleanup_errors=True)
-        scratch = Path(self._scratch.name)
-        self._errors = scratch / "stderr"
-        if live_env is None:
-            env = environment(side.folder, scratch, dict(settings.env))
-        else:
-            env, offline = {**live_env, **for_any_probe(scratch)}, False
-        try:
+        self.launch = language.launch(side)
+        with ExitStack() as stack:
+            folder = tempfile.TemporaryDirectory(prefix="probe-", ignore_cleanup_errors=True)
+            self.scratch = scratch = Path(stack.enter_context(folder))
+            self._errors = scratch / "stderr"
+            if live_env is None:
+                env = environment(side.folder, scratch, dict(settings.env))
+            else:
+                env = {**live_env, **for_any_probe(scratch)}
+            self.env = {**env, **self.launch.env}
             with self._errors.open("wb") as errors:
-                self._process = subprocess.Popen(
-                    [*(without_network() if offline else ()), *launch.command],
-                    cwd=side.folder,
-                    env={**env, **launch.env},
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=errors,
-                    start_new_session=True,
+                child = Child(
+                    self.launch.command,
+                    side.folder,
+                    self.env,
+                    (side.folder, scratch) if offline else None,
+                    (subprocess.PIPE, subprocess.PIPE, errors),
+                    offline=offline and not self._live,
                 )
-        except (OSError, ValueError) as error:
-            self._scratch.cleanup()
-            raise CheckError(f"Cannot start {launch.command[0]}: {error}") from error
+            self._child, self._process = stack.enter_context(child), child.process
+            self._resources = stack.pop_all()
 
     def __enter__(self) -> "Probe":
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.kill()
-        self._process.wait()
-        for pipe in (self._process.stdin, self._process.stdout):
-            with suppress(OSError):
-                assert pipe
-                pipe.close()
-        self._scratch.cleanup()
+        self._resources.close()
 
     def kill(self) -> None:
-        if self._process.poll() is None:
-            with suppress(OSError):
-                if hasattr(os, "killpg"):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-                self._process.kill()
+        self._child.kill()
 
-    def start(self) -> None:
+    @property
+    def start_request(self) -> Json:
         settings, origin = self._settings, self.side.origin
-        request = {
+        return {
             "type": "start",
             "protocol": PROTOCOL,
             "folder": str(self.side.folder.resolve()),
             "origin": str(origin.resolve()) if origin else None,
-            "scratch": self._scratch.name,
+            "scratch": str(self.scratch),
             "setup": settings.setup,
             "stub": list(settings.stub),
             "mcp": dict(settings.mcp),
             "live": self._live,
             "library": _library_folder() if self.name == "old" else None,
         }
+
+    def start(self) -> None:
+        seconds = max(self._settings.timeout, START_SECONDS)
         try:
-            error = self.request(request, seconds=max(settings.timeout, START_SECONDS)).get("error")
+            error = self.request(self.start_request, seconds=seconds).get("error")
         except ProbeEnded as ended:
             error = str(ended)
         if error:

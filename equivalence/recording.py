@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from equivalence.discovery.loading import Load
 from equivalence.discovery.matching import Subject
+from equivalence.edge.record import EdgeRecord
 from equivalence.errors import CheckError
 from equivalence.results import Mode
 from equivalence.scenarios.catalog import Scenario, derive, from_script, growth
@@ -24,6 +25,8 @@ class Recording:
     loads: tuple[Load, ...]
     subjects: tuple[Subject, ...]
     traces: Traces
+    edge: EdgeRecord | None = None
+    """What its own code did, in a baseline of version 2 or later."""
 
 
 def trace_key(subject: Subject, scenario: Scenario, mode: Mode) -> str:

@@ -1,5 +1,6 @@
 """What the caller tells the engine: where the apps are, how to load them, and what to run."""
 
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -74,6 +75,10 @@ class Settings:
     """Names of the tools whose own code runs. All others are stubbed."""
     task_context: bool = False
     """The user chose that workers see only a written task, so what comes with that is accepted."""
+
+    def accepts(self, identifier: str) -> bool:
+        patterns = (".*".join(map(re.escape, pattern.split("*"))) for pattern in self.accept)
+        return any(re.fullmatch(pattern, identifier) for pattern in patterns)
 
 
 @dataclass(frozen=True)

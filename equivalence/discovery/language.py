@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from equivalence.settings import Side
 
@@ -45,6 +46,17 @@ class Launch:
 
     command: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)
+    script: Sequence[str] = ()
+    """Runs the file that follows on scripted models. Empty where the probe forks to do that."""
+
+
+class Project(Protocol):
+    """An app's source files, by their path from its folder, with forward slashes."""
+
+    sources: dict[str, bytes]
+
+    def importers(self, file: str) -> list[str]:
+        """The files that import `file`, directly or not, nearest first."""
 
 
 @dataclass(frozen=True)
@@ -56,3 +68,4 @@ class Language:
     find_sites: Callable[[Path], list[Site]]
     launch: Callable[[Side], Launch]
     """Raises `CheckError`, saying what to install, when the probe cannot run."""
+    project: Callable[[Path], Project]

@@ -11,17 +11,17 @@ from pathlib import Path, PurePosixPath
 from posixpath import commonpath
 
 from equivalence.discovery.language import Entry, Language, Launch, Site
-from equivalence.discovery.sources import source_files
+from equivalence.discovery.python_project import SUFFIXES, PythonProject
+from equivalence.discovery.sources import TEST_FILE, source_files
 from equivalence.errors import CheckError
 from equivalence.probes.python.notebook import read_source
 from equivalence.settings import Side
 
 LIBRARY, FUNCTION = "langgraph_supervisor", "create_supervisor"
-SUFFIXES = (".py", ".ipynb")
-TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
 EMITTED_HELPERS = re.compile(r"subagent_tool|task_tool|SupervisorMiddleware|supervisor_\w+\(")
 HAND_WRITTEN = re.compile(rb"transfer_to_|supervisor|sub_?agent", re.IGNORECASE)
 MAX_IMPORTERS = 4
+BOOT = Path(__file__).parents[1] / "probes" / "python" / "boot.py"
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -212,8 +212,7 @@ def _launch(side: Side) -> Launch:
     python = shutil.which(side.python)
     if python is None:
         raise CheckError(f"There is no Python interpreter at {side.python}.")
-    boot = Path(__file__).parents[1] / "probes" / "python" / "boot.py"
-    return Launch([str(Path(python).absolute()), str(boot)])
+    return Launch([str(Path(python).absolute()), str(BOOT)])
 
 
-PYTHON = Language("python", SUFFIXES, find_sites, _launch)
+PYTHON = Language("python", SUFFIXES, find_sites, _launch, PythonProject)

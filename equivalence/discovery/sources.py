@@ -2,11 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 FOREIGN = {"node_modules", "site-packages", "__pycache__"}
+TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
 MAX_BYTES = 50_000_000
+
+
+def reached_from(start: str, neighbours: Callable[[str], Iterable[str]]) -> list[str]:
+    """Nearest first, without `start`."""
+    reached, seen = [start], {start}
+    for name in reached:
+        new = [one for one in dict.fromkeys(neighbours(name)) if one not in seen]
+        reached += new
+        seen.update(new)
+    return reached[1:]
 
 
 def source_files(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:

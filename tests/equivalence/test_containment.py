@@ -2,18 +2,21 @@
 
 import socket
 import sqlite3
+import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from textwrap import dedent
 
 import pytest
 
-from equivalence import Verdict, containment, process
+from equivalence import Verdict, child, containment, landlock
 from migrate.check import check
 from tests.equivalence.kit import IMPORTS, SUPERVISOR, TEAM, load, only, write
 from tests.support import files_in
 
 APP = f"{IMPORTS}app = {SUPERVISOR}\n"
+UNNAMED = "attaching a database that is not named in the statement"
 CUSTOM_WORKER = f"""{IMPORTS}
 from langgraph.graph import START, MessagesState, StateGraph
 
@@ -37,7 +40,8 @@ def port():
 
 @pytest.fixture
 def hook_alone(monkeypatch):
-    monkeypatch.setattr(process, "without_network", tuple)
+    monkeypatch.setattr(child, "without_network", tuple)
+    monkeypatch.setattr(landlock, "version", int)
 
 
 def stopped(result):
@@ -62,10 +66,18 @@ def test_each_way_out_is_refused_and_named_while_the_app_loads(tmp_path, port, h
         f"os.remove({kept!r})": f"writing to {kept}",
         f"os.rename({kept!r}, 'mine')": f"writing to {kept}",
         f"sqlite3.connect({new!r})": f"writing to {new}",
+        f"sqlite3.connect(':memory:').execute(\"attach {kept!r} as o\")": f"writing to {kept}",
+        f"sqlite3.Connection('own.db').execute(\"vacuum into {new!r}\")": f"writing to {new}",
+        f"sqlite3.connect('own.db').execute('attach ? as o', [{new!r}])": UNNAMED,
+        f"os.mkfifo({new!r})": f"writing to {new}",
         f"open({str(outside / '.env')!r})": "reading .env",
     }
     imports = "import asyncio, os, psycopg, socket, sqlite3, subprocess, urllib.request"
-    services = "\n".join([imports, *attempts, "open('scratch.txt', 'w').close()"])
+    allowed = [
+        "open('scratch.txt', 'w').close()",
+        "sqlite3.connect('own.db').executescript(\"vacuum; attach 'more.db' as more\")",
+    ]
+    services = "\n".join([imports, *attempts, *allowed])
     files = {
         "team.py": TEAM,
         "services.py": services,
@@ -101,9 +113,10 @@ def test_an_endless_loop_is_stopped_and_named(source, where, tmp_path):
     assert result.verdict is Verdict.UNCHECKED
 
 
-def test_the_network_namespace_stops_what_the_hook_cannot_see(tmp_path, port):
-    if not containment.without_network():
-        pytest.skip("this system has no network namespaces")
+def test_the_system_stops_what_the_hook_cannot_see(tmp_path, port):
+    if not (containment.without_network() and landlock.version()):
+        pytest.skip("this system has no network namespaces, or no Landlock")
+    outside = write(tmp_path / "outside", {"kept": "kept"}).folder
     # The C library is called directly, as a database driver does.
     driver = f"""
         import ctypes, socket, struct, sys
@@ -111,11 +124,30 @@ def test_the_network_namespace_stops_what_the_hook_cannot_see(tmp_path, port):
         address = family + struct.pack("!H4s8x", {port}, socket.inet_aton("127.0.0.1"))
         client = socket.socket()
         assert ctypes.CDLL(None).connect(client.fileno(), address, len(address)) == -1
+        assert ctypes.CDLL(None).unlink({bytes(outside / "kept")!r}) == -1
+        assert ctypes.CDLL(None).mkdir({bytes(outside / "new")!r}, 0o777) == -1
+        assert ctypes.CDLL(None).mkdir(b"new", 0o777) == 0
     """
     result = load(
         tmp_path, {"team.py": TEAM, "driver.py": driver, "app.py": f"import driver\n{APP}"}
     )
     assert (result.verdict, result.notes, result.stopped) == (Verdict.EQUIVALENT, (), ())
+    assert files_in(outside) == {"kept": b"kept"}
+
+
+def test_no_process_outlives_a_check_that_is_killed(tmp_path):
+    parent = """
+        import os, pathlib, subprocess, time
+        from equivalence.child import Child
+        command = ["/bin/sh", "-c", "sleep 600 & echo ready; wait"]
+        child = Child(command, pathlib.Path(), os.environ, (), (subprocess.DEVNULL, 1, 2))
+        time.sleep(600)
+    """
+    with subprocess.Popen([sys.executable, "-c", dedent(parent)], stdout=subprocess.PIPE) as check:
+        assert check.stdout.readline() == b"ready\n"
+        check.terminate()
+        # The pipe ends only when the last process that holds it has.
+        assert check.communicate(timeout=60)[0] == b""
 
 
 def test_the_users_files_databases_and_secrets_are_out_of_reach(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from equivalence.discovery.language import Language, Site
 from equivalence.discovery.node.launcher import launch
-from equivalence.discovery.node.project import SUFFIXES
+from equivalence.discovery.node.project import SUFFIXES, Project
 
 
 def _find_sites(folder: Path) -> list[Site]:
@@ -14,4 +14,4 @@ def _find_sites(folder: Path) -> list[Site]:
     return find_sites(folder)
 
 
-NODE = Language("typescript", SUFFIXES, _find_sites, launch)
+NODE = Language("typescript", SUFFIXES, _find_sites, launch, Project)

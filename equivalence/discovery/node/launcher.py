@@ -14,6 +14,7 @@ from equivalence.settings import Side
 OLDEST_NODE = (20, 6)
 INSTALL_NODE = "Install Node.js 20.6 or newer, and put `node` on PATH."
 PROBE = Path(__file__).parents[2] / "probes" / "node" / "probe.mjs"
+OWN_CODE = PROBE.with_name("own_code.mjs").as_uri()
 
 
 def launch(side: Side) -> Launch:
@@ -39,7 +40,9 @@ def launch(side: Side) -> Launch:
     copies = (side.folder / up for file in files for up in Path(file).parents)
     if tsconfig := _first(copies, "tsconfig.json"):
         env["TSX_TSCONFIG_PATH"] = str(tsconfig)
-    return Launch([node, str(PROBE), *([str(tsx)] if tsx else [])], env)
+    if tsx:
+        env["MIGRATE_CHECK_TSX"] = str(tsx)
+    return Launch([node, str(PROBE)], env, [node, "--import", OWN_CODE])
 
 
 def _node() -> str:

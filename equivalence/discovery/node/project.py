@@ -7,12 +7,14 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from equivalence.discovery.sources import source_files
+from equivalence.discovery.sources import reached_from, source_files
 
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 SUFFIXES = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
 LIBRARY = b"@langchain/langgraph-supervisor"
-SIGNS_OF_MIGRATION = re.compile(rb"subagentTool|taskTool|supervisor(Graph|Arguments)|transfer_to_")
+SIGNS_OF_MIGRATION = re.compile(
+    rb"(subagent|task|handoff)Tool|agentNode|[sS]upervisor(Graph|Arguments)|transfer_to_"
+)
 IMPORT = re.compile(rb"""\b(?:from|import|require)\s*\(?\s*["']((?:\.|[@~#]/)[^"'\n]*)["']""")
 ALIAS = re.compile(r"[@~#]/")
 TEST = re.compile(r"(^|/)(__tests__|__mocks__)/|\.(test|spec|d)\.\w+$")
@@ -52,13 +54,12 @@ class Project:
 
     def importers(self, file: str) -> list[str]:
         """The files that import `file`, directly or not, nearest first."""
-        reached = [file]
-        for name in reached:
-            own = _module(name)
-            for module, importers in self._imports.items():
-                if module == own or (module.startswith("/") and f"/{own}".endswith(module)):
-                    reached.extend(one for one in dict.fromkeys(importers) if one not in reached)
-        return reached[1:]
+        return reached_from(file, self._direct_importers)
+
+    def _direct_importers(self, file: str) -> list[str]:
+        own = _module(file)
+        aliases = (f"/{own}"[slash.start() :] for slash in re.finditer("/", f"/{own}"))
+        return [name for module in (own, *aliases) for name in self._imports.get(module, ())]
 
     def served_graphs(self, file: str) -> list[tuple[str, str]]:
         """The files and exports named by each langgraph.json in the folders above `file`."""

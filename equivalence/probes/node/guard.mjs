@@ -21,6 +21,7 @@ const WRITERS = {
 };
 const READERS = ["copyFile", "cp", "open", "openAsBlob", "readFile"];
 const WRITE_FLAGS = fs.constants.O_WRONLY | fs.constants.O_RDWR | fs.constants.O_CREAT | fs.constants.O_TRUNC;
+const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1?\]?|0\.0\.0\.0)$/;
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 
 /** Set around a real model's call under `--live`, the one thing that may use the network. */
@@ -41,26 +42,32 @@ function before(owner, name, check) {
   owner[name] = Object.defineProperties(guarded, Object.getOwnPropertyDescriptors(original));
 }
 
-function guardNetwork() {
+function guardNetwork({ command, own_loopback: ownLoopback }) {
   const stopOutsideModels = (what) => inModelCall.getStore() || stop(what);
+  const isOwn = (host) => ownLoopback && LOOPBACK.test(host);
   before(net.Socket.prototype, "connect", (...args) => {
     const [first, second] = args.flat();
     const { path, host = "localhost", port } = typeof first === "object" ? first : { port: first };
-    stopOutsideModels(`a connection to ${path || `${typeof second === "string" ? second : host}:${port}`}`);
+    const name = typeof second === "string" ? second : host;
+    const file = path || (Number.isNaN(Number(port)) && port);
+    if (file ? command && isInside(destination(resolve(file)), app.scratch) : isOwn(name)) return;
+    stopOutsideModels(`a connection to ${file || `${name}:${port}`}`);
   });
   // fetch connects later, when the app's frame is no longer on the stack.
   before(globalThis, "fetch", (target) => {
     const address = String(target?.url ?? target);
     if (!/^https?:/.test(address) || !URL.canParse(address)) return;
     const { hostname, port, protocol } = new URL(address);
+    if (isOwn(hostname)) return;
     stopOutsideModels(`a connection to ${hostname}:${port || (protocol === "https:" ? 443 : 80)}`);
   });
   for (const name of ["bind", "connect", "send"]) before(dgram.Socket.prototype, name, () => stop("a UDP socket"));
   for (const owner of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {
     for (const name of Object.getOwnPropertyNames(owner).filter((key) => /^(lookup|resolve|reverse)/.test(key))) {
-      before(owner, name, (host) => stopOutsideModels(`a DNS query for ${host}`));
+      before(owner, name, (host) => isOwn(host) || stopOutsideModels(`a DNS query for ${host}`));
     }
   }
+  if (ownLoopback) return;
   // A server believes that it listens, so that the code after it runs.
   net.Server.prototype.listen = function (...args) {
     if (typeof args.at(-1) === "function") this.once("listening", args.at(-1));
@@ -131,10 +138,11 @@ function guardFiles() {
   process.loadEnvFile = (path = ".env") => checkRead(path);
 }
 
-export function contain() {
+/** The user's own command may start processes, and use the loopback of its network namespace. */
+export function contain(start = {}) {
   process.env.TMPDIR = app.scratch;
-  guardNetwork();
-  guardProcesses();
+  guardNetwork(start);
+  if (!start.command) guardProcesses();
   guardFiles();
   syncBuiltinESMExports();
 }

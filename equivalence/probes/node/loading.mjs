@@ -15,7 +15,7 @@ const AsyncFunction = (async () => {}).constructor;
 let failures = [];
 let scriptsRun = 0;
 
-function describeFailure(error, file = "") {
+export function describeFailure(error, file = "") {
   const message = String(error?.message ?? error).replaceAll(`${app.folder}/`, "").split("\nRequire stack")[0];
   const module = /Cannot find (?:package|module) '([^']+)'/.exec(message)?.[1];
   const env = message.match(/\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b/g)?.find((name) => !(name in process.env));
@@ -91,14 +91,16 @@ async function evaluate(expression, exports) {
   if (typeof value === "function") await value(...argumentsFor(value));
 }
 
-export async function load({ file, name, main }) {
+export async function importModule({ file, name, main }) {
   failures = [];
   await settle(async () => {
     const exports = await importEntry(file, main);
     if (name) await evaluate(name, exports);
   }, file);
-  return { failures, graphs: describeGraphs() };
+  return { failures };
 }
+
+export const load = async (entry) => ({ ...(await importModule(entry)), graphs: describeGraphs() });
 
 export async function runSetup(code) {
   if (!code) return {};

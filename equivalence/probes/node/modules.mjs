@@ -31,11 +31,14 @@ const PATCHES = {
 
 function take(name, value) {
   found[name] = value;
-  return PATCHES[name]?.(value);
+  const replacement = PATCHES[name]?.(value);
+  app.events.emit(`found ${name}`, value);
+  return replacement;
 }
 
 /** Compiles TypeScript with the project's tsx, given as the path of its package.json. */
-export async function registerTypeScript(tsx) {
+export async function registerTypeScript() {
+  const tsx = process.env.MIGRATE_CHECK_TSX;
   if (!tsx) return;
   const require = createRequire(tsx);
   await import(pathToFileURL(require.resolve("tsx")).href);

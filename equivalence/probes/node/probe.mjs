@@ -1,7 +1,7 @@
 // The Node probe. It loads an app and runs its graphs; the parent process plays the models and tools.
 import { serve } from "./channel.mjs";
 import { contain } from "./guard.mjs";
-import { load, runSetup, takeOverProcess } from "./loading.mjs";
+import { importModule, load, runSetup, takeOverProcess } from "./loading.mjs";
 import { interceptModules, registerTypeScript } from "./modules.mjs";
 import { run } from "./running.mjs";
 import { app } from "./state.mjs";
@@ -11,11 +11,11 @@ const PROTOCOL = 1;
 async function start(request) {
   if (request.protocol !== PROTOCOL) return { error: `the Node probe does not speak protocol ${request.protocol}` };
   app.configure(request);
-  await registerTypeScript(process.argv[2]);
+  await registerTypeScript();
   interceptModules();
   contain();
   takeOverProcess();
   return runSetup(request.setup);
 }
 
-serve({ start, load, run });
+serve({ start, load, import_module: importModule, run });

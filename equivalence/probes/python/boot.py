@@ -1,11 +1,14 @@
-"""The probe's script. Loads the package under a name that cannot shadow one of the app's."""
+"""The probe's script. Loads the package under a name that cannot shadow one of the app's.
+
+For the user's command it runs as `sitecustomize`, in each Python process that the command starts.
+"""
 
 import sys
 
-if __name__ == "__main__":
+if __name__ in ("__main__", "sitecustomize"):
     import os
 
-    here = os.path.dirname(os.path.abspath(__file__))
+    here = os.path.dirname(os.path.realpath(__file__))
     sys.path[:] = [path for path in sys.path if os.path.realpath(path) != os.path.realpath(here)]
 
     import importlib
@@ -14,4 +17,5 @@ if __name__ == "__main__":
     package = types.ModuleType("_supervisor_migrate_probe")
     package.__path__ = [here]
     sys.modules[package.__name__] = package
-    importlib.import_module(f"{package.__name__}.server").serve()
+    server = importlib.import_module(f"{package.__name__}.server")
+    (server.serve if __name__ == "__main__" else server.join_command)()

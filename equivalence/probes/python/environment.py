@@ -9,6 +9,7 @@ from typing import Any
 
 from .place import AppFolder
 
+DJANGO_SETTINGS = "DJANGO_SETTINGS_MODULE"
 SECRET = re.compile(r"KEY|TOKEN(?!S)|SECRET|PASSWORD", re.IGNORECASE)
 ADDRESS = re.compile(r"URL|URI|ENDPOINT|BASE$")
 TRACING = re.compile(r"LANGSMITH|LANGCHAIN|LANGFUSE")

@@ -1,11 +1,12 @@
 """Refuses network use, new processes, .env files and writes outside the scratch folders."""
 
 import os
+import re
 import ssl
 import sys
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from functools import partial
+from functools import partial, wraps
 from types import ModuleType
 from typing import Any, NoReturn
 from urllib.parse import unquote, urlparse
@@ -27,13 +28,17 @@ CHANGES: dict[str, tuple[tuple[int, int | None], ...]] = {
     "os.link": ((0, 2), (1, 3)),
     "os.mkdir": ((0, 2),),
     "os.remove": ((0, 1),),
+    "os.removexattr": ((0, None),),
     "os.rename": ((0, 2), (1, 3)),
     "os.rmdir": ((0, 1),),
+    "os.setxattr": ((0, None),),
     "os.symlink": ((1, 2),),
     "os.truncate": ((0, None),),
     "os.utime": ((0, 3),),
     "shutil.rmtree": ((0, None),),
 }
+UNAUDITED = {"mkfifo", "mknod"}
+LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1?|0\.0\.0\.0|None|")
 PROCESSES = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.startfile")
 
 # Database drivers written in C open their sockets unseen by the audit hook.
@@ -51,6 +56,8 @@ class Guard:
     def __init__(self, app: AppFolder, scratch: str, channel: Channel) -> None:
         self.active = True
         self.refusals = 0
+        self.allows_processes = self.allows_loopback = False
+        """For the user's own command, whose loopback is its own if it has a network namespace."""
         self._app, self._channel = app, channel
         self._writable = (app.path, os.path.realpath(scratch), os.devnull)
 
@@ -63,9 +70,9 @@ class Guard:
             "socket.sendmsg": self._connect,
             "socket.bind": self._bind,
             "socket.getaddrinfo": lambda args: self._connect((None, args[:2])),
-            "socket.gethostbyname": lambda args: self._connect((None, args[0])),
-            "os.fork": lambda args: self.refuse("forking a process"),
-            "os.forkpty": lambda args: self.refuse("forking a process"),
+            "socket.gethostbyname": lambda args: self._connect((None, (args[0], 0))),
+            "os.fork": self._fork,
+            "os.forkpty": self._fork,
             "os.kill": self._signal,
             "os.killpg": self._signal,
             **dict.fromkeys(PROCESSES, self._process),
@@ -81,7 +88,12 @@ class Guard:
             self._skip_certificates()
         for driver, functions in DRIVERS.items():
             after_import(driver, partial(self._close_driver, functions))
-        after_import("multiprocessing.util", partial(self._close, "spawnv_passfds", "a process"))
+        if not self.allows_processes:
+            close = partial(self._close, "spawnv_passfds", "a process")
+            after_import("multiprocessing.util", close)
+        after_import("sqlite3", self._watch_attachments)
+        for name in vars(os).keys() & UNAUDITED:
+            setattr(os, name, self._checking_path(getattr(os, name)))
 
     def refuse(self, what: str) -> NoReturn:
         self.refusals += 1
@@ -115,8 +127,20 @@ class Guard:
             return
         start = f"/proc/self/fd/{folder}" if folder is not None and folder >= 0 else ""
         real = os.path.realpath(os.path.join(start, os.fsdecode(path)))
-        if not any(is_inside(real, allowed) for allowed in self._writable):
+        if not self._is_writable(real):
             self.refuse(f"writing to {real}")
+
+    def _is_writable(self, real: str) -> bool:
+        return any(is_inside(real, allowed) for allowed in self._writable)
+
+    def _checking_path(self, make: Callable[..., None]) -> Callable[..., None]:
+        @wraps(make)
+        def checked(path: Any, *args: Any, **options: Any) -> None:
+            if self.active:
+                self._write(path, options.get("dir_fd"))
+            make(path, *args, **options)
+
+        return checked
 
     def _change(self, paths: Sequence[tuple[int, int | None]], args: Arguments) -> None:
         for path, folder in paths:
@@ -126,27 +150,55 @@ class Guard:
         database = os.fsdecode(args[0])
         self._write(unquote(urlparse(database).path) if database.startswith("file:") else database)
 
+    def _watch_attachments(self, sqlite3: Any) -> None:
+        """ATTACH and VACUUM INTO open files with no audit event. SQLite asks about both."""
+
+        def authorize(action: int, database: str | None, *rest: object) -> int:
+            if action == sqlite3.SQLITE_ATTACH and self.active:
+                if database is None:  # To raise here is to deny.
+                    self.refuse("attaching a database that is not named in the statement")
+                self._sqlite((database,))
+            return int(sqlite3.SQLITE_OK)
+
+        class Connection(sqlite3.Connection):  # type: ignore[misc]
+            def __init__(self, *args: Any, **options: Any) -> None:
+                super().__init__(*args, **options)
+                self.set_authorizer(authorize)
+
+        connect = wraps(sqlite3.connect)(partial(sqlite3.connect, factory=Connection))
+        for module in (sqlite3, sqlite3.dbapi2):
+            module.Connection, module.connect = Connection, connect
+
     def _connect(self, args: Arguments) -> None:
-        if IN_MODEL_CALL.get():
-            return
         address = args[1]
+        if IN_MODEL_CALL.get() or self._is_commands_own(address):
+            return
         if isinstance(address, tuple):
-            host = os.fsdecode(address[0]) if isinstance(address[0], bytes) else address[0]
-            address = f"{host}:{address[1]}"
+            address = f"{_text(address[0])}:{address[1]}"
         self.refuse(f"a connection to {address}")
+
+    def _is_commands_own(self, address: Any) -> bool:
+        if isinstance(address, tuple):
+            return self.allows_loopback and bool(LOOPBACK.fullmatch(_text(address[0])))
+        is_file = os.path.isabs(path := _text(address))
+        return self.allows_processes and is_file and self._is_writable(os.path.realpath(path))
 
     def _bind(self, args: Arguments) -> None:
         address = args[1]
         # urllib3 binds port 0 on import, to learn whether there is IPv6.
-        if not (isinstance(address, tuple) and address[1] == 0):
+        if not ((isinstance(address, tuple) and address[1] == 0) or self._is_commands_own(address)):
             self.refuse(f"listening on {address}")
 
     def _process(self, args: Arguments) -> None:
-        program = os.fsdecode(args[0]) if isinstance(args[0], bytes) else str(args[0])
-        self.refuse(f"starting a process ({program[:80]})")
+        if not self.allows_processes:
+            self.refuse(f"starting a process ({_text(args[0])[:80]})")
+
+    def _fork(self, args: Arguments) -> None:
+        if not self.allows_processes:
+            self.refuse("forking a process")
 
     def _signal(self, args: Arguments) -> None:
-        if args[0] != os.getpid() and args[1] != 0:
+        if args[0] != os.getpid() and args[1] != 0 and not self.allows_processes:
             self.refuse(f"signalling process {args[0]}")
 
     def _close_driver(self, functions: Sequence[str], module: ModuleType) -> None:
@@ -163,3 +215,7 @@ class Guard:
 
         if original is not None:
             setattr(owner, name, staticmethod(closed) if parent else closed)
+
+
+def _text(value: object) -> str:
+    return os.fsdecode(value) if isinstance(value, bytes) else str(value)

@@ -3,23 +3,10 @@
 import os
 import signal
 import sys
-import threading
-import time
 from types import FrameType
 
 from .channel import Channel
 from .place import AppFolder
-
-
-def end_with_parent() -> None:
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def name_place_when_ended(app: AppFolder, channel: Channel) -> None:

@@ -11,16 +11,17 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from .channel import Json
 from .diagnosis import diagnose
-from .environment import SECRET, dummy_value, supply_dummies
+from .environment import DJANGO_SETTINGS, SECRET, dummy_value, supply_dummies
 from .factories import Factories
 from .functions import OPTIONAL, Functions
 from .guard import Guard
@@ -31,7 +32,6 @@ from .stage import StopLoading
 from .stubs import Anything, stub_for
 
 MAX_FAILURES = 5
-DJANGO_SETTINGS = "DJANGO_SETTINGS_MODULE"
 
 
 class Loader:
@@ -45,7 +45,7 @@ class Loader:
         guard: Guard,
         loop: asyncio.AbstractEventLoop,
     ) -> None:
-        self._app, self._paths, self._functions, self._loop = app, paths, functions, loop
+        self._app, self._paths, self._functions, self.loop = app, paths, functions, loop
         self._guard = guard
         self._unset = supply_dummies(app)
         self._entry: Path | None = None
@@ -80,15 +80,26 @@ class Loader:
             return [{"where": entry, "why": why, "fatal": True}]
         return sorted(self._failures, key=lambda one: "module" not in one)[:MAX_FAILURES]
 
+    def run_script(self, entry: str) -> None:
+        """Run a file up to its first error, with the app's modules imported anew."""
+        self._start_over()
+        tree, module = self._prepared(self._file(entry), main=True)
+        assert tree
+        for statement in self._statements(tree, module, echo=entry.endswith(".ipynb")):
+            statement()
+
+    def _start_over(self) -> None:
+        self._scopes.clear()
+        self._paths.forget_app()
+        self.set_up(self._setup)
+
     def _supply(self, variables: Sequence[str], file: Path) -> None:
         missing = [name for name in variables if name not in os.environ]
         for name in missing:
             value = self._django_settings(file) if name == DJANGO_SETTINGS else None
             os.environ[name] = value or self._unset.get(name) or dummy_value(name)
         if missing:  # The app's modules hold what they read before.
-            self._scopes.clear()
-            self._paths.forget_app()
-            self.set_up(self._setup)
+            self._start_over()
 
     def _django_settings(self, file: Path) -> str | None:
         scripts = (folder / "manage.py" for folder in file.parents if self._app.holds(str(folder)))
@@ -110,6 +121,20 @@ class Loader:
         return file
 
     def _module(self, file: Path, main: bool) -> ModuleType:
+        """One statement at a time: a script may run one graph before it builds the next."""
+        tree, module = self._prepared(file, main)
+        if tree is None:
+            return module
+        for statement in self._statements(tree, module):
+            with self._noting_failures():
+                statement()
+        parent, _, name = module.__name__.rpartition(".")
+        if parent in sys.modules:
+            vars(sys.modules[parent]).setdefault(name, module)
+        return module
+
+    def _prepared(self, file: Path, main: bool) -> tuple[ast.Module | None, ModuleType]:
+        """The file's code and an empty module for it, or no code if it is imported already."""
         tree = ast.parse(read_source(str(file)), str(file))
         name = self._paths.enter(file, tree)
         sys.argv = [str(file)]
@@ -120,22 +145,17 @@ class Loader:
         notebook = file.suffix == ".ipynb"
         if not main:
             for loaded in (self._scopes.get(file), *list(sys.modules.values())):
-                if loaded is not None and getattr(loaded, "__dict__", {}).get("__file__") == str(
-                    file
-                ):
-                    return loaded
+                if getattr(loaded, "__dict__", {}).get("__file__") == str(file):
+                    return None, cast(ModuleType, loaded)
         module = ModuleType("__main__" if main or notebook else name)
         module.__file__, module.__package__ = str(file), package
         if package == name:
             module.__path__ = [str(file.parent)]
         if notebook:
-            vars(module).update(display=Anything(), get_ipython=Anything())
+            vars(module).update(display=_display, get_ipython=Anything())
         sys.modules[module.__name__] = self._scopes[file] = module
         self._functions.mark(tree, str(file))
-        self._execute(tree, module)
-        if parent and not main:
-            vars(sys.modules[parent]).setdefault(name.rpartition(".")[2], module)
-        return module
+        return tree, module
 
     def _import_package(self, name: str, folder: Path) -> None:
         """A package whose `__init__` fails still lets the file in it be tried."""
@@ -151,20 +171,27 @@ class Loader:
             if parent == "src" and has_code:  # The app's own imports may leave that out.
                 sys.modules.setdefault(folder.name, _bare_package(folder.name, folder))
 
-    def _execute(self, tree: ast.Module, module: ModuleType) -> None:
-        """One statement at a time: a script may run one graph before it builds the next."""
+    def _statements(
+        self, tree: ast.Module, module: ModuleType, *, echo: bool = False
+    ) -> Iterator[Callable[[], None]]:
+        """With `echo`, the values of expressions are printed, as a notebook shows them."""
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         module.__doc__ = ast.get_docstring(tree, clean=False)
+
+        def run(statement: ast.stmt) -> None:
+            nonlocal flags
+            piece = ast.Interactive([statement]) if echo else ast.Module([statement], [])
+            mode = "single" if echo else "exec"
+            code = compile(piece, str(module.__file__), mode, flags, dont_inherit=True)
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            pending = eval(code, vars(module))
+            if code.co_flags & inspect.CO_COROUTINE:
+                self.loop.run_until_complete(pending)
+
         for statement in tree.body:
-            if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
-                continue  # On its own, a string would become the module's docstring.
-            with self._noting_failures():
-                piece = ast.Module([statement], [])
-                code = compile(piece, str(module.__file__), "exec", flags, dont_inherit=True)
-                flags |= code.co_flags & __future__.annotations.compiler_flag
-                pending = eval(code, vars(module))
-                if code.co_flags & inspect.CO_COROUTINE:
-                    self._loop.run_until_complete(pending)
+            # On its own, a string would become the module's docstring.
+            if not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)):
+                yield partial(run, statement)
 
     @contextmanager
     def _optional(self, names: Sequence[str], scope: dict[str, Any]) -> Iterator[None]:
@@ -175,7 +202,8 @@ class Loader:
         except Exception as error:
             if self._guard.refusals == refusals:
                 raise
-            self._failures.append(diagnose(error, self._app, self._entry, set()))
+            failure = diagnose(error, self._app, self._entry, set())
+            self._failures.append({**failure, "passed_over": True})
             scope.update({name: stub_for(name) for name in names})
 
     @contextmanager
@@ -189,7 +217,7 @@ class Loader:
                 self._failures.append(diagnose(error, self._app, self._entry, set(self._unset)))
             self._cut_short = True
         finally:
-            asyncio.set_event_loop(self._loop)  # The app's `asyncio.run` leaves none.
+            asyncio.set_event_loop(self.loop)  # The app's `asyncio.run` leaves none.
 
 
 def _bare_package(name: str, folder: Path) -> ModuleType:
@@ -197,6 +225,10 @@ def _bare_package(name: str, folder: Path) -> ModuleType:
     package.__path__ = [str(folder)]
     package.__spec__ = ModuleSpec(name, None, is_package=True)
     return package
+
+
+def _display(*shown: object, **options: object) -> None:
+    print(*(getattr(one, "data", one) for one in shown))
 
 
 def _was_stopped(error: BaseException) -> bool:

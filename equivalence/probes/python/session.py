@@ -15,6 +15,7 @@ from .lifetime import name_place_when_ended
 from .live import allow_real_models
 from .loader import Loader
 from .models import script_models, self_test
+from .own_code import OwnCode
 from .paths import ImportPaths
 from .place import AppFolder
 from .registry import Registry
@@ -53,6 +54,9 @@ class Session:
         if start.get("library"):
             sys.meta_path.append(Overlay("langgraph_supervisor", start["library"]))
         name_place_when_ended(app, channel)
+        self.own_code = OwnCode(self._stage, self._guard, self._loader)
+        self._guard.allows_processes = bool(start.get("command"))
+        self._guard.allows_loopback = bool(start.get("own_loopback"))
         self._guard.install(live=bool(start.get("live")))
 
     def set_up(self, code: str) -> None:
@@ -63,6 +67,12 @@ class Session:
         failures = self._loader.load(*entry)
         graphs = self._describer.graphs()
         return {"failures": failures, "graphs": graphs, "made_up": self._loader.made_up}
+
+    def import_module(self, request: Json) -> Json:
+        return {"failures": self._loader.load(request["file"], "", False, ())}
+
+    def script(self, request: Json) -> Json:
+        return {"status": self.own_code.run_script(request)}
 
     def run(self, request: Json) -> Json:
         self._functions.ran.clear()

@@ -30,6 +30,8 @@ class Stage:
         """A caller's script has the graphs: they may run, but their models and tools may not."""
         self.running: ContextVar[tuple[Any, ...]] = ContextVar("running", default=())
         self.saver = InMemorySaver()
+        self.keeps_memory = False
+        """The app's own code is running, and may read its in-memory saver."""
 
     def stack(self) -> tuple[Any, ...]:
         # A thread that the app starts itself has no context.
@@ -51,7 +53,9 @@ class Stage:
 
     def isolate(self, graph: Any) -> None:
         """Keep the graph away from the user's real databases."""
-        if isinstance(getattr(graph, "checkpointer", None), BaseCheckpointSaver):
+        saver = getattr(graph, "checkpointer", None)
+        kept = self.keeps_memory and isinstance(saver, InMemorySaver)
+        if isinstance(saver, BaseCheckpointSaver) and not kept:
             graph.checkpointer = self.saver
         store = getattr(graph, "store", None)
         if store is not None and not isinstance(store, InMemoryStore):

@@ -1,0 +1,59 @@
+"""Finds in the source the scripts that may drive a supervisor, and the code that reads one."""
+
+import re
+from collections.abc import Collection
+
+from equivalence.discovery.language import Project
+from equivalence.discovery.sources import TEST_FILE
+
+MAIN_GUARD = re.compile(
+    rb"__name__\s*==|==\s*__name__|require\.main\b|module\.parent\b|import\.meta\.main\b|argv\[1\]"
+)
+TOP_LEVEL_WORK = re.compile(
+    rb"^(?!(?:async )?(?:def|function)\b|class\b|export\b)[\w(\[;].*\("
+    rb"|^(?:try|while|if|for|with|async (?:for|with))\b",
+    re.MULTILINE,
+)
+READER = re.compile(
+    r"(\w*)[!?]?(?:\(\))?\s*\.(a?invoke|a?stream|astream_events|streamEvents"
+    r"|a?get_state(?:_history)?|getState(?:History)?)\("
+)
+NOT_A_GRAPH = re.compile(r"llm|model|chain$|tool|prompt|retriever|parser|search$", re.IGNORECASE)
+COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\*).*", re.MULTILINE)
+LINES_OF_A_CALL = 2
+
+
+def users_of(project: Project, supervisors: Collection[str]) -> list[str]:
+    """The supervisors' files and those that import them, without tests."""
+    files = {user for file in supervisors for user in (file, *project.importers(file))}
+    own = (file for file in files if file in supervisors or not TEST_FILE.search(file))
+    return sorted(file for file in own if file in project.sources)
+
+
+def scripts_among(users: list[str], project: Project) -> list[str]:
+    """A file that does its work on import is run by whichever script imports it."""
+    if not any(READER.search(project.sources[file].decode(errors="replace")) for file in users):
+        return []
+
+    def is_script(file: str) -> bool:
+        source = project.sources[file]
+        stands_alone = set(project.importers(file)).isdisjoint(users)
+        return bool(MAIN_GUARD.search(source) or (stands_alone and TOP_LEVEL_WORK.search(source)))
+
+    return list(filter(is_script, users))
+
+
+def readers_not_run(
+    users: list[str], project: Project, workers: Collection[str], ran: Collection[str]
+) -> tuple[str, ...]:
+    """Calls that may run or read a supervisor, as `path:line`, which no script or command made."""
+    places = []
+    for file in users:
+        source = COMMENT.sub("", project.sources[file].decode(errors="replace"))
+        for call in READER.finditer(source):
+            line = source.count("\n", 0, call.end()) + 1
+            near = (f"{file}:{line - before}" for before in range(LINES_OF_A_CALL))
+            is_other = NOT_A_GRAPH.search(call[1]) or call[1].startswith(tuple(workers))
+            if not is_other and not any(place in ran for place in near):
+                places.append(f"{file}:{line}")
+    return tuple(dict.fromkeys(places))

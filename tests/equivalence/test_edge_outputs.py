@@ -1,0 +1,66 @@
+"""Reading output, and finding the files that matter. Nothing is run."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from equivalence.discovery.python_project import PythonProject
+from equivalence.edge import places
+from equivalence.edge.outputs import short_diff, with_output, without_noise
+from equivalence.edge.record import Run
+from tests.equivalence.kit import write
+
+LABELS = {"mk00000001": "billing's answer", "mk00000002": "the user's question"}
+AGENTS = {"supervisor", "Research Expert", "billing_agent"}
+
+
+def read(text):
+    return with_output(Run("main.py"), text, LABELS, AGENTS, "/copy/supervisor")
+
+
+def test_texts_and_names_are_found_however_they_are_dressed():
+    run = read("\x1b[1mBillingAgent\x1b[0m: MK00000001 IS SCRIPTED.\n'x\\nresearch_expert'")
+    assert (run.shown, run.names) == (("billing's answer",), ("Research Expert", "billing_agent"))
+    assert run.lines[0] == "BillingAgent: <billing's answer>"
+
+
+def test_notices_and_paths_name_no_agent():
+    notices = [
+        "Successfully transferred to Research Expert",
+        "Transferring back to supervisor",
+        "Name: transfer_back_to_supervisor",
+        "/copy/supervisor/data and tests/test_billing_agent.py, with langgraph_supervisor",
+    ]
+    assert read("\n".join(notices)).names == ()
+
+
+def test_what_varies_between_two_old_runs_is_left_out():
+    old = without_noise(read("took 1.5s\nmk00000001\n7 kept"), read("took 2.25s\n7 kept"))
+    assert (old.shown, old.shown_at_times) == ((), ("billing's answer",))
+    assert short_diff(old.lines, read("took 31.0s\n4 kept").lines) == "-7 kept\n+4 kept"
+    assert without_noise(Run("main.py"), Run("main.py", status=1)).failure
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.tuples(*[st.text("ab1 .*(\\", min_size=1, max_size=12)] * 2), max_size=1))
+def test_an_old_run_never_differs_from_itself_once_the_noise_is_known(pairs):
+    first, second = (Run("main.py", lines=tuple(pair[n] for pair in pairs)) for n in (0, 1))
+    steady = without_noise(first, second).lines
+    assert short_diff(steady, first.lines) == short_diff(steady, second.lines) == ""
+
+
+def test_scripts_are_those_that_reach_the_supervisor(tmp_path):
+    files = {
+        "shop/desk/__init__.py": "from .graph import app",
+        "shop/desk/graph.py": "app = build()\nresult = llm.invoke('?')\nbilling.invoke(state)",
+        "shop/desk/cli.py": "from . import (\n  graph,  # it\n)\nif __name__ == '__main__': go()",
+        "shop/main.py": "import os, desk as d\nfor part in d.app.stream(x): print(part)",
+        "shop/routes.py": "from desk import app\ndef chat():\n    # app.stream()\n    app.invoke()",
+        "shop/tests/test_desk.py": "import desk\ndesk.app.invoke()",
+        "blog/graph.py": "",
+        "blog/main.py": "import graph\ngraph.app.invoke()",
+    }
+    project = PythonProject(write(tmp_path, files).folder)
+    users = places.users_of(project, {"shop/desk/graph.py"})
+    assert places.scripts_among(users, project) == ["shop/desk/cli.py", "shop/main.py"]
+    unread = places.readers_not_run(users, project, {"billing"}, {"shop/main.py:2"})
+    assert unread == ("shop/routes.py:4",)
