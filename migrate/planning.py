@@ -6,13 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from codemods.knowledge.codes.files import SKIPPED_FILE
-from codemods.knowledge.codes.sites import UNREADABLE_FILE
-from codemods.model.findings import Finding, Location
 from codemods.model.options import RULES, Options
 from codemods.plan import Plan, plan_migration
 from migrate.errors import UserError
-from migrate.files.skipped import skipped_users, unreadable_sources
+from migrate.files.findings import file_findings
+from migrate.files.skipped import unreadable_sources
 from migrate.files.tree import DiskTree
 from migrate.project import Project, find_project
 from migrate.settings import unknown_name
@@ -36,13 +34,8 @@ def make_plan(tree: DiskTree, options: Options) -> Plan:
     """The migration's plan, checked, with what only the disk can add to it."""
     plan = plan_migration(tree, options)
     changes = validated(tree.project.root, plan.changes)
-    skipped = [_skipped(path, why) for path, why in skipped_users(tree) if options.selects(path)]
     unreadable = [path for path in unreadable_sources(tree) if options.selects(path)]
-    findings = [
-        *plan.findings,
-        *(_unreadable(path, tree.search.unreadable[path]) for path in unreadable),
-        *skipped,
-    ]
+    findings = [*plan.findings, *file_findings(tree, plan, options)]
     return replace(
         plan,
         changes=changes,
@@ -65,14 +58,6 @@ def other_users(plan: Plan) -> list[str]:
     known = {site.location.path for site in plan.sites}
     known |= {finding.location.path for finding in plan.blockers}
     return [path for path in plan.library_users if path not in known]
-
-
-def _unreadable(path: str, cause: str) -> Finding:
-    return UNREADABLE_FILE.at(Location(path), f"This file could not be searched: {cause}.")
-
-
-def _skipped(path: str, why: str) -> Finding:
-    return SKIPPED_FILE.at(Location(path), f"This file names the library, and is skipped: {why}.")
 
 
 def _rules(values: list[str], origin: str) -> frozenset[str]:

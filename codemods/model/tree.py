@@ -28,6 +28,11 @@ class SourceTree(Protocol):
     def containing(self, needles: Sequence[bytes], endings: tuple[str, ...]) -> list[str]:
         """Those of `paths()` with one of the endings whose bytes hold any of the needles."""
 
+    def out_of_reach(self, needle: bytes, endings: tuple[str, ...]) -> Mapping[str, str]:
+        """Files that may hold the needle and that `containing` cannot give, each with the cause:
+        behind a link out of the tree, outside a sparse checkout, or closed to this user. A path
+        that ends with a slash stands for all in that folder."""
+
 
 class MemoryTree:
     """A `SourceTree` of the given files."""
@@ -52,6 +57,9 @@ class MemoryTree:
             for path, data in self._files.items()
             if path.endswith(endings) and any(needle in data for needle in needles)
         ]
+
+    def out_of_reach(self, needle: bytes, endings: tuple[str, ...]) -> Mapping[str, str]:
+        return {}
 
 
 def folders_above(path: str) -> Iterator[str]:

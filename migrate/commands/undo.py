@@ -5,10 +5,13 @@ import os
 import sys
 
 from migrate.errors import UserError
-from migrate.project import existing_path
+from migrate.files.importers import importers
+from migrate.files.tree import DiskTree
+from migrate.project import Project, existing_path
 from migrate.reports.document import print_document
 from migrate.reports.output import Output
 from migrate.reports.text import counted
+from migrate.settings import Settings
 from migrate.writing.journal import Journal, find_journal
 from migrate.writing.transaction import EditedSince, undo
 
@@ -25,20 +28,32 @@ def run(args: argparse.Namespace) -> int:
     journal = find_journal(path if os.path.isdir(path) else os.path.dirname(path))
     if journal is None:
         raise UserError(f"nothing to undo: no apply is recorded for {path}")
+    stranded = _importers_of_added_files(journal)
     try:
         entries, edited = undo(journal).entries, []
     except EditedSince as refusal:
-        entries, edited = [], refusal.paths
+        entries, edited, stranded = [], refusal.paths, []
     restored = [entry.path for entry in entries if entry.before is not None]
     removed = [entry.path for entry in entries if entry.before is None]
     if args.format == "json":
-        fields = {"restored": restored, "removed": removed, "edited": edited}
+        fields: dict[str, object] = {"restored": restored, "removed": removed, "edited": edited}
+        fields["broken_imports"] = [{"path": path, "imports": gone} for path, gone in stranded]
         print_document("undo", str(journal.root), fields)
     elif edited:
         _print_refusal(journal, edited)
     else:
-        _print_undone(journal, restored, removed)
+        _print_undone(journal, restored, removed, stranded)
     return 1 if edited else 0
+
+
+def _importers_of_added_files(journal: Journal) -> list[tuple[str, str]]:
+    """Each file that the undo leaves as it is, with a module of the apply's that it imports."""
+    entries = journal.last().entries
+    added = [entry.path for entry in entries if entry.before is None]
+    if not added:
+        return []
+    tree, undone = DiskTree(Project(str(journal.root), (), Settings())), {e.path for e in entries}
+    return [(path, module) for module in added for path in importers(tree, module, undone)]
 
 
 def _print_refusal(journal: Journal, edited: list[str]) -> None:
@@ -51,11 +66,18 @@ def _print_refusal(journal: Journal, edited: list[str]) -> None:
         output.line(f"Or, to keep every file as it is now, delete {journal.history()[-1]}.")
 
 
-def _print_undone(journal: Journal, restored: list[str], removed: list[str]) -> None:
+def _print_undone(
+    journal: Journal, restored: list[str], removed: list[str], stranded: list[tuple[str, str]]
+) -> None:
     output = Output(sys.stdout)
     output.section((f"Undid the last apply in {journal.root}", "bold"))
     for status, paths in (("restored", restored), ("removed ", removed)):
         for path in paths:
             output.line(path, lead=f"  {status} ")
+    if stranded:
+        output.section(("Warning: these files import a module that is now gone", "bold yellow"))
+        for path, module in stranded:
+            output.line(f"{path} imports {module}", lead="  ")
+        output.line("Take those imports out, or run `migrate apply` again.")
     if earlier := len(journal.history()):
         output.section(f"`migrate undo` can go back {counted(earlier, 'more step')}.")

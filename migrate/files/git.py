@@ -6,10 +6,18 @@ import subprocess
 
 def unignored_files(root: str) -> set[str] | None:
     """Tracked files, even those that a pattern ignores, and new ones that none does."""
-    if ignored_paths(root, [root]):
+    # A pattern such as `*` matches the top of the repository too, which cannot be ignored.
+    if not os.path.exists(os.path.join(root, ".git")) and ignored_paths(root, [root]):
         return None
     listed = _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return None if listed is None else set(listed)
+
+
+def sparse_files(root: str) -> list[str]:
+    """Tracked files that a sparse checkout leaves out."""
+    tagged = _git(root, "ls-files", "-z", "-t") or []
+    flagged = (entry[2:] for entry in tagged if entry.startswith("S "))
+    return [path for path in flagged if not os.path.lexists(os.path.join(root, path))]
 
 
 def ignored_paths(top: str, paths: list[str]) -> list[str]:

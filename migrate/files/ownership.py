@@ -3,9 +3,10 @@
 import os
 import posixpath
 from collections.abc import Iterable
+from functools import cached_property
 
 from migrate.errors import UserError
-from migrate.files.git import unignored_files
+from migrate.files.git import sparse_files, unignored_files
 from migrate.files.walk import Listing
 from migrate.project import Project, repository_top
 
@@ -15,7 +16,7 @@ class Ownership:
         self._project = project
         self._listing = listing
         self._environments = tuple(f"{folder}/" for folder in listing.environments)
-        self._excluded = _matching(project.settings.exclude, listing.files, project.settings.source)
+        self._excluded = self._excluded_among([*listing.files, *listing.links])
         in_git = unignored_files(project.root) if repository_top(project.root) else None
         self.is_in_git = in_git is not None
         self._unignored = self._unignored_without_git() if in_git is None else in_git
@@ -31,18 +32,28 @@ class Ownership:
             return "git ignores it, or it is in another repository"
         return None
 
+    @cached_property
+    def absent(self) -> list[str]:
+        """The user's own files that a sparse checkout leaves out."""
+        absent = sparse_files(self._project.root) if self.is_in_git else []
+        return sorted(set(absent) - self._excluded_among(absent))
+
+    def _excluded_among(self, paths: list[str]) -> set[str]:
+        return _matching(self._project.settings.exclude, paths, self._project.settings.source)
+
     def _unignored_without_git(self) -> set[str]:
+        listed = {*self._listing.files, *self._listing.links}
         rules = {
             posixpath.dirname(path): self._read_rules(path)
             for path in self._listing.files
             if posixpath.basename(path) == ".gitignore"
         }
         if not rules:
-            return set(self._listing.files)
+            return listed
         from migrate.files.gitignore import IgnoreRules
 
         ignored = IgnoreRules(rules).ignores
-        return {path for path in self._listing.files if not ignored(path)}
+        return {path for path in listed if not ignored(path)}
 
     def _read_rules(self, path: str) -> list[str]:
         try:

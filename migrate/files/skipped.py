@@ -4,21 +4,19 @@ import os
 from collections.abc import Iterator
 from functools import lru_cache
 
-from migrate.files.tree import DiskTree
-from migrate.project import is_within
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from migrate.files.tree import LINK_OUT, DiskTree
+from migrate.project import repository_top
 
-# The front ends' endings, kept here because importing `codemods.plan` would slow a scan by a third.
-SOURCE_ENDINGS = (
-    *(".py", ".pyi", ".pyw", ".ipynb"),
-    *(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
-)
+SOURCE_ENDINGS = (*PYTHON_ENDINGS, *SCRIPT_ENDINGS)
 FRAMEWORK_NAME = b"langgraph"
 LIBRARY_NAMES = (b"langgraph_supervisor", b"@langchain/langgraph-supervisor")
 
 
 def is_unrelated(tree: DiskTree) -> bool:
     """Whether every source, skipped or not, could be read and has no word of LangGraph."""
-    return not _naming_framework(tree) and not tree.search.unreadable
+    may_be_sparse = os.path.exists(f"{repository_top(tree.project.root)}/.git/info/sparse-checkout")
+    return not (_naming_framework(tree) or tree.search.unreadable or may_be_sparse)
 
 
 def skipped_users(tree: DiskTree) -> Iterator[tuple[str, str]]:
@@ -27,7 +25,7 @@ def skipped_users(tree: DiskTree) -> Iterator[tuple[str, str]]:
     users = {p for name in LIBRARY_NAMES for p in tree.search.holding(name, related, keep=False)}
     for path in users:
         if path in tree.listing.links:
-            yield path, "it is a link out of the project"
+            yield path, LINK_OUT
         elif why := tree.ownership.why_skipped(path):
             yield path, why
 
@@ -45,7 +43,7 @@ def unsearched_folders(tree: DiskTree) -> dict[str, str]:
         **dict.fromkeys(listing.environments, "virtual environment"),
         **{
             path: "link out of the project"
-            for path, target in _links_out(tree).items()
+            for path, target in tree.links_out.items()
             if os.path.isdir(target)
         },
         **listing.unreadable,
@@ -55,12 +53,6 @@ def unsearched_folders(tree: DiskTree) -> dict[str, str]:
 
 @lru_cache(maxsize=1)
 def _naming_framework(tree: DiskTree) -> list[str]:
-    links = [path for path, target in _links_out(tree).items() if os.path.isfile(target)]
+    links = [path for path, target in tree.links_out.items() if os.path.isfile(target)]
     sources = [path for path in (*tree.listing.files, *links) if path.endswith(SOURCE_ENDINGS)]
     return tree.search.holding(FRAMEWORK_NAME, sources, keep=False)
-
-
-def _links_out(tree: DiskTree) -> dict[str, str]:
-    root = tree.project.root
-    targets = {path: os.path.realpath(os.path.join(root, path)) for path in tree.listing.links}
-    return {path: target for path, target in targets.items() if not is_within(target, root)}

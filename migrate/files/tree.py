@@ -1,11 +1,12 @@
 """The `SourceTree` of a project on disk."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from codemods.model.tree import UnreadableFile
+from codemods.model.tree import UnreadableFile, folders_above
 from migrate.files.search import Search
 from migrate.files.walk import Listing
 from migrate.project import Project, is_within
@@ -19,6 +20,7 @@ MAX_SOURCE_BYTES = 2 * MEBIBYTE
 MAX_DATA_BYTES = 64 * MEBIBYTE
 DATA_ENDINGS = (".ipynb", ".json", ".lock", ".yaml")
 LEAST_TELLING_BYTES = 5
+LINK_OUT = "it is a link out of the project"
 
 
 class DiskTree:
@@ -28,6 +30,8 @@ class DiskTree:
         self.project = project
         self.listing = Listing(project.root)
         self.search = Search(project.root)
+        # The files that were asked for and are there, but could not be given.
+        self.refused: dict[str, str] = {}
         self._contents: dict[str, bytes] = {}
         self._holders: dict[tuple[str, ...], dict[bytes, list[str]]] = {}
 
@@ -50,7 +54,13 @@ class DiskTree:
 
     def read(self, path: str) -> bytes:
         if path not in self._contents:
-            self._contents[path] = self.search.kept.get(path) or self._read(path)
+            try:
+                _require_utf8_name(path)
+                self._contents[path] = self.search.kept.get(path) or self._read(path)
+            except UnreadableFile as error:
+                if self.exists(path):
+                    self.refused[path] = str(error)
+                raise
         return self._contents[path]
 
     def containing(self, needles: Sequence[bytes], endings: tuple[str, ...]) -> list[str]:
@@ -58,6 +68,35 @@ class DiskTree:
         if len(needles) > 2 and len(shared) >= LEAST_TELLING_BYTES:
             self._holding(shared, endings)  # One pass over all files narrows the others.
         return sorted({path for needle in needles for path in self._holding(needle, endings)})
+
+    def out_of_reach(self, needle: bytes, endings: tuple[str, ...]) -> dict[str, str]:
+        return dict(sorted(self._out_of_reach(needle, endings)))
+
+    def _out_of_reach(self, needle: bytes, endings: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+        for path, target in self.links_out.items():
+            if self.ownership.why_skipped(path):
+                continue
+            if os.path.isfile(target):
+                if path.endswith(endings) and self.search.holding(needle, [path], keep=False):
+                    yield path, LINK_OUT
+            elif any(
+                name.endswith(endings) for _, _, top in islice(os.walk(target), 1) for name in top
+            ):
+                yield f"{path}/", LINK_OUT
+        for path in self.ownership.absent:
+            if path.endswith(endings):
+                missing = [f"{f}/" for f in folders_above(path) if not self.exists(f)]
+                yield missing[-1] if missing else path, "it is outside the sparse checkout"
+        for path, cause in self.search.unreadable.items():
+            if path.endswith(endings) and not self.ownership.why_skipped(path):
+                yield path, cause
+
+    @cached_property
+    def links_out(self) -> dict[str, str]:
+        """With their targets."""
+        root = self.project.root
+        targets = {path: os.path.realpath(os.path.join(root, path)) for path in self.listing.links}
+        return {path: target for path, target in targets.items() if not is_within(target, root)}
 
     def _holding(self, needle: bytes, endings: tuple[str, ...]) -> list[str]:
         if endings not in self._holders:
@@ -83,3 +122,11 @@ class DiskTree:
                 return file.read()
         except OSError as error:
             raise UnreadableFile(error.strerror or str(error)) from error
+
+
+def _require_utf8_name(path: str) -> None:
+    """No import can spell such a name, and no report or patch can hold it."""
+    try:
+        path.encode()
+    except UnicodeError as error:
+        raise UnreadableFile("its name is not UTF-8") from error

@@ -38,13 +38,17 @@ def as_listed(paused: Paused, status: Status) -> Outcome:
 
 
 def convert(store: Store, app: App, backups: Backups, paused: Paused) -> Outcome:
-    run = paused.run
     if paused.obstacle:
         return as_listed(paused, "left")
     try:
-        added = Conversion(store, app, run).snapshots
+        return _convert(store, app, backups, paused)
     except (NotConvertibleError, UnreadableError) as error:
         return Outcome("left", f"{error}. {FINISH_ON_OLD}")
+
+
+def _convert(store: Store, app: App, backups: Backups, paused: Paused) -> Outcome:
+    run = paused.run
+    added = Conversion(store, app, run).snapshots
     if not added:
         return Outcome("unchanged", "the migrated app resumes it as it is.")
     if not run.is_stopped and _age(paused) < QUIET_TIME:

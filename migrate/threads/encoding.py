@@ -54,7 +54,10 @@ def unpack(kind: str, data: bytes | None) -> Any:
 
 def pack(value: Any) -> bytes:
     options = ormsgpack.OPT_NON_STR_KEYS | ormsgpack.OPT_PASSTHROUGH_DATACLASS
-    return ormsgpack.packb(value, default=_extension, option=options)
+    try:
+        return ormsgpack.packb(value, default=_extension, option=options)
+    except ormsgpack.MsgpackEncodeError as error:
+        raise UnreadableError(f"its state cannot be encoded ({error})") from error
 
 
 def _extension(value: Packed) -> ormsgpack.Ext:

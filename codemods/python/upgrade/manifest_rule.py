@@ -14,6 +14,7 @@ from codemods.knowledge.codes import upgrade as codes
 from codemods.model.findings import Location
 from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
+from codemods.python.notebooks import NotebookDocument
 from codemods.python.project import External, Project
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents
@@ -22,6 +23,7 @@ from codemods.python.upgrade.floors import FIRST_V1, HELPER_FLOORS, LIBRARY
 from codemods.python.upgrade.manifests.locks import in_folder
 from codemods.python.upgrade.manifests.mentions import mentions, script_mentions
 from codemods.python.upgrade.manifests.model import Declaration, Edits, Manifest
+from codemods.python.upgrade.manifests.text import searchable
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
 from codemods.python.upgrade.versions import lower_bound, stays_below
 
@@ -39,13 +41,12 @@ class ManifestRule:
         self._edits: defaultdict[Manifest, Edits] = defaultdict(Edits)
         self._planned: list[Subproject] = []
         self._users: dict[Subproject, list[str]] = defaultdict(list)
-        for path in workspace.tree.containing(
-            [_LIBRARY_MODULE.encode()], (".py", ".pyw", ".ipynb")
-        ):
-            if self._imports_library(path):
-                for subproject in subprojects.serving(path):
-                    for served in (subproject, *subprojects.sharing(subproject)):
-                        self._users[served].append(path)
+        needle, endings = _LIBRARY_MODULE.encode(), (".py", ".pyw", ".ipynb")
+        users = filter(self._imports_library, workspace.tree.containing([needle], endings))
+        for path in (*users, *workspace.tree.out_of_reach(needle, endings)):
+            for subproject in subprojects.serving(path):
+                for served in (subproject, *subprojects.sharing(subproject)):
+                    self._users[served].append(path)
 
     def plan(self, subproject: Subproject, new_packages: set[str], *, is_held: bool) -> None:
         self._planned.append(subproject)
@@ -119,7 +120,7 @@ class ManifestRule:
         )
 
     def _report_kept(self, subproject: Subproject, user: str) -> None:
-        message = f"The library stays here, because {user} still imports it."
+        message = f"The library stays here, because {user} may still need it."
         kept = (d for d in subproject.declarations if d.name == LIBRARY)
         self._workspace.report(*(codes.LIBRARY_KEPT.at(d.location, message) for d in kept))
 
@@ -187,10 +188,13 @@ class ManifestRule:
     def _imports_library(self, path: str) -> bool:
         try:
             data = self._workspace.read(path)
-            if _LIBRARY_MODULE.encode() not in data:
+            if _LIBRARY_MODULE not in searchable(data):
                 return False
             module = Module(path, data)
         except UnreadableFile:
+            return True
+        skipped = module.document.skipped if isinstance(module.document, NotebookDocument) else []
+        if any(_LIBRARY_MODULE in cell.text and "import" in cell.text for cell, _ in skipped):
             return True
         names = [alias.name for node in module.nodes(ast.Import) for alias in node.names]
         names += [node.module or "" for node in module.nodes(ast.ImportFrom) if not node.level]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from codemods.knowledge.codes import upgrade as codes
+from codemods.knowledge.codes.files import unread_notes
 from codemods.model.findings import Location
 from codemods.model.options import Options
 from codemods.model.sites import Site
@@ -67,8 +68,11 @@ class Upgrade:
             ReactWorker(self._project, editors, maker).convert(keep_tool_errors=keep)
 
     def edit_manifests(self, changed_paths: Iterable[str]) -> None:
-        if "manifests" not in self._options.rules:
-            return
+        if "manifests" in self._options.rules:
+            self._edit_manifests(changed_paths)
+        self._workspace.report(*unread_notes(self._project.unreadable, self._workspace.findings))
+
+    def _edit_manifests(self, changed_paths: Iterable[str]) -> None:
         self._lift(changed_paths)
         if "supervisor" not in self._options.rules:
             # An earlier run may have left the manifests for this one.

@@ -92,7 +92,7 @@ class ManifestRule:
 
     def keep_library(self, path: str, users: list[str]) -> None:
         if manifest := self._manifest(path):
-            message = f"The library stays here, because {users[0]} still needs it."
+            message = f"The library stays here, because {users[0]} may still need it."
             self._workspace.report(codes.LIBRARY_KEPT.at(manifest.location(LIBRARY), message))
 
     def write(self) -> None:

@@ -4,6 +4,8 @@ import posixpath
 from collections import defaultdict
 
 from codemods.knowledge.codes import upgrade as codes
+from codemods.knowledge.codes.files import unread_notes
+from codemods.model.files import SCRIPT_ENDINGS
 from codemods.model.findings import Location
 from codemods.model.options import Options
 from codemods.model.workspace import Workspace
@@ -64,6 +66,10 @@ class Upgrade:
             for manifest in group:
                 rule.lift(manifest, from_before_1=manifest in old)
             rule.write()
+        if written:
+            self._workspace.report(
+                *unread_notes(self._project.unreadable, self._workspace.findings)
+            )
 
     def _move_imports(self, current: Project, manifests: list[str]) -> None:
         if not manifests:
@@ -89,13 +95,14 @@ class Upgrade:
 
     def _settle_library(self, rule: ManifestRule, left: Uses, changed: set[str | None]) -> None:
         packages = self._packages
+        needing = {*left.files, *self._project.tree.out_of_reach(LIBRARY.encode(), SCRIPT_ENDINGS)}
         for manifest in self._project.tree.containing([LIBRARY.encode()], ("package.json",)):
             folder = posixpath.dirname(manifest)
             is_ours = manifest in changed or self._options.selects(manifest)
             if not is_ours or LIBRARY not in versions.declared(packages, manifest):
                 continue
             users = sorted(
-                p for p in left.files if versions.declaring(packages, p, LIBRARY) == manifest
+                p for p in needing if versions.declaring(packages, p, LIBRARY) == manifest
             )
             if users and manifest in changed:
                 rule.keep_library(manifest, users)

@@ -4,10 +4,9 @@ import random
 
 import pytest
 
-from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from codemods.model.tree import MemoryTree, UnreadableFile
 from migrate.files import search
-from migrate.files.skipped import SOURCE_ENDINGS, skipped_users, unsearched_folders
+from migrate.files.skipped import skipped_users, unsearched_folders
 from migrate.files.tree import MAX_SOURCE_BYTES
 from tests.migrate.sandbox import APP
 
@@ -139,7 +138,3 @@ def test_any_run_of_searches_agrees_with_a_plain_one(sandbox, monkeypatch, chunk
         assert on_disk.containing(needles, endings) == in_memory.containing(needles, endings)
     assert {path: on_disk.read(path) for path in files} == files
     assert sum(map(len, on_disk.search.kept.values())) <= room
-
-
-def test_the_quick_scan_covers_every_front_end():
-    assert set(SOURCE_ENDINGS) == {*PYTHON_ENDINGS, *SCRIPT_ENDINGS}

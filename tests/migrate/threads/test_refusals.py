@@ -150,3 +150,14 @@ def test_one_refusal_does_not_stop_the_others(sqlite, threads):
     assert (result.status, statuses(result)) == (1, {"a": "left", "b": "converted"})
     thread.send(new, RETRY)
     assert thread.done == ["reserve", "receipt"]
+
+
+def test_a_thread_that_cannot_be_encoded_does_not_stop_the_others(database, threads):
+    odd, _ = paused(database, "a")
+    stored = database.saver.get_tuple(odd.config)
+    metadata = {**stored.metadata, "account": 2**70}
+    database.saver.put(stored.parent_config, stored.checkpoint, metadata, {})
+    _, new = paused(database, "b")
+    result = threads(database, "--convert", apps=[new])
+    assert (result.status, statuses(result)) == (1, {"a": "left", "b": "converted"})
+    assert "cannot be encoded" in result.document["threads"][0]["reason"]
