@@ -1,9 +1,9 @@
-"""Write the table of the lowest releases that install beside the migrated code.
+"""Write the table of the releases that install beside the migrated code.
 
-Usage: python scripts/release_floors.py   (needs `uv` on PATH, and a package index)
+Usage: python -m scripts.release_floors   (needs `uv` on PATH, and a package index)
 
-For each package it records the release from which on every one admits LangChain 1.x, and the
-lower bounds that this release puts on other packages.
+For each package it records the release from which on every one admits LangChain 1.x, and the newest
+release, each with what it requires.
 """
 
 import importlib.metadata
@@ -15,13 +15,15 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from codemods.python.upgrade.floors import HELPER_FLOORS
-from codemods.python.upgrade.versions import lower_bound
+from codemods.python.upgrade.floors import FIRST_THAT_WORKS, HELPER_FLOORS, STEP_LIMIT_GONE
 
 TABLE = Path(__file__).parent.parent / "codemods/python/upgrade/floors.json"
 PYTHON = "3.11"
 OLD_STACK = ["langchain<1,>=0.3", "langchain-core<1,>=0.3", "langgraph<1,>=0.3"]
-NEW_STACK = [f"{name}>={floor}" for name, floor in HELPER_FLOORS.items()]
+NEW_STACK = [
+    *(f"{name}>={floor}" for name, floor in HELPER_FLOORS.items()),
+    f"langgraph>={STEP_LIMIT_GONE}",
+]
 # What `langchain` itself installs. These are resolved together, so that their floors agree.
 CORE = [
     "langchain-core",
@@ -41,34 +43,35 @@ BUILT_ON_CORE = [
     "langchain-deepseek",
     "langchain-exa",
     "langchain-experimental",
+    "langchain-fireworks",
     "langchain-google-community",
     "langchain-google-genai",
     "langchain-google-vertexai",
     "langchain-groq",
     "langchain-huggingface",
     "langchain-mcp-adapters",
+    "langchain-milvus",
     "langchain-mistralai",
     "langchain-mongodb",
+    "langchain-neo4j",
+    "langchain-nvidia-ai-endpoints",
     "langchain-ollama",
     "langchain-openai",
+    "langchain-pinecone",
     "langchain-postgres",
     "langchain-qdrant",
     "langchain-tavily",
     "langchain-text-splitters",
+    "langchain-xai",
     "langgraph-api",
     "langgraph-checkpoint-mongodb",
     "langgraph-checkpoint-postgres",
+    "langgraph-checkpoint-redis",
     "langgraph-checkpoint-sqlite",
     "langgraph-supervisor",
     "langgraph-swarm",
     "langmem",
 ]
-# Earlier releases of these resolve beside 1.x, but use parts of it that are gone.
-FIRST_THAT_WORKS = {
-    "langchain-community": "0.4",
-    "langchain-text-splitters": "1.0.0",
-    "langgraph-supervisor": "0.0.31",
-}
 # Releases with no upper bounds resolve however old they are. They are not followed further back.
 MAX_STEPS_BACK = 8
 
@@ -101,31 +104,40 @@ def floor_of(package: str) -> str:
     return floor
 
 
-def lower_bounds(distribution: importlib.metadata.Distribution) -> dict[str, str]:
+def needs_of(distribution: importlib.metadata.Distribution) -> dict[str, str]:
     environment = {"python_version": PYTHON, "python_full_version": f"{PYTHON}.0", "extra": ""}
     return {
-        canonicalize_name(requirement.name): str(bound)
+        canonicalize_name(requirement.name): str(requirement.specifier)
         for requirement in map(Requirement, distribution.requires or [])
+        if requirement.specifier
         if not requirement.marker or requirement.marker.evaluate(environment)
-        if (bound := lower_bound(requirement.specifier))
     }
+
+
+def rows(versions: dict[str, str]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        pins = [f"{name}=={version}" for name, version in versions.items()]
+        install = ["uv", "pip", "install", "-q", "--no-deps", "--no-config", "--target", folder]
+        subprocess.run([*install, *pins], check=True)
+        installed = importlib.metadata.distributions(path=[folder])
+        needs = {str(canonicalize_name(d.name)): needs_of(d) for d in installed}
+    return ",\n".join(
+        f'"{name}": ' + json.dumps({"version": version, "needs": dict(sorted(needs[name].items()))})
+        for name, version in sorted(versions.items())
+    )
 
 
 def main() -> None:
     core = resolve([*NEW_STACK, *(f"{name}>0" for name in CORE)], "--resolution=lowest-direct")
-    floors = {name: core[name] for name in ("langchain", *CORE)}
-    floors |= {package: floor_of(package) for package in BUILT_ON_CORE}
-    with tempfile.TemporaryDirectory() as folder:
-        pins = [f"{name}=={floor}" for name, floor in floors.items()]
-        install = ["uv", "pip", "install", "-q", "--no-deps", "--no-config", "--target", folder]
-        subprocess.run([*install, *pins], check=True)
-        installed = importlib.metadata.distributions(path=[folder])
-        needs = {str(canonicalize_name(d.name)): lower_bounds(d) for d in installed}
-    rows = (
-        f"{json.dumps(name)}: {json.dumps({'floor': floor, 'needs': needs[name]}, sort_keys=True)}"
-        for name, floor in sorted(floors.items())
-    )
-    TABLE.write_text("{\n" + ",\n".join(rows) + "\n}\n")
+    lowest = {name: core[name] for name in ("langchain", *CORE)}
+    core = resolve(NEW_STACK)
+    newest = {name: core[name] for name in lowest}
+    newest_stack = [f"{name}=={version}" for name, version in newest.items()]
+    for package in BUILT_ON_CORE:
+        lowest[package] = floor_of(package)
+        if found := resolve([*newest_stack, f"{package}>={lowest[package]}"]).get(package):
+            newest[package] = found
+    TABLE.write_text(f'{{"lowest": {{\n{rows(lowest)}\n}},\n"newest": {{\n{rows(newest)}\n}}}}\n')
 
 
 if __name__ == "__main__":

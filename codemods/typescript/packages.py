@@ -1,18 +1,18 @@
 """The package.json and tsconfig.json files around a script, and the file that an import means."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+import pyjson5
+
+from codemods.knowledge.formats import load_yaml
 from codemods.model.files import SCRIPT_ENDINGS
 from codemods.model.tree import SourceTree, UnreadableFile, folders_above
 
 Json = dict[str, Any]
-JSONC_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.S)
-TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])', re.S)
 BUILD_FOLDER = re.compile(r"(^|/)(dist|build|lib|out)/((esm|cjs)/)?")
 SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 
@@ -46,14 +46,13 @@ class Packages:
             return ""
 
     def json(self, path: str) -> Json:
-        """The file's object, comments allowed. Empty if it has none: its own rule reports that."""
+        """The object in a JSON5 or YAML file. Empty if it has none: its own rule reports that."""
         if path not in self._json:
             try:
-                content = self.text(path)
-                for extras in (JSONC_EXTRAS, TRAILING_COMMA):
-                    content = extras.sub(lambda match: match[1] or "", content)
-                data = json.loads(content)
-            except (ValueError, RecursionError):
+                data = (load_yaml if path.endswith((".yaml", ".yml")) else pyjson5.decode)(
+                    self.text(path)
+                )
+            except (ValueError, RecursionError, pyjson5.Json5Exception):
                 data = None
             self._json[path] = data if isinstance(data, dict) else {}
         return self._json[path]

@@ -70,7 +70,7 @@ class App:
             "graph": graph.number,
             "namespace": snapshot.key.namespace,
             "checkpoint": _text(pack(snapshot.checkpoint)),
-            "metadata": snapshot.metadata,
+            "metadata": _text(pack(snapshot.metadata)),
             "interrupts": [
                 [write.task, write.channel, write.kind, _text(write.data)]
                 for write in snapshot.writes

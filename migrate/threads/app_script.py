@@ -46,9 +46,9 @@ def pending(graphs: list[Any], stored: dict[str, Any]) -> dict[str, list[str]]:
     def load(kind: str, data: str) -> Any:
         return saver.serde.loads_typed((kind, base64.b64decode(data)))
 
-    checkpoint = load("msgpack", stored["checkpoint"])
+    checkpoint, metadata = (load("msgpack", stored[part]) for part in ("checkpoint", "metadata"))
     where: Any = {"configurable": {"thread_id": "trial", "checkpoint_ns": stored["namespace"]}}
-    saved = saver.put(where, checkpoint, stored["metadata"], checkpoint["channel_versions"])
+    saved = saver.put(where, checkpoint, metadata, checkpoint["channel_versions"])
     for task, channel, kind, data in stored["interrupts"]:
         saver.put_writes(saved, [(channel, load(kind, data))], task)
     # With a saver in the config, a graph takes the namespace for its own, as a subgraph does.

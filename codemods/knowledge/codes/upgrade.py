@@ -7,7 +7,7 @@ PINS_LIFTED = Code(
     "pins-lifted",
     "note",
     "These requirements are raised, because the migrated code needs LangChain 1.x.",
-    "Install them and run your tests. If you pin exact versions, pin the ones that you tested.",
+    "Install them and run your tests.",
 )
 LOCK_STALE = Code(
     "SM302",
@@ -58,6 +58,13 @@ PYTHON_RAISED = Code(
     "LangChain 1.x needs Python 3.10, so the project now asks for that.",
     "Take older versions out of your images and your CI matrix.",
 )
+INTEGRATION_BREAKS = Code(
+    "SM309",
+    "integration-breaks",
+    "blocker",
+    "This code needs a release of another package that does not work on LangChain 1.x.",
+    "Move to that package's newer interface first, then run `migrate apply` again.",
+)
 NO_NEW_HOME = Code(
     "SM310",
     "no-new-home",
@@ -71,6 +78,13 @@ OLD_PATH_NOT_FOLLOWED = Code(
     "note",
     "This may reach a path that LangChain 1.x removed, in a way that cannot be rewritten.",
     "Name the new path.",
+)
+MODULE_RESOLUTION = Code(
+    "SM312",
+    "module-resolution",
+    "note",
+    "With this `moduleResolution`, TypeScript cannot find what the migrated code imports.",
+    "Set it to `bundler`, `node16` or `nodenext`, with a `module` that suits it.",
 )
 TOOL_ERRORS_KEPT = Code(
     "SM320",
@@ -91,9 +105,9 @@ RECURSION_LIMIT = Code(
     "SM322",
     "recursion-limit",
     "note",
-    "The default recursion limit was 25 steps and is now about 10,000, so an agent that loops "
-    "runs far longer before it stops.",
-    'Pass `{"recursion_limit": 25}` in the config of each call, or a limit that suits the app.',
+    "This graph was stopped after 25 steps by default. From langgraph 1.0.6, a loop in it runs for "
+    "about 10,000.",
+    "To keep the limit, add `.with_config(recursion_limit=25)`.",
 )
 DEFAULT_CHANGED = Code(
     "SM323",

@@ -22,6 +22,17 @@ def imported_files(project: Project, modules: Iterable[Module]) -> list[Module]:
     return list(found)
 
 
+def importing_files(project: Project, modules: Iterable[Module]) -> list[Module]:
+    """These files, and those that import them, however indirectly."""
+    found = dict.fromkeys(modules)
+    pending = list(found)
+    while pending:
+        new = [module for module in project.importers(pending.pop().path) if module not in found]
+        found |= dict.fromkeys(new)
+        pending += new
+    return list(found)
+
+
 def contents(project: Project, path: str) -> bytes:
     """For a search. Whatever needs the code of a file that cannot be read reports that."""
     try:

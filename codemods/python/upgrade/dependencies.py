@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from codemods.knowledge.codes import upgrade as codes
@@ -10,16 +11,24 @@ from codemods.model.workspace import Workspace
 from codemods.python.upgrade.floors import (
     COMPANIONS,
     CORE,
+    FIRST_THAT_WORKS,
     HELPER_FLOORS,
     LIBRARY,
     PYTHON_FLOOR,
+    Table,
     floors_for,
     is_family,
     releases,
 )
 from codemods.python.upgrade.manifests.model import MAIN, Declaration, Edits, Manifest
 from codemods.python.upgrade.subprojects import Subproject
-from codemods.python.upgrade.versions import has_upper_bound, lower_bound, raised, stays_below
+from codemods.python.upgrade.versions import (
+    has_upper_bound,
+    is_exact,
+    lower_bound,
+    raised,
+    stays_below,
+)
 
 
 class DependencyChange:
@@ -31,17 +40,30 @@ class DependencyChange:
         subproject: Subproject,
         edits: defaultdict[Manifest, Edits],
         needed: set[str],
+        integrations: dict[str, Version],
         *,
         is_held: bool,
     ) -> None:
+        """The new code imports the `needed` packages. `integrations` fail below their versions."""
         self._workspace, self._subproject, self._edits = workspace, subproject, edits
-        self._needed = needed
+        self._needed, self._is_held = needed, is_held
         self._declared = [(m, d) for m in subproject.manifests for d in m.declarations]
-        self.floors = floors_for(needed)
         # A project that is on 1.x has provider packages that fit it.
-        if is_held:
-            self.floors = floors_for({*needed, *(d.name for d in subproject.declarations)})
-        self._is_held = is_held
+        related = {d.name for d in subproject.declarations} if is_held else set()
+        self.floors = floors_for(needed | related) | integrations
+        # An open requirement is met by the old release too, and an installer would leave that.
+        self._must_say_floor = {*needed, *integrations, *(FIRST_THAT_WORKS if is_held else ())}
+        self._table: Table = "lowest"
+        exact = [d for _, d in self._declared if is_exact(d.specifier)]
+        self._is_frozen = any(d.name == "langgraph-prebuilt" for d in exact)
+        # An old release often fails beside the newest of what it needs, as langgraph 1.0 does
+        # beside langgraph-prebuilt 1.0.13. Only a frozen list keeps those out.
+        if not self._is_frozen and any(is_family(d.name) and self._blocks(d) for d in exact):
+            self._table = "newest"
+            capped = {d.name for _, d in self._declared if has_upper_bound(d.specifier)}
+            for name, version in floors_for(needed | capped, "newest").items():
+                if name in capped | needed:
+                    self.floors[name] = max(version, self.floors.get(name, version))
 
     def drop_library(self) -> None:
         for manifest, declaration in self._declared:
@@ -57,14 +79,23 @@ class DependencyChange:
             anchors = self._anchors(name)
             for manifest, anchor in anchors:
                 if not self._installs(manifest, anchor.group, name):
-                    self._edits[manifest].added.setdefault(anchor, {})[name] = specifier
+                    pin = self._new_pin(name) if is_exact(anchor.specifier) else None
+                    self._edits[manifest].added.setdefault(anchor, {})[name] = pin or specifier
             if not anchors and not self._subproject.declares(name):
                 homeless.append(name + specifier)
         return homeless
 
     def lift_pins(self) -> None:
-        lifted = {d.name for m, d in self._declared if self._lift(m, d)}
-        companions = {companion for name in lifted for companion in COMPANIONS.get(name, ())}
+        moving = [(m, d) for m, d in self._declared if self._must_move(m, d)]
+        companions = {name for _, d in moving for name in COMPANIONS.get(d.name, ())}
+        for manifest, declaration in moving:
+            name, floor = declaration.name, self.floors[declaration.name]
+            keeps_form = is_exact(declaration.specifier) and name not in companions
+            self._edits[manifest].lifted[declaration] = (
+                f"=={floor}"
+                if keeps_form and self._fits(name, floor, self._table)
+                else raised(declaration.specifier, floor)
+            )
         for manifest, declaration in self._declared:
             bound = lower_bound(declaration.specifier)
             if declaration.name in companions and bound and has_upper_bound(declaration.specifier):
@@ -93,16 +124,42 @@ class DependencyChange:
                 finding = codes.PYTHON_RAISED.at(python.location)
             self._workspace.report(finding)
 
-    def _lift(self, manifest: Manifest, declaration: Declaration) -> bool:
+    def _must_move(self, manifest: Manifest, declaration: Declaration) -> bool:
         floor = self.floors.get(declaration.name)
         if not floor or declaration.is_url or declaration in self._edits[manifest].dropped:
             return False
-        # An open requirement is met by the old release too, so pip would leave that installed.
-        is_imported = declaration.name in self._needed and not declaration.is_constraint
-        too_open = is_imported and (lower_bound(declaration.specifier) or Version("0")) < floor
-        if not (too_open or stays_below(declaration.specifier, floor)):
-            return False
-        self._edits[manifest].lifted[declaration] = raised(declaration.specifier, floor)
+        too_open = (
+            declaration.name in self._must_say_floor
+            and not declaration.is_constraint
+            and (lower_bound(declaration.specifier) or Version("0")) < floor
+        )
+        return too_open or self._blocks(declaration)
+
+    def _blocks(self, declaration: Declaration) -> bool:
+        floor = self.floors.get(declaration.name)
+        return floor is not None and stays_below(declaration.specifier, floor)
+
+    def _new_pin(self, name: str) -> str | None:
+        """An exact version, where one is known to go with the project's other pins."""
+        table: Table = "lowest" if self._is_frozen else "newest"
+        release = releases(table).get(name)
+        if not release or release.version < self.floors[name]:
+            return None
+        return f"=={release.version}" if self._fits(name, release.version, table) else None
+
+    def _fits(self, name: str, version: Version, table: Table) -> bool:
+        """False where the release is known to refuse another of the project's requirements."""
+        release = releases(table).get(name)
+        needs = release.needs if release and release.version == version else {}
+        for _, other in self._declared:
+            wanted = SpecifierSet(needs.get(other.name, ""))
+            least, start = lower_bound(wanted) or Version("0"), lower_bound(other.specifier)
+            if self._blocks(other):
+                start = self.floors[other.name]
+            elif stays_below(other.specifier, least):
+                return False
+            if start and stays_below(wanted, start):
+                return False
         return True
 
     def _may_block(self, declaration: Declaration) -> bool:
@@ -112,7 +169,13 @@ class DependencyChange:
         if declaration.is_url:
             return is_family(name)
         is_known = name in releases() or any(name in names for names in COMPANIONS.values())
-        return is_family(name) and not is_known and has_upper_bound(declaration.specifier)
+        builds_on_it = is_family(name) or any(
+            lock.builds_on_langchain(name) for lock in self._subproject.locks
+        )
+        is_raised = name in self._must_say_floor
+        return (
+            builds_on_it and not (is_known or is_raised) and has_upper_bound(declaration.specifier)
+        )
 
     def _anchors(self, name: str) -> list[tuple[Manifest, Declaration]]:
         """The new code runs wherever the library was installed, and old code beside LangChain."""

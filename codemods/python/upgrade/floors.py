@@ -1,12 +1,16 @@
-"""The lowest releases that the migrated code runs on, and those that install beside them."""
+"""The releases that the migrated code runs on, and those that install beside them."""
 
 import json
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypedDict
+from typing import Literal
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
+
+from codemods.python.upgrade.versions import lower_bound
 
 LIBRARY = "langgraph-supervisor"
 # The lowest releases on which the emitted helpers pass their tests. After a change, run
@@ -18,40 +22,56 @@ COMPANIONS = {
     "boto3": ("botocore", "s3transfer"),
     "grpcio": ("grpcio-status", "grpcio-tools"),
     "langgraph-api": (
-        *("langgraph-cli", "langgraph-runtime-inmem"),
+        *("grpcio", "langgraph-cli", "langgraph-runtime-inmem"),
         *(f"langgraph-checkpoint-{store}" for store in ("mongodb", "postgres", "redis", "sqlite")),
     ),
     "pydantic": ("pydantic-core",),
 }
+# Earlier releases of these resolve beside 1.x, but use parts of it that are gone.
+FIRST_THAT_WORKS = {
+    "langchain-community": "0.4",
+    "langchain-mcp-adapters": "0.1.11",
+    "langchain-text-splitters": "1.0.0",
+    LIBRARY: "0.0.31",
+}
+# The default recursion limit was 25 before this release of langgraph, which is also the first
+# that heeds a limit of 25 that is bound to an agent.
+OLD_STEP_LIMIT, STEP_LIMIT_GONE = 25, Version("1.0.6")
 CORE = ("langchain", "langchain-core", "langgraph")
 FIRST_V1 = Version("1.0.0a0")
 PYTHON_FLOOR = Version("3.10")
 
 
-class Release(TypedDict):
-    floor: str
+# The lowest releases that install together, or the newest when the table was written.
+Table = Literal["lowest", "newest"]
+
+
+@dataclass(frozen=True)
+class Release:
+    version: Version
     needs: dict[str, str]
 
 
 @cache
-def releases() -> dict[str, Release]:
-    table: dict[str, Release] = json.loads(Path(__file__).with_name("floors.json").read_bytes())
-    return table
+def releases(table: Table = "lowest") -> dict[str, Release]:
+    rows = json.loads(Path(__file__).with_name("floors.json").read_bytes())[table]
+    return {name: Release(Version(row["version"]), row["needs"]) for name, row in rows.items()}
 
 
 def is_family(package: str) -> bool:
     return package.startswith(("langchain", "langgraph"))
 
 
-def floors_for(packages: Iterable[str]) -> dict[str, Version]:
+def floors_for(packages: Iterable[str], table: Table = "lowest") -> dict[str, Version]:
     """The floor of each of these packages that has one, and of all that they bring along."""
     floors: dict[str, Version] = {}
-    pending = [(name, "0") for name in packages if name in releases()]
+    pending = [(name, "") for name in packages if name in releases(table)]
     while pending:
-        name, needed = pending.pop()
-        release = releases().get(name)
+        name, specifier = pending.pop()
+        release = releases(table).get(name)
         if release and name not in floors:
-            floors[name] = Version(HELPER_FLOORS.get(name, release["floor"]))
-            pending += release["needs"].items()
-        floors[name] = max(floors.get(name, Version(needed)), Version(needed))
+            floors[name] = release.version
+            pending += release.needs.items()
+        if needed := lower_bound(SpecifierSet(specifier)):
+            floors[name] = max(floors.get(name, needed), needed)
     return floors

@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents, imported_files
-from codemods.python.upgrade.floors import CORE, FIRST_V1, LIBRARY, releases
+from codemods.python.upgrade.floors import CORE, FIRST_V1, LIBRARY, STEP_LIMIT_GONE, releases
 from codemods.python.upgrade.manifests.model import Declaration
 from codemods.python.upgrade.moved_imports import may_import_moved, relies_on_removed_path
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
@@ -16,8 +16,6 @@ from codemods.python.upgrade.versions import lower_bound, stays_below
 _PREBUILT = "langgraph-prebuilt"
 # The first two 1.x releases of langgraph-prebuilt still sent a tool's exception to the model.
 _NEW_FROM = {**dict.fromkeys(CORE, FIRST_V1), _PREBUILT: Version("1.0.2")}
-# The default recursion limit was this until that release of langgraph.
-OLD_STEP_LIMIT, _STEP_LIMIT_GONE = 25, Version("1.0.6")
 _ONLY_IN_V1 = re.compile(
     rb"from langchain(?:_classic|\.messages|\.agents\.middleware)\b"
     rb"|from langchain\.agents import [\w, (\s]*\bcreate_agent\b"
@@ -60,6 +58,10 @@ class Generation:
         app = imported_files(self._project, [module] if module else [])
         return any(module.path in self._on_removed_paths for module in app)
 
+    @property
+    def imports_removed_paths(self) -> bool:
+        return self.may_be_below_v1 and bool(self._on_removed_paths)
+
     def has_step_limit(self, path: str) -> bool:
         return self.is_pinned_to_step_limit or self.holds_below_v1(path)
 
@@ -69,9 +71,9 @@ class Generation:
         locked = [version for name, version in self._locked if name == "langgraph"]
         return (
             self.is_pinned_below_v1
-            or any(stays_below(specifier, _STEP_LIMIT_GONE) for specifier in specifiers)
+            or any(stays_below(specifier, STEP_LIMIT_GONE) for specifier in specifiers)
             or any(
-                FIRST_V1 <= version < _STEP_LIMIT_GONE and all(version in s for s in specifiers)
+                FIRST_V1 <= version < STEP_LIMIT_GONE and all(version in s for s in specifiers)
                 for version in locked
             )
         )
@@ -107,4 +109,4 @@ def _holds_core_down(declaration: Declaration) -> bool:
     if name == LIBRARY:
         return stays_below(declaration.specifier, Version("0.0.30"))
     is_provider = name.startswith("langchain-") and name in releases() and name not in CORE
-    return is_provider and stays_below(declaration.specifier, Version(releases()[name]["floor"]))
+    return is_provider and stays_below(declaration.specifier, releases()[name].version)

@@ -2,11 +2,9 @@
 
 import ast
 import posixpath
-import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 
 from packaging.version import Version
 
@@ -20,18 +18,20 @@ from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.dependencies import DependencyChange
 from codemods.python.upgrade.floors import FIRST_V1, HELPER_FLOORS, LIBRARY
+from codemods.python.upgrade.generation import Generation
+from codemods.python.upgrade.integrations import INTEGRATIONS
 from codemods.python.upgrade.manifests.locks import in_folder
 from codemods.python.upgrade.manifests.mentions import mentions, script_mentions
 from codemods.python.upgrade.manifests.model import Declaration, Edits, Manifest
 from codemods.python.upgrade.manifests.text import searchable
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
-from codemods.python.upgrade.versions import lower_bound, stays_below
+from codemods.python.upgrade.versions import is_exact, lower_bound, stays_below
 
 _LIBRARY_MODULE = "langgraph_supervisor"
 # LangChain 0.3 installed these, so projects import them without declaring them.
 _CAME_WITH_LANGCHAIN = {
-    "langchain-text-splitters": re.compile(rb"\b(?:from|import) langchain_text_splitters\b"),
-    "sqlalchemy": re.compile(rb"\b(?:from|import) sqlalchemy\b"),
+    "langchain-text-splitters": b"langchain_text_splitters",
+    "sqlalchemy": b"sqlalchemy",
 }
 
 
@@ -40,6 +40,7 @@ class ManifestRule:
         self._workspace, self._project, self._subprojects = workspace, project, subprojects
         self._edits: defaultdict[Manifest, Edits] = defaultdict(Edits)
         self._planned: list[Subproject] = []
+        self._had_old_defaults: set[Manifest] = set()
         self._users: dict[Subproject, list[str]] = defaultdict(list)
         needle, endings = _LIBRARY_MODULE.encode(), (".py", ".pyw", ".ipynb")
         users = filter(self._imports_library, workspace.tree.containing([needle], endings))
@@ -48,11 +49,18 @@ class ManifestRule:
                 for served in (subproject, *subprojects.sharing(subproject)):
                     self._users[served].append(path)
 
-    def plan(self, subproject: Subproject, new_packages: set[str], *, is_held: bool) -> None:
+    def plan(self, subproject: Subproject, new_packages: set[str], generation: Generation) -> None:
         self._planned.append(subproject)
-        needed = {*HELPER_FLOORS, *new_packages}
+        needed, is_held = {*HELPER_FLOORS, *new_packages}, generation.may_be_below_v1
+        if generation.is_pinned_below_v1 or generation.imports_removed_paths:
+            self._had_old_defaults.update(subproject.manifests)
+        elif generation.is_pinned_to_step_limit:
+            needed.add("langgraph")  # That release would ignore the limit that is now bound.
         needed |= self._no_longer_brought(subproject) if is_held else set()
-        change = DependencyChange(self._workspace, subproject, self._edits, needed, is_held=is_held)
+        integrations = self._integrations(subproject) if is_held else {}
+        change = DependencyChange(
+            self._workspace, subproject, self._edits, needed, integrations, is_held=is_held
+        )
         if users := self._users[subproject]:
             self._report_kept(subproject, users[0])
         else:
@@ -98,7 +106,7 @@ class ManifestRule:
             return
         listing = ", ".join(dict.fromkeys(d.name + edits.lifted[d] for d in lifted))
         remedy = codes.PINS_LIFTED.remedy
-        if not self._knows_old_defaults(manifest) and any(
+        if manifest not in self._had_old_defaults and any(
             (lower_bound(d.specifier) or Version("0")) < FIRST_V1
             and not stays_below(d.specifier, FIRST_V1)
             for d in lifted
@@ -108,16 +116,10 @@ class ManifestRule:
                 " If you ran a release before 1.0: an exception in a tool now ends the run, and the"
                 " default recursion limit is no longer 25."
             )
+        if opened := [d.name for d in lifted if is_exact(d.specifier) and ">" in edits.lifted[d]]:
+            remedy += f" Only a resolver can choose {', '.join(opened)}: pin what it installs."
         message = f"Raised for LangChain 1.x: {listing}."
         self._workspace.report(codes.PINS_LIFTED.at(lifted[0].location, message, remedy=remedy))
-
-    def _knows_old_defaults(self, manifest: Manifest) -> bool:
-        """Whether the rule `changed-defaults` has dealt with a project of this manifest."""
-        return any(
-            manifest in self._subprojects.owner(finding.location.path).manifests
-            for finding in self._workspace.findings
-            if finding.code is codes.RECURSION_LIMIT
-        )
 
     def _report_kept(self, subproject: Subproject, user: str) -> None:
         message = f"The library stays here, because {user} may still need it."
@@ -166,24 +168,24 @@ class ManifestRule:
         for path in self._subprojects.sources(subproject):
             yield from script_mentions(path, contents(self._project, path))
 
+    def _integrations(self, subproject: Subproject) -> dict[str, Version]:
+        return {
+            integration.package: integration.floor
+            for integration in INTEGRATIONS
+            if subproject.declares(integration.package)
+            and self._subprojects.containing(subproject, integration.word)
+        }
+
     def _no_longer_brought(self, subproject: Subproject) -> set[str]:
         # langchain-community brings both, through langchain-classic.
         if not subproject.declares("langchain") or subproject.declares("langchain-community"):
             return set()
-        paths = {
-            *self._subprojects.sources(subproject),
-            *self._naming_sqlalchemy.get(subproject, ()),
-        }
         return {
             package
-            for package, statement in _CAME_WITH_LANGCHAIN.items()
+            for package, module in _CAME_WITH_LANGCHAIN.items()
             if not subproject.declares(package)
-            and any(statement.search(contents(self._project, path)) for path in paths)
+            and self._subprojects.containing(subproject, b"from " + module, b"import " + module)
         }
-
-    @cached_property
-    def _naming_sqlalchemy(self) -> dict[Subproject, list[str]]:
-        return self._subprojects.by_owner(self._project.tree.containing([b"sqlalchemy"], (".py",)))
 
     def _imports_library(self, path: str) -> bool:
         try:

@@ -1,13 +1,14 @@
 """Runs the upgrade rules on the projects that have a migrated supervisor, and on no other."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.codes.files import unread_notes
-from codemods.model.findings import Location
+from codemods.model.findings import Finding, Location
 from codemods.model.options import Options
 from codemods.model.sites import Site
 from codemods.model.workspace import Workspace
@@ -15,15 +16,18 @@ from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
-from codemods.python.upgrade.app_files import contents, imported_files
+from codemods.python.upgrade.app_files import contents, imported_files, importing_files
 from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
 from codemods.python.upgrade.direct_calls import MAY_MAKE_CALLABLE, follow_direct_calls
-from codemods.python.upgrade.generation import OLD_STEP_LIMIT, Generation
+from codemods.python.upgrade.floors import OLD_STEP_LIMIT
+from codemods.python.upgrade.generation import Generation
+from codemods.python.upgrade.integrations import OLD_API_WORDS, old_apis
 from codemods.python.upgrade.manifest_rule import ManifestRule
 from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
-from codemods.python.upgrade.react_workers import ReactWorker, react_workers
+from codemods.python.upgrade.react_workers import Kept, ReactWorker, react_workers
+from codemods.python.upgrade.step_limit import bind_limit, may_make_graphs, unlimited_graphs
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
-from codemods.python.upgrade.surroundings import Surroundings, files_to_search
+from codemods.python.upgrade.surroundings import OWN_RETRIEVER, RELATED, TOOL_NODE, Surroundings
 from codemods.python.upgrade.tool_errors import ToolErrors, left_supervisors
 
 Migrated = list[tuple[SupervisorCall, Site]]
@@ -34,6 +38,7 @@ class Upgrade:
         self._workspace, self._project, self._options = workspace, project, options
         self._generations: dict[Subproject, Generation] = {}
         self._surroundings: dict[Subproject, Surroundings] = {}
+        self._obstacles: dict[Subproject, list[Finding]] = {}
         # The projects that move to 1.x, each with the packages that its moved imports need.
         self._lifted: dict[Subproject, set[str]] = {}
 
@@ -50,6 +55,10 @@ class Upgrade:
         )
         return OLD_STEP_LIMIT if held and "changed-defaults" in self._options.rules else None
 
+    def obstacles(self, path: str) -> list[Finding]:
+        """Why a supervisor in this file must wait: its project would not run on 1.x."""
+        return [finding for p in self._subprojects.serving(path) for finding in self._old_apis(p)]
+
     def edit_sources(self, editors: Editors, migrated: Migrated) -> None:
         # After a file fails to be rewritten, this is called again without its sites.
         self._lifted.clear()
@@ -61,11 +70,10 @@ class Upgrade:
         workers = self._convertible(editors, migrated) if "react-workers" in rules else {}
         if "changed-defaults" in rules:
             self._keep_defaults(editors, migrated, {maker.node for maker in workers})
+            self._keep_step_limit(editors, migrated)
         # Last, because a call that is written anew takes in only the edits made so far.
-        for maker, sites in workers.items():
-            is_held = any(self.held_below_v1(site.location.path) for site in sites)
-            keep = is_held and "changed-defaults" in rules
-            ReactWorker(self._project, editors, maker).convert(keep_tool_errors=keep)
+        for worker in workers.values():
+            worker.convert()
 
     def edit_manifests(self, changed_paths: Iterable[str]) -> None:
         if "manifests" in self._options.rules:
@@ -82,28 +90,30 @@ class Upgrade:
         if self._lifted:
             rule = ManifestRule(self._workspace, self._project, self._subprojects)
             for subproject, packages in self._lifted.items():
-                rule.plan(
-                    subproject, packages, is_held=self._generation(subproject).may_be_below_v1
-                )
+                rule.plan(subproject, packages, self._generation(subproject))
             rule.write()
 
     @cached_property
     def _subprojects(self) -> Subprojects:
         return Subprojects(self._workspace)
 
-    @cached_property
-    def _files_to_search(self) -> dict[Subproject, list[str]]:
-        return self._subprojects.by_owner(files_to_search(self._project))
-
     def _generation(self, subproject: Subproject) -> Generation:
         if subproject not in self._generations:
             self._generations[subproject] = Generation(subproject, self._subprojects, self._project)
         return self._generations[subproject]
 
+    def _old_apis(self, subproject: Subproject) -> list[Finding]:
+        if subproject not in self._obstacles:
+            paths = self._subprojects.containing(subproject, *OLD_API_WORDS)
+            is_lifted = bool(paths) and self._generation(subproject).may_be_below_v1
+            modules = filter(None, map(self._project.module, paths if is_lifted else ()))
+            self._obstacles[subproject] = [f for m in modules for f in old_apis(self._project, m)]
+        return self._obstacles[subproject]
+
     def _around(self, path: str) -> Surroundings:
         owner = self._subprojects.owner(path)
         if owner not in self._surroundings:
-            paths = self._files_to_search.get(owner, [])
+            paths = self._subprojects.containing(owner, *RELATED)
             self._surroundings[owner] = Surroundings(self._project, paths)
         return self._surroundings[owner]
 
@@ -145,41 +155,82 @@ class Upgrade:
                 location = Location(path, error.line)
                 self._workspace.report(codes.OLD_PATH_NOT_FOLLOWED.at(location, message))
 
-    def _convertible(self, editors: Editors, migrated: Migrated) -> dict[Ref, list[Site]]:
+    def _convertible(self, editors: Editors, migrated: Migrated) -> dict[Ref, ReactWorker]:
         convertible = {}
+        apps = {
+            subproject: Surroundings(self._project, [module.path for module in self._app(teams)])
+            for subproject, teams in self._by_owner(migrated).items()
+        }
         for maker, sites in react_workers(self._project, migrated).items():
             # In another project, `create_agent` may not be installed.
             if self._subprojects.owner(maker.module.path) not in self._lifted:
                 continue
-            worker = ReactWorker(self._project, editors, maker)
-            if objection := worker.objection(sites, self._around(maker.module.path)):
+            worker = ReactWorker(self._project, editors, maker, self._kept(sites))
+            app = apps[self._subprojects.owner(sites[0].location.path)]
+            if objection := worker.objection(sites, self._around(maker.module.path), app):
                 self._workspace.report(objection)
             else:
-                convertible[maker] = sites
+                convertible[maker] = worker
         return convertible
+
+    def _kept(self, sites: list[Site]) -> Kept:
+        paths = [site.location.path for site in sites]
+        limit = next(filter(None, map(self.step_limit, paths)), None)
+        owners = {self._subprojects.owner(path) for path in paths}
+        return Kept(
+            tool_errors="changed-defaults" in self._options.rules
+            and any(map(self.held_below_v1, paths)),
+            step_limit=limit,
+            apology=bool(limit)
+            or any(self._subprojects.containing(owner, b"recursion_limit") for owner in owners),
+        )
+
+    def _by_owner(self, migrated: Migrated) -> dict[Subproject, Migrated]:
+        owned = defaultdict(list)
+        for call, site in migrated:
+            owned[self._subprojects.owner(call.module.path)].append((call, site))
+        return owned
+
+    def _app(self, teams: Migrated) -> list[Module]:
+        """The files that these supervisors are built from."""
+        starts = [call.module for call, _ in teams]
+        starts += [maker.module for call, _ in teams for w in call.workers for maker in w.made_by]
+        # What a function is given is made by whoever imports its file.
+        for call, _ in teams:
+            in_function = call.module.scopes.enclosing(call.node) is not call.module.tree
+            if in_function or not (call.workers and all(w.made_by for w in call.workers)):
+                starts += self._project.importers(call.module.path)
+        return imported_files(self._project, starts)
+
+    def _keep_step_limit(self, editors: Editors, migrated: Migrated) -> None:
+        """For the graphs around a supervisor. Those that are apart from it are only reported."""
+        held = [(call, site) for call, site in migrated if self.step_limit(call.module.path)]
+        workers = {maker.node for call, _ in migrated for w in call.workers for maker in w.made_by}
+        around = set(importing_files(self._project, (call.module for call, _ in held)))
+        for subproject in self._lifted:
+            generation = self._generation(subproject)
+            if not (generation.is_pinned_to_step_limit or generation.imports_removed_paths):
+                continue
+            for module in self._modules(subproject, may_make_graphs):
+                limit = self.step_limit(module.path) or (
+                    OLD_STEP_LIMIT if module in around else None
+                )
+                graphs = unlimited_graphs(self._project, module, workers) if limit else []
+                if module in around:
+                    for call in reversed(graphs):
+                        bind_limit(editors.of(module), call, limit)
+                elif graphs:
+                    self._workspace.report(codes.RECURSION_LIMIT.at(module.location(graphs[0])))
 
     def _keep_defaults(self, editors: Editors, migrated: Migrated, converted: set[ast.AST]) -> None:
         held = [(call, site) for call, site in migrated if self.held_below_v1(call.module.path)]
-        starts = [call.module for call, _ in held]
-        starts += [maker.module for call, _ in held for w in call.workers for maker in w.made_by]
-        # Workers that are passed in are made by whoever imports the supervisor's file.
-        for call, _ in held:
-            if not (call.workers and all(worker.made_by for worker in call.workers)):
-                starts += self._project.importers(call.module.path)
-        app = set(imported_files(self._project, starts))
+        app, owners = set(self._app(held)), self._by_owner(held)
         rewritten = {call.node for call, site in migrated if site.target}
-        first_sites: dict[Subproject, Location] = {}
-        for call, site in held:
-            first_sites.setdefault(self._subprojects.owner(call.module.path), site.location)
-        self._workspace.report(*map(codes.RECURSION_LIMIT.at, first_sites.values()))
         for subproject in self._lifted:
-            if (
-                subproject not in first_sites
-                and not self._generation(subproject).is_pinned_below_v1
-            ):
+            if subproject not in owners and not self._generation(subproject).is_pinned_below_v1:
                 continue
             for module in self._modules(subproject, MAY_BE_AFFECTED.search):
-                own = self._around(module.path).has_own_retriever
+                own = bool(self._around(module.path).find(OWN_RETRIEVER))
                 self._workspace.report(
                     *follow_changes(self._project, editors, module, has_own_retriever=own)
                 )
@@ -188,7 +239,7 @@ class Upgrade:
             for module in self._modules(subproject, lambda data: b"create_supervisor" in data):
                 self._workspace.report(*left_supervisors(self._project, module, rewritten))
             for module in self._modules(subproject, _may_run_tools):
-                has_nodes = self._around(module.path).has_tool_nodes
+                has_nodes = bool(self._around(module.path).find(TOOL_NODE))
                 errors = ToolErrors(self._project, editors, converted, has_tool_nodes=has_nodes)
                 self._workspace.report(*(errors.keep if module in app else errors.report)(module))
 

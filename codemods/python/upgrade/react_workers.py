@@ -1,16 +1,20 @@
 """The rule `react-workers`: `create_react_agent` becomes `create_agent` where that is the same."""
 
 import ast
+import posixpath
+import re
 from collections import defaultdict
+from dataclasses import dataclass
 
 from codemods.knowledge.codes import sites as site_codes
 from codemods.knowledge.codes import upgrade as codes
 from codemods.model.findings import Finding
 from codemods.model.sites import Site
+from codemods.model.tree import folders_above
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
-from codemods.python.project import Project, Ref
-from codemods.python.upgrade import react_calls
+from codemods.python.project import Origin, Project, Ref
+from codemods.python.upgrade import react_calls, surroundings
 from codemods.python.upgrade.call_edits import (
     CallRewrite,
     holds_library_name,
@@ -19,8 +23,9 @@ from codemods.python.upgrade.call_edits import (
     is_open_ended,
     rename_keyword,
 )
+from codemods.python.upgrade.step_limit import bind_limit
 from codemods.python.upgrade.surroundings import Surroundings
-from codemods.python.upgrade.worker_values import is_model_or_name, is_plain_prompt
+from codemods.python.upgrade.worker_values import described, other_than_model, other_than_text
 from codemods.python.values import keyword
 
 SAME_OPTIONS = (
@@ -35,6 +40,7 @@ SAME_OPTIONS = (
 )
 # What may be read of a worker without meeting the names of its nodes.
 _SHAPELESS = ("name", "invoke", "ainvoke", "batch", "abatch")
+_RENAMED = "the node `agent` would be named `model`"
 
 
 def react_workers(
@@ -49,25 +55,43 @@ def react_workers(
     return found
 
 
+@dataclass(frozen=True)
+class Kept:
+    """What a converted worker must be told, since `create_agent` would not do it by itself."""
+
+    tool_errors: bool
+    # The default recursion limit, which `create_agent` replaces with its own.
+    step_limit: int | None
+    # Whether a run can come to a limit at all, and so to the apology that goes before it.
+    apology: bool
+
+    def middleware(self, call: ast.Call) -> list[str]:
+        wanted = {"AnswerAtStepLimit": self.apology, "ToolErrorsToModel": self.tool_errors}
+        return [] if react_calls.has_no_tools(call) else [name for name in wanted if wanted[name]]
+
+
 class ReactWorker:
-    def __init__(self, project: Project, editors: Editors, maker: Ref) -> None:
+    def __init__(self, project: Project, editors: Editors, maker: Ref, kept: Kept) -> None:
         assert isinstance(maker.node, ast.Call)
         self._project, self._module, self._call = project, maker.module, maker.node
-        self._editors = editors
+        self._editors, self._kept = editors, kept
 
-    def objection(self, sites: list[Site], surroundings: Surroundings) -> Finding | None:
+    def objection(
+        self, sites: list[Site], around: Surroundings, app: Surroundings
+    ) -> Finding | None:
+        """`around` is the worker's project, and `app` the files that its team is built from."""
         reason = (
-            self._differing_argument(surroundings)
-            or _differing_site(sites)
+            self._differing_argument(app)
             or self._direct_reader()
-            or surroundings.why_workers_stay(self._module.path)
+            or _differing_code(around, app)
+            or self._differing_site(sites, around)
             or self._lack_of_helpers(sites)
         )
         message = f"This worker stays on the deprecated `create_react_agent`: {reason}."
         location = self._module.location(self._call)
         return codes.REACT_WORKER_LEFT.at(location, message) if reason else None
 
-    def convert(self, *, keep_tool_errors: bool) -> None:
+    def convert(self) -> None:
         module, call = self._module, self._call
         editor, near = self._editors.of(module), import_of(module, call.func)
         assert near
@@ -76,23 +100,22 @@ class ReactWorker:
                 rename_keyword(editor, module, argument, "system_prompt")
         rewrite = CallRewrite(editor, call)
         rewrite.set_function(editor.imported("langchain.agents", "create_agent", near=near))
-        if not react_calls.has_no_tools(call):
-            helpers = ["AnswerAtStepLimit", *(["ToolErrorsToModel"] if keep_tool_errors else [])]
+        if helpers := self._kept.middleware(call):
             middleware = ", ".join(f"{editor.helper(name, near=near)}()" for name in helpers)
             rewrite.append(f"middleware=[{middleware}]")
         rewrite.write()
+        if self._kept.step_limit and not react_calls.has_no_tools(call):
+            bind_limit(editor, call, self._kept.step_limit)
 
     def _lack_of_helpers(self, sites: list[Site]) -> str:
         """Pasting helpers into a worker's file would cost more than the deprecation does."""
-        module = self._module
+        module, helpers = self._module, self._kept.middleware(self._call)
         has_them = any(site.target and site.location.path == module.path for site in sites)
-        if has_them or react_calls.has_no_tools(self._call) or self._editors.placement.home(module):
+        if has_them or not helpers or self._editors.placement.home(module):
             return ""
-        return (
-            "it needs a helper to stop at the step limit, which this file may not be able to import"
-        )
+        return f"it needs `{helpers[0]}`, and no import of the helpers works from this file"
 
-    def _differing_argument(self, surroundings: Surroundings) -> str:
+    def _differing_argument(self, app: Surroundings) -> str:
         project, module, call = self._project, self._module, self._call
         model, tools = react_calls.model_argument(call), react_calls.tools_argument(call)
         if is_open_ended(call) or not model or not tools or call.args[2:]:
@@ -103,15 +126,36 @@ class ReactWorker:
             return "it has a tool from the supervisor library"
         if others := [k.arg for k in call.keywords if k.arg not in SAME_OPTIONS]:
             return f"`create_agent` has no `{others[0]}` that works the same way"
-        if not is_model_or_name(project, Ref(module, model)):
-            return "its model may have tools or settings bound, which `create_agent` would drop"
+        models = other_than_model(project, Ref(module, model))
+        if source := self._source(models, app, surroundings.BOUND_MODEL):
+            return f"its model {source}, and `create_agent` drops what is bound to a model"
         prompt = keyword(call, "prompt")
-        if prompt and not is_plain_prompt(project, Ref(module, prompt)):
-            return "its prompt may be more than text, which `create_agent` does not take"
-        if surroundings.has_tool_nodes and not react_calls.is_written_list(
-            project, Ref(module, tools)
-        ):
-            return "its tools may be a `ToolNode`, which `create_agent` does not take"
+        prompts = other_than_text(project, Ref(module, prompt)) if prompt else []
+        if source := self._source(prompts, app, surroundings.CALLABLE_PROMPT):
+            return f"its prompt {source}, and `create_agent` takes only text"
+        is_list = react_calls.is_written_list(project, Ref(module, tools))
+        if not is_list and (where := app.find(surroundings.TOOL_NODE)):
+            return f"its tools can be the `ToolNode` at {where}, which `create_agent` does not take"
+        return ""
+
+    def _source(self, values: list[Origin], app: Surroundings, maker: re.Pattern[bytes]) -> str:
+        """A value that cannot be followed counts if the app makes one of the wrong kind at all."""
+        if seen := next(filter(None, (described(self._project, value) for value in values)), ""):
+            return seen
+        where = app.find(maker) if values else None
+        return f"can be the one at {where}" if where else ""
+
+    def _differing_site(self, sites: list[Site], around: Surroundings) -> str:
+        """A supervisor that keeps its shape keeps its streams and threads, down to this node."""
+        for site in (site for site in sites if site.target != "tools"):
+            if where := around.find(surroundings.INNER_NODES):
+                return f"{where} sees inside workers, where {_RENAMED}"
+            for note in (*site.notes, *site.tool_notes):
+                if note.code == site_codes.STORED_THREADS:
+                    return f"{note.location} stores threads, in which {_RENAMED}"
+            for folder in folders_above(site.location.path):
+                if self._project.tree.exists(settings := posixpath.join(folder, "langgraph.json")):
+                    return f"{settings} serves its supervisor's graph, in which {_RENAMED}"
         return ""
 
     def _direct_reader(self) -> str:
@@ -123,14 +167,15 @@ class ReactWorker:
             reader = use.module.parents[use.node]
             if isinstance(reader, ast.Attribute) and reader.attr not in _SHAPELESS:
                 where = use.module.location(reader)
-                return f"{where} may see that its node `agent` would be named `model`"
+                return f"{where} reads its `{reader.attr}`, where {_RENAMED}"
         return ""
 
 
-def _differing_site(sites: list[Site]) -> str:
-    for site in sites:
-        if site.target == "graph":
-            return "its supervisor keeps its shape, and the node `agent` would be named `model`"
-        if any(note.code == site_codes.STORED_THREADS for note in (*site.notes, *site.tool_notes)):
-            return "a stored thread may be paused at its node `agent`, which would be named `model`"
+def _differing_code(around: Surroundings, app: Surroundings) -> str:
+    if where := around.reader_of_agent_node:
+        return f"{where} names the node `agent`, which would be named `model`"
+    if where := around.find(surroundings.PATCHED):
+        return f"{where} patches that function"
+    if where := app.find(surroundings.RETURN_DIRECT):
+        return f"{where} sets `return_direct`, and `create_agent` goes on if two tools are called"
     return ""

@@ -52,6 +52,7 @@ class Subprojects:
         self._at: dict[str, Subproject] = {}
         self._manifests: dict[str, Manifest] = {}
         self._listed: dict[str, list[str]] = defaultdict(list)
+        self._holders: dict[tuple[bytes, ...], dict[Subproject, list[str]]] = {}
         self._installers: list[str] = []
         self._source_folders: set[str] = set()
         for path in self._tree.paths():
@@ -89,7 +90,10 @@ class Subprojects:
             for project in self._above(path)
             if project is not owner
             and project.declares(LIBRARY)
-            and not (owner.declares(LIBRARY) and (project.borrows or self.library_files(project)))
+            and not (
+                owner.declares(LIBRARY)
+                and (project.borrows or self.containing(project, b"langgraph_supervisor"))
+            )
         ]
         return [owner, *around]
 
@@ -102,8 +106,11 @@ class Subprojects:
         """The project's files that name LangChain or LangGraph."""
         return self._sources.get(project, [])
 
-    def library_files(self, project: Subproject) -> list[str]:
-        return [path for path in self.sources(project) if path in self._naming_library]
+    def containing(self, project: Subproject, *needles: bytes) -> list[str]:
+        """The project's source files that hold any of the needles."""
+        if needles not in self._holders:
+            self._holders[needles] = self.by_owner(self._tree.containing(needles, PYTHON_ENDINGS))
+        return self._holders[needles].get(project, [])
 
     def installers(self, project: Subproject) -> list[str]:
         """The project's Dockerfiles, scripts and the like, where they name LangChain."""
@@ -112,10 +119,6 @@ class Subprojects:
     def declaring_library(self) -> list[Subproject]:
         projects = (self._project_at(folder) for folder in sorted({"", *self._listed}))
         return [project for project in projects if project.declares(LIBRARY)]
-
-    @cached_property
-    def _naming_library(self) -> set[str]:
-        return set(self._tree.containing([b"langgraph_supervisor"], PYTHON_ENDINGS))
 
     @cached_property
     def _sources(self) -> dict[Subproject, list[str]]:
@@ -201,6 +204,7 @@ class Subprojects:
             else:
                 manifest = self._parsed(path, data, is_constraints)
                 project.manifests.append(manifest)
+                project.uneditable += manifest.uneditable
                 for included, constrains in manifest.includes.items():
                     if not included.startswith(("../", "/")) and self._tree.exists(included):
                         self._add(project, included, constrains)

@@ -1,64 +1,60 @@
-"""What a search of a project's bytes says about code that could tell two agents apart."""
+"""What a search of a project's bytes finds that could tell two kinds of agent apart."""
 
-import posixpath
 import re
 from functools import cached_property
 
-from codemods.model.files import PYTHON_ENDINGS
-from codemods.model.tree import folders_above
+from codemods.model.findings import Location
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents
 
-_NEEDLES = ([b'agent"', b"agent'", b"agent\\"], [b"langgraph", b"langchain"])
-# Followed by a colon, it is a key that is written, or a notebook's output.
-_NODE_NAME = re.compile(rb"""["']agent\\?["'](?!:(?![ \t]*(?:\r?\n|\\n|#)))""")
-_SEES_NODES = re.compile(rb"stream(?!lit)|langgraph_node|get_state|as_node|goto|\.nodes\b")
-_OBJECTIONS = {
-    re.compile(rb"return_direct\s*(?::\s*bool\s*)?=(?!\s*False)"): (
-        "has a `return_direct` tool, and `create_agent` goes on if another is called with it"
-    ),
-    re.compile(
-        rb"langgraph\.checkpoint\.(?!memory|base|serde)|langgraph_checkpoint_[a-z]|\(Base"
-        rb"CheckpointSaver"
-    ): ("stores threads, and one may be paused at the node `agent`, which would be named `model`"),
-    re.compile(rb"""["'][\w.]*create_react_agent\\?["']\s*[,)]"""): (
-        "may patch `create_react_agent`"
-    ),
-}
-
-
-def files_to_search(project: Project) -> list[str]:
-    found = (project.tree.containing(needles, PYTHON_ENDINGS) for needles in _NEEDLES)
-    return sorted({path for paths in found for path in paths})
+# A file that has none of these has nothing to do with an agent.
+RELATED = (b'agent"', b"agent'", b"agent\\", b"langgraph", b"langchain")
+_AGENT = rb"""\\?["']agent\\?["']"""
+# As a key that is read, in a comparison, or as the place to pause or go to.
+NODE_NAME = re.compile(
+    rb"(?:[\w)\]]\[|\.get\(|[=!]= ?|\bcase |(?:as_node|goto) ?= ?"
+    rb"|(?:\bin |interrupt_\w+ ?= ?)[(\[{][^\n]{0,80}?)"
+    + _AGENT
+    + rb"|%b (?:(?:not )?in |[=!]=)" % _AGENT
+)
+SEES_NODES = re.compile(
+    rb"stream(?!lit)|langgraph_node|get_state|as_node|goto|interrupt_|\.nodes\b"
+)
+INNER_NODES = re.compile(rb"subgraphs ?= ?True|langgraph_node|astream_events")
+PATCHED = re.compile(rb"""["'][\w.]*create_react_agent\\?["']\s*[,)]""")
+RETURN_DIRECT = re.compile(rb"return_direct\s*(?::\s*bool\s*)?=(?!\s*False)")
+TOOL_NODE = re.compile(rb"ToolNode\(")
+OWN_RETRIEVER = re.compile(rb"def a?get_relevant_documents")
+BOUND_MODEL = re.compile(
+    rb"\.(?:bind|bind_tools|with_config|with_fallbacks|with_retry|configurable_\w+)\("
+    rb"|configurable_fields|def bind_tools\((?![^)]*(?:\*\*|tool_choice))"
+)
+CALLABLE_PROMPT = re.compile(
+    rb"PromptTemplate|hub\.pull|pull_prompt|RunnableLambda|lambda state\b"
+    rb"|def \w*prompt\w*\(\s*(?:self,\s*)?state\b"
+)
 
 
 class Surroundings:
-    """`paths` are one project's share of `files_to_search`."""
+    """Each search reads these files once."""
 
     def __init__(self, project: Project, paths: list[str]) -> None:
-        self._tree = project.tree
-        self._files = {path: contents(project, path) for path in paths}
+        self._project, self._paths = project, paths
+        self._found: dict[re.Pattern[bytes], Location | None] = {}
+
+    def find(self, pattern: re.Pattern[bytes]) -> Location | None:
+        if pattern not in self._found:
+            self._found[pattern] = self._first(pattern, self._paths)
+        return self._found[pattern]
 
     @cached_property
-    def has_tool_nodes(self) -> bool:
-        return any(b"ToolNode(" in data for data in self._files.values())
+    def reader_of_agent_node(self) -> Location | None:
+        paths = [path for path in self._paths if SEES_NODES.search(contents(self._project, path))]
+        return self._first(NODE_NAME, paths)
 
-    @cached_property
-    def has_own_retriever(self) -> bool:
-        return any(re.search(rb"def a?get_relevant_documents", d) for d in self._files.values())
-
-    def why_workers_stay(self, path: str) -> str:
-        for folder in folders_above(path):
-            if self._tree.exists(settings := posixpath.join(folder, "langgraph.json")):
-                return f"{settings} serves it to clients that may know its node `agent` by name"
-        return self._objection
-
-    @cached_property
-    def _objection(self) -> str:
-        for path, data in self._files.items():
-            if _NODE_NAME.search(data) and _SEES_NODES.search(data):
-                return f"{path} may know its node `agent`, which would be named `model`"
-            for pattern, objection in _OBJECTIONS.items():
-                if pattern.search(data):
-                    return f"{path} {objection}"
-        return ""
+    def _first(self, pattern: re.Pattern[bytes], paths: list[str]) -> Location | None:
+        for path in paths:
+            data = contents(self._project, path)
+            if found := pattern.search(data):
+                return Location(path, data.count(b"\n", 0, found.start()) + 1)
+        return None

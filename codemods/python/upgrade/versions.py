@@ -13,14 +13,17 @@ def has_upper_bound(specifiers: SpecifierSet) -> bool:
     return any(s.operator in ("<", "<=", "==", "===", "~=") for s in specifiers)
 
 
+def is_exact(specifiers: SpecifierSet) -> bool:
+    return any(s.operator in ("==", "===") and "*" not in s.version for s in specifiers)
+
+
 def stays_below(specifiers: SpecifierSet, floor: Version) -> bool:
     """Whether every version that is admitted is lower than `floor`."""
     return any(_excludes_from(specifier, floor) for specifier in specifiers)
 
 
 def raised(specifiers: SpecifierSet, floor: Version) -> str:
-    """A specifier that starts at `floor`. A range stays a range. An exact pin opens up, since
-    only a resolver can tell which releases fit the rest."""
+    """A specifier that starts at `floor`. A range stays a range."""
     kept = [
         str(specifier)
         for specifier in specifiers

@@ -1,20 +1,16 @@
-"""What a worker's model and prompt are sure to be."""
+"""What a worker's model and prompt are seen to be."""
 
 import ast
+import re
 
 from codemods.python.kinds import is_text
-from codemods.python.project import Origin, Project, Ref
+from codemods.python.project import External, Origin, Project, Ref
+from codemods.python.scopes import FUNCTIONS
 from codemods.python.upgrade.call_edits import is_open_ended
 from codemods.python.values import MAX_DEPTH, keyword, possible_values
 
-# Their `bind_tools` treats the `tool_choice=None` that `create_agent` passes as no choice.
-PROVIDERS = frozenset(
-    f"langchain_{provider}"
-    for provider in (
-        *("anthropic", "aws", "deepseek", "google_genai", "google_vertexai"),
-        *("groq", "mistralai", "ollama", "openai", "xai"),
-    )
-)
+_MODEL_CLASS = re.compile(r"\w*Chat(?!\w*(?:Prompt|Message))\w*")
+_WRAPPING_METHODS = ("bind", "with_", "configurable_", "partial")
 
 
 def is_chat_model(project: Project, model: Ref) -> bool:
@@ -23,16 +19,32 @@ def is_chat_model(project: Project, model: Ref) -> bool:
     return bool(values) and all(_constructs_model(project, value) for value in values)
 
 
-def is_model_or_name(project: Project, model: Ref) -> bool:
+def other_than_model(project: Project, model: Ref) -> list[Origin]:
+    """What it may be that is not known to be a plain model or a model's name."""
     values = _values(project, model)
-    return bool(values) and all(
-        _constructs_model(project, value) or _is_text(project, value) for value in values
-    )
+    return [v for v in values if not (_constructs_model(project, v) or _is_text(project, v))]
 
 
-def is_plain_prompt(project: Project, prompt: Ref) -> bool:
-    """A string, a system message or None."""
-    return all(_is_text(project, value) for value in _values(project, prompt))
+def other_than_text(project: Project, prompt: Ref) -> list[Origin]:
+    """What it may be that is not known to be a string, a system message or None."""
+    return [value for value in _values(project, prompt) if not _is_text(project, value)]
+
+
+def described(project: Project, value: Origin) -> str:
+    """Where the value is seen to come from. Empty if the trail ends in the project's own data."""
+    if not isinstance(value, Ref):
+        return f"comes from `{value.name}`" if isinstance(value, External) else ""
+    module, node = value.module, value.node
+    if isinstance(node, FUNCTIONS):
+        return f"is the function at {module.location(node)}"
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
+        return f"is the chain at {module.location(node)}"
+    if isinstance(node, ast.Call):
+        if isinstance(node.func, ast.Attribute) and node.func.attr.startswith(_WRAPPING_METHODS):
+            return f"comes from `{node.func.attr}` at {module.location(node)}"
+        if names := sorted(project.qualified_names(module, node.func)):
+            return f"comes from `{names[0]}` at {module.location(node)}"
+    return ""
 
 
 def _is_text(project: Project, value: Origin) -> bool:
@@ -48,7 +60,9 @@ def _constructs_model(project: Project, value: Origin) -> bool:
     if all(name.endswith(".init_chat_model") and name.startswith("langchain.") for name in names):
         is_named = bool(call.args or keyword(call, "model"))
         return is_named and all(k.arg not in (None, "configurable_fields") for k in call.keywords)
-    return all(n.partition(".")[0] in PROVIDERS and "Chat" in n.rpartition(".")[2] for n in names)
+    return all(
+        n.startswith("langchain_") and _MODEL_CLASS.fullmatch(n.rpartition(".")[2]) for n in names
+    )
 
 
 def _values(project: Project, ref: Ref, depth: int = 0) -> list[Origin]:

@@ -1,7 +1,6 @@
 """Drops the library from package.json, adds what the new code needs, and lifts what blocks that."""
 
 import posixpath
-import re
 import shlex
 from collections.abc import Iterator
 
@@ -14,7 +13,9 @@ from codemods.typescript.packages import Packages, is_langchain
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.manifest import Manifest
 from codemods.typescript.upgrade.versions import FIRST_STABLE, FLOORS, Version, dotted
+from codemods.typescript.upgrade.workspaces import Workspaces
 
+LOCK_ONLY = {"npm": "--package-lock-only", "pnpm": "--lockfile-only", "bun": "--lockfile-only"}
 BY_HAND = "Point it at a release for LangChain 1.x."
 
 
@@ -36,13 +37,20 @@ class ManifestRule:
             return
         anchors = (manifest.section_of(name) for name in (LIBRARY, versions.CORE, "langchain"))
         section = next(filter(None, anchors), "dependencies")
-        is_pinned = dict(manifest.specs()).get(LIBRARY, "")[:1].isdigit()
+        is_pinned = versions.exactly(dict(manifest.specs()).get(LIBRARY, ""))
         for name in sorted(needed):
             if not manifest.section_of(name):
-                spec = dotted(_floor(name)) if is_pinned and name != "zod" else _range_for(name)
+                floor = self._zod_in_use(manifest.path) if name == "zod" else _floor(name)
+                spec = ("" if is_pinned else "^") + dotted(floor)
                 # npm refuses a dependency that differs from its override.
                 override = dict(manifest.specs()).get(name)
                 manifest.add(section, name, override or (ranges[name] if ranges else spec))
+
+    def _zod_in_use(self, path: str) -> Version:
+        """The project's code may import the zod that LangChain brought, and 4 is not 3."""
+        if held := versions.locked(self._packages, path, "zod"):
+            return max(held, FLOORS["zod"])
+        return FLOORS["zod"] if Workspaces(self._packages).is_before_1(path) else versions.ZOD_4
 
     def lift(self, path: str, *, from_before_1: bool) -> None:
         manifest = self._manifest(path)
@@ -55,8 +63,15 @@ class ManifestRule:
                 if new := self._lifted(manifest, name, spec, from_before_1):
                     manifest.change(name, spec, new)
                     lifted.append((name, f"{name} {spec} to {new}"))
+            elif from_before_1 and name in versions.STUCK_BELOW_1:
+                message = f"{name} does not install beside LangChain 1.x."
+                remedy = f"Move to {versions.STUCK_BELOW_1[name]}."
+                where = manifest.location(name)
+                self._workspace.report(codes.INTEGRATION_BREAKS.at(where, message, remedy=remedy))
             elif (
-                from_before_1 and re.search("langchain|langgraph", name) and not is_langchain(name)
+                from_before_1
+                and not is_langchain(name)
+                and ("langchain" in name or "langgraph" in name)
             ):
                 message = f"{name} {spec} builds on LangChain, and may not admit 1.x."
                 self._workspace.report(codes.UNKNOWN_PIN.at(manifest.location(name), message))
@@ -73,11 +88,10 @@ class ManifestRule:
             is_hidden = held is None and self._packages.above(manifest.path, "bun.lockb")
             return f"^{dotted(floor)}" if is_hidden or (held and held < floor) else None
         if least is not None:
-            keeps_form = re.fullmatch(r"~?\d+\.\d+\.\d+", spec) and name in FLOORS
-            operator = "~" * spec.startswith("~") if keeps_form else "^"
-            return operator + dotted(floor) if least < floor else None
+            return _raised(spec, floor) if least < floor else None
         if spec.startswith("catalog:"):
-            is_low = (versions.in_catalog(self._packages, manifest.path, name) or floor) < floor
+            in_catalog = versions.in_catalog(self._packages, manifest.path, name)
+            is_low = (versions.lowest(in_catalog) or floor) < floor
         else:
             is_low = from_before_1 and not spec.startswith("$") and name != LIBRARY
         if is_low:
@@ -104,14 +118,18 @@ class ManifestRule:
     def _refresh(self, path: str) -> Iterator[str]:
         locks = self._packages.above(path, *versions.LOCKS)
         locks = [lock for lock in locks if posixpath.dirname(lock) == posixpath.dirname(locks[0])]
-        for lock in locks:
-            command = _install(posixpath.dirname(lock), versions.LOCKS[posixpath.basename(lock)])
+        named = str(self._packages.json(path).get("packageManager")).partition("@")[0]
+        tools = {lock: versions.LOCKS[posixpath.basename(lock)] for lock in locks}
+        installer = next((lock for lock in locks if tools[lock] == named), next(iter(locks), None))
+        # Two tools cannot share node_modules, so the others only write their lock files, first.
+        for lock in sorted(locks, key=lambda lock: lock == installer):
+            flag = "" if lock == installer else LOCK_ONLY.get(tools[lock], "")
+            command = _install(posixpath.dirname(lock), tools[lock], flag)
             self._workspace.report(codes.LOCK_STALE.at(Location(lock), remedy=f"Run `{command}`."))
             yield command
         if not locks:
-            tool = str(self._packages.json(path).get("packageManager")).partition("@")[0]
             yield _install(
-                posixpath.dirname(path), tool if tool in versions.LOCKS.values() else "npm"
+                posixpath.dirname(path), named if named in versions.LOCKS.values() else "npm"
             )
 
     def _manifest(self, path: str) -> Manifest | None:
@@ -131,6 +149,18 @@ def _floor(name: str) -> Version:
     return FLOORS.get(name, FIRST_STABLE)
 
 
+def _raised(spec: str, floor: Version) -> str:
+    """In the owner's style. A range that reached past the floor's major version still does."""
+    if versions.exactly(spec):
+        return dotted(floor)
+    if "||" in spec:
+        later = [part.strip() for part in spec.split("||") if (versions.lowest(part) or ()) > floor]
+        return " || ".join([f"^{dotted(floor)}", *later])
+    if versions.admits(spec, (floor[0] + 1, 0, 0)):
+        return f">={dotted(floor)}"
+    return ("~" if spec.startswith("~") else "^") + dotted(floor)
+
+
 def _range_for(name: str) -> str:
     return f"^{dotted(_floor(name))}" + (" || ^4" if name == "zod" else "")
 
@@ -139,5 +169,6 @@ def _floors_in_words() -> str:
     return ", ".join(f"{name} {_range_for(name)}" for name in FLOORS)
 
 
-def _install(folder: str, tool: str) -> str:
-    return f"(cd {shlex.quote(folder)} && {tool} install)" if folder else f"{tool} install"
+def _install(folder: str, tool: str, flag: str = "") -> str:
+    command = f"{tool} install {flag}".strip()
+    return f"(cd {shlex.quote(folder)} && {command})" if folder else command

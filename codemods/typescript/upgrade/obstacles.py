@@ -73,7 +73,7 @@ class Obstacles:
     def _search(self, owner: str) -> Iterator[Coupling]:
         group = sorted(filter(self._workspaces.is_before_1, self._workspaces.moving_with(owner)))
         for manifest in group:
-            yield from self._own_copies(manifest)
+            yield from self._unliftable(manifest)
         old = set(old_specifiers())
         paths = [
             path
@@ -84,7 +84,7 @@ class Obstacles:
             for gone in removed_names(self._project, source):
                 yield Coupling(VERSIONS_KEPT, gone.location, gone.message.rstrip("."))
 
-    def _own_copies(self, path: str) -> Iterator[Coupling]:
+    def _unliftable(self, path: str) -> Iterator[Coupling]:
         try:
             manifest = Manifest(path, self._project.tree.read(path))
         except UnreadableFile:
@@ -93,4 +93,7 @@ class Obstacles:
             follows_core = is_langchain(name) and name not in (*versions.INDEPENDENT, LIBRARY)
             if follows_core and spec.startswith(OWN_COPIES):
                 evidence = f"{name} is the project's own copy, which cannot be raised to 1.x"
+                yield Coupling(VERSIONS_KEPT, manifest.location(name), evidence)
+            elif successor := versions.STUCK_BELOW_1.get(name):
+                evidence = f"{name} does not install beside 1.x, and {successor} replaces it"
                 yield Coupling(VERSIONS_KEPT, manifest.location(name), evidence)

@@ -17,6 +17,7 @@ from codemods.typescript.project import Project
 from codemods.typescript.supervisor.files import write_valid
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.manifest_rule import ManifestRule
+from codemods.typescript.upgrade.module_resolution import unresolved_imports
 from codemods.typescript.upgrade.moved_imports import (
     move_imports,
     old_specifiers,
@@ -56,6 +57,11 @@ class Upgrade:
         old = [manifest for manifest in group if self._workspaces.is_before_1(manifest)]
         if "moved-imports" in self._options.rules:
             self._move_imports(current, old)
+        lifted = [
+            p for p in self._project.mentioning("langgraph") if self._workspaces.owner(p) in old
+        ]
+        on_1 = [path for path in written if path not in held]
+        self._workspace.report(*unresolved_imports(current, [*on_1, *lifted]))
         if "manifests" in self._options.rules:
             rule = ManifestRule(self._packages, self._workspace)
             for owner, needed in self._needed.items():

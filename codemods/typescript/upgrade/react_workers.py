@@ -19,15 +19,20 @@ from codemods.typescript.editing.lists import (
     take_apart,
 )
 from codemods.typescript.kinds import ends_after_spread, is_list, is_text
-from codemods.typescript.project import Expr
+from codemods.typescript.project import Expr, Project
 from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.files import File, Files
 from codemods.typescript.syntax import (
+    FUNCTIONS,
     arguments,
     callee,
+    enclosing,
     entry_name,
     entry_value,
     field,
+    member_name,
+    member_of,
+    outermost,
     parts,
     string_value,
     text,
@@ -40,7 +45,15 @@ KEYS = {
     "prompt": "systemPrompt",
     "name": "name",
     "description": "description",
+    "checkpointer": "checkpointer",
+    "checkpointSaver": "checkpointer",
+    "store": "store",
 }
+# What may be read of a worker without meeting the names of its nodes.
+SHAPELESS = ("name", "description", "invoke", "batch")
+BINDING = (".bind(", ".bindTools(", ".withConfig(", ".withFallbacks(", ".withRetry(", ".pipe(")
+TEMPLATES = ("PromptTemplate", "RunnableLambda", "/hub")
+RENAMED = "the node `agent` would be named `model_request`"
 REMEDY = "Move it to `createAgent` by hand, and compare the two with `migrate check`."
 
 
@@ -48,24 +61,18 @@ def convert_workers(
     values: Values, files: Files, teams: list[tuple[Site, Call]]
 ) -> Iterator[Finding]:
     """Run this before the supervisors are rewritten: a worker may stand inside one's call."""
-    members: dict[Expr, list[tuple[Site, Expr]]] = {}
+    members: dict[Expr, list[Site]] = {}
     for site, call in teams:
         agents = call.value("agents")
         for worker in values.elements(agents) if agents else []:
             for maker in worker_makers(values, worker):
                 if values.project.called(maker) == "createReactAgent":
-                    members.setdefault(maker, []).append((site, worker))
-    for maker, places in members.items():
-        sites = [site for site, _ in places]
+                    members.setdefault(maker, []).append(site)
+    for maker, sites in members.items():
         is_held = any(c.code == VERSIONS_KEPT for site in sites for c in site.couplings)
         if is_held or not any(site.target for site in sites):
             continue
-        workers = {worker for _, worker in places}
-        why = (
-            _site_differs(sites)
-            or _use_differs(values, maker, workers)
-            or _call_differs(values, maker)
-        )
+        why = _call_differs(values, maker) or _use_differs(values, maker) or _site_differs(sites)
         if why:
             message = f"This worker stays on `createReactAgent`, which still works: {why}."
             yield REACT_WORKER_LEFT.at(maker.location, message, remedy=REMEDY)
@@ -75,33 +82,43 @@ def convert_workers(
 
 def _site_differs(sites: list[Site]) -> str:
     for site in sites:
-        if site.target != "tools" or site.couplings:
-            return "its supervisor's readers may know its node `agent`, which would be renamed"
-        if any(note.code == site_codes.STORED_THREADS for note in site.tool_notes):
-            return "a stored thread may be paused at its node `agent`, which would be renamed"
+        if site.target != "tools":
+            return f"its supervisor keeps its nodes ({site.reason.rstrip('.')}), and {RENAMED}"
+        # `migrate threads` converts only Python's.
+        for note in site.tool_notes:
+            if note.code == site_codes.STORED_THREADS:
+                return f"{note.location} stores threads, in which {RENAMED}"
     return ""
 
 
-def _use_differs(values: Values, maker: Expr, workers: set[Expr]) -> str:
-    project, holder = values.project, maker.node.parent
+def _use_differs(values: Values, maker: Expr) -> str:
+    project = values.project
     if maker.source.path in project.unreadable:
         return "its file has a syntax error"
-    if maker in workers:
-        return ""
-    name = field(holder, "name") if holder and holder.type == "variable_declarator" else None
-    binding = binding_of(maker.source, name) if name else None
-    if binding is None or field(holder, "type"):
-        return "other code may use it too"
-    uses = [use for use in project.references(binding) if not _only_exports(use.node)]
-    file_name = maker.source.path.rpartition("/")[2].encode()
-    is_served = project.tree.containing(
-        [file_name + b":" + (binding.name.text or b"")], ("langgraph.json",)
-    )
-    return "other code uses it too" if is_served or not workers.issuperset(uses) else ""
-
-
-def _only_exports(use: Node) -> bool:
-    return bool(use.parent and use.parent.type in ("export_specifier", "export_statement"))
+    holder = outermost(maker.node).parent
+    returns = holder and holder.type in ("return_statement", "arrow_function")
+    function = enclosing(maker.node, FUNCTIONS) if returns else None
+    is_typed = field(function, "return_type") or field(holder, "type")
+    if is_typed or (maker.source.typed and holder and holder.type == "assignment_expression"):
+        return "it is given a declared type, which that of `createAgent` differs from"
+    for made in values.calls_of(maker.at(function)) if function else [maker]:
+        declarator = outermost(made.node).parent
+        declarator = (
+            declarator.parent
+            if declarator and declarator.type == "await_expression"
+            else declarator
+        )
+        name = field(declarator, "name") if declarator and "declarator" in declarator.type else None
+        binding = binding_of(made.source, name) if name else None
+        for use in project.references(binding) if binding else [made]:
+            member = member_of(use.node)
+            if member and member_name(member) not in SHAPELESS:
+                return f"{use.location} reads its `{member_name(member)}`, where {RENAMED}"
+        file_name = made.source.path.rpartition("/")[2]
+        entry = f"{file_name}:{text(name)}".encode()
+        if name and (served := project.tree.containing([entry], ("langgraph.json",))):
+            return f"{served[0]} serves it, and {RENAMED}"
+    return ""
 
 
 def _call_differs(values: Values, maker: Expr) -> str:
@@ -115,20 +132,38 @@ def _call_differs(values: Values, maker: Expr) -> str:
         )
     project = values.project
     model, tools, prompt = options.get("llm"), options.get("tools"), options.get("prompt")
-    made = project.definition(model) if model else None
-    if not (
-        made
-        and made.node.type == "new_expression"
-        and (project.called(made) or "").startswith(("Chat", "AzureChat"))
-    ):
-        return "its model may have tools or settings bound"
-    if not (tools and is_list(project, tools)) or extraction_tool(values, tools):
-        return "its tools may be a `ToolNode`, or have a name that `createAgent` reserves"
+    if not (model and tools):
+        return "its options are not written out"
+    models = [one for one in values.candidates(model) if not _is_plain_model(project, one)]
+    if source := _source(project, models, BINDING):
+        return f"its model {source}, and `createAgent` takes none with tools or settings bound"
+    if source := _source(project, [] if is_list(project, tools) else [tools], ("ToolNode",)):
+        return f"its tools {source}, and `createAgent` takes no `ToolNode`"
+    if extraction_tool(values, tools):
+        return "one of its tools has a name that `createAgent` reserves"
     if maker.source.typed and ends_after_spread(tools.node):
         return "the types of `createAgent` reject a tool that follows a spread"
-    if prompt and (not is_text(project, prompt) or string_value(prompt.node) == ""):
-        return "its prompt may not be text"
+    if prompt and string_value(prompt.node) == "":
+        return "its prompt is empty, and `createAgent` would not send it"
+    prompts = values.candidates(prompt) if prompt and not is_text(project, prompt) else []
+    if source := _source(project, [p for p in prompts if not is_text(project, p)], TEMPLATES):
+        return f"its prompt {source}, and `createAgent` takes only text"
     return ""
+
+
+def _is_plain_model(project: Project, model: Expr) -> bool:
+    is_new = model.node.type == "new_expression"
+    return is_new and (project.called(model) or "").startswith(("Chat", "AzureChat"))
+
+
+def _source(project: Project, doubtful: list[Expr], makers: tuple[str, ...]) -> str:
+    """A value that cannot be followed counts if the project makes one of the wrong kind at all."""
+    for value in doubtful:
+        if value.node.type in FUNCTIONS:
+            return f"is the function at {value.location}"
+    naming = set(project.mentioning("langchain")) if doubtful else set()
+    paths = [path for path in project.mentioning(*makers) if path in naming] if naming else []
+    return f"can be made in {paths[0]}" if paths else ""
 
 
 def _convert(file: File, call: Node) -> None:

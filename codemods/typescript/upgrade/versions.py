@@ -1,9 +1,13 @@
 """The versions that a project asks for and has locked, and those that the new code needs."""
 
-import re
+import posixpath
+from functools import lru_cache
+from itertools import pairwise
+
+import nodesemver
 
 from codemods.typescript.library import LIBRARY
-from codemods.typescript.packages import Packages, table
+from codemods.typescript.packages import Packages, package_name, table
 
 Version = tuple[int, ...]
 
@@ -22,6 +26,10 @@ GRAPH_FLOOR_IF_HELD = (0, 2, 55)
 # From this release on, a stream of tokens leaves out those of subgraphs unless it is asked.
 STREAMS_OWN_TOKENS = (1, 6, 0)
 FIRST_STABLE = (1, 0, 0)
+ZOD_4 = (4, 2, 0)
+_LATE_IN_1 = (1, 9999, 0)
+# No release of these installs beside LangChain 1.x. Each has a successor.
+STUCK_BELOW_1 = {"langfuse-langchain": "@langfuse/langchain"}
 # Packages of the scope that do not build on @langchain/core.
 INDEPENDENT = {"@langchain/protocol", "@langchain/scripts"}
 SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -33,26 +41,39 @@ LOCKS = {
     "package-lock.json": "npm",
     "npm-shrinkwrap.json": "npm",
 }
-NUMBERS = r"(\d+)(?:\.(\d+))?(?:\.(\d+))?"
 
 
 def dotted(version: Version) -> str:
     return ".".join(map(str, version))
 
 
-def lowest(spec: str) -> Version | None:
-    """The lowest release that the range admits. None for a tag, a URL or a protocol."""
-    starts = [
-        re.match(rf"\s*(?:[~^=v]|>=?)*\s*{NUMBERS}(?![\w/]*/)", part) for part in spec.split("||")
+def exactly(spec: str) -> Version | None:
+    """The version, if the text is one."""
+    found = nodesemver.parse(spec.strip().lstrip("="), loose=False)
+    return (found.major, found.minor, found.patch) if found else None
+
+
+def _bounds(spec: str) -> list[list[tuple[str, Version]]]:
+    """The comparisons of each alternative. There are none for a tag, a URL or a protocol."""
+    if floats(spec) or not nodesemver.valid_range(spec, loose=False):
+        return []
+    return [
+        [(c.operator, (c.semver.major, c.semver.minor, c.semver.patch)) for c in group if c.value]
+        for group in nodesemver.make_range(spec, loose=False).set
     ]
-    if spec.strip().startswith("<"):
-        return (0, 0, 0)
-    found = [_version(match) for match in starts if match]
-    return min(found) if len(found) == len(starts) else None
 
 
-def _version(match: re.Match[str]) -> Version:
-    return tuple(int(number or 0) for number in match.groups())
+def lowest(spec: str) -> Version | None:
+    """The lowest release that the range admits."""
+    starts = (
+        max((version for operator, version in group if "<" not in operator), default=(0, 0, 0))
+        for group in _bounds(spec)
+    )
+    return min(starts, default=None)
+
+
+def admits(spec: str, version: Version) -> bool:
+    return bool(nodesemver.satisfies(dotted(version), spec))
 
 
 def floats(spec: str) -> bool:
@@ -65,32 +86,54 @@ def declared(packages: Packages, manifest: str) -> dict[str, str]:
     return {name: spec for name, spec in found.items() if isinstance(spec, str)}
 
 
-def in_catalog(packages: Packages, manifest: str, package: str) -> Version | None:
-    """The lowest release that a workspace's catalog admits."""
-    entry = rf"""(?m)^\s*["']?{re.escape(package)}["']?:\s*["']?[~^>=]*{NUMBERS}"""
-    catalogs = packages.above(manifest, "pnpm-workspace.yaml") or packages.above(
-        manifest, "package.json"
-    )
-    found = [_version(m) for path in catalogs for m in re.finditer(entry, packages.text(path))]
-    return min(found, default=None)
+def in_catalog(packages: Packages, manifest: str, package: str) -> str:
+    """The range that a workspace's catalog gives, for a manifest that says `catalog:`."""
+    name = declared(packages, manifest).get(package, "").removeprefix("catalog:")
+    for path in packages.above(manifest, "pnpm-workspace.yaml", ".yarnrc.yml", "package.json"):
+        for holder in (packages.json(path), table(packages.json(path), "workspaces")):
+            named = table(table(holder, "catalogs"), name or "default")
+            if spec := (named or ({} if name else table(holder, "catalog"))).get(package):
+                return str(spec)
+    return ""
 
 
 def locked(packages: Packages, manifest: str, package: str) -> Version | None:
     """The release in the nearest lock file; of several, the lowest that the manifest admits."""
-    name = re.escape(package)
-    patterns = (
-        rf'"(?:[^"\n]*/)?node_modules/{name}":\s*\{{\s*"version":\s*"{NUMBERS}',  # npm
-        rf"""(?m)^\s+["']?/?{name}[@/]{NUMBERS}""",  # pnpm
-        rf'\["{name}@{NUMBERS}',  # bun
-        rf'(?m)^"?{name}@[^\n]*:\r?\n\s+version:? "?{NUMBERS}',  # yarn
-    )
     least = lowest(declared(packages, manifest).get(package, "")) or ()
     for path in packages.above(manifest, *LOCKS):
-        content = packages.text(path)
-        found = (_version(match) for pattern in patterns for match in re.finditer(pattern, content))
-        if admitted := [version for version in found if version >= least]:
+        found = (exactly(text) for name, text in _entries(packages, path) if name == package)
+        if admitted := [version for version in found if version and version >= least]:
             return min(admitted)
     return None
+
+
+@lru_cache(maxsize=8)
+def _entries(packages: Packages, lock: str) -> list[tuple[str, str]]:
+    """Each package of a lock file, with its version."""
+    tool = LOCKS[posixpath.basename(lock)]
+    if tool == "yarn":  # Its first format is neither JSON nor YAML, and has no public reader.
+        lines = pairwise(packages.text(lock).replace('"', "").splitlines())
+        return [
+            (_split(head.partition(",")[0])[0], line.split()[-1])
+            for head, line in lines
+            if line.startswith("  version")
+        ]
+    listed = table(packages.json(lock), "packages")
+    if tool == "npm":
+        return [
+            (place.rpartition("node_modules/")[2], str(entry.get("version")))
+            for place, entry in listed.items()
+            if isinstance(entry, dict)
+        ]
+    if tool == "bun":
+        return [_split(str(e[0])) for e in listed.values() if e and isinstance(e, list)]
+    return [_split(key.lstrip("/").partition("(")[0]) for key in listed]
+
+
+def _split(text: str) -> tuple[str, str]:
+    """`name@version`, or `name/version` as pnpm once wrote it, with peers after a `_`."""
+    name = package_name(text[:1] + text[1:].partition("@")[0])
+    return name, text[len(name) + 1 :].partition("_")[0]
 
 
 def installed(packages: Packages, manifest: str, package: str) -> Version | None:
@@ -98,12 +141,8 @@ def installed(packages: Packages, manifest: str, package: str) -> Version | None
     spec = declared(packages, manifest).get(package, "")
     if found := locked(packages, manifest, package):
         return found
-    least = in_catalog(packages, manifest, package) if spec.startswith("catalog:") else lowest(spec)
-    is_open = spec.lstrip().startswith(">") and "<" not in spec
-    reaches_newest = (
-        is_open or "||" in spec or (spec.startswith("^") and least and least >= FIRST_STABLE)
-    )
-    return None if reaches_newest else least
+    spec = in_catalog(packages, manifest, package) if spec.startswith("catalog:") else spec
+    return None if admits(spec, _LATE_IN_1) else lowest(spec)
 
 
 def declaring(packages: Packages, path: str, *names: str) -> str | None:

@@ -1,7 +1,6 @@
 """Which package gives a file its LangChain, and which packages must share one."""
 
 import posixpath
-import re
 from fnmatch import fnmatchcase
 
 from codemods.typescript.library import LIBRARY
@@ -61,7 +60,7 @@ class Workspaces:
         patterns = table(data, "workspaces").get("packages") or data.get("workspaces")
         listing = posixpath.join(folder, "pnpm-workspace.yaml")
         if self._packages.tree.exists(listing):
-            patterns = re.findall(r"""(?m)^\s*-\s*["']?([^"'#\s]+)""", self._packages.text(listing))
+            patterns = self._packages.json(listing).get("packages")
         if not isinstance(patterns, list):
             return set()
         wanted = [

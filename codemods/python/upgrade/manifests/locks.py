@@ -1,14 +1,29 @@
 """Lock files, which are read for their versions and never edited."""
 
+import json
 import posixpath
 import re
 import shlex
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from packaging.utils import canonicalize_name
-from packaging.version import Version
+from packaging.version import InvalidVersion, Version
 
+from codemods.knowledge.formats import load_yaml
+from codemods.model.tree import UnreadableFile
+from codemods.python.upgrade.floors import is_family
+from codemods.python.upgrade.manifests.requirements import RequirementsFile
 from codemods.python.upgrade.manifests.text import searchable
+from codemods.python.upgrade.versions import lower_bound
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 REFRESHED_BY = {
     "uv.lock": "uv lock",
@@ -16,38 +31,64 @@ REFRESHED_BY = {
     "pdm.lock": "pdm lock --update-reuse",
     "Pipfile.lock": "pipenv lock",
     "pylock.toml": "uv export -o pylock.toml",
+    "pixi.lock": "pixi lock",
 }
-_LOCKED = re.compile(
-    r"""^name = "(lang[\w.-]+)"\s+version = "(\d+(?:\.\d+)*)"""
-    r"""|^\s*"(lang[\w.-]+)": \{[^{}]*"version": "==(\d+(?:\.\d+)*)"""
-    r"""|^(lang[\w.-]+)==(\d+(?:\.\d+)*)""",
-    re.MULTILINE,
-)
 _GENERATOR = re.compile(r"^#\s+((?:uv pip compile|uv export|pip-compile)\b.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Lock:
     path: str
-    # Of the packages of the LangChain family.
-    versions: dict[str, Version]
+    data: bytes
     command: str
+
+    @cached_property
+    def versions(self) -> dict[str, Version]:
+        """Of the packages of the LangChain family."""
+        with suppress(InvalidVersion):
+            return {
+                name: Version(str(entry["version"]).removeprefix("=="))
+                for name, entry in self._entries.items()
+                if is_family(name) and entry.get("version")
+            }
+        return {}
+
+    def builds_on_langchain(self, package: str) -> bool:
+        entry = self._entries.get(package, {})
+        needs = (entry.get(key) for key in ("dependencies", "optional-dependencies", "extras"))
+        return any(name in str(listed) for listed in needs for name in ("langchain", "langgraph"))
+
+    @cached_property
+    def _entries(self) -> dict[str, dict[str, Any]]:
+        """A damaged lock file says nothing, and its own tool will complain of it."""
+        with suppress(ValueError, LookupError, TypeError, RecursionError, UnreadableFile):
+            return {canonicalize_name(e["name"]): e for e in self._read() if "name" in e}
+        return {}
+
+    def _read(self) -> list[dict[str, Any]]:
+        name = posixpath.basename(self.path)
+        if name not in REFRESHED_BY:
+            pins = RequirementsFile(self.path, self.data).declarations
+            return [{"name": pin.name, "version": lower_bound(pin.specifier)} for pin in pins]
+        if name == "Pipfile.lock":
+            listed = json.loads(self.data)["default"]
+            return [{**listed[package], "name": package} for package in listed]
+        text = self.data.decode("utf-8-sig")
+        document = dict(load_yaml(text) if name == "pixi.lock" else tomllib.loads(text))
+        return list(document.get("package") or document["packages"])
 
 
 def read_lock(path: str, data: bytes) -> Lock | None:
     """None for a requirements file that no tool says it wrote."""
     folder, name = posixpath.split(path)
-    text = searchable(data)
-    command = REFRESHED_BY.get(name) or _generator(text)
+    command = REFRESHED_BY.get(name) or _generator(searchable(data))
     if not command:
         return None
     if name not in REFRESHED_BY and name not in command and not command.startswith("pip-compile"):
         command += f" -o {shlex.quote(f'./{name}')}"
-    pairs = ([group for group in match.groups() if group] for match in _LOCKED.finditer(text))
-    versions = {str(canonicalize_name(package)): Version(version) for package, version in pairs}
     # A generator's header has paths from where it was run, often above this file's folder.
     above = next((f for f in _tails(folder) if f"{f}/" in command), "")
-    return Lock(path, versions, in_folder(folder.removesuffix(above).rstrip("/"), command))
+    return Lock(path, data, in_folder(folder.removesuffix(above).rstrip("/"), command))
 
 
 def in_folder(folder: str, command: str) -> str:

@@ -12,14 +12,21 @@ from codemods.python.upgrade.manifests.poetry import from_poetry
 from codemods.python.upgrade.manifests.text import searchable
 
 # These say what a project installs, as a requirements file does.
-OTHER_MANIFESTS = ("setup.py", "setup.cfg", "Pipfile", "environment.yml", "environment.yaml")
+OTHER_MANIFESTS = (
+    "setup.py",
+    "setup.cfg",
+    "Pipfile",
+    "environment.yml",
+    "environment.yaml",
+    "pixi.toml",
+)
 _INSTALLERS = re.compile(
     r"(?:Docker|Container|Make|[Jj]ust|Proc)file|\.dockerfile$|^(?:nox|Snake)file"
     r"|\.(?:sh|bat|ps1|ya?ml|toml|ini)$|^langgraph\.json$|^README"
 )
 _REQUIREMENT = re.compile(
     r"""(?<![\w./@-])(lang(?:chain|graph)[\w-]*)(?![\w/-]|\.\w)(?:\[[\w, -]*\])?"""
-    r"""(?:["']? *= *(?:\{ *version *= *)?["'])?((?: *,? *(?:[<>=~!^]=?) *\d[\w.*]*)*)""",
+    r"""(?:["']? *= *(?:\{ *version *= *)?["'])?((?: *,? *(?:[<>=~!^]=?|(?<=["'])) *\d[\w.*]*)*)""",
     re.IGNORECASE,
 )
 _NOT_A_REQUIREMENT = re.compile(r"\s*(?:#|(?:name|description|keywords)\s*[=:]|from |import )")
@@ -37,7 +44,7 @@ def mentions(path: str, data: bytes) -> Iterator[Declaration]:
     is_prose = posixpath.basename(path).startswith("README")
     for number, line in enumerate(searchable(data).split("\n"), 1):
         if _INSTALL_COMMAND.search(line) if is_prose else not _NOT_A_REQUIREMENT.match(line):
-            yield from _in_line(line.partition(" #")[0], Location(path, number))
+            yield from in_line(line.partition(" #")[0], Location(path, number))
 
 
 def script_mentions(path: str, data: bytes) -> Iterator[Declaration]:
@@ -45,9 +52,9 @@ def script_mentions(path: str, data: bytes) -> Iterator[Declaration]:
     text = searchable(data) if b"# /// script" in data else ""
     if block := _SCRIPT_BLOCK.search(text):
         for number, line in enumerate(block[1].split("\n"), text.count("\n", 0, block.start()) + 1):
-            yield from _in_line(line, Location(path, number))
+            yield from in_line(line, Location(path, number))
 
 
-def _in_line(line: str, location: Location) -> Iterator[Declaration]:
+def in_line(line: str, location: Location) -> Iterator[Declaration]:
     for name, versions in _REQUIREMENT.findall(line):
-        yield Declaration(canonicalize_name(name), from_poetry(versions), location)
+        yield Declaration(canonicalize_name(name), from_poetry(versions.strip(" ,")), location)

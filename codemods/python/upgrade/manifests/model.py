@@ -43,6 +43,8 @@ class Manifest:
     def __init__(self, path: str) -> None:
         self.path = path
         self.declarations: list[Declaration] = []
+        # Lines that name a package of the family in a form that `edited` cannot write.
+        self.uneditable: list[Declaration] = []
         self.python: Declaration | None = None
         # Other files that this one pulls in, and whether each is only a list of constraints.
         self.includes: dict[str, bool] = {}

@@ -1,35 +1,25 @@
-"""Poetry's way of writing versions."""
+"""Poetry's way of writing versions, which takes in those of pip, PDM, pixi and conda."""
 
-import re
-
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.version import InvalidVersion, Version
-
-_CLAUSE = re.compile(r"(\^|~=|~|[<>!=]=|[<>=])?\s*(\d[\w.*+!-]*)")
+from packaging.specifiers import SpecifierSet
 
 
 def from_poetry(constraint: str) -> SpecifierSet:
     """Of several alternatives, the last counts: people write the newest there."""
-    clauses = _CLAUSE.findall(constraint.rpartition("|")[2])
+    last = constraint.rpartition("|")[2].strip()
     try:
-        return SpecifierSet(",".join(_clause(operator, version) for operator, version in clauses))
-    except (InvalidSpecifier, InvalidVersion):
+        return SpecifierSet(last)
+    except ValueError:
+        from poetry.core.constraints.version import parse_constraint  # Most runs never get here.
+    try:
+        text = str(parse_constraint(last))
+        return SpecifierSet(f"=={text}" if text[0].isdigit() else text)
+    except ValueError:  # `*` among them
         return SpecifierSet()
 
 
 def to_poetry(specifier: str, like: str) -> str:
-    """A caret where the owner wrote one, but not below 1.0, where it admits too little."""
+    """A bare version or a caret where the owner wrote one. Below 1.0, a caret admits too little."""
+    if specifier.startswith("=="):
+        return specifier.removeprefix("==") if like[:1].isdigit() else specifier
     floor = specifier.partition(",")[0].removeprefix(">=")
     return f"^{floor}" if like.lstrip().startswith("^") and not floor.startswith("0") else specifier
-
-
-def _clause(operator: str, version: str) -> str:
-    if operator not in ("^", "~"):
-        return (operator if operator not in ("", "=") else "==") + version
-    release = Version(version).release
-    if operator == "^":
-        fixed = next((index for index, part in enumerate(release) if part), len(release) - 1)
-    else:
-        fixed = min(1, len(release) - 1)
-    bound = ".".join(map(str, (*release[:fixed], release[fixed] + 1)))
-    return f">={version},<{bound}"

@@ -1,4 +1,4 @@
-"""pyproject.toml: PEP 621, dependency groups, and the tables of Poetry, uv, PDM and Hatch."""
+"""pyproject.toml: PEP 621, dependency groups, and the tables of Poetry, uv, PDM, Hatch and pixi."""
 
 import posixpath
 import re
@@ -24,6 +24,7 @@ from codemods.python.upgrade.manifests.model import (
 )
 from codemods.python.upgrade.manifests.poetry import from_poetry, to_poetry
 from codemods.python.upgrade.manifests.text import ManifestText
+from codemods.python.upgrade.versions import is_exact
 
 LISTS = (
     "project.dependencies",
@@ -40,7 +41,13 @@ POETRY_TABLES = (
     "tool.poetry.dev-dependencies",
     "tool.poetry.group.*.dependencies",
 )
-MAIN_GROUPS = (LISTS[0], POETRY_TABLES[0])
+PIXI_TABLES = tuple(
+    f"tool.pixi.{scope}{kind}"
+    for scope in ("", "feature.*.", "target.*.")
+    for kind in ("pypi-dependencies", "dependencies")
+)
+CONSTRAINT_TABLES = ("tool.pdm.resolution.overrides", "tool.pixi.pypi-options.dependency-overrides")
+MAIN_GROUPS = (LISTS[0], POETRY_TABLES[0], *PIXI_TABLES[:2])
 
 
 class Pyproject(Manifest):
@@ -78,7 +85,7 @@ class Pyproject(Manifest):
                         self._listed[found] = (array, item)
 
     def _read_tables(self) -> None:
-        for pattern in POETRY_TABLES:
+        for pattern in (*POETRY_TABLES, *PIXI_TABLES, *CONSTRAINT_TABLES):
             for group, table in self._at(pattern):
                 for key in table if isinstance(table, dict) else ():
                     self._read_key(table, key, canonicalize_name(key), group)
@@ -90,7 +97,10 @@ class Pyproject(Manifest):
         versions = [str(holder[field]) for holder, field in _version_fields(table, key)]
         specifier = from_poetry(versions[-1]) if versions else SpecifierSet()
         location = self._locate(rf"(?m)^[ \t\"']*{re.escape(key)}[\"' \t]*=")
-        declaration = Declaration(name, specifier, location, group, is_url=not versions)
+        is_url = not versions or "://" in versions[-1]
+        declaration = Declaration(
+            name, specifier, location, group, group in CONSTRAINT_TABLES, is_url
+        )
         self._keyed[declaration] = (table, key)
         if name == "python":
             self.python = declaration
@@ -152,8 +162,11 @@ class Pyproject(Manifest):
     def _add_keys(self, anchor: Declaration, packages: dict[str, str]) -> None:
         table, key = self._keyed[anchor]
         is_optional = isinstance(table[key], dict) and table[key].get("optional")
+        written = "".join(holder[field] for holder, field in _version_fields(table, key))
+        is_poetrys = any(table is other for p in POETRY_TABLES for _, other in self._at(p))
+        like = "^" if is_poetrys and not is_exact(anchor.specifier) else written
         for name, specifier in sorted(packages.items()):
-            value: Any = to_poetry(specifier, like="^") if specifier else "*"
+            value: Any = to_poetry(specifier, like) if specifier else "*"
             if is_optional:
                 version, value = value, tomlkit.inline_table()
                 value.update(version=version, optional=True)

@@ -3,9 +3,14 @@
 import posixpath
 import re
 from dataclasses import dataclass, replace
+from urllib.parse import parse_qsl
+
+from packaging.utils import canonicalize_name
 
 from codemods.model.findings import Location
 from codemods.python.documents import LINE_END, Splice, spliced
+from codemods.python.upgrade.floors import is_family
+from codemods.python.upgrade.manifests.mentions import in_line
 from codemods.python.upgrade.manifests.model import (
     Declaration,
     Edits,
@@ -26,13 +31,28 @@ _LINE = re.compile(
 _CONTINUATION = re.compile(r"\\(?:\r\n|\r|\n)")
 _OPTIONS = re.compile(r"\s--?[a-z]")
 _INCLUDE = re.compile(r"""(-r|-c|--requirement|--constraint)[\s=]*["']?(.+?)["']?""")
-_EGG = re.compile(r"[#&]egg=([\w.-]+)")
+# In the name of a repository or an archive.
+_AFTER_NAME = re.compile(r"(?:-py)?(?:\.git|-\d.*)?$")
 # pip-compile says below each entry what asked for it.
 _VIA = re.compile(r"[ \t]+# via.*\n(?:[ \t]+#   .*\n)*")
 
 
 def is_requirements_file(path: str) -> bool:
     return bool(_NAME.search(path) or _IN_FOLDER.search(path))
+
+
+def _named_by_url(line: str) -> str | None:
+    """The package that a bare URL stands for. Without `egg=`, only the family's are recognised."""
+    address, _, fragment = next(
+        (w for w in line.split() if "://" in w or "egg=" in w), ""
+    ).partition("#")
+    options = dict(parse_qsl(fragment))
+    repository = address.partition("://")[2].partition("/")[2].partition("@")[0]
+    for step in reversed(f"{repository}/{options.get('subdirectory', '')}".split("/")):
+        name = canonicalize_name(_AFTER_NAME.sub("", step))
+        if "egg" not in options and is_family(name) and name != "langchain-ai":
+            return name
+    return options.get("egg")
 
 
 @dataclass(frozen=True)
@@ -66,11 +86,13 @@ class RequirementsFile(Manifest):
         self.has_hashes |= "--hash" in body
         requirement = _OPTIONS.split(body)[0].strip()
         declaration = declared(requirement, location) if requirement else None
-        if not declaration and (egg := _EGG.search(body)):
-            declaration = declared(f"{egg[1]} @ file:", location)
+        if not declaration and (name := _named_by_url(body)):
+            declaration = declared(f"{name} @ file:", location)
         if declaration:
             declaration = replace(declaration, is_constraint=is_constraints)
             self._entries[declaration] = _Entry(line, requirement)
+        elif "=" in requirement and not requirement.startswith("-"):  # as `conda list -e` writes
+            self.uneditable += in_line(requirement, location)
 
     def edited(self, edits: Edits) -> bytes:
         splices, dropped = [], set(edits.dropped)

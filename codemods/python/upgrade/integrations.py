@@ -1,0 +1,100 @@
+"""Packages that build on LangChain without saying which release they need.
+
+They resolve beside 1.x and then fail. `python -m scripts.check_integrations` tests each claim here.
+"""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+from codemods.knowledge.codes.upgrade import INTEGRATION_BREAKS
+from codemods.model.findings import Finding
+from codemods.python.project import Project, Ref
+from codemods.python.source import Module
+from codemods.python.upgrade.call_edits import is_call_of
+from codemods.python.values import possible_values
+
+
+@dataclass(frozen=True)
+class Integration:
+    """Before `floor`, its `module` does not import on 1.x. Code that needs it says `word`."""
+
+    package: str
+    floor: Version
+    module: str
+    word: bytes
+
+
+INTEGRATIONS = (
+    Integration("chainlit", Version("2.9.3"), "chainlit.langchain.callbacks", b"LangchainCallback"),
+    Integration("langfuse", Version("3.8.0"), "langfuse.langchain", b"langfuse.langchain"),
+    Integration(
+        "opik", Version("1.8.83"), "opik.integrations.langchain", b"opik.integrations.langchain"
+    ),
+)
+OLD_API_WORDS = (b"langfuse", b"MultiServerMCPClient")
+_MCP_CLIENT = frozenset({"langchain_mcp_adapters.client.MultiServerMCPClient"})
+
+
+def old_apis(project: Project, module: Module) -> Iterator[Finding]:
+    """Code for a release that 1.x breaks, whose successor works differently."""
+    for node in _langfuse_2_handlers(module)[:1]:
+        yield INTEGRATION_BREAKS.at(
+            module.location(node),
+            "This is the handler of langfuse 2, which cannot be imported on LangChain 1.x.",
+            remedy="Move to `langfuse.langchain` of langfuse 3.8 or later, which also runs on your "
+            "present LangChain. Then run `migrate apply` again.",
+        )
+    for client in [c for c in _connected_in_place(module) if _is_mcp_client(project, module, c)][
+        :1
+    ]:
+        yield INTEGRATION_BREAKS.at(
+            module.location(client),
+            "LangChain 1.x needs a langchain-mcp-adapters whose client is no context manager.",
+            remedy="Move to langchain-mcp-adapters 0.1, which also runs on your present LangChain: "
+            "`tools = await MultiServerMCPClient(servers).get_tools()`. Then run `migrate apply` "
+            "again.",
+        )
+
+
+def _langfuse_2_handlers(module: Module) -> list[ast.stmt | ast.expr]:
+    """But for those in a file that can take the new handler as well."""
+    if "langfuse.langchain" in module.text:
+        return []
+    return [
+        *(
+            s
+            for s in module.nodes(ast.ImportFrom)
+            if (s.module or "").startswith("langfuse.callback")
+        ),
+        *(
+            s
+            for s in module.nodes(ast.Import)
+            if any(a.name == "langfuse.callback" for a in s.names)
+        ),
+        *(
+            a
+            for a in module.nodes(ast.Attribute)
+            if a.attr.endswith("_langchain_handler") and "langfuse" in ast.unparse(a.value)
+        ),
+    ]
+
+
+def _connected_in_place(module: Module) -> Iterator[ast.expr]:
+    for statement in module.nodes(ast.AsyncWith):
+        yield from (item.context_expr for item in statement.items)
+    for call in module.nodes(ast.Call):
+        if isinstance(method := call.func, ast.Attribute):
+            if method.attr == "__aenter__" or method.attr.startswith("connect_to_server"):
+                yield method.value
+            elif method.attr == "enter_async_context":
+                yield from call.args
+
+
+def _is_mcp_client(project: Project, module: Module, node: ast.expr) -> bool:
+    return any(
+        isinstance(value, Ref) and is_call_of(project, value.module, value.node, _MCP_CLIENT)
+        for value in possible_values(project, module, node)
+    )

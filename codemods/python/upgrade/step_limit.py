@@ -1,0 +1,72 @@
+"""Part of the rule `changed-defaults`: until langgraph 1.0.6, every run stopped after 25 steps."""
+
+import ast
+from collections.abc import Collection
+
+from codemods.python.editor import ModuleEditor
+from codemods.python.project import Project, Ref
+from codemods.python.source import Module
+from codemods.python.upgrade.call_edits import calls_of, is_call_of
+from codemods.python.upgrade.react_calls import REACT_AGENT
+from codemods.python.values import possible_values
+
+_BUILDER = frozenset(f"langgraph.graph{module}.StateGraph" for module in ("", ".state"))
+
+
+def may_make_graphs(data: bytes) -> bool:
+    return b"create_react_agent" in data or (b".compile(" in data and b"langgraph" in data)
+
+
+def unlimited_graphs(
+    project: Project, module: Module, others: Collection[ast.AST]
+) -> list[ast.Call]:
+    """The calls that make a graph with runs of its own. One inside another has that one's limit."""
+    compiled = [
+        call
+        for call in module.nodes(ast.Call)
+        if isinstance(call.func, ast.Attribute) and call.func.attr == "compile"
+        if _is_builder(project, module, call.func.value)
+    ]
+    return [
+        call
+        for call in sorted([*compiled, *calls_of(project, module, REACT_AGENT)], key=module.start)
+        if call not in others
+        and "recursion_limit" not in module.source(module.statement(call))
+        and not all(map(_is_added_as_node, _uses(project, module, call)))
+    ]
+
+
+def bind_limit(editor: ModuleEditor, call: ast.Call, limit: object) -> None:
+    editor.replace_node(call, f"{editor.text(call)}.with_config(recursion_limit={limit})")
+
+
+def _is_builder(project: Project, module: Module, node: ast.expr) -> bool:
+    """A `StateGraph`, perhaps after some of its methods that return it."""
+    return all(
+        isinstance(value, Ref)
+        and (
+            is_call_of(project, value.module, value.node, _BUILDER)
+            or (
+                isinstance(value.node, ast.Call)
+                and isinstance(method := value.node.func, ast.Attribute)
+                and method.attr.startswith(("add_", "set_"))
+                and any(
+                    is_call_of(project, value.module, inner, _BUILDER) for inner in ast.walk(method)
+                )
+            )
+        )
+        for value in possible_values(project, module, node)
+    )
+
+
+def _uses(project: Project, module: Module, call: ast.Call) -> list[Ref]:
+    parent = module.parents[call]
+    binding = (
+        module.scopes.binding_at(parent.targets[0]) if isinstance(parent, ast.Assign) else None
+    )
+    return (project.references(module, binding) if binding else []) or [Ref(module, call)]
+
+
+def _is_added_as_node(use: Ref) -> bool:
+    call = use.module.parents[use.node]
+    return isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "add_node"
