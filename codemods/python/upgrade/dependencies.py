@@ -54,16 +54,15 @@ class DependencyChange:
         # An open requirement is met by the old release too, and an installer would leave that.
         self._must_say_floor = {*needed, *integrations, *(FIRST_THAT_WORKS if is_held else ())}
         self._table: Table = "lowest"
-        exact = [d for _, d in self._declared if is_exact(d.specifier)]
+        exact = [d for _, d in self._declared if is_exact(d.specifier) and d.name != LIBRARY]
         self._is_frozen = any(d.name == "langgraph-prebuilt" for d in exact)
         # An old release often fails beside the newest of what it needs, as langgraph 1.0 does
         # beside langgraph-prebuilt 1.0.13. Only a frozen list keeps those out.
         if not self._is_frozen and any(is_family(d.name) and self._blocks(d) for d in exact):
             self._table = "newest"
             capped = {d.name for _, d in self._declared if has_upper_bound(d.specifier)}
-            for name, version in floors_for(needed | capped, "newest").items():
-                if name in capped | needed:
-                    self.floors[name] = max(version, self.floors.get(name, version))
+            newest = floors_for(needed | capped, "newest")
+            self.floors |= {name: newest[name] for name in capped & newest.keys()}
 
     def drop_library(self) -> None:
         for manifest, declaration in self._declared:

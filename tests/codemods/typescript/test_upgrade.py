@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from codemods.typescript.upgrade.versions import FLOORS, dotted
+from codemods.model.tree import MemoryTree
+from codemods.typescript.packages import Packages
+from codemods.typescript.upgrade.versions import FLOORS, dotted, locked
 from tests.codemods.typescript.apps import (
     BEFORE_1,
     CURRENT,
@@ -68,6 +70,71 @@ def test_a_lock_file_is_named_and_not_edited(lock, command):
     assert (after[lock], plan.commands, codes_of(plan)) == ("{}", [f"{command} install"], ["SM302"])
 
 
+def test_only_one_of_several_tools_installs():
+    plan, _ = migrate({**APP, "package-lock.json": "{}", "pnpm-lock.yaml": "{}"})
+    assert plan.commands == ["npm install --package-lock-only", "pnpm install"]
+
+
+LOCKED = {
+    "package-lock.json": '{"packages": {"node_modules/NAME": {"version": "VERSION"}}}',
+    "pnpm-lock.yaml": "packages:\n  'NAME@VERSION(peer@1.0.0)': {}\n",
+    "bun.lock": '{"packages": {"NAME": ["NAME@VERSION", "", {},],},}',
+    "yarn.lock": '# yarn lockfile v1\n\n"NAME@*", "NAME@latest":\n  version "VERSION"\n',
+}
+
+
+@pytest.mark.parametrize("name", ["zod", "@langchain/core"])
+@pytest.mark.parametrize(
+    ("lock", "text"),
+    [
+        *LOCKED.items(),
+        ("pnpm-lock.yaml", "packages:\n  /NAME/VERSION_peer@1.0.0: {}\n"),
+        ("yarn.lock", '"NAME@npm:*":\r\n  version: VERSION\r\n'),
+    ],
+)
+def test_each_kind_of_lock_file_is_read(lock, text, name):
+    data = text.replace("NAME", name).replace("VERSION", "0.3.9").encode()
+    assert locked(Packages(MemoryTree({lock: data})), "package.json", name) == (0, 3, 9)
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("@langchain/openai", "0.5.0", "1.0.0"),
+        ("@langchain/openai", "~0.5.0", "~1.0.0"),
+        ("@langchain/openai", ">=0.3 <0.6", "^1.0.0"),
+        ("zod", "^3.22.4", "^3.25.76"),
+        ("zod", "3.x", "^3.25.76"),
+        ("zod", "^3.22 || ^4", "^3.25.76 || ^4"),
+        ("zod", ">=3", ">=3.25.76"),
+        ("zod", "4.0.5", "4.0.5"),
+    ],
+)
+def test_a_range_keeps_its_style_and_zod_its_major_version(name, before, after):
+    _, files = migrate({**APP, "package.json": manifest({**BEFORE_1, name: before})})
+    assert dependencies(files)[name] == after
+
+
+@pytest.mark.parametrize(
+    ("options", "scripts", "severities"),
+    [
+        ('"moduleResolution": "Node"', {"build": "tsc -p ."}, ["blocker"]),
+        ('"moduleResolution": "node10"', {"start": "tsx app.ts"}, ["note"]),
+        ('"moduleResolution": "bundler"', {"build": "tsc"}, []),
+    ],
+)
+def test_a_module_resolution_that_finds_no_subpaths_is_reported(options, scripts, severities):
+    plan, _ = migrate(
+        {
+            **APP,
+            "package.json": manifest(BEFORE_1, scripts=scripts),
+            "tsconfig.json": f'// ours\n{{"compilerOptions": {{{options},}}}}',
+            "more.ts": 'export { ToolNode } from "@langchain/langgraph/prebuilt";',
+        }
+    )
+    assert [f.severity for f in plan.findings if f.code.id == "SM312"] == severities
+
+
 def test_a_broken_manifest_is_a_blocker():
     plan, after = migrate({**APP, "package.json": '{"dependencies": '})
     assert [finding.code.id for finding in plan.blockers] == ["SM306"]
@@ -121,7 +188,11 @@ def test_an_unused_import_of_a_removed_name_goes():
 
 @pytest.mark.parametrize(
     ("pins", "code", "forced"),
-    [({}, SEARCH, "SM310"), ({"@langchain/openai": "file:vendor/openai.tgz"}, "", "SM306")],
+    [
+        ({}, SEARCH, "SM310"),
+        ({"@langchain/openai": "file:vendor/openai.tgz"}, "", "SM306"),
+        ({"langfuse-langchain": "^3.37.2"}, "", "SM309"),
+    ],
 )
 def test_what_1_x_would_break_keeps_the_package_below_it(pins, code, forced):
     moved = 'export { Document } from "langchain/document";\n'
@@ -182,6 +253,14 @@ def with_worker(options, rest=".compile();"):
     )
 
 
+def test_a_worker_from_a_factory_is_converted_with_its_checkpointer():
+    app = with_worker("llm: model, tools, checkpointSaver: saver").replace(
+        "[own]", "[make(llm, [])]"
+    )
+    _, code = migrate_app(app.replace("const own =", "const make = (model, tools) =>"))
+    assert "checkpointer: saver" in code and "createReactAgent" not in code
+
+
 def test_a_plain_worker_is_converted():
     plan, code = migrate_app(with_worker('llm, tools: [clock], prompt: "Tell the time."'))
     assert (
@@ -198,7 +277,7 @@ def test_a_plain_worker_is_converted():
         with_worker("llm, tools: [], prompt: (state) => state.messages"),
         with_worker("llm, tools: [], stateSchema: State"),
         with_worker("llm, tools: [], ...more"),
-        with_worker("llm, tools: toolNode"),
+        with_worker("llm, tools: node", ".compile();\nconst node = new ToolNode([]);"),
         with_worker("llm, tools: [...more, clock]"),
         with_worker("llm: llm.bindTools([clock]), tools: [clock]"),
         with_worker("llm, tools: []", ".compile();\nown.stream(input);"),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from codemods.model.options import RULES, Options
 from codemods.model.tree import MemoryTree
 from codemods.plan import Plan, plan_migration
-from codemods.python.upgrade.floors import HELPER_FLOORS
+from codemods.python.upgrade.floors import HELPER_FLOORS, releases
 
 LANGCHAIN = f"langchain>={HELPER_FLOORS['langchain']}"
+NEWEST = {name: f"{name}=={release.version}" for name, release in releases("newest").items()}
 HELD = "langchain==0.3.27\nlanggraph==0.6.6\nlanggraph-supervisor==0.0.29\n"
 CURRENT = f"{LANGCHAIN}\nlanggraph-supervisor\n"
 # Its worker comes from a package, so that the sources give the upgrade nothing to do.

@@ -91,8 +91,8 @@ def test_a_project_that_is_on_1x_or_a_skipped_rule_leaves_imports_alone():
 def test_the_packages_of_the_new_homes_are_added():
     source = "from langchain.chains import RetrievalQA\nfrom langchain.vectorstores import FAISS\n"
     requirements = lifted(source)["requirements.txt"]
-    assert "langchain-classic>=" in requirements
-    assert "langchain-community>=" in requirements
+    assert "langchain-classic==" in requirements
+    assert "langchain-community==" in requirements
     assert "splitters" not in requirements
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from codemods.python.upgrade.floors import floors_for
 from codemods.python.upgrade.manifests.poetry import from_poetry
-from tests.codemods.python.upgrade.apps import APP, LANGCHAIN, migrate
+from tests.codemods.python.upgrade.apps import APP, LANGCHAIN, NEWEST, migrate
 
 FLOORS = floors_for(["langchain"])
 LANGGRAPH = f"langgraph>={FLOORS['langgraph']}"
@@ -81,6 +81,23 @@ langchain = "^{FLOORS["langchain"]}"
 [tool.poetry.group.dev.dependencies]
 langchain-core = "^{FLOORS["langchain-core"]}"
 """,
+    ),
+    "exact versions in Poetry": (
+        '[tool.poetry.dependencies]\nlanggraph = "0.6.6"\nlanggraph-supervisor = "0.0.29"\n',
+        f'[tool.poetry.dependencies]\nlanggraph = "{NEWEST["langgraph"][11:]}"\n'
+        f'langchain = "{NEWEST["langchain"][11:]}"\n',
+    ),
+    "an override of PDM": (
+        '[project]\ndependencies = ["langgraph-supervisor"]\n'
+        '[tool.pdm.resolution.overrides]\nlanggraph = "0.6.6"\n',
+        f'[project]\ndependencies = ["{LANGCHAIN}"]\n'
+        f'[tool.pdm.resolution.overrides]\nlanggraph = "{NEWEST["langgraph"][11:]}"\n',
+    ),
+    "pixi": (
+        '[tool.pixi.dependencies]\nlanggraph = "0.6.*"\n'
+        '[tool.pixi.pypi-dependencies]\nlanggraph-supervisor = "*"\n',
+        f'[tool.pixi.dependencies]\nlanggraph = "{LANGGRAPH[9:]},<2"\n'
+        f'[tool.pixi.pypi-dependencies]\nlangchain = "{LANGCHAIN[9:]}"\n',
     ),
     "a Poetry extra": (
         '[tool.poetry.dependencies]\nlanggraph-supervisor = {version = "*", optional = true}\n'

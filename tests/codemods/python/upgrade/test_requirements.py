@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from packaging.requirements import Requirement
 
 from codemods.python.upgrade.floors import floors_for
-from tests.codemods.python.upgrade.apps import APP, HELD, LANGCHAIN, migrate
+from tests.codemods.python.upgrade.apps import APP, HELD, LANGCHAIN, NEWEST, migrate
 
 FLOORS = floors_for(["langchain", "langchain-openai", "langchain-aws"])
-LANGGRAPH = f"langgraph>={FLOORS['langgraph']}"
+LANGGRAPH = NEWEST["langgraph"]
 
 
 def rewritten(requirements):
@@ -20,12 +20,14 @@ def rewritten(requirements):
     "line",
     [
         "langgraph-supervisor",
-        "langgraph_supervisor==0.0.31",
+        "langgraph_supervisor~=0.0.31",
         "LangGraph.Supervisor >= 0.0.20",
         "langgraph-supervisor (>=0.0.31,<0.1)",
         "langgraph-supervisor; python_version >= '3.10'",
         "langgraph-supervisor @ https://example.invalid/supervisor.zip",
         "-e git+https://example.invalid/supervisor.git#egg=langgraph_supervisor",
+        "git+https://example.invalid/langchain-ai/langgraph-supervisor-py.git@main",
+        "https://example.invalid/files/langgraph_supervisor-0.0.31-py3-none-any.whl",
         "langgraph-supervisor \\\n    >=0.0.31",
     ],
 )
@@ -40,7 +42,7 @@ def test_langchain_takes_the_place_of_the_library_in_any_spelling(line):
     [
         ("langchain", LANGCHAIN),
         ("langchain>=0.3", LANGCHAIN),
-        ("langchain==0.3.27  # why", f"{LANGCHAIN}  # why"),
+        ("langchain==0.3.27  # why", f"{NEWEST['langchain']}  # why"),
         ("langchain~=0.3.0", f"{LANGCHAIN},<2"),
         ("langchain==0.3.*", f"{LANGCHAIN},<2"),
         ("langchain>=0.3,<3,!=1.90", f"{LANGCHAIN},!=1.90,<3"),
@@ -55,19 +57,49 @@ def test_langchain_is_raised_to_its_floor(before, after):
     assert rewritten(f"{before}\nlanggraph-supervisor\n") == f"{after}\n"
 
 
-def test_only_the_pins_that_block_are_lifted_in_a_frozen_list():
+def test_a_frozen_list_goes_to_the_lowest_releases_and_stays_exact():
     frozen = "boto3==1.34.0\nbotocore==1.34.0\nlangchain-aws==0.2.1\nlangchain-openai==0.3.1\n"
-    rest = "langgraph-supervisor==0.0.9\nnumpy==2.2.0\nopenai==1.50.0\ntiktoken==0.9.0\n"
-    assert rewritten(frozen + rest).split() == [
-        f"boto3>={FLOORS['boto3']}",
+    frozen += "langgraph-prebuilt==0.6.4\nlanggraph-supervisor==0.0.9\n"
+    result = migrate(
+        {"main.py": APP, "requirements.txt": frozen + "numpy==2.2.0\nopenai==1.50.0\n"}
+    )
+    moved = ("langchain", "langchain-aws", "langchain-openai", "langgraph-prebuilt")
+    assert result["requirements.txt"].split() == [
+        f"boto3=={FLOORS['boto3']}",
         "botocore>=1.34.0",
-        LANGCHAIN,
-        f"langchain-aws>={FLOORS['langchain-aws']}",
-        f"langchain-openai>={FLOORS['langchain-openai']}",
+        *(f"{name}=={FLOORS[name]}" for name in moved),
         "numpy==2.2.0",
-        f"openai>={FLOORS['openai']}",
-        "tiktoken==0.9.0",
+        f"openai=={FLOORS['openai']}",
     ]
+    assert "can choose botocore" in result.found("SM301")[0].remedy
+
+
+def test_a_few_exact_pins_go_to_the_newest_releases_together():
+    pins = "langchain==0.3.27\nlangchain-chroma==0.2.6\nlanggraph-checkpoint-sqlite==2.0.11\n"
+    names = ("langchain", "langchain-chroma", "langgraph-checkpoint-sqlite")
+    assert rewritten(pins + "langgraph-supervisor\n").split() == [NEWEST[name] for name in names]
+
+
+@pytest.mark.parametrize(
+    ("other", "added"),
+    [
+        (NEWEST["langgraph"], NEWEST["langchain"]),
+        ("langgraph==1.1.0", LANGCHAIN),
+        ("langgraph==1.90.0", LANGCHAIN),
+    ],
+)
+def test_a_new_requirement_is_exact_only_where_that_is_known_to_fit(other, added):
+    assert rewritten(f"{other}\nlanggraph-supervisor==0.0.31\n").split() == [added, other]
+
+
+def test_a_conda_export_and_a_url_of_the_family_are_reported():
+    lines = "langchain=0.3.27=pypi_0\nlanggraph-supervisor=0.0.29=pypi_0\n"
+    lines += (
+        "git+https://example.invalid/langchain-ai/langgraph.git@0.6#subdirectory=libs/langgraph\n"
+    )
+    result = migrate({"main.py": APP, "requirements.txt": lines})
+    places = [result.places(code) for code in ("SM306", "SM304", "SM307")]
+    assert places == [[f"requirements.txt:{line}"] for line in (1, 2, 3)]
 
 
 def test_a_package_with_a_similar_name_stays():
@@ -134,7 +166,7 @@ def test_hashes_go_with_the_library():
 
 def test_a_lifted_pin_loses_its_hashes_and_the_command_is_given():
     result = migrate({"main.py": APP, "requirements.txt": hashed("langchain==0.3.27")})
-    assert result["requirements.txt"] == f"{LANGCHAIN}\n    # via\n    #   app\n"
+    assert result["requirements.txt"] == f"{NEWEST['langchain']}\n    # via\n    #   app\n"
     assert result.places("SM303") == ["requirements.txt:1"]
     assert "--generate-hashes" in result.plan.commands[0]
 
@@ -161,4 +193,4 @@ def test_other_lines_keep_their_order_and_the_rest_admits_1x(lines):
     assert [line for line in after if "lang" not in line] == [x for x in lines if "lang" not in x]
     ours = [Requirement(line) for line in after if "lang" in line]
     assert sorted(requirement.name for requirement in ours) == ["langchain", "langgraph"]
-    assert all("1.90" in r.specifier and "0.9" not in r.specifier for r in ours)
+    assert all(str(requirement) == NEWEST[requirement.name] for requirement in ours)

@@ -35,8 +35,7 @@ def test_a_plain_worker_is_converted_with_its_comments():
     )
     assert (
         "worker = create_agent(\n    model,  # cheap\n    [search],\n"
-        '    system_prompt=f"Be {other}.",\n    name="a",\n'
-        "    middleware=[AnswerAtStepLimit()]\n)\n"
+        '    system_prompt=f"Be {other}.",\n    name="a"\n)\n'
     ) in result["main.py"]
     assert "create_react_agent" not in result["main.py"]
 
@@ -72,6 +71,7 @@ def test_a_factory_is_judged_by_what_its_callers_pass(arguments, is_converted):
 
 
 SAVER = "from langgraph.checkpoint.sqlite import SqliteSaver"
+TEMPLATE = "other.ChatPromptTemplate([])"
 READER = "for update in worker_stream:\n    print(update['agent'])"
 
 
@@ -94,13 +94,21 @@ READER = "for update in worker_stream:\n    print(update['agent'])"
             },
             "`ToolNode`",
         ),
-        ({"target": "graph"}, "keeps its shape"),
+        ({"target": "graph", "after": "app.stream({}, subgraphs=True)"}, "main.py:10 sees inside"),
+        ({"target": "graph", "files": {"db.py": SAVER}}, "stores threads"),
+        ({"target": "graph", "files": {"langgraph.json": "{}"}}, "langgraph.json"),
+        (
+            {"arguments": f"{PLAIN}, prompt=texts[0]", "before": f"texts = [{TEMPLATE}]"},
+            "main.py:7",
+        ),
+        (
+            {"arguments": 'models[0], [], name="a"', "before": "models = [model.bind()]"},
+            "main.py:7",
+        ),
         ({"after": "worker.get_graph()"}, "main.py:10"),
         ({"files": {"ui.py": READER}}, "ui.py"),
-        ({"files": {"db.py": SAVER}}, "paused at"),
-        ({"files": {"langgraph.json": "{}"}}, "langgraph.json"),
-        ({"files": {"t.py": "import langchain\nTool(return_direct=True)"}}, "`return_direct`"),
-        ({"files": {"t.py": "patch('main.create_react_agent')"}}, "may patch"),
+        ({"before": "search = other(return_direct=True)"}, "main.py:7 sets `return_direct`"),
+        ({"files": {"t.py": "patch('main.create_react_agent')"}}, "t.py:1 patches"),
     ],
 )
 def test_a_worker_that_may_differ_stays_with_a_note(options, reason):
@@ -108,6 +116,49 @@ def test_a_worker_that_may_differ_stays_with_a_note(options, reason):
     assert "worker = create_react_agent(" in result["main.py"]
     (note,) = result.found("SM330")
     assert reason in note.message
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"target": "graph"},
+        {"files": {"db.py": SAVER, "langgraph.json": "{}"}},
+        {"files": {"t.py": "import langchain\nTool(return_direct=True)"}},
+        {"files": {"ui.py": 'avatars = ["user", "agent"]\nstream()'}},
+        {"arguments": f"{PLAIN}, prompt=texts[0]", "before": "texts = [open('a').read()]"},
+        {"arguments": 'models[0], [], name="a"', "before": "models = [model]"},
+    ],
+)
+def test_a_worker_does_not_stay_for_what_is_not_found(options):
+    result = team(**options)
+    assert "create_react_agent(" not in result["main.py"].partition("app =")[0]
+    assert not result.found("SM330")
+
+
+def lock(version):
+    return {"uv.lock": f'[[package]]\nname = "langgraph"\nversion = "{version}"\n'}
+
+
+OUTER = """\
+from langgraph.graph import StateGraph
+from main import app
+inner = StateGraph(dict).add_node(app).compile()
+builder = StateGraph(dict).add_node("inner", inner)
+outer = builder.compile()
+"""
+LIMIT = ".with_config(recursion_limit=25)"
+
+
+@pytest.mark.parametrize(("version", "held"), [("1.0.5", True), ("1.0.6", False)])
+def test_the_step_limit_is_kept_around_a_supervisor_and_reported_apart_from_it(version, held):
+    files = {**lock(version), "outer.py": OUTER, "apart.py": OUTER.replace("main", "vendor")}
+    result = team(files=files)
+    assert result["outer.py"] == (
+        OUTER.replace("builder.compile()", f"builder.compile(){LIMIT}") if held else OUTER
+    )
+    assert (f"[AnswerAtStepLimit()]){LIMIT}" in result["main.py"]) is held
+    assert result.places("SM322") == ["apart.py:5"] * held
+    assert ("langgraph>=1.0.6" in result["requirements.txt"]) is held
 
 
 def test_skipping_the_rule_leaves_workers_without_a_word():
@@ -204,7 +255,6 @@ def test_agents_outside_the_app_are_reported_and_not_edited():
     result = team(files={"demo.py": NODE.format("tools")}, requirements=HELD)
     assert result.places("SM321") == ["demo.py:2"]
     assert "demo.py" not in result.changed
-    assert result.places("SM322") == ["main.py:9"]
 
 
 def test_a_supervisor_that_stays_and_has_tools_is_reported():
@@ -225,9 +275,8 @@ def test_workers_that_are_passed_in_keep_their_tool_errors():
 
 
 def test_the_old_defaults_are_not_warned_of_where_they_are_kept():
-    lock = 'name = "langgraph"\nversion = "0.3.25"\n'
     requirements = "langchain>=0.3\nlanggraph-supervisor\n"
-    for files, warned in (({"uv.lock": lock}, False), ({}, True)):
+    for files, warned in ((lock("0.3.25"), False), ({}, True)):
         (raised,) = team(files=files, requirements=requirements).found("SM301")
         assert ("now ends the run" in raised.remedy) is warned
 
