@@ -54,7 +54,9 @@ class ExpectedChange:
 class NotChecked:
     """Something that the verdict does not cover."""
 
-    kind: Literal["models", "tools", "readers", "scripts", "modules", "baseline"]
+    kind: Literal[
+        "models", "tools", "readers", "scripts", "modules", "baseline", "packages", "supervisors"
+    ]
     text: str
     """One sentence, which makes sense without the names."""
     names: tuple[str, ...] = ()

@@ -38,7 +38,7 @@ def passed_over(plan: Plan, result: CheckResult) -> list[NotChecked]:
     files = {site.location.path for site in plan.sites if site.location not in nested}
     files -= {supervisor.path for supervisor in result.supervisors}
     text = "Supervisors that `entry` leaves out, unless they ran as nested teams."
-    return [NotChecked("modules", text, tuple(sorted(files)))] if files else []
+    return [NotChecked("supervisors", text, tuple(sorted(files)))] if files else []
 
 
 def _is_shown(path: str) -> bool:

@@ -142,6 +142,7 @@ class Copy:
         try:
             if path.endswith(SOURCE_ENDINGS) or self._has_room(os.path.getsize(source)):
                 shutil.copyfile(source, destination)
+                self._keep_executable(path)
                 return
         except (PermissionError, FileNotFoundError):
             pass
@@ -170,6 +171,12 @@ class Copy:
         for path, data in self._version.replaced.items():
             if data is not None and not holds_secrets(path):
                 Path(self._place(path)).write_bytes(data)
+                self._keep_executable(path)
+
+    def _keep_executable(self, path: str) -> None:
+        """For `--run ./test.sh`. Other permissions would only keep the app from writing."""
+        if os.access(f"{self._version.folder}/{path}", os.X_OK):
+            os.chmod(f"{self.folder}/{path}", 0o755)
 
     def _place(self, path: str) -> str:
         parent = posixpath.dirname(path)

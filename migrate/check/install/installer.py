@@ -50,7 +50,7 @@ class Installer(Environments):
         if self._new and (old := self._node):
             errors, gaps = new_type_errors(old.folder, self._new, old.files, self._tell)
             self._not_checked += gaps
-        accepts = self._app.settings.engine.accept.__contains__
+        accepts = self._app.settings.engine.accepts
         errors = [replace(error, accepted=accepts(error.id)) for error in errors]
         result = replace(
             result,
@@ -166,7 +166,7 @@ class Installer(Environments):
 
     def _pass_over(self, manifest: str, failure: InstallFailed, instead: str) -> None:
         text = f"That the new requirements install: the old ones do not, so {instead}."
-        self._not_checked.append(NotChecked("modules", text, (manifest,)))
+        self._not_checked.append(NotChecked("packages", text, (manifest,)))
         self._notes.append(f"{manifest} did not install before the migration. {failure}")
 
     def _note_added(self, manifest: str, added: Sequence[str]) -> None:
@@ -180,4 +180,4 @@ class Installer(Environments):
                 f"The own requirements of other projects, which ran on those of {manifest or '.'}. "
                 "Check each with `migrate check FOLDER --install`."
             )
-            self._not_checked.append(NotChecked("modules", text, tuple(files)))
+            self._not_checked.append(NotChecked("packages", text, tuple(files)))

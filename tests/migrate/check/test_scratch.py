@@ -67,3 +67,11 @@ def test_node_packages_are_borrowed_and_a_workspaces_own_lead_into_the_copy(proj
     assert (copy.folder / "node_modules/@shop/agents/a.js").read_text() == "new"
     for path in ("node_modules/zod/a.js", "api/node_modules/x/a.js", "../node_modules/up/a.js"):
         assert (copy.folder / path).read_text() == "installed"
+
+
+def test_a_script_can_still_be_run(tmp_path):
+    app = write(tmp_path / "app", {"test.sh": "", "edited.sh": "", "app.py": ""})
+    for name in ("test.sh", "edited.sh"):
+        (app / name).chmod(0o555)
+    copy = Copy(Version(app, {"edited.sh": b"exit 1"}), tmp_path / "copy").folder
+    assert {p.name for p in copy.iterdir() if p.stat().st_mode & 0o100} == {"test.sh", "edited.sh"}
