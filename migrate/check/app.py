@@ -11,10 +11,22 @@ from migrate.check.interpreters import default_interpreter, named_interpreter
 from migrate.check.scratch import Copy, Version, scratch_folder
 from migrate.check.settings import CheckSettings, read_check_settings
 from migrate.errors import UserError
-from migrate.project import MANIFESTS, Project, enclosing_folders, existing_path, find_project
+from migrate.project import (
+    MANIFESTS,
+    Project,
+    enclosing_folders,
+    existing_path,
+    find_project,
+    is_within,
+)
 from migrate.settings import load_settings
 
 StrPath = str | os.PathLike[str]
+WORKSPACE_MARKS = {
+    "pyproject.toml": b"tool.uv.workspace",
+    "package.json": b'"workspaces"',
+    "pnpm-workspace.yaml": b"",
+}
 
 
 @dataclass(frozen=True)
@@ -40,10 +52,14 @@ class App:
         return None
 
 
-def find_app(path: StrPath) -> App:
+def find_app(path: StrPath, *, with_workspace: bool = False) -> App:
+    """`with_workspace` takes in the workspace around a member, which installing it needs."""
     named = Path(existing_path(path))
     project = find_project([named])
     root = _root(named, project)
+    if with_workspace:
+        above = (Path(f) for f in enclosing_folders(str(root)) if is_within(f, project.root))
+        root = next(filter(is_workspace, above), root)
     paths = () if root == named else (named.relative_to(root).as_posix(),)
     return App(root, paths, project, read_check_settings(root, project.settings))
 
@@ -55,6 +71,11 @@ def whole_folder(path: StrPath) -> App:
         raise UserError(f"{os.fspath(path)}: --against names a folder, so this must be one too")
     settings = load_settings(root)
     return App(root, (), Project(str(root), (), settings), read_check_settings(root, settings))
+
+
+def is_workspace(folder: Path) -> bool:
+    files = ((folder / name, mark) for name, mark in WORKSPACE_MARKS.items())
+    return any(file.is_file() and mark in file.read_bytes() for file, mark in files)
 
 
 def _root(named: Path, project: Project) -> Path:

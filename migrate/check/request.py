@@ -47,7 +47,11 @@ class Request:
     def app(self) -> App:
         """A flag replaces the setting of the same name."""
         against_folder = self.against is not None and os.path.isdir(self.against)
-        app = whole_folder(self.path) if against_folder else find_app(self.path)
+        app = (
+            whole_folder(self.path)
+            if against_folder
+            else find_app(self.path, with_workspace=self.install)
+        )
         engine = replace(
             app.settings.engine,
             run=self.run or app.settings.engine.run,

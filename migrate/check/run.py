@@ -103,7 +103,8 @@ def record_baseline(request: Request) -> Report:
                 "new" if applied and not request.old_python else "old", version
             )
         except NotInstalled as error:
-            text, result, source = None, CheckResult((), (error.failure,)), Source(label)
+            failure = replace(error.failure, verdict=Verdict.UNCHECKED)
+            text, result, source = None, CheckResult((), (failure,)), Source(label)
         else:
             options, source = RunOptions(progress=request.progress), Source(label, side.python)
             text, result = equivalence.record(side, app.settings.engine, options)

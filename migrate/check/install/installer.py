@@ -27,7 +27,7 @@ from migrate.project import is_within
 
 ADVICE = {
     "old": "Mend the manifest, or make the environments yourself and leave --install out.",
-    "new": "The old side installs. Raise or replace the packages named here.",
+    "new": "Raise or replace the packages that are named here.",
 }
 
 
@@ -114,7 +114,7 @@ class Installer(Environments):
                 python, added = python_environment(recipe, self._telling(name))
                 self._pass_over(project.manifest, failure, "each side got those that fit together")
         except InstallFailed as failure:
-            raise self._refused(name, project.manifest, failure, old is not None) from None
+            raise _refused(name, project.manifest, failure) from None
         if recipe.whole_manifest:
             self._note_added(project.manifest, added)
         if imports.before_v1 and not any(map(is_family, project.locked)):
@@ -140,7 +140,7 @@ class Installer(Environments):
                 packages, added = node_environment(recipe, self._telling(name))
                 self._pass_over(recipe.manifest, failure, "npm ran with --legacy-peer-deps")
         except InstallFailed as failure:
-            raise self._refused(name, recipe.manifest, failure, old is not None) from None
+            raise _refused(name, recipe.manifest, failure) from None
         self._note_added(recipe.manifest, added)
         self._note_strangers(
             recipe.manifest, [f for f in files if recipe.package_of(f) != recipe.package]
@@ -156,13 +156,6 @@ class Installer(Environments):
 
     def _telling(self, name: SideName) -> Tell:
         return lambda doing: self._tell(f"installing the {name} side: {doing}")
-
-    def _refused(
-        self, name: SideName, manifest: str, failure: InstallFailed, old_installs: bool
-    ) -> NotInstalled:
-        verdict = Verdict.DIFFERENT if old_installs else Verdict.UNCHECKED
-        advice = ADVICE["new" if old_installs else "old"]
-        return NotInstalled(LoadFailure(name, manifest, "", str(failure), advice, (), verdict))
 
     def _pass_over(self, manifest: str, failure: InstallFailed, instead: str) -> None:
         text = f"That the new requirements install: the old ones do not, so {instead}."
@@ -181,3 +174,8 @@ class Installer(Environments):
                 "Check each with `migrate check FOLDER --install`."
             )
             self._not_checked.append(NotChecked("packages", text, tuple(files)))
+
+
+def _refused(name: SideName, manifest: str, failure: InstallFailed) -> NotInstalled:
+    verdict = Verdict.DIFFERENT if name == "new" else Verdict.UNCHECKED
+    return NotInstalled(LoadFailure(name, manifest, "", str(failure), ADVICE[name], (), verdict))

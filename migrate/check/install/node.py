@@ -12,6 +12,7 @@ from typing import Any
 
 from codemods.model.tree import folders_above
 from equivalence.discovery.node.project import Project
+from migrate.check.app import is_workspace
 from migrate.check.install.cache import cached
 from migrate.check.install.node_managers import LOCK_FILES, manager_for, npm
 from migrate.check.install.programs import InstallFailed, Tell, run_installer, run_program
@@ -22,6 +23,7 @@ _INPUTS = re.compile(
     r"(^|/)(package\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc(\.yml)?|bunfig\.toml"
     r"|\.yarn/plugins/.*)$|\.(patch|tgz)$"
 )
+_MAY_HOLD_TOKENS = (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml")
 _PACKAGE = re.compile(
     rb"""(?m)(?:^\s*(?:import(?!\s+type\b)|export(?!\s+type\b))\b(?:[^;"'`()]*\bfrom)?"""
     rb"""|\b(?:import|require)\()\s*["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
@@ -56,15 +58,10 @@ class NodeRecipe:
     @property
     def root(self) -> str:
         """Where the package manager runs: at the package's lock file, or its workspace's root."""
-        for above in folders_above(self.manifest):
-            folder = self.folder / above
-            is_locked = any((folder / name).is_file() for name in LOCK_FILES)
-            has_members = (folder / "pnpm-workspace.yaml").is_file() or "workspaces" in _read(
-                folder
-            )
-            if has_members or (is_locked and above == self.package):
-                return above
-        return self.package
+        if any((self.folder / self.package / name).is_file() for name in LOCK_FILES):
+            return self.package
+        above = folders_above(self.manifest)
+        return next((one for one in above if is_workspace(self.folder / one)), self.package)
 
 
 def node_environment(recipe: NodeRecipe, tell: Tell) -> tuple[Path, list[str]]:
@@ -93,6 +90,9 @@ def node_environment(recipe: NodeRecipe, tell: Tell) -> tuple[Path, list[str]]:
             # Above the project, where Node finds it and the project's packages do not change.
             command = [npm(), "install", "--ignore-scripts", "--no-audit", "--prefix", ".", "tsx@4"]
             run_installer("npm install tsx", command, folder, tell)
+        for path in inputs:
+            if path.endswith(_MAY_HOLD_TOKENS):
+                (app / path).unlink()
         return added
 
     node = run_program(["node", "--version"], root)[1]

@@ -22,6 +22,7 @@ from migrate.check.interpreters import SITE_PACKAGES, python_in
 from migrate.errors import UserError
 
 BEFORE_V1 = ("langchain<1", "langchain-core<1", "langgraph<1")
+COMPILE_OPTIONS = ("-q", "--no-header", "--no-annotate", "--emit-index-url", "--emit-find-links")
 # A package of the project's own must come from the side's copy, and not from the cache.
 _LOCAL = re.compile(r"(?m)^(-e )?(\.|/|file:|[\w.-]+ @ file:)(?!.*\.whl$).*$")
 _EXACT = re.compile(r"===?([\w.+!-]+)")
@@ -86,7 +87,7 @@ class _Builder:
     def _create(self) -> None:
         wanted = self._project.python
         python = sys.executable if platform.python_version() in wanted else str(wanted)
-        command = [find_uv_bin(), "venv", "--no-project", "--python", python, self._venv]
+        command = [find_uv_bin(), "venv", "--no-project", "--python", python, str(self._venv)]
         try:
             run_installer("uv venv", command, self._folder, self._tell)
         except InstallFailed as failure:
@@ -146,12 +147,9 @@ class _Builder:
             sources.insert(0, self._manifest)
         # Nobody chose a package that is only named by an import, so none of its code may run here.
         unchosen = [f"--only-binary={name}" for name in packages if name not in project.declared]
-        self._uv(
-            *("pip compile", *sources, "-c", self._write("constraints.txt", constraints)),
-            *("-o", pins, "--quiet", "--no-header", "--no-annotate", *unchosen),
-            *("--emit-index-url", "--emit-find-links"),
-        )
-        return self._write(pins.name, [_LOCAL.sub("", pins.read_text("utf-8"))])
+        limits = self._write("constraints.txt", constraints)
+        self._uv("pip compile", *sources, "-c", limits, "-o", pins, *COMPILE_OPTIONS, *unchosen)
+        return self._write("pins.txt", [_LOCAL.sub("", pins.read_text("utf-8"))])
 
     def _installed(self) -> dict[str, str]:
         found = distributions(path=[str(self._site_packages())])
@@ -161,11 +159,12 @@ class _Builder:
         return next(path for place in SITE_PACKAGES for path in self._venv.glob(place))
 
     def _write(self, name: str, lines: Iterable[str]) -> Path:
-        (self._folder / name).write_text("\n".join(lines), "utf-8")
-        return self._folder / name
+        """Beside the scratch copy, which does not last: an index's address may hold a password."""
+        path = self._project.folder.with_name(f".{name}")
+        path.write_text("\n".join(lines), "utf-8")
+        return path
 
-    def _uv(self, *words: str | Path) -> None:
-        name, *arguments = words
-        command = [find_uv_bin(), *str(name).split(), *arguments, "--python", self._venv]
+    def _uv(self, name: str, *arguments: str | Path) -> None:
+        command = [find_uv_bin(), *name.split(), *map(str, arguments), "--python", str(self._venv)]
         env = {"UV_PROJECT_ENVIRONMENT": str(self._venv)}
         run_installer(f"uv {name}", command, self._cwd, self._tell, env)

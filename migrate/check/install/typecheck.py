@@ -53,7 +53,7 @@ def _errors(folder: Path, file: str) -> list[_Error] | None:
     tsc = _nearest(folder, file, "node_modules/typescript/bin/tsc")
     if not config or not tsc:
         return None
-    command = ["node", folder / tsc, "--project", config, *_OPTIONS]
+    command = ["node", str(folder / tsc), "--project", config, *_OPTIONS]
     _, lines = run_program(command, folder)
     if (folder / file).as_posix() not in lines:
         return None

@@ -12,6 +12,7 @@ from migrate.check import check
 from migrate.check.environments import NotInstalled
 from migrate.check.install import cache
 from migrate.check.install.installer import Installer
+from migrate.check.install.node import NodeRecipe
 from migrate.check.install.node_managers import manager_for
 from migrate.check.install.python_imports import imports_of
 from migrate.check.install.python_project import python_project
@@ -125,6 +126,14 @@ def test_a_uv_lock_is_refreshed_in_the_copy_only(install, tmp_path):
     assert packages(new)["langchain"] == "1.5" and "shop" not in packages(new)
     assert "1.5" in (new.folder / "uv.lock").read_text()
     assert (tmp_path / "shop/uv.lock").read_text() == lock
+
+
+def test_a_member_of_a_workspace_is_installed_from_the_whole_workspace(tmp_path):
+    files = {"pnpm-workspace.yaml": "", "package.json": "{}", "apps/bot/package.json": "{}"}
+    member = commit(write(tmp_path / "repo", files)) / "apps/bot"
+    app = Request(member, install=True).app()
+    assert (app.root, app.paths) == (tmp_path / "repo", ("apps/bot",))
+    assert NodeRecipe(app.root, ["apps/bot/main.ts"]).root == ""
 
 
 def test_an_omitted_import_is_added_but_not_one_that_the_migration_forgot(install):
