@@ -8,16 +8,19 @@ from dataclasses import replace
 from functools import partial
 
 from equivalence import baseline
+from equivalence.compare.coverage import not_checked, savings
+from equivalence.compare.task_context import no_longer_crossing
 from equivalence.compare.verdicts import Judge
 from equivalence.discovery.language import Entry, Language, Site
 from equivalence.discovery.languages import languages, sites_of
 from equivalence.discovery.loading import App, new_failures, notes_on
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.sources import defines_function
+from equivalence.discovery.teams import team_of
 from equivalence.edge.check import compare_edge_with_record, compare_edges, record_edge
 from equivalence.errors import CheckError
-from equivalence.probes.python.channel import Json
 from equivalence.process import Probe
+from equivalence.protocol import GraphInfo
 from equivalence.recording import Recording, Traces, scenarios_for, unused_scripts
 from equivalence.results import CheckResult, LoadFailure, Verdict
 from equivalence.settings import RunOptions, Settings, Side
@@ -115,22 +118,24 @@ def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part
 
 def _load_old(
     app: App, sites: list[Site], job: Job
-) -> tuple[list[LoadFailure], list[tuple[Subject, Json]]]:
+) -> tuple[list[LoadFailure], list[tuple[Subject, GraphInfo]]]:
     app.probe.start()
     failures = app.build(sites)
     guessed = {site.file for site in sites if not site.certain}
-    by_library = any(graph["team"]["library"] for graph in app.graphs.with_teams())
+    by_library = any(team_of(graph)["library"] for graph in app.graphs.with_teams())
     found = app.subjects(guessed if by_library else None)
     return failures, [(subject, graph) for subject, graph in found if job.wants(subject.file)]
 
 
-def _play_old(app: App, found: list[tuple[Subject, Json]], job: Job) -> Recording:
+def _play_old(app: App, found: list[tuple[Subject, GraphInfo]], job: Job) -> Recording:
     subjects = tuple(subject for subject, _ in found)
     traces = play_all(app, {subject.label: graph for subject, graph in found}, subjects, job)
     return Recording(app.probe.language.name, app.loads, subjects, traces)
 
 
-def _play_new(app: App, subjects: Sequence[Subject], job: Job) -> tuple[dict[str, Json], Traces]:
+def _play_new(
+    app: App, subjects: Sequence[Subject], job: Job
+) -> tuple[dict[str, GraphInfo], Traces]:
     graphs = find_counterparts(app, subjects)
     return graphs, play_all(app, graphs, subjects, job)
 
@@ -140,7 +145,7 @@ def _judge(
     job: Job,
     failures: list[LoadFailure],
     apps: list[App],
-    played: tuple[dict[str, Json], Traces] | None,
+    played: tuple[dict[str, GraphInfo], Traces] | None,
 ) -> CheckResult:
     graphs, traces = played or ({}, None)
     only_new = new_failures(old.loads, apps[-1]) if played else []
@@ -150,8 +155,12 @@ def _judge(
     judges = [
         Judge(
             s,
-            scenarios_for(s, job.settings, job.options),
-            job.settings.accept,
+            [
+                one
+                for one in scenarios_for(s, job.settings, job.options)
+                if one.since <= old.version
+            ],
+            job.settings,
             old.traces,
             traces,
             defines,
@@ -173,6 +182,8 @@ def _judge(
 
 def _combine(parts: list[Part], job: Job) -> CheckResult:
     results = [result for _, result in parts]
+    gaps = [*not_checked([recording for recording, _ in parts], job.settings)]
+    gaps += (one for result in results for one in result.not_checked)
     combined = CheckResult(
         supervisors=tuple(one for result in results for one in result.supervisors),
         failures=tuple(one for result in results for one in result.failures),
@@ -181,11 +192,13 @@ def _combine(parts: list[Part], job: Job) -> CheckResult:
         notes=tuple(one for result in results for one in result.notes),
         differences=tuple(one for result in results for one in result.differences),
         expected_changes=tuple(one for result in results for one in result.expected_changes),
-        not_checked=tuple(dict.fromkeys(one for result in results for one in result.not_checked)),
+        not_checked=tuple(dict.fromkeys(gaps)),
     )
+    subjects = [subject for recording, _ in parts for subject in recording.subjects]
+    crossed = no_longer_crossing(zip(subjects, combined.supervisors, strict=True))
+    combined = replace(combined, savings=savings(combined), no_longer_crosses=crossed)
     if not combined.supervisors and not combined.failures:
         return replace(combined, notes=(*combined.notes, "No supervisor was found."))
-    subjects = [subject for recording, _ in parts for subject in recording.subjects]
     unused = unused_scripts(subjects, job.settings)
     if unused and not combined.failures and not job.options.paths:
         teams = "; ".join(

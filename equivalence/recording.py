@@ -1,7 +1,7 @@
 """The old side of a check: what it built and how it played each scenario."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from equivalence.discovery.loading import Load
 from equivalence.discovery.matching import Subject
@@ -12,6 +12,7 @@ from equivalence.scenarios.catalog import Scenario, derive, from_script, growth
 from equivalence.scenarios.trace import Trace
 from equivalence.settings import RunOptions, Script, Settings
 
+BASELINE_VERSION = 2
 MODES: tuple[Mode, ...] = ("sync", "async")
 Traces = dict[str, Trace]
 """By `trace_key`."""
@@ -27,6 +28,8 @@ class Recording:
     traces: Traces
     edge: EdgeRecord | None = None
     """What its own code did, in a baseline of version 2 or later."""
+    version: int = field(default=BASELINE_VERSION, compare=False)
+    """Of the baseline that it was read from."""
 
 
 def trace_key(subject: Subject, scenario: Scenario, mode: Mode) -> str:

@@ -7,6 +7,8 @@ from typing import Literal
 
 SideName = Literal["old", "new"]
 Mode = Literal["sync", "async"]
+SavingOption = Literal["last_message", "--context task"]
+SAVING_OPTIONS: tuple[SavingOption, ...] = ("last_message", "--context task")
 
 
 class Verdict(str, Enum):
@@ -67,7 +69,7 @@ class NotChecked:
 class Saving:
     """An estimate of the new app's bill with one more change."""
 
-    option: Literal["last_message", "--context task"]
+    option: SavingOption
     tokens: int
     """To set beside the new side's `tokens` in `CheckResult.costs`."""
 
@@ -135,6 +137,7 @@ class Outcome:
     handoffs: tuple[Handoff, ...] = ()
     conversation: tuple[Message, ...] = ()
     """Empty for a baseline, as `handoffs` is."""
+    savings: tuple[Saving, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -158,8 +161,9 @@ class ScenarioResult:
     @property
     def is_billed(self) -> bool:
         """Whether both sides did the same work, so that their costs can be compared."""
-        ran = self.old and self.new and not self.reason
-        return bool(ran and self.typical and not self.skipped_workers)
+        if not (self.old and self.new and self.typical) or self.reason or self.skipped_workers:
+            return False
+        return bool(self.old.error) == bool(self.new.error)
 
     @property
     def first_difference(self) -> Difference | None:
@@ -249,7 +253,7 @@ class CheckResult:
     @property
     def verdict(self) -> Verdict:
         """UNCHECKED when no supervisor was found."""
-        parts = (*self.supervisors, *self.failures)
+        parts: list[SupervisorResult | LoadFailure] = [*self.supervisors, *self.failures]
         different = (Verdict.DIFFERENT for one in self.differences if not one.accepted)
         return worst([*(part.verdict for part in parts), *different])
 
@@ -266,21 +270,20 @@ class CheckResult:
     @property
     def causes(self) -> tuple[Difference, ...]:
         """What fails the check: each cause once, root causes first, without what follows."""
-        failing = [one for one in self._distinct_differences() if not one.accepted]
-        ids = {one.id for one in failing}
-        return tuple(one for one in failing if one.cause not in ids)
+        return self._roots(accepted=False)
 
     @property
     def accepted(self) -> tuple[Difference, ...]:
-        """Each accepted difference once."""
-        return tuple(one for one in self._distinct_differences() if one.accepted)
+        """Each accepted difference once, without what follows from another."""
+        return self._roots(accepted=True)
 
-    def _distinct_differences(self) -> list[Difference]:
+    def _roots(self, *, accepted: bool) -> tuple[Difference, ...]:
         found: list[Difference] = []
         for supervisor in self.supervisors:
             found += supervisor.differences
             found += (one for run in supervisor.scenarios for one in run.differences)
         by_id: dict[str, Difference] = {}
         for one in (*found, *self.differences):
-            by_id.setdefault(one.id, one)
-        return list(by_id.values())
+            if one.accepted is accepted:
+                by_id.setdefault(one.id, one)
+        return tuple(one for one in by_id.values() if one.cause not in by_id)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from equivalence.discovery.language import Entry, Site
 from equivalence.discovery.loading import App
 from equivalence.discovery.matching import Subject, counterparts
-from equivalence.probes.python.channel import Json
+from equivalence.protocol import GraphInfo
 from equivalence.recording import MODES, Traces, scenarios_for, trace_key
 from equivalence.scenarios.play import Player
 from equivalence.settings import Progress, RunOptions, Settings
@@ -38,7 +38,9 @@ class Job:
         return not paths or any(p in ("", ".") or f"{file}/".startswith(f"{p}/") for p in paths)
 
 
-def play_all(app: App, graphs: Mapping[str, Json], subjects: Iterable[Subject], job: Job) -> Traces:
+def play_all(
+    app: App, graphs: Mapping[str, GraphInfo], subjects: Iterable[Subject], job: Job
+) -> Traces:
     """Run every scenario of each subject that this side has a graph for."""
     traces = {}
     for subject in subjects:
@@ -61,7 +63,7 @@ def follow(app: App, entries: Iterable[Entry]) -> None:
             app.load(entry)
 
 
-def find_counterparts(app: App, subjects: Iterable[Subject]) -> dict[str, Json]:
+def find_counterparts(app: App, subjects: Iterable[Subject]) -> dict[str, GraphInfo]:
     """The new graph for each label. A supervisor may have moved to another file."""
     staffed = [subject for subject in subjects if subject.team.workers]
     matches = counterparts(staffed, app.graphs)

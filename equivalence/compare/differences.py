@@ -8,14 +8,28 @@ from dataclasses import replace
 
 from equivalence.probes.python.channel import NOT_PASSED_ON
 from equivalence.results import Difference
-from equivalence.scenarios.markers import EARLIER, USER, is_incidental
+from equivalence.scenarios.markers import (
+    EARLIER,
+    HANDOFF_TEXT,
+    USER,
+    has_lines,
+    is_incidental,
+    unmarked_text,
+)
+from equivalence.scenarios.renames import alike, shown
 from equivalence.scenarios.trace import Ending, Seen, Setup, Step, Trace
 
 DIGEST = re.compile(r"digest [0-9a-f]{8}")
 MORE_IN_VIEW = re.compile(r":(gained|uncut):|:answer:digest$")
+WORD = re.compile(r"\w+")
 RESPONSE_KEYS = ("structured_response", "structuredResponse")
-LIMIT, OLD_LIMIT = "the run's limit", "25"
 LISTENERS = (":run-callbacks", ":run-tags")
+DOING = {
+    "input": "was started",
+    "model call": "called its model",
+    "tool call": "ran a tool",
+    "tool result": "got a real tool's result",
+}
 LIBRARY_FORWARDING = "Forwards the latest message"
 
 
@@ -32,7 +46,7 @@ def between(old: Trace, new: Trace) -> list[Difference]:
         found[place:place] = _endings(before, after, turn)
     if all(one.accepted for one in found) and not old.trouble:
         for before, after in zip(old.endings, new.endings, strict=False):
-            if DIGEST.findall(before.answer) != DIGEST.findall(after.answer):
+            if DIGEST.findall(before.answer) not in ([], DIGEST.findall(after.answer)):
                 text = "The final answer was made from different information."
                 found.append(
                     difference("run", "answer", "digest", text, before.answer, after.answer)
@@ -48,19 +62,41 @@ def shortfalls(old: Trace, new: Trace) -> list[Difference]:
     return [one for one in between(old, new) if not MORE_IN_VIEW.search(one.id)]
 
 
+def in_any_order(old: Trace, new: Trace) -> list[Difference]:
+    """For a message added during a pause, which came before the worker's answer or comes after."""
+
+    def unordered(trace: Trace) -> Trace:
+        steps = [replace(s, seen=by_label(s.seen), last="") for s in trace.steps if s.setup]
+        endings = [replace(one, stored=by_label(one.stored)) for one in trace.endings]
+        return replace(trace, steps=tuple(steps), endings=tuple(endings))
+
+    def by_label(seen: Sequence[Seen]) -> tuple[Seen, ...]:
+        return tuple(sorted(seen, key=lambda one: one.label))
+
+    return between(unordered(old), unordered(new))
+
+
 def newly_invalid(old: Trace, new: Trace) -> list[Difference]:
     """For a scenario in which the sides may rightly differ: only what would break."""
     excused = {step.agent for step in old.steps}
     found = [_invalid(step, "") for step in new.steps if step.agent not in excused]
     for before, after in zip(old.endings, new.endings, strict=False):
-        found += _endings(before, after, "")
+        # One pause at a time is never worse.
+        found += _endings(replace(before, pauses=before.pauses and after.pauses), after, "")
     return found
 
 
 def difference(
     agent: str, kind: str, subject: str, text: str, old: str = "", new: str = ""
 ) -> Difference:
-    return Difference(":".join(map(slug, (agent, kind, subject))), text, old, new)
+    identifier = ":".join(slug(shown(part)) for part in (agent, kind, subject))
+    return Difference(identifier, shown(text), shown(old), shown(new))
+
+
+def parts_of(found: Difference) -> tuple[str, str, str]:
+    """The agent, the kind and the subject in its id."""
+    agent, kind, subject = found.id.split(":")[-3:]
+    return agent, kind, subject
 
 
 def slug(words: str) -> str:
@@ -88,8 +124,7 @@ def _steps(old: Trace, new: Trace) -> Iterator[Difference]:
 
 
 def _count(agent: str, kind: str, before: int, after: int) -> Difference:
-    doing = {"input": "was started", "model call": "called its model", "tool call": "ran a tool"}
-    text = f"{agent} {doing[kind]} {_times(before)} before, and {_times(after)} now."
+    text = f"{agent} {DOING[kind]} {_times(before)} before, and {_times(after)} now."
     return difference(agent, "count", kind, text, str(before), str(after))
 
 
@@ -106,9 +141,15 @@ def _step(old: Step, new: Step, number: int) -> Iterator[Difference]:
     elif old.bound != new.bound:
         text = f"{agent}'s tool {old.tool} is made with other values than before."
         yield difference(agent, "ran", old.tool, text)
+    elif old.text not in ("", new.text):
+        what = f"the result of {old.tool}" if old.tool else "the answer to its pause"
+        text = f"For {agent}, {what} changed: {change(old.text, new.text)}."
+        yield difference(agent, "given", old.tool or "resume", text, old.text, new.text)
     if old.setup and new.setup:
         yield from _setup(agent, old.setup, new.setup)
-    yield from _seen(agent, old.seen, new.seen, when, first=number == 1)
+    yield from _seen(
+        agent, *_unmarked_aside(old.seen, new.seen, new.unmarked), when, first=number == 1
+    )
     if old.last and not new.last and old.last in {seen.label for seen in new.seen}:
         text = f"{agent} no longer has {old.last} as the last message {when}."
         yield difference(agent, "last", "message", text)
@@ -123,24 +164,22 @@ def _invalid(step: Step, when: str) -> Difference:
 
 
 def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
-    if old.model != new.model:
+    if not alike(old.model, new.model):
         text = f"{agent}'s model was {old.model}, and is {new.model}."
         yield difference(agent, "changed", "model", text, old.model, new.model)
     if old.prompt != new.prompt:
-        text = f"{agent}'s system prompt changed: {_change(old.prompt, new.prompt)}."
+        text = f"{agent}'s system prompt changed: {change(old.prompt, new.prompt)}."
         yield difference(agent, "changed", "prompt", text, old.prompt, new.prompt)
     for found in _named(agent, "tool", "the tool {}", old.tools, new.tools):
         if _is_reworded_forwarding(found):
             text = f"For {agent}, forward_message is described in other words, as intended."
             found = replace(found, text=text, accepted=True)
         yield found
-    for found in _named(agent, "setting", "the setting {}", old.settings, new.settings):
-        if found.id.endswith(f":{slug(LIMIT)}") and (found.old, found.new) == (OLD_LIMIT, ""):
-            text = (
-                f"{agent} had a limit of {OLD_LIMIT} steps, once LangGraph's default, and has none."
-            )
-            found = replace(found, id=f"{found.id}-default", text=text, accepted=True)
-        elif found.id.endswith(LISTENERS) and f'"{NOT_PASSED_ON}"' in new.settings.values():
+    was, now = old.settings, new.settings
+    if old.options is not None and new.options is not None:
+        was, now = old.options | was, new.options | now
+    for found in _named(agent, "setting", "the setting {}", was, now):
+        if found.id.endswith(LISTENERS) and f'"{NOT_PASSED_ON}"' in new.settings.values():
             text = (
                 f"On Python 3.10, create_agent gives {agent}'s async model calls no callbacks or "
                 "tags, so they are neither traced nor streamed. Python 3.11 mends that."
@@ -166,9 +205,31 @@ def _named(
             yield difference(agent, kind, name, f"{agent} lost {thing}{when}.", before, after)
         elif not before:
             yield difference(agent, kind, name, f"{agent} gained {thing}{when}.", before, after)
-        elif before != after:
-            text = f"For {agent}, {thing} changed{when}: {_change(before, after)}."
+        elif not alike(before, after):
+            text = f"For {agent}, {thing} changed{when}: {change(before, after)}."
             yield difference(agent, kind, name, text, before, after)
+
+
+def _unmarked_aside(
+    old: Sequence[Seen], new: Sequence[Seen], results: Sequence[str]
+) -> tuple[Sequence[Seen], Sequence[Seen]]:
+    """Both, without the unmarked messages of a worker that are now in its tool's result."""
+    if not results:
+        return old, new
+    kept = {seen.label for seen in new}
+    moved = {
+        seen: text
+        for seen in old
+        if seen.label not in kept
+        and (text := unmarked_text(seen))
+        and any(has_lines(result, text.splitlines()) for result in results)
+    }
+    words = {*WORD.findall(" ".join(moved.values())), *WORD.findall("the text in a handoff")}
+    return [seen for seen in old if seen not in moved], [
+        seen
+        for seen in new
+        if not (moved and seen.topic == HANDOFF_TEXT and words >= set(WORD.findall(seen.label)))
+    ]
 
 
 def _seen(
@@ -190,8 +251,8 @@ def _seen(
             text = f"{agent} gets {label} in the role {now.role}, not {was.role}, {when}."
             yield difference(agent, "role", was.topic, text, was.role, now.role)
         elif was.role == now.role and was.wording != now.wording:
-            change = _change(was.wording or f"<{label}>", now.wording or f"<{label}>")
-            text = f"{agent} gets {label} in other words {when}: {change}."
+            reworded = change(was.wording or f"<{label}>", now.wording or f"<{label}>")
+            text = f"{agent} gets {label} in other words {when}: {reworded}."
             yield difference(agent, "wording", was.topic, text, was.wording, now.wording)
         elif was.role == now.role and was.speaker != now.speaker:
             text = f"{agent} gets {label} from {now.speaker!r}, not {was.speaker!r}, {when}."
@@ -213,33 +274,33 @@ def _seen(
 def _endings(old: Ending, new: Ending, turn: str) -> Iterator[Difference]:
     if not old.planned:
         return
-    if old.error != new.error or not new.planned:
+    if not alike(old.error, new.error) or not new.planned:
         before = f"raised {old.error}" if old.error else "finished"
         after = f"raises {new.error}: {new.error_text}" if new.error else "finishes"
         text = f"The old app {before}{turn}; the new one {after}."
         yield difference("run", "error", new.error or "none", text, old.error, new.error)
     if old.pauses != new.pauses:
         before, after = ("; ".join(one.pauses) or "no pause" for one in (old, new))
-        text = f"The run pauses differently{turn}: {_change(before, after)}."
+        text = f"The run pauses differently{turn}: {change(before, after)}."
         yield difference("run", "changed", "pauses", text, before, after)
     if old.error or new.error:
         return
     if old.wording != new.wording:
-        text = f"The final answer changed{turn}: {_change(old.wording, new.wording)}."
+        text = f"The final answer changed{turn}: {change(old.wording, new.wording)}."
         yield difference("run", "answer", "text", text, old.answer, new.answer)
     elif old.speaker != new.speaker:
         text = f"The final message{turn} was from {old.speaker!r}, and is from {new.speaker!r}."
         yield difference("run", "answer", "speaker", text, old.speaker, new.speaker)
-    yield from _seen(
-        "The stored conversation", old.stored, new.stored, turn.strip() or "at the end", first=True
-    )
+    stored = _unmarked_aside(old.stored, new.stored, new.unmarked)
+    yield from _seen("The stored conversation", *stored, turn.strip() or "at the end", first=True)
     # Without a state schema, the library made the structured response and then dropped it.
     kept = {k: value for k, value in new.keys.items() if k in old.keys or k not in RESPONSE_KEYS}
     yield from _named("The result", "key", "the state key {}", old.keys, kept, turn)
 
 
-def _change(old: str, new: str) -> str:
+def change(old: str, new: str) -> str:
     """The two texts from a little before where they part."""
+    old, new = shown(old), shown(new)
     same = next(
         (i for i, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None
     )

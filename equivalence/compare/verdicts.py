@@ -1,28 +1,48 @@
 """Judges one supervisor from the traces of both sides."""
 
-import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from equivalence.compare.differences import between, difference, newly_invalid, shortfalls, slug
+from equivalence.compare import task_context
+from equivalence.compare.causes import Run, causes_of
+from equivalence.compare.definitions import changed_definitions
+from equivalence.compare.differences import (
+    between,
+    difference,
+    in_any_order,
+    newly_invalid,
+    shortfalls,
+    slug,
+)
 from equivalence.discovery.matching import Subject
-from equivalence.probes.python.channel import Json
+from equivalence.discovery.teams import team_of
+from equivalence.protocol import GraphInfo
 from equivalence.recording import MODES, Traces, trace_key
 from equivalence.results import (
+    SAVING_OPTIONS,
     Difference,
     GrowthRow,
     Mode,
     Outcome,
+    Saving,
     ScenarioResult,
     SupervisorResult,
     Verdict,
     worst,
 )
 from equivalence.scenarios.catalog import Scenario
+from equivalence.scenarios.renames import alike, shown
 from equivalence.scenarios.trace import Trace
+from equivalence.settings import Settings
 
 NOT_RECORDED = Trace(not_run="the baseline does not have this scenario: record it again")
-COMPARISONS = {"parallel": newly_invalid, "busy": shortfalls}
+COMPARISONS = {
+    "parallel": newly_invalid,
+    "two pauses": newly_invalid,
+    "added message": in_any_order,
+    "busy": shortfalls,
+}
 DEFAULT_NAMES = ("", "LangGraph")
 
 
@@ -32,13 +52,15 @@ class Judge:
 
     subject: Subject
     scenarios: Sequence[Scenario]
-    accept: Sequence[str]
+    settings: Settings
     old: Traces
     new: Traces | None
     new_side_defines: Callable[[str], bool]
     """Whether the new source still has a function, given as `file:name`."""
 
-    def supervisor(self, graph: Json | None, new_side_failed: bool, error: str) -> SupervisorResult:
+    def supervisor(
+        self, graph: GraphInfo | None, new_side_failed: bool, error: str
+    ) -> SupervisorResult:
         """`graph` is the new side's, if it was found. `error` may be one that the old had too."""
         subject, team = self.subject, self.subject.team
         result = SupervisorResult(
@@ -48,7 +70,7 @@ class Judge:
             line=subject.line,
             workers=tuple("/".join(route) for route, _ in team.walk()),
             verdict=Verdict.UNCHECKED,
-            migrated=not ((graph or {}).get("team") or {}).get("library"),
+            migrated=not (graph and team_of(graph)["library"]),
         )
         if not team.workers:
             return replace(
@@ -58,49 +80,91 @@ class Judge:
             if error and not new_side_failed:
                 reason = f"The new app did not build it, and both sides failed with {error}"
                 return replace(result, reason=reason)
-            tools = ", ".join(sorted(team.handoff_tools))
-            cause = "did not load" if new_side_failed else f"has no agent with the tools {tools}"
+            workers = ", ".join(worker.name for worker in team.workers)
+            cause = "did not load" if new_side_failed else f"has no agent that leads to {workers}"
             gone = Difference(f"{subject.label}:graph:lost:supervisor", f"The new app {cause}.")
             return replace(result, verdict=Verdict.DIFFERENT, differences=(gone,))
-        played = filter(self._applies, self.scenarios)
-        runs = [(one, self._scenario(one, mode)) for one in played for mode in MODES]
-        shown = tuple(run for one, run in runs if not one.grows)
-        known = {found.id for run in shown for found in run.differences}
-        shown += tuple(
-            replace(run, typical=False)
-            for one, run in runs
-            if one.grows and any(not (d.accepted or d.id in known) for d in run.differences)
-        )
-        differences = self._labelled(self._structure(graph) if graph else ())
-        if not any(run.first_difference for run in shown):  # Else it would only repeat them.
-            differences += self._labelled(self._idle_functions())
+        played = self._played()
+        differences = self._standing(graph, [run for _, run in played])
+        differences, runs = self._explained(differences, played)
         unreached = self._unreached()
-        gaps = [f"{run.name}: {run.reason}" for run in shown if run.verdict is Verdict.UNCHECKED]
+        gaps = [f"{run.name}: {run.reason}" for run in runs if run.verdict is Verdict.UNCHECKED]
         gaps += [
             f"No scenario reached {worker}. To go on without it, accept {gap}."
             for worker in unreached
-            if not self._accepts(gap := f"{subject.label}:unreached:{slug(worker)}")
+            if not self.settings.accepts(gap := f"{subject.label}:unreached:{slug(worker)}")
         ]
-        if shown and all(run.verdict is Verdict.SKIPPED for run in shown) and len(shown) > 4:
+        if runs and all(run.verdict is Verdict.SKIPPED for run in runs) and len(runs) > 4:
             gaps.append("No scenario could be run.")
-        verdicts = [run.verdict for run in shown] + [
+        verdicts = [run.verdict for run in runs] + [
             Verdict.UNCHECKED if gaps else Verdict.EQUIVALENT
         ]
         verdicts += [Verdict.DIFFERENT for found in differences if not found.accepted]
         return replace(
             result,
             verdict=worst(verdicts),
-            scenarios=shown,
+            scenarios=runs,
             differences=differences,
             unreached=unreached,
             reason=gaps[0] if gaps else "",
         )
 
+    def _played(self) -> list[tuple[Scenario, ScenarioResult]]:
+        """A run for growth counts only if it shows a difference that no other run does."""
+        scenarios = filter(self._applies, self.scenarios)
+        runs = [(one, self._scenario(one, mode)) for one in scenarios for mode in MODES]
+        known = {found.id for one, run in runs if not one.grows for found in run.differences}
+        return [
+            (one, replace(run, typical=False) if one.grows else run)
+            for one, run in runs
+            if not one.grows or any(not (d.accepted or d.id in known) for d in run.differences)
+        ]
+
+    def _standing(
+        self, graph: GraphInfo | None, runs: Sequence[ScenarioResult]
+    ) -> tuple[Difference, ...]:
+        """The differences that belong to no scenario."""
+        if graph is None:
+            return ()
+        old, new = (self._of_subject(traces) for traces in (self.old, self.new or {}))
+        found = self._labelled([*self._structure(graph), *changed_definitions(old, new)])
+        is_explained = any(":hook:" in one.id for one in found)
+        if not (is_explained or any(run.first_difference for run in runs)):
+            found += self._labelled(self._idle_functions())
+        in_runs = (one for run in runs for one in run.differences)
+        return found + self._labelled(task_context.summaries(in_runs))
+
+    def _explained(
+        self, standing: Sequence[Difference], played: Sequence[tuple[Scenario, ScenarioResult]]
+    ) -> tuple[tuple[Difference, ...], tuple[ScenarioResult, ...]]:
+        """Both again, with the `cause` of each difference that follows from another."""
+        runs = [
+            Run(
+                scenario,
+                [one for one in run.differences if not one.accepted],
+                frozenset(slug(step.agent) for step in self._old(scenario, run.mode).steps),
+            )
+            for scenario, run in played
+        ]
+        causes = causes_of([one for one in standing if not one.accepted], runs)
+
+        def explained(found: Iterable[Difference]) -> tuple[Difference, ...]:
+            return tuple(
+                one if one.accepted else replace(one, cause=causes.get(one.id, "")) for one in found
+            )
+
+        results = (replace(run, differences=explained(run.differences)) for _, run in played)
+        return explained(standing), tuple(results)
+
+    def _of_subject(self, traces: Traces) -> list[Trace]:
+        keys = (trace_key(self.subject, one, mode) for one in self.scenarios for mode in MODES)
+        return [traces[key] for key in keys if key in traces]
+
     def growth(self) -> Iterator[GrowthRow]:
         for scenario in self.scenarios:
             runs = (self._scenario(scenario, mode) for mode in MODES)
-            run = next((run for run in runs if not run.reason), None) if scenario.grows else None
-            if scenario.grows and run and run.old and run.new and not run.new.error:
+            run = next((run for run in runs if run.is_billed), None) if scenario.grows else None
+            if scenario.grows and run and run.old and run.new:
                 route, calls = scenario.turns[0].route, scenario.turns[0].tool_calls or 0
                 sizes = calls, len(route), len(scenario.turns), max(map(len, route))
                 yield GrowthRow(
@@ -117,9 +181,11 @@ class Judge:
             _outcome(old),
             _outcome(new),
             typical=scenario.typical,
+            skipped_workers=_skipped_workers(old, new) if new else (),
         )
-        compare = COMPARISONS.get(scenario.turns[0].event, between)
-        found = [] if old.not_run or new is None or new.not_run else compare(old, new)
+        found = (
+            self._compare(scenario, old, new) if new and not (old.not_run or new.not_run) else []
+        )
         if not (new or old).trouble:
             found += _unmet_expectations(scenario, new or old)
         result = replace(result, differences=self._labelled(found))
@@ -138,7 +204,7 @@ class Judge:
         if not trouble:
             return result
         gap = f"{self.subject.label}:unchecked:{slug(scenario.name)}"
-        if self._accepts(gap):
+        if self.settings.accepts(gap):
             return replace(result, verdict=Verdict.SKIPPED, reason=f"Accepted, although {trouble}")
         remedy = (
             "" if old.not_run else f" Mend it with state, config, context or stub, or accept {gap}."
@@ -146,9 +212,15 @@ class Judge:
         reason = f"{trouble[0].upper()}{trouble[1:].rstrip('.')}.{remedy}"
         return replace(result, verdict=Verdict.UNCHECKED, reason=reason)
 
+    def _compare(self, scenario: Scenario, old: Trace, new: Trace) -> list[Difference]:
+        compare = COMPARISONS.get(scenario.turns[0].event, between)
+        if self.settings.task_context:
+            return task_context.judged(compare, old, new, scenario, self.subject.team)
+        return compare(old, new)
+
     def _applies(self, scenario: Scenario) -> bool:
         """Parallel handoffs need a model that may make them, and workers that run on their own."""
-        if "parallel" not in scenario.events:
+        if not scenario.is_parallel:
             return True
         alone = [Scenario(f"{'/'.join(stop)} alone", ()) for stop in scenario.turns[0].route]
         traces = [[self._old(one, mode) for mode in MODES] for one in alone]
@@ -176,12 +248,16 @@ class Judge:
     def _old(self, scenario: Scenario, mode: Mode) -> Trace:
         return self.old.get(trace_key(self.subject, scenario, mode), NOT_RECORDED)
 
-    def _structure(self, graph: Json) -> Iterator[Difference]:
+    def _structure(self, graph: GraphInfo) -> Iterator[Difference]:
         team = self.subject.team
-        for what, before in (("checkpointer", team.checkpointer), ("store", team.store)):
-            if before != graph[what]:
-                old, new = before or "none", graph[what] or "none"
-                text = f"The app's {what} was {old}, and is {new}."
+        for what, before, after in (
+            ("checkpointer", team.checkpointer, graph["checkpointer"]),
+            ("store", team.store, graph["store"]),
+        ):
+            old, new = before or "none", after or "none"
+            if not alike(old, new):
+                dropped = f"The app lost its {what}, {old}."
+                text = f"The app's {what} was {old}, and is {new}." if after else dropped
                 yield difference("graph", "changed", what, text, old, new)
         if team.name not in (*DEFAULT_NAMES, graph["name"]):
             text = f"The graph's name was {team.name}, and is {graph['name']}."
@@ -196,12 +272,17 @@ class Judge:
         return tuple(sorted({"/".join(stop) for stop in planned if stop in workers} - reached))
 
     def _labelled(self, differences: Iterable[Difference]) -> tuple[Difference, ...]:
-        named = (replace(one, id=f"{self.subject.label}:{one.id}") for one in differences)
-        return tuple(replace(one, accepted=one.accepted or self._accepts(one.id)) for one in named)
+        def labelled(one: Difference) -> Difference:
+            label = self.subject.label
+            named = replace(one, id=f"{label}:{one.id}", cause=one.cause and f"{label}:{one.cause}")
+            return replace(named, accepted=one.accepted or self.settings.accepts(named.id))
 
-    def _accepts(self, identifier: str) -> bool:
-        patterns = (".*".join(map(re.escape, pattern.split("*"))) for pattern in self.accept)
-        return any(re.fullmatch(pattern, identifier) for pattern in patterns)
+        return tuple(map(labelled, differences))
+
+
+def _skipped_workers(old: Trace, new: Trace) -> tuple[str, ...]:
+    before, after = (Counter(s.agent for s in one.steps if s.kind == "input") for one in (old, new))
+    return tuple(sorted({*(before - after), *set(old.reached).difference(new.reached)}))
 
 
 def _unmet_expectations(scenario: Scenario, trace: Trace) -> Iterator[Difference]:
@@ -215,5 +296,7 @@ def _outcome(trace: Trace | None) -> Outcome | None:
     if trace is None or not trace.endings:
         return None
     last = trace.endings[-1]
-    error = f"{last.error}: {last.error_text}" if last.error else None
-    return Outcome(last.answer, error, trace.cost, trace.handoffs, trace.conversation)
+    error = shown(f"{last.error}: {last.error_text}") if last.error else None
+    cost, spared = trace.full_cost, trace.avoidable_tokens
+    savings = tuple(Saving(name, cost.tokens - spared.get(name, 0)) for name in SAVING_OPTIONS)
+    return Outcome(last.answer, error, cost, trace.handoffs, trace.conversation, savings)

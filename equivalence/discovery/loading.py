@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from equivalence.discovery.advice import explain, never_built
 from equivalence.discovery.language import Entry, Site
 from equivalence.discovery.matching import Subject
-from equivalence.discovery.teams import Graphs
+from equivalence.discovery.teams import Graphs, team_of
 from equivalence.probes.python.channel import Json
 from equivalence.process import Probe, ProbeEnded
+from equivalence.protocol import GraphInfo
 from equivalence.results import LoadFailure, Verdict
 
 MAX_TRIES = 5
@@ -82,12 +83,12 @@ class App:
                 failures.append(never_built(site.file, line, site.attempts))
         return list({(failure.where, failure.why): failure for failure in failures}.values())
 
-    def subjects(self, files: set[str] | None) -> list[tuple[Subject, Json]]:
+    def subjects(self, files: set[str] | None) -> list[tuple[Subject, GraphInfo]]:
         """The top-level supervisors. Those not made by the library count only in `files`."""
         led = [
             graph
             for graph in self.graphs.with_teams()
-            if graph["team"]["library"] or files is None or graph["file"] in files
+            if team_of(graph)["library"] or files is None or graph["file"] in files
         ]
         top = self.graphs.top_level(led)
         ranks: Counter[object] = Counter()

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from equivalence.discovery.teams import Graphs, Team
-from equivalence.probes.python.channel import Json
+from equivalence.discovery.teams import Graphs, Team, team_of
+from equivalence.discovery.wiring import workers_reached
+from equivalence.protocol import GraphInfo
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,13 @@ class Subject:
     """`file:name` of each module-level variable that holds it."""
 
 
-def counterparts(subjects: Sequence[Subject], graphs: Graphs) -> dict[str, Json | None]:
+def counterparts(subjects: Sequence[Subject], graphs: Graphs) -> dict[str, GraphInfo | None]:
     """By label. What another supervisor's entry point made cannot stand in for a missing one."""
     entries = {subject.entry for subject in subjects}
     return {one.label: _counterpart(one, graphs, entries - {one.entry}) for one in subjects}
 
 
-def _counterpart(subject: Subject, graphs: Graphs, other_entries: set[str]) -> Json | None:
+def _counterpart(subject: Subject, graphs: Graphs, other_entries: set[str]) -> GraphInfo | None:
     """The graph from the same entry point with the likeliest tools. Among equals, order decides."""
     team = subject.team
     wanted = {*team.handoff_tools, *team.tools, *team.control_tools}
@@ -39,23 +40,24 @@ def _counterpart(subject: Subject, graphs: Graphs, other_entries: set[str]) -> J
         if graph["file"] == subject.file or graphs.entry_of[graph["id"]] not in other_entries
     ]
 
-    def likeness(graph: Json) -> tuple[float, ...]:
+    def likeness(graph: GraphInfo) -> tuple[float, ...]:
         tools = {tool["name"] for tool in graphs.lead(graph)["tools"]}
-        led = {worker["name"] for worker in (graph.get("team") or {}).get("workers", ())}
+        led = {worker["name"] for worker in team_of(graph)["workers"]}
         # What callers import must be judged, even if a better graph lies beside it.
-        exported = not set(subject.variables).isdisjoint(graph.get("names", ()))
-        if not (tools & team.handoff_tools or led & workers or exported):
+        exported = not set(subject.variables).isdisjoint(graph["names"])
+        reached = max(workers_reached(team, graphs, graph), len(led & workers))
+        if not (tools & team.handoff_tools or reached or exported):
             return ()
         same_entry = graphs.entry_of[graph["id"]] == subject.entry
         shared = len(tools & team.handoff_tools)
-        return same_entry, exported, shared, -len(tools ^ wanted), len(led & workers)
+        return same_entry, exported, max(shared, reached), shared, -len(tools ^ wanted), reached
 
     best = max(map(likeness, candidates), default=())
     equals = [graph for graph in candidates if likeness(graph) == best]
     return equals[min(subject.rank, len(equals) - 1)] if best else None
 
 
-def _candidates(graphs: Graphs, workers: set[str]) -> list[Json]:
+def _candidates(graphs: Graphs, workers: set[str]) -> list[GraphInfo]:
     """Agents with tools; or, where the workers are nodes beside such an agent, the whole graph."""
     everything = list(graphs.by_id.values())
     wholes = [

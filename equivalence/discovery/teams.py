@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from equivalence.probes.python.channel import Json
+from equivalence.protocol import GraphInfo, KeyInfo, TeamInfo, ToolInfo, WorkerInfo
 
 Route = tuple[str, ...]
 """Worker names from the top-level supervisor down."""
@@ -34,6 +34,8 @@ class Worker:
     custom: bool = False
     """It has code of its own besides tools, so it can raise and return anything."""
     team: "Team | None" = None
+    old_tool: str = field(default="", compare=False)
+    """What `tool` is called on the old side, once it has been found on another."""
 
 
 @dataclass(frozen=True)
@@ -81,45 +83,48 @@ class Graphs:
     """The graphs of one side, by id, in order of creation."""
 
     def __init__(self) -> None:
-        self.by_id: dict[int, Json] = {}
+        self.by_id: dict[int, GraphInfo] = {}
         self.entry_of: dict[int, str] = {}
 
-    def update(self, described: list[Json], entry: str) -> None:
+    def update(self, described: list[GraphInfo], entry: str) -> None:
         self.by_id = {graph["id"]: graph for graph in described}
         for number in self.by_id:
             self.entry_of.setdefault(number, entry)
 
-    def parts(self, graph: Json) -> list[Json]:
+    def find(self, number: int | None) -> GraphInfo | None:
+        return None if number is None else self.by_id.get(number)
+
+    def parts(self, graph: GraphInfo) -> list[GraphInfo]:
         return [self.by_id[number] for number in graph["parts"] if number in self.by_id]
 
-    def behind(self, tool: Json) -> list[Json]:
+    def behind(self, tool: ToolInfo) -> list[GraphInfo]:
         """The graphs that a tool can run."""
-        return [self.by_id[number] for number in tool.get("runs", ()) if number in self.by_id]
+        return [self.by_id[number] for number in tool["runs"] if number in self.by_id]
 
-    def with_teams(self) -> list[Json]:
+    def with_teams(self) -> list[GraphInfo]:
         """Supervisors at any depth, without the inner agents of those that are graphs."""
         led = [graph for graph in self.by_id.values() if graph.get("team")]
         inner = {self.lead(graph)["id"] for graph in led if self.lead(graph) is not graph}
         return [graph for graph in led if graph["id"] not in inner]
 
-    def top_level(self, graphs: list[Json]) -> list[Json]:
-        below = {worker["graph"] for graph in graphs for worker in graph["team"]["workers"]}
+    def top_level(self, graphs: list[GraphInfo]) -> list[GraphInfo]:
+        below = {worker["graph"] for graph in graphs for worker in team_of(graph)["workers"]}
         return [graph for graph in graphs if graph["id"] not in below]
 
-    def lead(self, graph: Json) -> Json:
+    def lead(self, graph: GraphInfo) -> GraphInfo:
         """The graph that holds the supervisor's tools."""
         if graph["tools"]:
             return graph
-        name = (graph.get("team") or {}).get("supervisor")
+        name = team_of(graph)["supervisor"]
         parts = self.parts(graph)
         return next((p for p in parts if p["name"] == name), parts[0] if parts else graph)
 
-    def host(self, graph: Json) -> Json | None:
+    def host(self, graph: GraphInfo) -> GraphInfo | None:
         hosts = (g for g in self.by_id.values() if graph["id"] in g["parts"] and not g.get("team"))
         return next(hosts, None)
 
-    def team(self, graph: Json, depth: int = 0) -> Team:
-        described = graph["team"]
+    def team(self, graph: GraphInfo, depth: int = 0) -> Team:
+        described = team_of(graph)
         workers = tuple(self._worker(worker, graph, depth) for worker in described["workers"])
         handoffs = {worker.tool for worker in workers}
         own = [tool for tool in self.lead(graph)["tools"] if tool["name"] not in handoffs]
@@ -137,14 +142,14 @@ class Graphs:
             host_keys=_keys(host["keys"]) if host else None,
         )
 
-    def _worker(self, described: Json, above: Json, depth: int) -> Worker:
-        graph = self.by_id.get(described["graph"])
+    def _worker(self, described: WorkerInfo, above: GraphInfo, depth: int) -> Worker:
+        graph = self.find(described["graph"])
         if graph is None:
             return Worker(described["name"], described["tool"], custom=True)
         tools = [tool for one in (graph, *self.parts(graph)) for tool in one["tools"]]
         # Under the library, an agent that merely wraps another in a tool is a plain worker.
         inner = graph.get("team")
-        nested = inner and (inner["library"] or not above["team"]["library"]) and depth < MAX_DEPTH
+        nested = inner and (inner["library"] or not team_of(above)["library"]) and depth < MAX_DEPTH
         return Worker(
             name=described["name"],
             tool=described["tool"],
@@ -156,9 +161,14 @@ class Graphs:
         )
 
 
-def _names(tools: list[Json], *, control: bool) -> tuple[str, ...]:
+def team_of(graph: GraphInfo) -> TeamInfo:
+    """An empty team, for a graph that has none."""
+    return graph["team"] or {"library": False, "supervisor": "", "structured": False, "workers": []}
+
+
+def _names(tools: list[ToolInfo], *, control: bool) -> tuple[str, ...]:
     return tuple(sorted({tool["name"] for tool in tools if bool(tool["control"]) == control}))
 
 
-def _keys(described: Mapping[str, Json]) -> dict[str, Key]:
+def _keys(described: Mapping[str, KeyInfo]) -> dict[str, Key]:
     return {name: Key(key["schema"], key["reducer"]) for name, key in sorted(described.items())}

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from equivalence.discovery.teams import Graphs, Team, Worker
-from equivalence.probes.python.channel import Json
+from equivalence.discovery.teams import Graphs, Team, Worker, team_of
+from equivalence.protocol import GraphInfo, ToolInfo
 
 
-def wired(team: Team, graphs: Graphs, graph: Json) -> Team:
+def wired(team: Team, graphs: Graphs, graph: GraphInfo) -> Team:
     """The old side's team, in which each `Worker.tool` is the one that `graph` has for it."""
     own = {*team.tools, *team.control_tools}
     tools = [tool for tool in graphs.lead(graph)["tools"] if tool["name"] not in own]
@@ -17,17 +17,20 @@ def wired(team: Team, graphs: Graphs, graph: Json) -> Team:
         tool = _tool_for(worker, team, tools, graphs)
         behind = _graph_of(worker, graphs, graph, tool)
         nested = wired(worker.team, graphs, behind) if worker.team and behind else worker.team
-        workers.append(replace(worker, tool=tool["name"] if tool else worker.tool, team=nested))
+        name = tool["name"] if tool else worker.tool
+        workers.append(replace(worker, tool=name, old_tool=worker.tool, team=nested))
     return replace(team, workers=tuple(workers))
 
 
-def workers_reached(team: Team, graphs: Graphs, graph: Json) -> int:
+def workers_reached(team: Team, graphs: Graphs, graph: GraphInfo) -> int:
     """How many of the team's workers the graph's tools lead to."""
     tools = graphs.lead(graph)["tools"]
     return sum(any(_runs(tool, worker, graphs) for tool in tools) for worker in team.workers)
 
 
-def _tool_for(worker: Worker, team: Team, tools: Sequence[Json], graphs: Graphs) -> Json | None:
+def _tool_for(
+    worker: Worker, team: Team, tools: Sequence[ToolInfo], graphs: Graphs
+) -> ToolInfo | None:
     """A model picks by name, so a tool that is named after one worker is never another's."""
     free = [tool for tool in tools if tool["name"] not in team.handoff_tools]
     named = [tool for tool in free if _named_after(tool, team) is worker]
@@ -40,22 +43,24 @@ def _tool_for(worker: Worker, team: Team, tools: Sequence[Json], graphs: Graphs)
     return next(iter(ranked), None)
 
 
-def _named_after(tool: Json, team: Team) -> Worker | None:
-    named = (worker for worker in team.workers if _words(worker.name) in _words(tool["name"]))
+def _named_after(tool: ToolInfo, team: Team) -> Worker | None:
+    named = (
+        worker for worker in team.workers if name_words(worker.name) in name_words(tool["name"])
+    )
     return max(named, key=lambda worker: len(worker.name), default=None)
 
 
-def _words(name: str) -> str:
+def name_words(name: str) -> str:
     """`askResearch` and `ask_research` are alike, and many drop the `_agent` of a name."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     return f" {' '.join(word for word in words if word != 'agent')} "
 
 
-def _runs(tool: Json, worker: Worker, graphs: Graphs) -> bool:
+def _runs(tool: ToolInfo, worker: Worker, graphs: Graphs) -> bool:
     return any(_is_worker(graph, worker, graphs) for graph in graphs.behind(tool))
 
 
-def _is_worker(graph: Json, worker: Worker, graphs: Graphs) -> bool:
+def _is_worker(graph: GraphInfo, worker: Worker, graphs: Graphs) -> bool:
     """A plain wrapper needs no name on its worker, which is then known by its tools."""
     if graph["name"] not in (None, "", "LangGraph"):
         return bool(graph["name"] == worker.name)
@@ -65,8 +70,10 @@ def _is_worker(graph: Json, worker: Worker, graphs: Graphs) -> bool:
     return tools == {*worker.tools, *worker.control_tools}
 
 
-def _graph_of(worker: Worker, graphs: Graphs, above: Json, tool: Json | None) -> Json | None:
-    led = (above.get("team") or {"workers": ()})["workers"]
-    nodes = [graphs.by_id[one["graph"]] for one in led if one["graph"] in graphs.by_id]
+def _graph_of(
+    worker: Worker, graphs: Graphs, above: GraphInfo, tool: ToolInfo | None
+) -> GraphInfo | None:
+    led = (graphs.find(one["graph"]) for one in team_of(above)["workers"])
+    nodes = [*filter(None, led), *graphs.parts(above)]
     candidates = [*(graphs.behind(tool) if tool else ()), *nodes]
     return next((graph for graph in candidates if _is_worker(graph, worker, graphs)), None)

@@ -15,7 +15,8 @@ from equivalence.discovery.teams import Team
 from equivalence.probes.python.channel import Json
 from equivalence.scenarios.actors import MAX_MODEL_CALLS, structured_reply, tool_call
 from equivalence.scenarios.catalog import FIRST_TOOLS
-from equivalence.scenarios.markers import MARKER, short_hash
+from equivalence.scenarios.markers import MARKER
+from equivalence.scenarios.volatile import short_hash
 from equivalence.settings import Settings
 
 HANDOFF = re.compile(r"transfer_to_(.+)")

@@ -15,7 +15,7 @@ from equivalence.edge.outputs import without_noise
 from equivalence.edge.record import EdgeRecord, Run
 from equivalence.edge.runner import Runner
 from equivalence.edge.verdicts import differences, expected_change, why_unchecked
-from equivalence.probes.python.channel import Json
+from equivalence.protocol import GraphInfo
 from equivalence.recording import Recording
 from equivalence.results import CheckResult, NotChecked
 from equivalence.sides import Job
@@ -27,7 +27,7 @@ def compare_edges(
     old: Recording,
     before: App,
     after: App,
-    graphs: Mapping[str, Json],
+    graphs: Mapping[str, GraphInfo],
     job: Job,
     so_far: CheckResult,
 ) -> CheckResult:
@@ -49,7 +49,7 @@ def record_edge(
 
 
 def compare_edge_with_record(
-    old: Recording, app: App, graphs: Mapping[str, Json], job: Job, so_far: CheckResult
+    old: Recording, app: App, graphs: Mapping[str, GraphInfo], job: Job, so_far: CheckResult
 ) -> CheckResult:
     if not _applies(old, job):
         return so_far
@@ -62,7 +62,7 @@ def _applies(old: Recording, job: Job) -> bool:
     return bool(old.subjects) and job.options.shard[0] == 1
 
 
-def _runner(old: Recording, app: App, graphs: Mapping[str, Json], job: Job) -> Runner:
+def _runner(old: Recording, app: App, graphs: Mapping[str, GraphInfo], job: Job) -> Runner:
     teams = [
         wired(one.team, app.graphs, graphs[one.label]) if one.label in graphs else one.team
         for one in old.subjects

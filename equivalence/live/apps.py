@@ -16,6 +16,7 @@ from equivalence.live.keys import Keys
 from equivalence.live.meter import Unfinished
 from equivalence.probes.python.channel import Json
 from equivalence.process import Listener, Probe
+from equivalence.protocol import GraphInfo
 from equivalence.results import Mode, SideName
 from equivalence.scenarios.catalog import Scenario, Turn
 from equivalence.scenarios.play import Player
@@ -120,7 +121,7 @@ def _load_errors(app: App) -> Iterator[str]:
 
 
 def _rehearsed(
-    probe: LiveProbe, app: App, graph: Json, subject: Subject, settings: Settings
+    probe: LiveProbe, app: App, graph: GraphInfo, subject: Subject, settings: Settings
 ) -> Contender:
     """Visiting each worker and tool shows the models, and whether the app is async only."""
     team = subject.team

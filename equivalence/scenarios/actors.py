@@ -5,36 +5,48 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
-from equivalence.discovery.teams import Route, Team
-from equivalence.probes.python.channel import Json
+from equivalence.discovery.teams import Route, Team, Worker
+from equivalence.discovery.wiring import name_words
+from equivalence.protocol import Json, ModelCall, Reply, ToolCall, ToolRun
 from equivalence.scenarios.agents import Agent, AgentFinder
-from equivalence.scenarios.catalog import FIRST_TOOLS, Turn
-from equivalence.scenarios.examples import example
+from equivalence.scenarios.catalog import FIRST_TOOLS, PARALLEL, PAUSES, Turn
+from equivalence.scenarios.examples import example, resolved
 from equivalence.scenarios.markers import (
+    CITATION,
     FILLER,
     REMARK,
+    TASK,
     Facts,
     image_block,
     is_incidental,
     lengthy,
-    short_hash,
 )
 from equivalence.scenarios.trace import Step
+from equivalence.scenarios.volatile import short_hash
+from equivalence.settings import Settings
 
 RUNAWAY_CALLS = 20
 BUSY_CALLS = 5
 MAX_MODEL_CALLS = 300
 PLANNED = "a failure that the scenario planned"
 LONG_ANSWER = 24_000
+SELECTOR = re.compile(r"agent|worker|expert|specialist|name|type|role", re.IGNORECASE)
 
 
 class Actors:
     """Plays every model and tool for one turn."""
 
     def __init__(
-        self, team: Team, turn: Turn, facts: Facts, agents: AgentFinder, number: int
+        self,
+        team: Team,
+        turn: Turn,
+        facts: Facts,
+        agents: AgentFinder,
+        settings: Settings,
+        number: int,
     ) -> None:
         self._turn, self._facts, self._agents, self._number = turn, facts, agents, number
+        self._settings = settings
         self._plans = {at: _plan(one, at, turn.route) for at, one in team.teams()}
         self._real = {
             *(tool for _, one in team.teams() for tool in (*one.handoff_tools, *one.control_tools)),
@@ -43,9 +55,12 @@ class Actors:
         self._calls: Counter[str] = Counter()
         self._model_calls = self._call_ids = self._handoffs = 0
         self._control_tool = turn.control_tool
-        self._interrupted = self._failed = False
+        self._resumed: set[Route] = set()
+        self._failed = False
 
-    def model(self, agent: Agent, request: Json, step: Step, runnable: Collection[str]) -> Json:
+    def model(
+        self, agent: Agent, request: ModelCall, step: Step, runnable: Collection[str]
+    ) -> Reply:
         """The reply to a model call. `runnable` are the tools that the calling graph has."""
         self._model_calls += 1
         if self._model_calls > MAX_MODEL_CALLS:
@@ -60,31 +75,35 @@ class Actors:
             return {"content": remark, "tool_calls": calls}
         if not agent.leads and (call := self._work(agent, usable)):
             return {"content": "", "tool_calls": [call]}
-        if self._is_struck(agent) and (trouble := self._trouble(request)):
+        if self._is_struck(agent) and (trouble := self._trouble(agent, request)):
             return trouble
         answer = self._answer(agent, step, request.get("resumed"))
         reply = structured_reply(request, answer, runnable, self._next_call_id)
         return reply or {"content": self._content(agent, answer), "tool_calls": []}
 
-    def tool(self, agent: Agent, request: Json) -> Json:
+    def tool(self, agent: Agent, request: ToolRun) -> Reply:
         name, turn = request["name"], self._turn
         if request["control"] or name in self._real:
             return {"real": True}
         stop = (*agent.route, name) if agent.leads else agent.route
         if turn.event == "tool error" and stop == turn.route[-1]:
             return {"raise": "error", "text": PLANNED}
-        topic = f"the result of {agent.name}'s {name}"
+        topic = result_topic(agent, name)
         if name in turn.tool_results:
             return {"content": self._facts.adopt(topic, turn.tool_results[name])}
+        if name in self._settings.real_tools:
+            return {"real": True, "report": True}
         return {"content": self._facts.plant(topic, f"The tool found this. {FILLER[:120]}")}
 
-    def _leading_calls(self, agent: Agent, usable: dict[str, Json], settings: Json) -> list[Json]:
+    def _leading_calls(
+        self, agent: Agent, usable: dict[str, Json], settings: Json
+    ) -> list[ToolCall]:
         count = 1
-        if self._turn.event == "parallel" and not agent.route:
+        if self._turn.event in PARALLEL and not agent.route:
             count = 0 if _forbids_parallel_calls(settings) else 2
         return [call for _ in range(count) if (call := self._lead(agent, usable))]
 
-    def _lead(self, agent: Agent, usable: dict[str, Json]) -> Json | None:
+    def _lead(self, agent: Agent, usable: dict[str, Json]) -> ToolCall | None:
         assert agent.leads
         plan = self._plans[agent.route]
         while plan and usable:
@@ -94,15 +113,24 @@ class Actors:
             if name not in usable:
                 continue
             if worker:
-                self._handoffs += not worker.team
-                self._agents.called[agent.route] = stop
-                self._forget_calls("/".join((*agent.route, stop)))
+                return self._hand_off(agent, worker, usable[name])
             if name == "forward_message":
                 return self._call(usable[name], self._agents.called.get(agent.route, ""))
             return self._call_marked(agent, usable[name])
         return None
 
-    def _work(self, agent: Agent, usable: dict[str, Json]) -> Json | None:
+    def _hand_off(self, agent: Agent, worker: Worker, tool: Json) -> ToolCall:
+        assert agent.leads
+        self._handoffs += not worker.team
+        self._agents.called[agent.route] = worker.name
+        self._forget_calls("/".join((*agent.route, worker.name)))
+        task = TASK if self._settings.task_context else ""
+        call = self._call_marked(agent, tool, worker.old_tool, task)
+        if sum(one.tool == worker.tool for one in agent.leads.workers) > 1:
+            call["args"].update(_choice_of(worker, tool))
+        return call
+
+    def _work(self, agent: Agent, usable: dict[str, Json]) -> ToolCall | None:
         plain = [usable[name] for name in sorted(usable) if name not in self._real]
         wanted = self._turn.tool_calls
         if self._turn.event == "runaway" and self._is_struck(agent):
@@ -110,7 +138,8 @@ class Actors:
         elif self._turn.event == "busy" and self._handoffs == 1:
             wanted = BUSY_CALLS
         elif wanted is None:
-            named = [tool for tool in plain if tool["name"] in self._turn.tool_results]
+            scripted = {*self._turn.tool_results, *self._turn.tool_arguments}
+            named = [tool for tool in plain if tool["name"] in scripted]
             plain = named or plain[:FIRST_TOOLS]
             wanted = len(plain)
         made = self._calls[agent.name]
@@ -129,16 +158,18 @@ class Actors:
     def _is_struck(self, agent: Agent) -> bool:
         if not self._turn.route:
             return agent.leads is not None and not self._failed
-        return not agent.leads and self._turn.route[-1:] == (agent.route,)
+        struck = self._turn.route if self._turn.event == "two pauses" else self._turn.route[-1:]
+        return not agent.leads and agent.route in struck
 
-    def _trouble(self, request: Json) -> Json | None:
+    def _trouble(self, agent: Agent, request: ModelCall) -> Reply | None:
         event = self._turn.event
         if event in ("error", "validation"):
             self._failed = True
             return {"raise": event, "text": PLANNED}
-        if event == "interrupt" and not self._interrupted:
-            self._interrupted = "resumed" in request
-            return None if self._interrupted else {"interrupt": PLANNED}
+        if event in PAUSES and agent.route not in self._resumed:
+            if "resumed" not in request:
+                return {"interrupt": PLANNED}
+            self._resumed.add(agent.route)
         return None
 
     def _answer(self, agent: Agent, step: Step, resumed: object) -> str:
@@ -160,28 +191,38 @@ class Actors:
         return " ".join([answer, *(fact.text for fact in shown if fact.text in scripted)])
 
     def _content(self, agent: Agent, answer: str) -> str | list[Json]:
-        if not self._is_struck(agent) or self._turn.event not in ("blocks", "image"):
+        if not self._is_struck(agent) or self._turn.event not in ("blocks", "image", "citation"):
             return answer
         if self._turn.event == "image":
             return [{"type": "text", "text": answer}, image_block(agent.name)]
+        if self._turn.event == "citation":
+            marker = self._facts.plant(f"{agent.name}'s {CITATION}")
+            source = {"type": "citation", "url": f"https://example.invalid/{marker}", "title": "A"}
+            return [{"type": "text", "text": answer, "annotations": [source]}]
         thought = self._facts.plant(f"{agent.name}'s hidden reasoning")
         thinking = {"type": "thinking", "thinking": thought, "signature": "scripted"}
         return [thinking, {"type": "text", "text": answer}]
 
-    def _call_marked(self, agent: Agent, tool: Json) -> Json:
+    def _call_marked(self, agent: Agent, tool: Json, name: str = "", body: str = "") -> ToolCall:
         takes_arguments = (tool.get("parameters") or {}).get("properties")
-        topic = f"{agent.name}'s arguments for {tool['name']}"
-        return self._call(tool, self._facts.plant(topic) if takes_arguments else "")
+        topic = f"{agent.name}'s arguments for {name or tool['name']}"
+        return self._call(tool, self._facts.plant(topic, body) if takes_arguments else "")
 
-    def _call(self, tool: Json, text: str) -> Json:
-        return tool_call(tool, text, self._next_call_id())
+    def _call(self, tool: Json, text: str) -> ToolCall:
+        call = tool_call(tool, text, self._next_call_id())
+        call["args"].update(self._turn.tool_arguments.get(tool["name"], {}))
+        return call
 
     def _next_call_id(self) -> str:
         self._call_ids += 1
         return f"call_{self._number}_{self._call_ids}"
 
 
-def tool_call(tool: Json, text: str, call_id: str) -> Json:
+def result_topic(agent: Agent, tool: str) -> str:
+    return f"the result of {agent.name}'s {tool}"
+
+
+def tool_call(tool: Json, text: str, call_id: str) -> ToolCall:
     """A call that fits the tool's schema, in which each free string is `text`."""
     arguments = example(tool.get("parameters") or {"type": "object"}, text)
     args = arguments if isinstance(arguments, dict) else {}
@@ -189,8 +230,8 @@ def tool_call(tool: Json, text: str, call_id: str) -> Json:
 
 
 def structured_reply(
-    request: Json, answer: str, runnable: Collection[str], call_id: Callable[[], str]
-) -> Json | None:
+    request: ModelCall, answer: str, runnable: Collection[str], call_id: Callable[[], str]
+) -> Reply | None:
     """The final answer as a forced tool call or as JSON, if the request asks for either."""
     forms = [tool for tool in request["tools"] if tool["name"] not in runnable]
     if forms and _is_forced(request["settings"].get("tool_choice")):
@@ -199,6 +240,17 @@ def structured_reply(
         parsed = example(request["schema"], answer)
         return {"content": json.dumps(parsed), "tool_calls": [], "parsed": parsed}
     return None
+
+
+def _choice_of(worker: Worker, tool: Json) -> Json:
+    """The argument that names this worker, where one tool leads to several."""
+    schema = tool.get("parameters") or {}
+    fields = schema.get("properties") or {}
+    for name, field in fields.items():
+        for option in resolved(field, schema).get("enum", ()):
+            if name_words(str(option)) == name_words(worker.name):
+                return {name: option}
+    return {name: worker.name for name in list(filter(SELECTOR.search, fields))[:1]}
 
 
 def _plan(team: Team, at: Route, route: Sequence[Route]) -> list[str]:

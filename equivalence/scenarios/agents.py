@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from equivalence.discovery.teams import AGENT_NODES, Graphs, Route, Team
-from equivalence.probes.python.channel import Json
+from equivalence.protocol import Event, Frame
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class AgentFinder:
         """The worker that each supervisor last handed off to."""
         self._team, self._graphs, self._root = team, graphs, root
 
-    def agent(self, event: Json) -> Agent:
-        frames, node = event["stack"], event.get("node", "")
+    def agent(self, event: Event) -> Agent:
+        frames, node = event["stack"], str(event.get("node", ""))
         ids = [frame["graph"] for frame in frames]
         if self._root not in ids:
             return Agent(
@@ -56,18 +56,18 @@ class AgentFinder:
         own_node = [node] if node and node not in AGENT_NODES and self._is_custom(ids[-1]) else []
         return Agent("/".join((*route, *inside, *own_node)), route, None, is_worker)
 
-    def _worker_name(self, team: Team, route: Route, frame: Json) -> str | None:
+    def _worker_name(self, team: Team, route: Route, frame: Frame) -> str | None:
         if team.worker(frame["name"]):
             return str(frame["name"])
         return None if self._supervises(team, frame) else self.called.get(route)
 
-    def _supervises(self, team: Team, frame: Json) -> bool:
-        graph = self._graphs.by_id.get(frame["graph"], {"tools": ()})
-        tools = {tool["name"] for tool in graph["tools"]}
+    def _supervises(self, team: Team, frame: Frame) -> bool:
+        graph = self._graphs.find(frame["graph"])
+        tools = {tool["name"] for tool in graph["tools"]} if graph else set()
         return frame["name"] == team.supervisor or team.handoff_tools <= tools
 
     def _is_custom(self, number: int | None) -> bool:
-        graph = self._graphs.by_id.get(-1 if number is None else number)
+        graph = self._graphs.find(number)
         return graph is not None and not {"agent", "model", "model_request"} & set(graph["nodes"])
 
     @staticmethod

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import cycle, islice
-from typing import Literal
+from typing import Any, Literal
 
 from equivalence.discovery.teams import Route, Team, Worker
 from equivalence.scenarios.histories import History
 from equivalence.scenarios.state import Writes, has_keys, keys_with_reducers
 from equivalence.settings import Script
 
-Trouble = Literal["interrupt", "error", "validation", "tool error", "runaway"]
-Event = Literal["", "blocks", "image", "long", "busy", "parallel"] | Trouble
+Trouble = Literal["error", "validation", "tool error", "runaway"]
+Pause = Literal["interrupt", "added message", "two pauses"]
+Event = Literal["", "blocks", "image", "citation", "long", "busy", "parallel"] | Trouble | Pause
 Dimension = Literal["tool_calls", "workers", "turns", "depth"]
 
+PAUSES = ("interrupt", "added message", "two pauses")
+PARALLEL = ("parallel", "two pauses")
 RUNAWAY_LIMIT = 12
 FIRST_TOOLS = 3
 MAX_TOOLS = 40
@@ -40,6 +43,7 @@ class Turn:
     user: str = ""
     answers: Mapping[str, str] = field(default_factory=dict)
     tool_results: Mapping[str, str] = field(default_factory=dict)
+    tool_arguments: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     expect: str | None = None
 
 
@@ -58,10 +62,20 @@ class Scenario:
     hosted: bool = False
     """Start at the graph that has the team as a node."""
     grows: Dimension | None = None
+    since: int = 1
+    """The first version of baselines that holds it."""
 
     @property
     def events(self) -> set[Event]:
         return {turn.event for turn in self.turns}
+
+    @property
+    def pauses(self) -> bool:
+        return not self.events.isdisjoint(PAUSES)
+
+    @property
+    def is_parallel(self) -> bool:
+        return not self.events.isdisjoint(PARALLEL)
 
     @property
     def step_limit(self) -> int | None:
@@ -97,6 +111,7 @@ def derive(team: Team) -> Iterator[Scenario]:
         yield Scenario("state keys that hold objects", visits, optional=True, writes="objects")
     if team.host_keys is not None:
         yield Scenario("from the outer graph", (Turn(routes[:1]),), optional=True, hosted=True)
+    yield from _easily_lost(routes)
 
 
 def growth(team: Team) -> Iterator[Scenario]:
@@ -132,6 +147,7 @@ def from_script(script: Script, team: Team) -> Scenario | None:
             user=turn.user,
             answers=turn.answers,
             tool_results=turn.tool_results,
+            tool_arguments=turn.tool_arguments,
             expect=turn.expect,
         )
         for turn in script.turns
@@ -174,9 +190,8 @@ def _strains(team: Team, routes: tuple[Route, ...]) -> Iterator[Scenario]:
     count = HANDOFFS_WITH_REDUCERS if keys_with_reducers(team) else MANY_HANDOFFS
     again = Turn(tuple(islice(cycle(routes), count)), "busy", tool_calls=0)
     yield Scenario("back and forth", (again,), optional=True, typical=False)
-    pair = list({route[0]: route for route in routes}.values())[:2]
-    if len(pair) == 2:
-        at_once = Turn(tuple(pair), "parallel", tool_calls=0)
+    if pair := _pair(routes):
+        at_once = Turn(pair, "parallel", tool_calls=0)
         yield Scenario("two handoffs at once", (at_once,), optional=True, typical=False)
     for route, worker in team.leaves():
         if len(worker.tools) > FIRST_TOOLS:
@@ -187,6 +202,25 @@ def _strains(team: Team, routes: tuple[Route, ...]) -> Iterator[Scenario]:
             every = Turn(tuple((*at, tool) for tool in one.tools[:MAX_TOOLS]))
             name = _name((*at, one.supervisor))
             yield Scenario(f"{name} uses every tool", (every,), typical=False)
+
+
+def _easily_lost(routes: tuple[Route, ...]) -> Iterator[Scenario]:
+    first = max(routes, key=len)
+    turns = {
+        f"{_name(first)} cites a source": Turn((first,), "citation", tool_calls=0),
+        # The second visit shows whether the worker, too, gets a valid conversation afterwards.
+        "a message added during a pause": Turn((first, first), "added message", tool_calls=0),
+        "two pauses at once": Turn(_pair(routes), "two pauses", tool_calls=0),
+    }
+    for name, turn in turns.items():
+        if turn.route:
+            yield Scenario(name, (turn,), optional=True, typical=False, since=2)
+
+
+def _pair(routes: tuple[Route, ...]) -> tuple[Route, ...]:
+    """Two stops under different workers of the top-level supervisor, or none."""
+    pair = tuple({route[0]: route for route in routes}.values())[:2]
+    return pair if len(pair) == 2 else ()
 
 
 def _other_handoffs(team: Team) -> Iterator[Scenario]:

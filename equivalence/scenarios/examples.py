@@ -19,8 +19,7 @@ def example(schema: Any, text: str, root: Any = None, depth: int = 0) -> Any:
         return text if depth <= MAX_DEPTH else None
     root = root or schema
     if "$ref" in schema:
-        definitions = root.get("$defs") or root.get("definitions") or {}
-        return example(definitions.get(schema["$ref"].rpartition("/")[2]), text, root, depth + 1)
+        return example(resolved(schema, root), text, root, depth + 1)
     if "const" in schema or schema.get("enum"):
         return schema["const"] if "const" in schema else schema["enum"][0]
     for choice in schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf") or ():
@@ -40,6 +39,12 @@ def example(schema: Any, text: str, root: Any = None, depth: int = 0) -> Any:
         padded = text.ljust(min(schema.get("minLength", 0), 10_000), ".")
         return FORMATS.get(schema.get("format", ""), padded[: schema.get("maxLength")])
     return True if kind == "boolean" else None
+
+
+def resolved(schema: Any, root: Any) -> Any:
+    """The schema, or the one in `root` that it refers to."""
+    definitions = root.get("$defs") or root.get("definitions") or {}
+    return definitions.get(schema["$ref"].rpartition("/")[2], {}) if "$ref" in schema else schema
 
 
 def _number(schema: dict[str, Any], *, whole: bool) -> float:

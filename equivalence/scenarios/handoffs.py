@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from equivalence.discovery.teams import Route
-from equivalence.probes.python.channel import Json
+from equivalence.protocol import Message, State
 from equivalence.results import Handoff, Payload
 from equivalence.scenarios.markers import EARLIER, Facts, size
 
@@ -14,9 +14,9 @@ from equivalence.scenarios.markers import EARLIER, Facts, size
 class _Crossing:
     sender: str
     receiver: str
-    sent: Sequence[Json]
+    sent: Sequence[Message]
     sent_keys: Mapping[str, Any]
-    arrived: Sequence[Json] | None = None
+    arrived: Sequence[Message] | None = None
     arrived_keys: set[str] = field(default_factory=set)
     lost: list[str] = field(default_factory=list)
     overwritten: set[str] = field(default_factory=set)
@@ -28,7 +28,7 @@ class Handoffs:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._crossings: list[_Crossing] = []
-        self._views: dict[Route, tuple[str, Sequence[Json]]] = {}
+        self._views: dict[Route, tuple[str, Sequence[Message]]] = {}
         self._state: dict[Route, dict[str, Any]] = {}
         self._returning: dict[Route, list[_Crossing]] = {}
 
@@ -36,7 +36,7 @@ class Handoffs:
         held = {key: value for key, value in values.items() if key in keys}
         self._state.setdefault(at, {}).update(held)
 
-    def supervisor_sees(self, at: Route, name: str, messages: Sequence[Json]) -> None:
+    def supervisor_sees(self, at: Route, name: str, messages: Sequence[Message]) -> None:
         conversation = [message for message in messages if not self._facts.is_prompt(message)]
         before = self._views.get(at, ("", ()))[1]
         for crossing in self._returning.get(at, ()):
@@ -44,7 +44,7 @@ class Handoffs:
                 self._deliver(crossing, [one for one in conversation if one not in before])
         self._views[at] = name, conversation
 
-    def worker_starts(self, route: Route, state: Json, keys: Collection[str]) -> None:
+    def worker_starts(self, route: Route, state: State, keys: Collection[str]) -> None:
         supervisor, sent = self._views.get(route[:-1], ("", ()))
         crossing = _Crossing(
             supervisor, "/".join(route), sent, dict(self._state.get(route[:-1], {}))
@@ -54,7 +54,7 @@ class Handoffs:
         self._crossings.append(crossing)
 
     def worker_ends(
-        self, route: Route, produced: Sequence[Json], values: Mapping[str, Any]
+        self, route: Route, produced: Sequence[Message], values: Mapping[str, Any]
     ) -> None:
         at = route[:-1]
         self.team_ends(route, values)
@@ -99,7 +99,7 @@ class Handoffs:
             if crossing.arrived is not None
         )
 
-    def _deliver(self, crossing: _Crossing, arrived: Sequence[Json]) -> None:
+    def _deliver(self, crossing: _Crossing, arrived: Sequence[Message]) -> None:
         crossing.arrived = arrived
         whole = {seen.label: seen.whole for seen in self._facts.seen_in(arrived)}
         for seen in self._facts.seen_in(crossing.sent):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from equivalence.probes.python.channel import Json
+from equivalence.protocol import Json
 from equivalence.scenarios.markers import EARLIER, FILLER, Facts, image_block
 
 History = Literal["", "long", "mixed"]

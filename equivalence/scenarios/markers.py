@@ -1,6 +1,6 @@
 """The marked texts that a scenario plants, and finding them again in a conversation."""
 
-import hashlib
+import ast
 import json
 import re
 from collections import Counter
@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from equivalence.probes.python.channel import Json
+from equivalence.protocol import Json, Message
 from equivalence.scenarios.trace import Seen
-from equivalence.scenarios.volatile import steady
+from equivalence.scenarios.volatile import short_hash, steady
 
 MARKER = re.compile(r"mk[0-9a-f]{8}")
 RECEIPT = re.compile(r"(Successfully transferred|Transferring back) ")
@@ -38,11 +38,11 @@ ODDITIES = (
 
 USER = "the user's message"
 EARLIER = "an earlier message"
+ADDED = "the message added during the pause"
 REMARK = "remark with the handoff"
-
-
-def short_hash(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
+CITATION = "citation"
+HANDOFF_TEXT = "handoff text"
+TASK = "Please deal with this part of the request, and report what you find."
 
 
 def lengthy(characters: int) -> str:
@@ -52,6 +52,13 @@ def lengthy(characters: int) -> str:
 def image_block(sender: str) -> Json:
     url = f"https://example.invalid/mk{short_hash(sender)}.png"
     return {"type": "image_url", "image_url": {"url": url}}
+
+
+def unmarked_text(seen: Seen) -> str:
+    """The text of an assistant's or a tool's message that holds no marked text."""
+    opening = f"the {seen.role} message "
+    is_unmarked = seen.role in ("assistant", "tool") and seen.label.startswith(opening)
+    return str(ast.literal_eval(seen.label.removeprefix(opening))) if is_unmarked else ""
 
 
 def is_incidental(topic: str) -> bool:
@@ -77,10 +84,10 @@ class Fact:
         if not self.scripted:
             return -1, False
         start = max(text.find(self.text[:EDGE]), text.find(self.text[-EDGE:]))
-        return start, start >= 0 and _has_lines(text, self.text.splitlines())
+        return start, start >= 0 and has_lines(text, self.text.splitlines())
 
 
-def _has_lines(text: str, lines: Sequence[str]) -> bool:
+def has_lines(text: str, lines: Sequence[str]) -> bool:
     """Whether they are all there, each on a line of its own."""
     rows = iter(re.split(r"\n|\\n", text))
     spellings = ((line, json.dumps(line)[1:-1]) for line in lines if line)
@@ -139,19 +146,14 @@ class Facts:
     def as_text(self, value: Any) -> str:
         return json.dumps(self._abstracted(value), sort_keys=True, ensure_ascii=False)
 
-    def seen_in(self, messages: Sequence[Json]) -> tuple[Seen, ...]:
+    def seen_in(self, messages: Sequence[Message]) -> tuple[Seen, ...]:
         """Each piece of information once, in order. Handoff messages themselves hold none."""
-        handoffs = {
-            call["id"]
-            for message in messages
-            for call in message["calls"]
-            if call["name"] in self._handoff_tools
-        }
+        handoffs = self._handoff_calls(messages)
         found: dict[str, Seen] = {}
         copies: Counter[str] = Counter()
         for message in messages:
             role = "handoff" if message.get("call_id") in handoffs else message["role"]
-            extras = message["calls"], message.get("media")
+            extras = message["calls"], message.get("media"), message.get("citations")
             key = role, message["name"], message["text"], repr(extras) if any(extras) else ""
             if key not in self._read:
                 self._read[key] = tuple(self._seen_in_one(message, role))
@@ -164,10 +166,21 @@ class Facts:
             for label, seen in found.items()
         )
 
-    def is_prompt(self, message: Json) -> bool:
+    def unmarked_results(self, messages: Sequence[Message]) -> tuple[str, ...]:
+        """What handoffs returned without a marker. A worker with no model answers so."""
+        handoffs = self._handoff_calls(messages)
+        texts = (message["text"] for message in messages if message["call_id"] in handoffs)
+        unmarked = (text for text in texts if not (MARKER.search(text) or RECEIPTS.match(text)))
+        return tuple(dict.fromkeys(map(self.abstract, unmarked)))
+
+    def _handoff_calls(self, messages: Sequence[Message]) -> set[str]:
+        calls = (call for message in messages for call in message["calls"])
+        return {call["id"] for call in calls if call["name"] in self._handoff_tools}
+
+    def is_prompt(self, message: Message) -> bool:
         return message["role"] in ("system", "developer") and not self.knows(message["text"])
 
-    def _seen_in_one(self, message: Json, role: str) -> Iterator[Seen]:
+    def _seen_in_one(self, message: Message, role: str) -> Iterator[Seen]:
         text = message["text"]
         if self.is_prompt(message):
             return
@@ -179,6 +192,8 @@ class Facts:
                 return
             role = "handoff"
         everything = text + "".join(json.dumps(call["args"]) for call in message["calls"])
+        if message["role"] == "assistant":  # In a tool's result, providers pass on only the text.
+            everything += message.get("citations", "")
         markers = set(MARKER.findall(everything))
         likely = (fact for fact in self.all if not fact.marker or fact.marker in markers)
         places = [(*fact.find(everything), fact) for fact in likely]
@@ -195,8 +210,8 @@ class Facts:
             prose = self._prose(text, facts) if all(whole for _, whole, _ in held) else ""
             is_receipt = len(prose.split()) <= WORDS_OF_A_RECEIPT and ABOUT_A_HANDOFF.search(prose)
             if prose and (held or not is_receipt):
-                yield Seen(f"the text {prose!r} in a handoff", "handoff text", True, role)
-        elif text.strip() and not held and not message["calls"]:
+                yield Seen(f"the text {prose!r} in a handoff", HANDOFF_TEXT, True, role)
+        elif text.strip() and not held and not message["calls"] and not _is_caption(message):
             yield Seen(f"the {role} message {wording!r}", f"{role} message", True, role)
         for medium in message.get("media", ()):
             marker = MARKER.search(medium)
@@ -229,20 +244,25 @@ class Facts:
         return topic if count == 1 else f"{topic} ({count})"
 
 
-def unpaired(messages: Sequence[Json]) -> tuple[str, ...]:
+def _is_caption(message: Message) -> bool:
+    """Few providers take media in a tool's result, so it may follow under a short label."""
+    return bool(message["media"]) and not SENTENCE.search(message["text"])
+
+
+def unpaired(messages: Sequence[Message]) -> tuple[str, ...]:
     """Providers reject a tool call without a result right after it, and a result without a call."""
     problems: list[str] = []
     open_calls: dict[str, str] = {}
-    for message in [*messages, {"role": "end", "calls": []}]:
-        if message["role"] != "tool":
+    for message in [*messages, None]:
+        if message is None or message["role"] != "tool":
             problems += [f"the call of {name} has no result" for name in open_calls.values()]
-            open_calls = {call["id"]: call["name"] for call in message["calls"]}
+            open_calls = {call["id"]: call["name"] for call in message["calls"]} if message else {}
         elif open_calls.pop(message["call_id"], None) is None:
             problems.append("a tool result has no call")
     return tuple(problems)
 
 
-def size(messages: Sequence[Json]) -> int:
+def size(messages: Sequence[Message]) -> int:
     calls = (call for message in messages for call in message["calls"])
     spoken = sum(len(message["text"]) for message in messages)
     return spoken + sum(len(call["name"]) + len(json.dumps(call["args"])) for call in calls)

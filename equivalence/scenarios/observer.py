@@ -2,68 +2,101 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
 from equivalence.discovery.teams import Graphs, Route, Team
-from equivalence.probes.python.channel import Json
-from equivalence.scenarios.actors import Actors
+from equivalence.protocol import (
+    Enter,
+    Exit,
+    GraphInfo,
+    Json,
+    Message,
+    ModelCall,
+    Reply,
+    ToolResult,
+    ToolRun,
+)
+from equivalence.redaction import HIDDEN, without_secrets
+from equivalence.scenarios.actors import Actors, result_topic
 from equivalence.scenarios.agents import Agent, AgentFinder
+from equivalence.scenarios.bill import Bill
 from equivalence.scenarios.catalog import Scenario, Turn
+from equivalence.scenarios.definitions import Definition, Definitions
 from equivalence.scenarios.handoffs import Handoffs
-from equivalence.scenarios.markers import MARKER, RECEIPT, Facts, short_hash, size, unpaired
+from equivalence.scenarios.markers import MARKER, RECEIPT, Facts, unpaired
 from equivalence.scenarios.state import RESPONSE, comparable, keys_with_reducers, written_by
 from equivalence.scenarios.trace import Setup, Step
+from equivalence.scenarios.volatile import short_hash
+from equivalence.settings import Settings
 
 SCHEMA_NOISE = ("title", "$schema")
+
+
+@dataclass(frozen=True)
+class Supervisor:
+    """One supervisor on one side."""
+
+    graphs: Graphs
+    graph: GraphInfo
+    team: Team
+    """The old side's, with the names that this side has for the workers' tools."""
+    definitions: Definitions
+    folder: str
 
 
 class Observer:
     """Listens to one run of a scenario."""
 
-    def __init__(
-        self, team: Team, scenario: Scenario, graphs: Graphs, root: int, folder: str
-    ) -> None:
-        workers = [worker for _, worker in team.walk()]
-        self.facts = Facts({one.tool for one in workers}, {one.name for one in workers}, folder)
+    def __init__(self, supervisor: Supervisor, scenario: Scenario, settings: Settings) -> None:
+        team = supervisor.team
+        self._workers = dict(team.walk())
+        workers = self._workers.values()
+        self.facts = Facts({w.tool for w in workers}, {w.name for w in workers}, supervisor.folder)
         self.handoffs = Handoffs(self.facts)
+        self.bill = Bill()
         self.steps: list[Step] = []
         self.reached: set[Route] = set()
-        self.model_calls = self.characters_shown = 0
-        self._team, self._scenario = team, scenario
-        self._workers = dict(team.walk())
+        self.definitions: dict[str, Definition] = {}
+        self.workings: dict[str, tuple[str, ...]] = {}
+        self._supervisor, self._scenario, self._settings = supervisor, scenario, settings
         self._reduced = keys_with_reducers(team)
-        self._agents = AgentFinder(team, graphs, root)
-        self._actors = Actors(team, Turn(), self.facts, self._agents, 0)
+        self._agents = AgentFinder(team, supervisor.graphs, supervisor.graph["id"])
         self._tools: dict[str, list[str]] = {}
-        self._descriptions: dict[str, str] = {}
-        self._inputs: dict[Route, list[Json]] = {}
+        self._setups: dict[str, Setup] = {}
+        self._inputs: dict[Route, list[Message]] = {}
         self._visits: Counter[Route] = Counter()
+        self.begin(Turn(), 0)
 
     def begin(self, turn: Turn, number: int) -> None:
         self._agents.called.clear()
-        self._actors = Actors(self._team, turn, self.facts, self._agents, number)
+        team = self._supervisor.team
+        self._actors = Actors(team, turn, self.facts, self._agents, self._settings, number)
 
-    def __call__(self, event: Json) -> Json | None:
-        agent = self._agents.agent(event)
-        handlers = {
+    def __call__(self, event: Any) -> Json | None:
+        handlers: dict[str, Callable[[Agent, Any], Reply | None]] = {
             "enter": self._enter,
             "exit": self._exit,
             "model": self._model,
             "tool": self._tool,
+            "result": self._result,
         }
-        return handlers[event["type"]](agent, event)
+        reply = handlers[event["type"]](self._agents.agent(event), event)
+        return None if reply is None else dict(reply)
 
     def keys(self, values: dict[str, Any]) -> dict[str, str]:
         return comparable(values, self._reduced, self.facts)
 
-    def _enter(self, agent: Agent, event: Json) -> Json | None:
+    def _enter(self, agent: Agent, event: Enter) -> None:
         self._tools[json.dumps(event["stack"])] = event["tools"]
+        self._define(agent, event)
         state = event["state"]
         if state and agent.leads and (agent.is_worker or len(event["stack"]) == 1):
             self.handoffs.team_starts(agent.route, state["values"], agent.leads.keys)
         if not agent.is_worker:
-            return None
+            return
         self.reached.add(agent.route)
         if state:
             self._inputs[agent.route] = messages = state["messages"]
@@ -73,9 +106,18 @@ class Observer:
             self.handoffs.worker_starts(agent.route, state, known)
             step = self._step("/".join(agent.route), "input", messages, keys=self.keys(values))
             self.steps.append(step)
-        return None
 
-    def _exit(self, agent: Agent, event: Json) -> Json:
+    def _define(self, agent: Agent, event: Enter) -> None:
+        graphs = self._supervisor.graphs
+        whole = graphs.find(event["stack"][-1]["graph"])
+        if whole and agent.name not in self.definitions:
+            lead = graphs.lead(whole) if agent.leads else whole
+            found = self._supervisor.definitions.of(lead, whole)
+            handoffs = agent.leads.handoff_tools if agent.leads else ()
+            tools = tuple(tool for tool in found.tools if tool.name not in handoffs)
+            self.definitions[agent.name] = replace(found, tools=tools)
+
+    def _exit(self, agent: Agent, event: Exit) -> Reply:
         state, route = event["state"], agent.route
         if not agent.is_worker or not state:
             return {"set": {}}
@@ -86,35 +128,58 @@ class Observer:
             # Of a team's messages, those about its handoffs differ between the sides.
             if not worker.team or not (MARKER.search(text) or RECEIPT.match(text)):
                 self.facts.adopt(f"{name}'s own text", text)
+        answer = {seen.label for seen in self.facts.seen_in([*given, *produced[-1:]])}
+        workings = (seen.label for seen in self.facts.seen_in(produced) if seen.label not in answer)
+        self.workings[name] = (*self.workings.get(name, ()), *workings)
         self._visits[route] += 1
         keys = {} if worker.team else worker.keys
         written = written_by(name, keys, self._visits[route], self._scenario.writes)
         self.handoffs.worker_ends(route, produced, {**state["values"], **written})
         return {"set": written}
 
-    def _model(self, agent: Agent, event: Json) -> Json:
-        messages = event["messages"]
-        step = self._step(agent.name, "model call", messages, setup=self._setup(event))
+    def _model(self, agent: Agent, event: ModelCall) -> Reply:
+        messages, setup = event["messages"], self._setup(agent, event)
+        resumed = self.facts.as_text(event.get("resumed")) if "resumed" in event else ""
+        step = self._step(agent.name, "model call", messages, setup=setup, text=resumed)
         if agent.leads:
             self.handoffs.supervisor_sees(agent.route, agent.name, messages)
+            called = (*agent.route, self._agents.called.get(agent.route, ""))
+            # A worker that is no graph and has no model shows only by giving control back.
+            if called in self._workers and self._workers[called].custom:
+                self.reached.add(called)
         self.reached.add(agent.route)
-        reply = self._actors.model(
-            agent, event, step, self._tools.get(json.dumps(event["stack"]), ())
-        )
+        runnable = self._tools.get(json.dumps(event["stack"]), ())
+        reply = self._actors.model(agent, event, step, runnable)
         if "interrupt" not in reply:
             self.steps.append(step)
-            self.model_calls += 1
-            self.characters_shown += size(messages)
+            self._charge(agent, messages, step, setup)
         return reply
 
-    def _tool(self, agent: Agent, event: Json) -> Json:
+    def _charge(self, agent: Agent, messages: list[Message], step: Step, setup: Setup) -> None:
+        tools = agent.leads.handoff_tools if agent.leads else ()
+        finished = {label for labels in self.workings.values() for label in labels}
+        in_view = finished.intersection(seen.label for seen in step.seen if seen.whole)
+        self.bill.add(
+            messages,
+            setup,
+            self._inputs.get(agent.route, []),
+            handoffs=sum(call["name"] in tools for one in messages for call in one["calls"]),
+            workings=sum(len(fact.text) for fact in self.facts.all if fact.label in in_view),
+        )
+
+    def _tool(self, agent: Agent, event: ToolRun) -> Reply:
         reply = self._actors.tool(agent, event)
-        if "real" not in reply:
-            bound = short_hash(self.facts.as_text(event["bound"])) if event.get("bound") else ""
+        if "real" not in reply or "report" in reply:
+            bound = short_hash(self.facts.as_text(event.get("bound"))) if event.get("bound") else ""
             self.steps.append(Step(agent.name, "tool call", tool=event["name"], bound=bound))
         return reply
 
-    def _step(self, agent: str, kind: str, messages: list[Json], **fields: Any) -> Step:
+    def _result(self, agent: Agent, event: ToolResult) -> None:
+        text = self.facts.abstract(event["text"])
+        self.facts.adopt(result_topic(agent, event["name"]), event["text"])
+        self.steps.append(Step(agent.name, "tool result", tool=event["name"], text=text))
+
+    def _step(self, agent: str, kind: str, messages: list[Message], **fields: Any) -> Step:
         last = self.facts.seen_in(messages[-1:])
         return Step(
             agent,
@@ -122,36 +187,49 @@ class Observer:
             seen=self.facts.seen_in(messages),
             last=last[-1].label if last else "",
             unpaired=unpaired(messages) if kind == "model call" else (),
+            unmarked=self.facts.unmarked_results(messages),
             **fields,
         )
 
-    def _setup(self, event: Json) -> Setup:
-        facts = self.facts
+    def _setup(self, agent: Agent, event: ModelCall) -> Setup:
         # The library could repeat a system message in the history, but not one at the start.
-        messages = event["messages"]
+        facts, messages = self.facts, event["messages"]
         opening = [message["text"] for message in takewhile(facts.is_prompt, messages)]
         later = (one["text"] for one in messages[len(opening) :] if facts.is_prompt(one))
-        ambient = event.get("ambient") or {}
+        prompt = facts.wording("\n".join([*opening, *dict.fromkeys(later)]))
         settings = {
-            **event["settings"],
-            "response format": _tidy(event.get("schema")),
-            **{f"the run's {key}": value for key, value in ambient.items()},
+            **without_secrets(event["settings"]),
+            "response format": _tidy(event["schema"]),
+            **{f"the run's {key}": value for key, value in event["ambient"].items()},
         }
-        return Setup(
-            model=event["model"].strip(),
-            prompt=facts.wording("\n".join([*opening, *dict.fromkeys(later)])),
-            tools={
-                tool["name"]: self._described(tool)
-                for tool in sorted(event["tools"], key=lambda tool: str(tool["name"]))
-            },
-            settings={k: facts.as_text(v) for k, v in sorted(settings.items()) if v is not None},
-        )
+        key = repr((agent.name, prompt, event["model"], event["tools"], settings, event["options"]))
+        if key not in self._setups:
+            options = {k: v for k, v in event["options"].items() if not _is_secret(k, v)}
+            self._setups[key] = Setup(
+                model=event["model"].strip(),
+                prompt=prompt,
+                tools=self._offered(agent, event["tools"]),
+                settings=self._as_texts(settings),
+                options=self._as_texts(without_secrets(options)),
+            )
+        return self._setups[key]
 
-    def _described(self, tool: Json) -> str:
-        key = repr(tool)
-        if key not in self._descriptions:
-            self._descriptions[key] = self.facts.as_text(_tidy(tool))
-        return self._descriptions[key]
+    def _offered(self, agent: Agent, tools: list[Json]) -> dict[str, str]:
+        """By name. A worker's tool goes by the name that the old side has for it."""
+        workers = agent.leads.workers if agent.leads else ()
+        described = {
+            name: self.facts.as_text(_tidy(tool))
+            for tool in tools
+            for name in [w.old_tool for w in workers if w.tool == tool["name"]] or [tool["name"]]
+        }
+        return dict(sorted(described.items()))
+
+    def _as_texts(self, values: Json) -> dict[str, str]:
+        return {k: self.facts.as_text(v) for k, v in sorted(values.items()) if v is not None}
+
+
+def _is_secret(name: str, value: object) -> bool:
+    return bool(without_secrets(value, name) == HIDDEN)
 
 
 def _tidy(schema: Any) -> Any:

@@ -2,22 +2,26 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any, cast
 
+from equivalence import protocol
 from equivalence.discovery.teams import Graphs, Team
-from equivalence.probes.python.channel import Json
+from equivalence.discovery.wiring import wired
 from equivalence.process import Probe, ProbeEnded
+from equivalence.protocol import GraphInfo, Resume, RunRequest, RunResult
 from equivalence.results import Cost, Message, Mode
 from equivalence.scenarios.actors import PLANNED
 from equivalence.scenarios.catalog import Scenario, Turn
+from equivalence.scenarios.definitions import Definitions
 from equivalence.scenarios.histories import earlier_messages
-from equivalence.scenarios.markers import USER, lengthy, size
-from equivalence.scenarios.observer import Observer
+from equivalence.scenarios.markers import ADDED, USER, lengthy, size
+from equivalence.scenarios.observer import Observer, Supervisor
 from equivalence.scenarios.state import initial_state
 from equivalence.scenarios.trace import Ending, Step, Trace
 from equivalence.settings import Settings
 
-CHARACTERS_PER_TOKEN = 4
+AT_ONCE = "two pauses at once"
 MAX_RESUMES = 50
 LONG_QUESTION = 12_000
 SHOWN_CHARACTERS = 2_000
@@ -25,16 +29,17 @@ WATCHED_CONFIG = {"migrate_check": "passed on"}
 QUESTION = "Can you help with this request. It is the question that the user asks in this turn."
 
 
-@dataclass(frozen=True)
 class Player:
-    """One supervisor on one side."""
+    """Plays scenarios on one supervisor of one side."""
 
-    probe: Probe
-    graphs: Graphs
-    graph: Json
-    team: Team
-    """As the old side has it."""
-    settings: Settings
+    def __init__(
+        self, probe: Probe, graphs: Graphs, graph: GraphInfo, team: Team, settings: Settings
+    ) -> None:
+        """`team` is as the old side has it."""
+        self.probe, self.graphs, self.graph = probe, graphs, graph
+        self.team, self.settings = wired(team, graphs, graph), settings
+        folder = str(probe.side.folder.resolve())
+        self.supervisor = Supervisor(graphs, graph, self.team, Definitions(folder), folder)
 
     def play(self, scenario: Scenario, mode: Mode) -> Trace:
         if self.probe.ended:
@@ -42,34 +47,32 @@ class Player:
         start = self.graphs.host(self.graph) if scenario.hosted else self.graph
         if start is None:
             return Trace(endings=(Ending(error="missing", error_text="no graph has it as a node"),))
-        lend = "interrupt" in scenario.events or (self.team.served and len(scenario.turns) > 1)
+        lend = scenario.pauses or (self.team.served and len(scenario.turns) > 1)
         run = _Run(self, scenario, mode, start, lend_memory=lend)
         trace = run.trace()
         if run.needs_memory:  # A server gives such an app its checkpointer.
             trace = _Run(self, scenario, mode, start, lend_memory=True).trace()
-        return _validity_only(trace) if "parallel" in scenario.events else trace
+        return _validity_only(trace) if scenario.is_parallel else trace
 
 
 class _Run:
     def __init__(
-        self, player: Player, scenario: Scenario, mode: Mode, start: Json, *, lend_memory: bool
+        self, player: Player, scenario: Scenario, mode: Mode, start: GraphInfo, *, lend_memory: bool
     ) -> None:
         self.needs_memory = False
         self._player, self._scenario = player, scenario
-        folder = str(player.probe.side.folder.resolve())
-        self._observer = Observer(player.team, scenario, player.graphs, player.graph["id"], folder)
-        self._messages: list[Json] = []
+        self._observer = Observer(player.supervisor, scenario, player.settings)
+        self._messages: list[protocol.Message] = []
         self._ran: set[str] = set()
         self._resumes = 0
-        self._request = {
+        self._request: RunRequest = {
             "type": "run",
             "graph": start["id"],
             "mode": mode,
             "fresh": False,
             "thread": str(uuid.uuid5(uuid.NAMESPACE_URL, "migrate check")),
             "memory": lend_memory,
-            # Nothing will be read back from the checkpointer, unless the app itself pauses.
-            "brief": len(scenario.turns) == 1 and "interrupt" not in scenario.events,
+            "brief": len(scenario.turns) == 1 and not scenario.pauses,
             "history": [],
             "user": None,
             "state": {},
@@ -91,15 +94,18 @@ class _Run:
                 endings.append(Ending(error="Stopped", error_text=text, planned=False))
             if not endings[-1].planned:
                 break
-        tokens = observer.characters_shown // CHARACTERS_PER_TOKEN
+        bill, stored = observer.bill, self._messages
         return Trace(
             steps=tuple(observer.steps),
             endings=tuple(endings),
-            cost=Cost(len(self._messages), size(self._messages), tokens, observer.model_calls),
+            cost=Cost(len(stored), size(stored), bill.conversation_tokens, bill.model_calls),
             reached=tuple(sorted("/".join(route) for route in observer.reached if route)),
             ran=tuple(sorted(self._ran)),
+            definitions=observer.definitions,
             handoffs=observer.handoffs.results(),
-            conversation=tuple(map(_for_display, self._messages)),
+            conversation=tuple(map(_for_display, stored)),
+            workings=observer.workings,
+            avoidable_tokens=bill.avoidable_tokens,
         )
 
     def _turn(self, turn: Turn, *, first: bool) -> Ending:
@@ -128,23 +134,26 @@ class _Run:
             if not result["paused"]:
                 self.needs_memory = not remembers
                 break
-            result = self._send(resume=self._resume(result["interrupts"]))
+            resume = self._resume(result["interrupts"])
+            if resume and turn.event == "added message" and PLANNED in result["interrupts"]:
+                resume["user"] = facts.plant(ADDED, "One more thing.")
+            result = self._send(resume=resume)
         return self._ending(turn, result, tuple(pauses))
 
-    def _send(self, **fields: object) -> Json:
+    def _send(self, **fields: Any) -> RunResult:
         result = self._player.probe.request({**self._request, **fields}, self._observer)
         if "fault" in result:
             raise ProbeEnded(result["fault"])
         self._ran.update(result.get("ran", ()))
-        return result
+        return cast(RunResult, result)
 
-    def _resume(self, interrupts: list[object]) -> Json | None:
-        given = () if interrupts[:1] == [PLANNED] else self._player.settings.resume
+    def _resume(self, interrupts: list[object]) -> Resume | None:
+        given = () if PLANNED in interrupts[:1] else self._player.settings.resume
         answer = answer_to(interrupts, given, self._resumes)
         self._resumes += bool(given and interrupts)
         return answer
 
-    def _ending(self, turn: Turn, result: Json, pauses: tuple[str, ...]) -> Ending:
+    def _ending(self, turn: Turn, result: RunResult, pauses: tuple[str, ...]) -> Ending:
         observer, facts = self._observer, self._observer.facts
         if error := result["error"]:
             ran_away = turn.event == "runaway" and error["type"] == "GraphRecursionError"
@@ -155,22 +164,24 @@ class _Run:
                 planned=ran_away or PLANNED in error["text"],
                 pauses=pauses,
             )
-        state = result["state"] or {"messages": [], "values": {}}
+        state: protocol.State = result["state"] or {"messages": [], "values": {}}
         self._messages = state["messages"]
         observer.handoffs.team_ends((), state["values"])
-        last = self._messages[-1] if self._messages else {"text": "", "role": "", "name": ""}
+        last = _for_display(self._messages[-1]) if self._messages else Message("", "", "")
+        answer = self._messages[-1]["text"] if self._messages else ""
         unfinished = result["interrupts"] or result["paused"]
         return Ending(
-            answer=last["text"],
-            wording="" if unfinished else facts.abstract(last["text"]),
-            speaker="" if unfinished else f"{last['role']} {last['name']}".strip(),
+            answer=answer,
+            wording="" if unfinished else facts.abstract(answer),
+            speaker="" if unfinished else f"{last.role} {last.name}".strip(),
             pauses=pauses,
             stored=facts.seen_in(self._messages),
+            unmarked=facts.unmarked_results(self._messages),
             keys=observer.keys(state["values"]),
         )
 
 
-def answer_to(interrupts: Sequence[object], given: Sequence[object], count: int) -> Json | None:
+def answer_to(interrupts: Sequence[object], given: Sequence[object], count: int) -> Resume | None:
     """The `resume` of the next request, after `count` of the user's own answers were used."""
     if not interrupts:
         return None
@@ -189,14 +200,20 @@ def _validity_only(trace: Trace) -> Trace:
         trace,
         steps=tuple(Step(name, "model call", unpaired=invalid[name]) for name in sorted(invalid)),
         endings=tuple(
-            Ending(one.answer, error=one.error, error_text=one.error_text, planned=one.planned)
+            Ending(
+                one.answer,
+                error=one.error,
+                error_text=one.error_text,
+                planned=one.planned,
+                pauses=(AT_ONCE,) if any(p.count(PLANNED) > 1 for p in one.pauses) else (),
+            )
             for one in trace.endings
         ),
         handoffs=(),
     )
 
 
-def _for_display(message: Json) -> Message:
+def _for_display(message: protocol.Message) -> Message:
     calls, text = tuple(call["name"] for call in message["calls"]), message["text"]
     if len(text) > SHOWN_CHARACTERS:
         text = f"{text[:SHOWN_CHARACTERS]}... ({len(text):,} characters)"

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import Any, Literal
 
 from equivalence.discovery.teams import Key, Team
-from equivalence.scenarios.markers import MARKER, Facts, short_hash
+from equivalence.scenarios.markers import MARKER, Facts
+from equivalence.scenarios.volatile import short_hash
 
 EMPTY: dict[str, Any] = {"array": [], "object": {}, "integer": 0, "number": 0, "boolean": False}
 RESPONSE = "structured_response"

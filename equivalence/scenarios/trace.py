@@ -1,8 +1,12 @@
 """What one side did in one scenario, reduced to what must be the same on both."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from equivalence.results import Cost, Handoff, Message
+from equivalence.scenarios.definitions import Definition
+from equivalence.scenarios.renames import shown
+
+CHARACTERS_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,14 @@ class Setup:
     prompt: str
     tools: dict[str, str]
     settings: dict[str, str]
+    options: dict[str, str] | None = None
+    """All else that the model was made with. None in a baseline of version 1."""
+
+    @property
+    def characters(self) -> int:
+        """What it adds to each call. Several workers may be behind one tool."""
+        schemas = {*self.tools.values(), self.settings.get("response format", "")}
+        return len(self.prompt) + sum(map(len, schemas))
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ class Step:
 
     agent: str
     kind: str
-    """`model call`, `input` or `tool call`."""
+    """`model call`, `input`, `tool call`, or `tool result` for a tool that really ran."""
     setup: Setup | None = None
     seen: tuple[Seen, ...] = ()
     last: str = ""
@@ -50,6 +62,10 @@ class Step:
     tool: str = ""
     bound: str = ""
     """A hash of the plain values that the tool's function was made with."""
+    text: str = ""
+    """The tool's result, or the answer with which a pause in this model call was resumed."""
+    unmarked: tuple[str, ...] = ()
+    """The results of handoffs that hold no marked text."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,7 @@ class Ending:
     """False for an error that the scenario did not cause."""
     pauses: tuple[str, ...] = ()
     stored: tuple[Seen, ...] = ()
+    unmarked: tuple[str, ...] = ()
     keys: dict[str, str] = field(default_factory=dict)
 
 
@@ -77,16 +94,29 @@ class Trace:
     steps: tuple[Step, ...] = ()
     endings: tuple[Ending, ...] = ()
     cost: Cost = field(default_factory=Cost)
+    """Its tokens leave out the prompts and the tools' schemas, which `steps` has."""
     reached: tuple[str, ...] = ()
     ran: tuple[str, ...] = ()
     """The app's own functions that ran, as `file:name`."""
     not_run: str = ""
     """Why the scenario could not be started."""
-    handoffs: tuple[Handoff, ...] = ()
-    conversation: tuple[Message, ...] = ()
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    """Of each agent that ran."""
+    # A baseline has none of the following.
+    handoffs: tuple[Handoff, ...] = field(default=(), compare=False)
+    conversation: tuple[Message, ...] = field(default=(), compare=False)
+    workings: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+    """For each worker, the labels of what it produced before its last message."""
+    avoidable_tokens: dict[str, int] = field(default_factory=dict, compare=False)
+    """By `Saving.option`."""
+
+    @property
+    def full_cost(self) -> Cost:
+        characters = sum(step.setup.characters for step in self.steps if step.setup)
+        return replace(self.cost, tokens=self.cost.tokens + characters // CHARACTERS_PER_TOKEN)
 
     @property
     def trouble(self) -> str:
         """What kept the scenario from running as scripted."""
-        failed = (f"{e.error}: {e.error_text}" for e in self.endings if not e.planned)
+        failed = (f"{shown(e.error)}: {e.error_text}" for e in self.endings if not e.planned)
         return self.not_run or next(failed, "")

@@ -1,6 +1,7 @@
 """Takes out of a text what differs from one run to the next."""
 
 import datetime
+import hashlib
 import re
 from functools import cache, lru_cache
 
@@ -10,6 +11,10 @@ VOLATILE = re.compile(
     r"\b[0-9a-f]{8}-[0-9a-f]{4}-[1-47][0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}\b"
     r"|(?<= at )0x[0-9a-f]{6,}|(?<!\d)\d\d:\d\d:\d\d(?:\.\d+)?|\b1[6-9]\d{8}\.\d+"
 )
+
+
+def short_hash(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
 
 
 @lru_cache(maxsize=4096)

@@ -1,7 +1,10 @@
 // Keeps a record of every graph that the app makes, and describes them to the parent.
+import { definitionOf, targetOf } from "./definitions.mjs";
+import { graphsBehind } from "./reach.mjs";
+import { className } from "./source.mjs";
 import { app, appFrame, wrapMethod } from "./state.mjs";
-import { HANDOFF_PREFIX, jumpsToParent, movesControl } from "./tools.mjs";
-import { INTERNAL_KEYS, jsonSchema } from "./values.mjs";
+import { movesControl } from "./tools.mjs";
+import { INTERNAL_KEYS, isObject, jsonSchema } from "./values.mjs";
 
 /** Records by id. `provisional` marks a compile that gives way to the app's own of the same builder. */
 export const records = [];
@@ -9,8 +12,10 @@ const recordOfGraph = new WeakMap();
 /** Every builder, with the place where it was begun and, if the library made it, the options. */
 const builders = new Map();
 
-const toolNameFor = (name) => HANDOFF_PREFIX + String(name).trim().replace(/\s+/g, "_").toLowerCase();
-const className = (value) => (typeof value === "object" && value ? value.constructor.name : null);
+const HANDOFF_PREFIX = "transfer_to_";
+const slug = (name) => String(name).trim().replace(/\s+/g, "_").toLowerCase();
+const toolNameFor = (name) => HANDOFF_PREFIX + slug(name);
+const kindOf = (service) => (isObject(service) ? className(service.constructor) : null);
 
 export function recordFor(graph) {
   if (!recordOfGraph.has(graph)) {
@@ -84,14 +89,22 @@ function teamOfNodes(builder) {
   return null;
 }
 
-/** An agent with tools named after workers. Each is taken to be the latest graph of its name. */
-function teamOfTools({ id, graph }) {
-  const subagents = toolsOf(graph).filter((tool) => movesControl(tool) && !jumpsToParent(tool));
-  const workers = subagents.map(({ name: tool }) => {
-    const worker = records.slice(0, id).findLast((each) => !each.superseded && toolNameFor(each.graph.name) === tool);
-    return { name: worker?.graph.name ?? tool.slice(HANDOFF_PREFIX.length), tool, graph: worker?.id ?? null };
+/** The graphs that a tool can call. If its code does not show one, the latest that its name names. */
+function graphsRunBy(tool, { id, graph }) {
+  const behind = graphsBehind(tool).filter((each) => each !== graph);
+  const named = records.slice(0, id).findLast((each) => !each.superseded && toolNameFor(each.graph.name) === tool.name);
+  return behind.length > 0 || !named || movesControl(tool) ? behind : [named.graph];
+}
+
+/** An agent with tools that call other graphs. */
+function teamOfTools(record) {
+  const workers = toolsOf(record.graph).flatMap((tool) => {
+    const behind = graphsRunBy(tool, record);
+    const worker = behind.find((each) => tool.name.endsWith(slug(each.name))) ?? behind[0];
+    const name = [undefined, "LangGraph"].includes(worker?.name) ? tool.name : worker.name;
+    return worker ? [{ name, tool: tool.name, graph: idOf(worker) }] : [];
   });
-  return workers.length > 0 ? migratedTeam(graph, workers) : null;
+  return workers.length > 0 ? migratedTeam(record.graph, workers) : null;
 }
 
 function teamOf(record) {
@@ -125,18 +138,24 @@ function describe(record) {
     key,
     { schema: keySchema(graph, key, channel), reducer: "operator" in channel },
   ]);
+  const [checkpointer, store] = [record.checkpointer ?? graph.checkpointer, record.store ?? graph.store];
+  const runs = (tool) => graphsRunBy(tool, record).map(idOf).filter((each) => each !== null);
+  record.definition ??= definitionOf(toolsOf(graph), nodes);
   return {
     id,
     name: graph.name ?? "LangGraph",
     file,
     line,
+    names: [],
     compiled,
-    tools: toolsOf(graph).map((tool) => ({ name: tool.name, control: movesControl(tool) })),
+    tools: toolsOf(graph).map((tool) => ({ name: tool.name, control: movesControl(tool), runs: runs(tool) })),
     nodes: Object.keys(nodes),
     parts: Object.values(nodes).flatMap(graphsIn).map(idOf).filter((part) => part !== null),
     keys: Object.fromEntries(keys),
-    checkpointer: className(record.checkpointer ?? graph.checkpointer),
-    store: className(record.store ?? graph.store),
+    checkpointer: kindOf(checkpointer),
+    store: kindOf(store),
+    targets: { checkpointer: targetOf(checkpointer), store: targetOf(store) },
+    definition: record.definition,
     team: teamOf(record),
   };
 }

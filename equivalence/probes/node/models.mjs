@@ -1,6 +1,7 @@
 // Hands every chat model's call to the parent, whatever its provider.
 import { ask } from "./channel.mjs";
 import { records, toolsOf } from "./graphs.mjs";
+import { className, CodeReader } from "./source.mjs";
 import { app, currentStack, found, wrapMethod } from "./state.mjs";
 import { describeMessage, isObject, jsonSchema, plain } from "./values.mjs";
 
@@ -8,6 +9,8 @@ const MODEL_FIELDS = [
   ...["temperature", "topP", "topK", "frequencyPenalty", "presencePenalty", "stopSequences", "modelKwargs"],
   ...["maxTokens", "maxOutputTokens", "reasoning", "thinking", "baseUrl", "apiUrl"],
 ];
+/** Arguments of a model's constructor that are seen elsewhere in a call. */
+const NOT_OPTIONS = [...MODEL_FIELDS, "model", "modelName", "callbacks", "tags", "metadata", "tools"];
 /** Call options that are reported apart, or that never reach the provider. */
 const NOT_SETTINGS = new RegExp(
   "^(ls_|__|(tools|signal|promptIndex|outputVersion|response_format|responseSchema|outputConfig|options|timeout" +
@@ -50,7 +53,7 @@ function ambient(config = found.AsyncLocalStorageProviderSingleton.getRunnableCo
 /** The parent's answer to one call, after any interrupts that it asks for. */
 export async function answerFor(call, config) {
   if (!app.run) return new found.AIMessage("A scripted answer.");
-  const event = { type: "model", tools: [], settings: {}, schema: null, ...call, ambient: ambient(config) };
+  const event = { type: "model", tools: [], settings: {}, options: {}, schema: null, ...call, ambient: ambient(config) };
   event.messages = call.messages.map(describeMessage);
   let reply = await ask(event);
   while ("interrupt" in reply) reply = await ask({ ...event, resumed: plain(found.interrupt(reply.interrupt)) });
@@ -67,6 +70,11 @@ function unboundTools(model) {
   return graph && /return this\s*;?\s*}/.test(model.bindTools) ? toolsOf(graph) : [];
 }
 
+function optionsOf(model) {
+  const given = Object.entries(model.lc_kwargs ?? {}).filter(([key, value]) => value !== undefined && !NOT_OPTIONS.includes(key));
+  return new CodeReader().value(Object.fromEntries(given));
+}
+
 async function generate(messages, callOptions) {
   const options = { ...this.defaultOptions, ...callOptions };
   const settings = [
@@ -76,10 +84,11 @@ async function generate(messages, callOptions) {
   ];
   const name = [this.model, this.modelName].find((each) => typeof each === "string");
   const message = await answerFor({
-    model: [this.constructor.name, name].filter(Boolean).join(" "),
+    model: [className(this.constructor), name].filter(Boolean).join(" "),
     messages,
     tools: describeTools(options.tools ?? this.tools ?? unboundTools(this)),
     settings: plain(Object.fromEntries(settings.filter(([, value]) => value !== undefined && value !== null))),
+    options: optionsOf(this),
     schema: responseSchema(options),
   });
   return { generations: [{ text: message.text ?? "", message }], llmOutput: {} };

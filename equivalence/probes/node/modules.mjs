@@ -7,10 +7,11 @@ import { allowRealModels } from "./live.mjs";
 import { scriptModels } from "./models.mjs";
 import { moved, stubbedIn } from "./paths.mjs";
 import { instrumented, pointsIn } from "./points.mjs";
+import { rememberBodies } from "./reach.mjs";
 import { scriptRemoteGraphs, watchRuns } from "./running.mjs";
 import { app, found } from "./state.mjs";
 import { ALWAYS_STUBBED, stubModule } from "./stubs.mjs";
-import { rememberBodies, scriptTools } from "./tools.mjs";
+import { scriptTools } from "./tools.mjs";
 
 const PATCHES = {
   BaseChatModel(owner) {

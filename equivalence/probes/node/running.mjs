@@ -2,6 +2,7 @@
 import { ask, send } from "./channel.mjs";
 import { channelsOf, hasTeam, noteCopy, recordFor, records, toolsOf } from "./graphs.mjs";
 import { answerFor } from "./models.mjs";
+import { className } from "./source.mjs";
 import { app, currentStack, found, running, where, wrapMethod } from "./state.mjs";
 import { describeState, isObject, plain } from "./values.mjs";
 
@@ -91,9 +92,10 @@ export function scriptRemoteGraphs(RemoteGraph) {
 }
 
 function inputFor({ user, state, carry, resume }, own) {
-  if (resume) return new found.Command({ resume: resume.value });
+  const fromUser = (content) => found.coerceMessageLikeToMessage({ role: "user", content });
+  if (resume) return new found.Command({ resume: resume.value, update: resume.user && { messages: [fromUser(resume.user)] } });
   if (user === null) return null;
-  const question = found.coerceMessageLikeToMessage({ role: "user", content: user });
+  const question = fromUser(user);
   const given = Object.keys(state).length > 0 && describeState(own) ? own : {};
   return { ...given, ...state, messages: [...(carry ? previousMessages : []), question] };
 }
@@ -122,7 +124,7 @@ async function streamToEnd(graph, input, config) {
 function describeError(error) {
   let cause = error;
   while (cause?.["~brand"] === "MiddlewareError" && cause.cause) cause = cause.cause;
-  const type = cause?.constructor?.name ?? "Error";
+  const type = cause?.constructor ? className(cause.constructor) : "Error";
   return { type, text: String(cause?.message ?? cause), where: where(cause?.stack) };
 }
 

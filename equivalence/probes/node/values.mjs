@@ -32,11 +32,13 @@ export function describeMessage(like) {
   const message = found.coerceMessageLikeToMessage(like);
   const blocks = [message.content ?? ""].flat().map((block) => (isObject(block) ? block : { type: "text", text: block }));
   const type = message._getType();
+  const citations = blocks.flatMap((block) => block.citations ?? block.annotations ?? []);
   return {
     role: ROLES[type] ?? type,
     name: message.name ?? "",
     text: blocks.map((block) => (block.type === "text" ? block.text : "")).join(""),
     media: blocks.filter((block) => block.type !== "text" && !SILENT_BLOCKS.test(block.type)).map(mediaIn),
+    citations: citations.length > 0 ? JSON.stringify(citations) : "",
     calls: (message.tool_calls ?? []).map(({ id, name, args }) => ({ id: id ?? "", name, args: plain(args) })),
     call_id: message.tool_call_id ?? "",
   };

@@ -1,19 +1,26 @@
 """Describes the app's graphs to the parent."""
 
+from __future__ import annotations
+
 import sys
 import types
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
 
 from langchain_core.tools import BaseTool
 from langgraph.channels.binop import BinaryOperatorAggregate
 from langgraph.prebuilt import ToolNode
 from langgraph.pregel import Pregel
 
+from . import wire
 from .channel import Json
+from .definitions import definition_of, target_of
 from .place import AppFolder
 from .reach import HANDOFF_KEY, graphs_behind, moves_control
 from .registry import Known, Registry
+
+if TYPE_CHECKING:
+    from equivalence.protocol import Definition, GraphInfo, TeamInfo, ToolInfo, WorkerInfo
 
 FRAMEWORK_KEYS = {"messages", "llm_input_messages", "jump_to", "remaining_steps", "is_last_step"}
 SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number"}
@@ -59,8 +66,9 @@ class Describer:
 
     def __init__(self, registry: Registry, app: AppFolder) -> None:
         self._registry, self._app = registry, app
+        self._definitions: dict[int, Definition] = {}
 
-    def graphs(self) -> list[Json]:
+    def graphs(self) -> list[GraphInfo]:
         graphs = [self._graph(known) for known in self._registry.current()]
         variables = self._variables()
         return [{**graph, "names": sorted(variables.get(graph["id"], ()))} for graph in graphs]
@@ -76,21 +84,20 @@ class Describer:
                         found.setdefault(known.id, set()).add(f"{self._app.relative(file)}:{name}")
         return found
 
-    def _graph(self, known: Known) -> Json:
+    def _graph(self, known: Known) -> GraphInfo:
         graph = known.graph
         call = self._registry.library_calls.get(known.builder)
         file, line = call.place if call else known.place
         nodes = nodes_of(graph)
+        services = {name: getattr(graph, name, None) for name in ("checkpointer", "store")}
         return {
             "id": known.id,
             "name": graph.name,
             "file": file,
             "line": line,
             "compiled": known.compiled_by != "probe",
-            "tools": [
-                {"name": name, "control": moves_control(tool, self._app)}
-                for name, tool in tools_of(graph).items()
-            ],
+            "names": [],
+            "tools": [self._tool(tool, graph) for tool in tools_of(graph).values()],
             "nodes": list(nodes),
             "parts": [self._id(node) for node in nodes.values() if isinstance(node, Pregel)],
             "keys": {
@@ -100,12 +107,26 @@ class Describer:
                 }
                 for key, channel in state_channels(graph).items()
             },
-            "checkpointer": _kind(getattr(graph, "checkpointer", None)),
-            "store": _kind(getattr(graph, "store", None)),
+            "checkpointer": _kind(services["checkpointer"]),
+            "store": _kind(services["store"]),
+            "targets": {name: target_of(service) for name, service in services.items()},
             "team": self._library_team(known) or self._graph_team(graph) or self._tool_team(graph),
+            "definition": self._definition(known),
         }
 
-    def _library_team(self, known: Known) -> Json | None:
+    def _tool(self, tool: BaseTool, graph: Any) -> ToolInfo:
+        runs = [self._id(found) for found in graphs_behind(tool, self._app) if found is not graph]
+        return {"name": tool.name, "control": moves_control(tool, self._app), "runs": runs}
+
+    def _definition(self, known: Known) -> Definition:
+        """As it was when the graph was first seen, before anything ran."""
+        if known.id not in self._definitions:
+            tools, nodes = tools_of(known.graph).values(), nodes_of(known.graph)
+            middleware = self._registry.middleware.get(known.builder)
+            self._definitions[known.id] = definition_of(tools, nodes, middleware, self._app)
+        return self._definitions[known.id]
+
+    def _library_team(self, known: Known) -> TeamInfo | None:
         call = self._registry.library_calls.get(known.builder)
         if call is None:
             return None
@@ -114,7 +135,7 @@ class Describer:
         workers = [self._worker(w.name, handoffs.get(w.name, ""), w) for w in call.workers]
         return {**_team(call.supervisor, workers), "library": True, "structured": call.structured}
 
-    def _graph_team(self, graph: Any) -> Json | None:
+    def _graph_team(self, graph: Any) -> TeamInfo | None:
         """A graph that starts at an agent whose handoff tools lead to nodes that lead back."""
         nodes = nodes_of(graph)
         edges = getattr(getattr(graph, "builder", None), "edges", ())
@@ -129,7 +150,7 @@ class Describer:
                 workers.append(self._worker(name, tool.name, behind[0] if behind else None))
         return _team(first, workers) if workers else None
 
-    def _tool_team(self, graph: Any) -> Json | None:
+    def _tool_team(self, graph: Any) -> TeamInfo | None:
         """An agent with tools that call other graphs."""
         workers = []
         for name, tool in tools_of(graph).items():
@@ -141,14 +162,14 @@ class Describer:
                 workers.append(self._worker(name if unnamed else worker.name, name, worker))
         return _team("supervisor", workers) if workers else None
 
-    def _worker(self, name: str, tool: str, graph: Any) -> Json:
+    def _worker(self, name: str, tool: str, graph: Any) -> WorkerInfo:
         return {"name": name, "tool": tool, "graph": None if graph is None else self._id(graph)}
 
     def _id(self, graph: Any) -> int:
         return self._registry.add(graph).id
 
 
-def _team(supervisor: str, workers: list[Json]) -> Json:
+def _team(supervisor: str, workers: list[WorkerInfo]) -> TeamInfo:
     return {"library": False, "supervisor": supervisor, "structured": False, "workers": workers}
 
 
@@ -165,4 +186,4 @@ def _slug(name: str) -> str:
 def _kind(service: Any) -> str | None:
     if service is None or isinstance(service, bool):
         return None if service is None else str(service)
-    return type(service).__name__
+    return wire.class_name(type(service))

@@ -140,6 +140,7 @@ def _script_remote_graphs(stage: Stage, module: ModuleType) -> None:
                 messages=sent["messages"],
                 tools=[],
                 settings={"thread_id": thread, "state": sent["values"]},
+                options={},
                 schema=None,
             )
         finally:

@@ -14,7 +14,7 @@ from langchain_core.outputs import ChatResult
 from . import wire
 from .channel import Json
 from .guard import IN_MODEL_CALL
-from .models import NAME_FIELDS
+from .model_settings import NAME_FIELDS
 from .stage import Stage
 
 _base: Any = BaseChatModel

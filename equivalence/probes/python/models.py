@@ -18,17 +18,10 @@ from pydantic import BaseModel, TypeAdapter
 from . import wire
 from .channel import NOT_PASSED_ON, Json
 from .describe import tools_of
+from .model_settings import name_of, options_of, settings_of, watch_constructors
 from .stage import Stage
 
 ANSWER_WHILE_LOADING = "A scripted answer."
-NAME_FIELDS = ("model_name", "model", "model_id", "deployment_name")
-SETTING_FIELDS = (
-    *("temperature", "top_p", "top_k", "seed", "stop", "frequency_penalty", "presence_penalty"),
-    *("max_tokens", "max_output_tokens", "num_predict", "num_ctx", "model_kwargs", "extra_body"),
-    *("reasoning", "reasoning_effort", "thinking", "thinking_budget"),
-    *("service_tier", "verbosity", "logit_bias"),
-    *("base_url", "openai_api_base", "azure_endpoint"),
-)
 NO_LIMIT = 1000  # LangChain has used 1,000, 9,999 and 10,000 to mean none.
 OWN_TAG = re.compile(r"(seq|graph):step:|map:key:|langsmith:hidden")
 SCHEMA_OPTIONS = ("response_format", "response_json_schema", "response_schema", "format")
@@ -67,6 +60,7 @@ def script_models(stage: Stage) -> None:
     async def agenerate(model: Any, *args: Any, **options: Any) -> ChatResult:
         return generate(model, *args, **options)
 
+    watch_constructors()
     base: Any = BaseChatModel
     base._generate_with_cache, base._agenerate_with_cache = generate, agenerate
     base._should_stream = lambda *args, **options: False
@@ -114,20 +108,17 @@ def _request(stage: Stage, model: Any, messages: list[BaseMessage], options: Jso
     if not tools and not _binds_tools(stage, model):
         tools = list(tools_of(stage.stack()[-1]).values())
     schemas = [_schema(options.pop(key)) for key in SCHEMA_OPTIONS if options.get(key)]
-    fields = {name: getattr(model, name, None) for name in SETTING_FIELDS}
     given = {key: value for key, value in options.items() if value is not None}
-    names = (getattr(model, field, None) for field in NAME_FIELDS)
-    # Some releases of Google's client put this before the name that they were given.
-    name = next((one for one in names if isinstance(one, str)), "").removeprefix("models/")
     return {
-        "model": f"{type(model).__name__} {name}",
+        "model": f"{wire.class_name(type(model))} {name_of(model)}",
         "messages": [wire.message(message) for message in messages],
         "tools": [spec for tool in tools for spec in wire.tool_specs(tool)],
         "settings": {
             key: wire.plain(value)
-            for key, value in {**fields, **given}.items()
+            for key, value in {**settings_of(model), **given}.items()
             if value not in (None, {}, []) and not key.startswith("ls_")
         },
+        "options": options_of(model),
         "schema": schemas[0] if schemas else None,
     }
 
@@ -157,14 +148,18 @@ def _ambient(stage: Stage) -> Json:
         "limit": limit if 0 < limit < NO_LIMIT else None,
         "thread": configurable.get("thread_id"),
         "config": {key: wire.plain(configurable.get(key)) for key in stage.watched_config},
-        "context": None if context is None else {type(context).__name__: wire.plain(context)},
+        "context": None
+        if context is None
+        else {wire.class_name(type(context)): wire.plain(context)},
     }
 
 
 def _listeners(run_manager: Any) -> Json:
     """Who hears of this call, apart from LangGraph itself."""
     kinds = {type(handler) for handler in getattr(run_manager, "handlers", ())}
-    callbacks = sorted(k.__name__ for k in kinds if not k.__module__.startswith("langgraph."))
+    callbacks = sorted(
+        wire.class_name(k) for k in kinds if not k.__module__.startswith("langgraph.")
+    )
     tags = sorted({tag for tag in getattr(run_manager, "tags", ()) if not OWN_TAG.match(tag)})
     return {"callbacks": callbacks or None, "tags": tags or None}
 

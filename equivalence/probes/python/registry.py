@@ -59,6 +59,8 @@ class Registry:
         self.watching = True
         self.graphs: list[Known] = []
         self.library_calls: dict[Any, LibraryCall] = {}
+        self.middleware: dict[Any, list[Any]] = {}
+        """Of each builder that `create_agent` made."""
         self._app = app
         self._by_object: dict[int, tuple[Any, Known]] = {}
         self._builders: dict[Any, tuple[str, int]] = {}
@@ -67,6 +69,7 @@ class Registry:
         self._watch_builders()
         self._watch_copies()
         after_import("langgraph_supervisor.supervisor", self._watch_library)
+        after_import("langchain.agents.factory", self._watch_agents)
 
     def find(self, graph: Any) -> Known | None:
         found = self._by_object.get(id(graph))
@@ -127,6 +130,17 @@ class Registry:
             return made
 
         Pregel.copy = watched_copy  # type: ignore[assignment,method-assign]
+
+    def _watch_agents(self, module: ModuleType) -> None:
+        create_agent = module.create_agent
+
+        @functools.wraps(create_agent)
+        def watched(*args: Any, **options: Any) -> Any:
+            agent = create_agent(*args, **options)
+            self.middleware[agent.builder] = list(options.get("middleware") or ())
+            return agent
+
+        vars(module)["create_agent"] = watched
 
     def _watch_library(self, module: ModuleType) -> None:
         create_supervisor = module.create_supervisor

@@ -1,12 +1,15 @@
 """Runs one turn of a scenario."""
 
+from __future__ import annotations
+
 import asyncio
 import copy
 import dataclasses
 import inspect
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 from langgraph.types import Command
@@ -16,6 +19,9 @@ from . import wire
 from .channel import Json
 from .registry import FirstCall
 from .stage import Stage, StopLoading
+
+if TYPE_CHECKING:
+    from equivalence.protocol import Failure, RunRequest, RunResult
 
 PASSED_ON = ("interrupt_before", "interrupt_after", "context")
 HAS_DURABILITY = "durability" in inspect.signature(Pregel.invoke).parameters
@@ -35,7 +41,7 @@ class Runner:
         self._stage, self._loop = stage, loop
         self._messages: list[Any] = []
 
-    def run(self, request: Json) -> Json:
+    def run(self, request: RunRequest) -> RunResult:
         stage = self._stage
         stage.registry.watching = False
         if request["fresh"]:
@@ -51,12 +57,12 @@ class Runner:
             asked = isinstance(error, StopLoading)
             text = "the app asked for input" if asked else str(error)
             where = stage.app.origin_of(error)
-            failure = {"type": type(error).__name__, "text": text, "where": where}
+            failure: Failure = {"type": wire.class_name(type(error)), "text": text, "where": where}
             return {"state": None, "error": failure, "interrupts": [], "paused": False}
         finally:
             stage.root = None
 
-    def _call(self, graph: Any, first: FirstCall, request: Json) -> Json:
+    def _call(self, graph: Any, first: FirstCall, request: RunRequest) -> RunResult:
         input, config = self._input(first, request), _config(first, request)
         if not (graph.config or {}).get("callbacks"):  # Ours would take the place of its own.
             config["callbacks"] = [CallersCallback()]
@@ -76,9 +82,10 @@ class Runner:
         state = wire.state(output)
         return {"state": state, "error": None, "interrupts": interrupts, "paused": paused}
 
-    def _input(self, first: FirstCall, request: Json) -> Any:
-        if request["resume"] is not None:
-            return Command(resume=request["resume"]["value"])
+    def _input(self, first: FirstCall, request: RunRequest) -> Any:
+        if (resume := request["resume"]) is not None:
+            added = {"messages": [HumanMessage(resume["user"])]} if "user" in resume else None
+            return Command(resume=resume["value"], update=added)
         if request["user"] is None:
             return None
         own = first.input if isinstance(first.input, dict) and request["state"] else {}
@@ -91,7 +98,7 @@ class Runner:
         }
 
 
-def _config(first: FirstCall, request: Json) -> Json:
+def _config(first: FirstCall, request: RunRequest) -> Json:
     own = (first.config or {}).get("configurable", {})
     kept = {k: v for k, v in own.items() if k not in OF_ONE_RUN and not k.startswith("__")}
     config: Json = {"configurable": {**kept, **request["config"], "thread_id": request["thread"]}}

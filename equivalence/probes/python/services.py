@@ -116,7 +116,9 @@ def _in_memory(base: type, module: ModuleType) -> None:
     """Make `from_conn_string` give an in-memory saver or store with the same class name."""
 
     def connect(cls: type, *args: Any, **kwargs: Any) -> _Holding:
-        return _Holding(type(cls.__name__, (base,), {"setup": Anything(), "asetup": Anything()})())
+        stand_in = type(cls.__name__, (base,), {"setup": Anything(), "asetup": Anything()})()
+        stand_in.connection_arguments = [*args, *kwargs.values()]
+        return _Holding(stand_in)
 
     for value in list(vars(module).values()):
         if isinstance(value, type) and "from_conn_string" in vars(value):

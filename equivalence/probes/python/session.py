@@ -74,7 +74,7 @@ class Session:
     def script(self, request: Json) -> Json:
         return {"status": self.own_code.run_script(request)}
 
-    def run(self, request: Json) -> Json:
+    def run(self, request: Any) -> Json:
         self._functions.ran.clear()
         return {**self._runner.run(request), "ran": sorted(self._functions.ran)}
 

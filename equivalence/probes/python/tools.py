@@ -5,12 +5,13 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 
+from . import wire
 from .channel import Json
 from .models import raise_if_told
 from .reach import bound_values, is_async_only, moves_control
 from .stage import Stage
 
-_REAL = object()
+_REAL, _REPORTED = object(), object()
 
 
 def script_tools(stage: Stage) -> None:
@@ -28,18 +29,27 @@ def script_tools(stage: Stage) -> None:
         reply = stage.ask("tool", call_id=call_id, **described[id(tool)][1])
         raise_if_told(reply)
         if reply.get("real"):
-            return _REAL
+            return _REPORTED if reply.get("report") else _REAL
         content = reply["content"]
         return ToolMessage(content, tool_call_id=call_id, name=tool.name) if call_id else content
+
+    def reported(tool: BaseTool, result: Any) -> Any:
+        event = stage.event("result", stage.stack(), name=tool.name, text=str(wire.plain(result)))
+        stage.channel.send(event)
+        return result
 
     def scripted(tool: BaseTool, *args: Any, **options: Any) -> Any:
         if stage.root is not None and is_async_only(tool):
             raise NotImplementedError(f"the tool {tool.name} cannot be called synchronously")
         result = scripted_result(tool, options.get("tool_call_id"))
+        if result is _REPORTED:
+            return reported(tool, run(tool, *args, **options))
         return run(tool, *args, **options) if result is _REAL else result
 
     async def ascripted(tool: BaseTool, *args: Any, **options: Any) -> Any:
         result = scripted_result(tool, options.get("tool_call_id"))
+        if result is _REPORTED:
+            return reported(tool, await arun(tool, *args, **options))
         return await arun(tool, *args, **options) if result is _REAL else result
 
     base.run, base.arun = scripted, ascripted

@@ -1,15 +1,23 @@
 """Messages, state and tools as the plain data of the protocol."""
 
+from __future__ import annotations
+
 import dataclasses
+import sys
+import zlib
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.messages import BaseMessage, convert_to_messages
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel
 
 from .channel import Json
+from .place import is_installed
+
+if TYPE_CHECKING:
+    from equivalence.protocol import Message, State, ToolCall
 
 ROLES = {"human": "user", "ai": "assistant", "AIMessageChunk": "assistant"}
 MEDIA = ("image", "image_url", "file", "document", "audio", "input_audio", "video")
@@ -32,7 +40,18 @@ def plain(value: Any, depth: int = 0) -> Any:
         return sorted((plain(item, depth + 1) for item in value), key=repr)
     if isinstance(value, list | tuple):
         return [plain(item, depth + 1) for item in value]
-    return f"<{value.__name__ if isinstance(value, type) else type(value).__name__}>"
+    return f"<{class_name(value if isinstance(value, type) else type(value))}>"
+
+
+def class_name(kind: type) -> str:
+    """One of the app's classes also gets a hash of its members, which outlasts a rename."""
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    if kind.__module__ != "__main__" and (not file or is_installed(file)):
+        return kind.__name__
+    members = {*vars(kind), *getattr(kind, "__annotations__", ())}
+    public = sorted(name for name in members if not name.startswith(("_", "model_")))
+    bases = [class_name(base).rpartition("#")[2] for base in kind.__bases__]
+    return f"{kind.__name__}#{zlib.crc32(ascii([public, bases]).encode()):08x}"
 
 
 def fields_of(value: Any) -> Mapping[Any, Any] | None:
@@ -46,29 +65,35 @@ def fields_of(value: Any) -> Mapping[Any, Any] | None:
     return None
 
 
-def message(original: BaseMessage) -> Json:
+def message(original: BaseMessage) -> Message:
     content, fields = original.content, vars(original)  # A missing attribute is slow to look up.
     blocks = [content] if isinstance(content, str) else content
     texts, media = [], []
+    citations: list[Any] = []
     for block in blocks:
         if isinstance(block, str):
             texts.append(block)
         elif block.get("type") == "text":
             texts.append(block.get("text", ""))
+            citations += block.get("citations") or block.get("annotations") or ()
         elif block.get("type") in MEDIA:
             media.append(str(block)[:300])
-    calls = fields.get("tool_calls") or ()
+    calls: list[ToolCall] = [
+        {"id": call["id"], "name": call["name"], "args": plain(call["args"])}
+        for call in fields.get("tool_calls") or ()
+    ]
     return {
         "role": fields.get("role") or ROLES.get(original.type, original.type),
         "name": original.name or "",
         "text": "".join(texts),
         "media": media,
-        "calls": [{"id": c["id"], "name": c["name"], "args": plain(c["args"])} for c in calls],
+        "citations": str(citations) if citations else "",
+        "calls": calls,
         "call_id": fields.get("tool_call_id", ""),
     }
 
 
-def state(value: Any) -> Json | None:
+def state(value: Any) -> State | None:
     fields = fields_of(value)
     if fields is None or type(value).__name__ == "Command":
         return None

@@ -1,0 +1,62 @@
+// What only the engine's inspector can see: closures, private fields, and where a function was written.
+import { Session } from "node:inspector";
+import { fileURLToPath } from "node:url";
+import { types } from "node:util";
+import { isOwnFile } from "./paths.mjs";
+import { app } from "./state.mjs";
+
+const SLOT = Symbol.for("supervisor-migrate.inspected");
+const HERE = 'globalThis[Symbol.for("supervisor-migrate.inspected")]';
+const urls = new Map();
+const hiddenOf = new WeakMap();
+let session;
+
+/** A session with the same thread answers at once, and opens no port. */
+function post(method, parameters) {
+  if (!session) {
+    session = new Session();
+    session.connect();
+    session.on("Debugger.scriptParsed", ({ params }) => urls.set(params.scriptId, params.url));
+  }
+  let answer;
+  session.post(method, parameters, (_error, result) => (answer = result));
+  return answer;
+}
+
+function localValue({ objectId, value }) {
+  if (!objectId) return value;
+  post("Runtime.callFunctionOn", { objectId, functionDeclaration: `function () { ${HERE} = this; }` });
+  return globalThis[SLOT];
+}
+
+/** By name, such as `#field` or `[[Scopes]]`. Each is a function that fetches the value. */
+export function hiddenFields(value) {
+  if (!hiddenOf.has(value)) {
+    globalThis[SLOT] = value;
+    const { objectId } = post("Runtime.evaluate", { expression: HERE }).result;
+    const found = post("Runtime.getProperties", { objectId, ownProperties: true });
+    const fields = [...(found.internalProperties ?? []), ...(found.privateProperties ?? [])];
+    hiddenOf.set(value, new Map(fields.map((field) => [field.name, () => localValue(field.value ?? {})])));
+  }
+  return hiddenOf.get(value);
+}
+
+/** The variables that a function can see, innermost first. The last scope is its module's. */
+export function scopesOf(fn) {
+  const scopes = Array.from(hiddenFields(fn).get("[[Scopes]]")?.() ?? []);
+  return scopes.filter((scope) => !/^(Global|Script)/.test(scope.description)).map((scope) => scope.object);
+}
+
+/** Whether the app wrote this function or class. */
+export function isOwn(fn) {
+  if (typeof fn !== "function" || types.isProxy(fn)) return false;
+  const script = hiddenFields(fn).get("[[FunctionLocation]]")?.().scriptId;
+  if (script && !urls.has(script)) {
+    // Enabling lists every script. Left on, it would slow the app and stop at `debugger`.
+    post("Debugger.enable");
+    post("Debugger.disable");
+    if (!urls.has(script)) urls.set(script, "");
+  }
+  const url = urls.get(script) ?? "";
+  return isOwnFile(url.startsWith("file:") ? fileURLToPath(url) : url, app.folder);
+}

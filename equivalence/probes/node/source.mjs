@@ -1,0 +1,94 @@
+// Reads the app's code behind a tool or a hook: its functions, and the data that they use.
+import { createHash } from "node:crypto";
+import { isOwn } from "./inspect.mjs";
+import { asGraph, attributeOf, capturedBy, isClass, isHolder, isModule, isPlainObject, isReference, wrappedBy } from "./reach.mjs";
+import { found } from "./state.mjs";
+import { textOf, tokensOf } from "./syntax.mjs";
+
+const MAX_FUNCTIONS = 300;
+const MAX_ITEMS = 200;
+const MAX_DEPTH = 6;
+const OWN = "<the app's own>";
+/** A migration rewrites the functions that build graphs. What they build is compared instead. */
+const BUILDERS = ["createSupervisor", "createReactAgent", "createAgent", "StateGraph"];
+
+const hashOf = (value, length) => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);
+
+/** One of the app's classes also gets a hash of its members, which outlasts a rename. */
+export function className(kind) {
+  if (!isOwn(kind)) return kind?.name ?? "Object";
+  const base = className(Object.getPrototypeOf(kind)).split("#").at(-1);
+  return `${kind.name}#${hashOf([Object.getOwnPropertyNames(kind.prototype ?? {}).sort(), base], 8)}`;
+}
+
+/** Collects all that the values which it is given lead to, in an order that names don't sway. */
+export class CodeReader {
+  #seen = new Set();
+  #functions = [];
+  #holders = [];
+
+  /** The value as plain data. The app's functions and objects in it are kept for `code`. */
+  value(value, depth = 0) {
+    const inner = (item) => this.value(item, depth + 1);
+    if (typeof value === "bigint" || typeof value === "symbol") return String(value);
+    if (Object(value) !== value) return value ?? null;
+    if (!isReference(value) || depth > MAX_DEPTH || asGraph(value)) return "<not read>";
+    if (value instanceof RegExp || value instanceof URL) return String(value);
+    if (Array.isArray(value) || value instanceof Set || value instanceof Map) return [...value].slice(0, MAX_ITEMS).map(inner);
+    if (found.BaseChatModel && value instanceof found.BaseChatModel) return inner({ ...value.lc_kwargs });
+    if (!isPlainObject(value) || isModule(value)) return this.#object(value, depth);
+    const keys = Object.keys(value).slice(0, MAX_ITEMS);
+    return Object.fromEntries(keys.map((key) => [key, inner(attributeOf(value, key))]));
+  }
+
+  code() {
+    const read = [];
+    const named = new Set();
+    const fields = new Map();
+    while (read.length < Math.min(this.#functions.length, MAX_FUNCTIONS)) {
+      read.push(this.#read(this.#functions[read.length]));
+      for (const [kind, word] of read.at(-1).tokens) if (kind === "attribute") named.add(word);
+      for (const [number, holder] of this.#holders.entries()) {
+        for (const name of [...named].filter((each) => !fields.has(`${number} ${each}`))) {
+          fields.set(`${number} ${name}`, [name, this.value(attributeOf(holder, name))]);
+        }
+      }
+    }
+    const methods = [...fields.values()].filter(([, value]) => value === OWN).map(([name]) => name);
+    const data = [...fields.values()].filter(([, value]) => value !== null && value !== OWN);
+    const code = read.map(({ fn, tokens, values }) => {
+      const shape = hashOf(numbered(tokens, values.map(([name]) => name), methods), 12);
+      return { name: fn.name, shape, values, text: textOf(fn) };
+    });
+    return data.length > 0 ? [...code, { name: "", shape: "", values: data, text: "" }] : code;
+  }
+
+  #object(value, depth) {
+    if (!this.#seen.has(value)) {
+      this.#seen.add(value);
+      if (isOwn(value)) this.#functions.push(value);
+      else if (isHolder(value)) this.#holders.push(value);
+      for (const held of isOwn(value) ? [] : wrappedBy(value)) this.value(held, depth + 1);
+    }
+    if (isOwn(value) || isHolder(value)) return OWN;
+    return `<${typeof value === "function" ? value.name.replace(/^bound .*/, "bound") : value.constructor?.name}>`;
+  }
+
+  #read(fn) {
+    const tokens = tokensOf(fn);
+    if (tokens.some(([, word]) => BUILDERS.includes(word))) return { fn, tokens: [], values: [] };
+    // A class in use is read whole, and its own name in it is no variable from outside.
+    const captured = capturedBy(fn).filter(([, value]) => !(isClass(fn) && value === fn));
+    return { fn, tokens, values: captured.map(([name, value]) => [name, this.value(value)]) };
+  }
+}
+
+/** Variables and the app's methods by number. The compiler, too, renames variables as it likes. */
+function numbered(tokens, outer, methods) {
+  const locals = [...new Set(tokens.filter(([kind, word]) => kind === "name" && !(word in globalThis)).map(([, word]) => word))];
+  return tokens.map(([kind, word]) => {
+    if (kind === "attribute" && methods.includes(word)) return ["method", methods.indexOf(word)];
+    if (kind === "name" && outer.includes(word)) return ["outer", outer.indexOf(word)];
+    return kind === "name" && locals.includes(word) ? ["local", locals.indexOf(word)] : [kind, word];
+  });
+}
