@@ -29,7 +29,7 @@ def causes_of(standing: Sequence[Difference], runs: Sequence[Run]) -> dict[str, 
     roots: dict[str, Difference] = {found.id: found for found in standing}
     for run in runs:
         root = _standing_cause(standing, run)
-        for found in run.differences:
+        for found in sorted(run.differences, key=lambda one: not _is_setup(one)):
             is_new = found.id not in roots and found.id not in causes
             if own := _own_cause(found, standing):
                 causes[found.id] = own.id

@@ -174,6 +174,8 @@ def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
         if _is_reworded_forwarding(found):
             text = f"For {agent}, forward_message is described in other words, as intended."
             found = replace(found, text=text, accepted=True)
+        elif found.old and found.new:
+            found = replace(found, text=_tool_change(agent, found.old, found.new))
         yield found
     was, now = old.settings, new.settings
     if old.options is not None and new.options is not None:
@@ -186,6 +188,16 @@ def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
             )
             found = replace(found, id=f"{found.id}-python", text=text, accepted=True)
         yield found
+
+
+def _tool_change(agent: str, old: str, new: str) -> str:
+    was, now = json.loads(old), json.loads(new)
+    if was["name"] != now["name"]:
+        arguments = ", ".join(now.get("parameters", {}).get("properties", ()))
+        return f"{agent}'s tool {was['name']} is now {now['name']}({arguments})."
+    part = next(name for name in (*was, *now) if was.get(name) != now.get(name))
+    texts = (str(tool.get(part, "")) for tool in (was, now))
+    return f"In {agent}'s tool {was['name']}, the {part} changed: {change(*texts)}."
 
 
 def _is_reworded_forwarding(found: Difference) -> bool:

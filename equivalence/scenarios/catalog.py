@@ -209,7 +209,7 @@ def _easily_lost(routes: tuple[Route, ...]) -> Iterator[Scenario]:
     turns = {
         f"{_name(first)} cites a source": Turn((first,), "citation", tool_calls=0),
         # The second visit shows whether the worker, too, gets a valid conversation afterwards.
-        "a message added during a pause": Turn((first, first), "added message", tool_calls=0),
+        "a message added during a pause": Turn((first, first), "added message", tool_calls=1),
         "two pauses at once": Turn(_pair(routes), "two pauses", tool_calls=0),
     }
     for name, turn in turns.items():
