@@ -41,12 +41,18 @@ class OnGraph:
 
     # The expression that makes the builder.
     builder: Node
+    # The expression by which the builder is given the supervisor's agent.
+    agent: Node
     # The calls that make up the form, from `new StateGraph` to the last `addEdge`.
     own_calls: list[Node] = field(default_factory=list)
     # The loop that adds the workers' nodes, if there is one.
     loop: Node | None = None
     # Each call of `handoffTool` or `handoffTools`, with the options that hold for its workers.
     handoffs: dict[Node, dict[str, Option]] = field(default_factory=dict)
+    # The agent's middleware, each with the helper's name, or None if it is the owner's.
+    middleware: dict[Node, str | None] = field(default_factory=dict)
+    # Whether a helper translates the library's options, which are then as in a call of it.
+    has_run_time_options: bool = False
     # What the owner has added that tools cannot stand for, and why.
     obstacles: list[tuple[Node, str]] = field(default_factory=list)
 

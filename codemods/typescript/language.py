@@ -2,23 +2,25 @@
 
 from functools import cached_property
 
-from codemods.knowledge.codes.typescript import MOCK_MOVED
+from codemods.knowledge.codes.typescript import GRAPH_HELPERS_LEFT, MOCK_MOVED
 from codemods.model.files import SCRIPT_ENDINGS
-from codemods.model.findings import Finding, Location
+from codemods.model.findings import Location
 from codemods.model.options import Options
 from codemods.model.sites import Neighbour, Site
 from codemods.model.workspace import Workspace
 from codemods.targets import leftover_markers, marker_text, readers_to_mark
 from codemods.typescript.calls import Call, describe_call
-from codemods.typescript.couplings.evidence import Evidence
+from codemods.typescript.couplings.notes import add_evidence, gather_evidence
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.neighbours import find_neighbours
 from codemods.typescript.project import Expr, Project
 from codemods.typescript.supervisor.dead_imports import remove_dead_imports
-from codemods.typescript.supervisor.describe import describe_site, gather_evidence, needs_react
+from codemods.typescript.supervisor.describe import describe_site, needs_react
 from codemods.typescript.supervisor.exports import replace_export
 from codemods.typescript.supervisor.files import Files
+from codemods.typescript.supervisor.graph_to_tools import GraphToTools
 from codemods.typescript.supervisor.mocks import move_mock
+from codemods.typescript.supervisor.on_graph import find_on_graph
 from codemods.typescript.supervisor.rewrite import CallRewrite
 from codemods.typescript.supervisor.worker_tools import Form
 from codemods.typescript.upgrade.obstacles import Obstacles
@@ -45,29 +47,34 @@ class TypeScriptLanguage:
 
     def find_sites(self) -> list[Site]:
         packages = self._project.packages
-        found = [
-            gather_evidence(
-                self._values,
-                describe_call(self._values, expr, library_release(packages, expr.source.path)),
-            )
+        calls = [
+            describe_call(self._values, expr, library_release(packages, expr.source.path))
             for expr in self._uses.calls
-            if self._options.selects(expr.source.path)
         ]
-        # One supervisor's stream can hold the others of its package too.
-        notes = [
-            self._obstacles.add_streams(e.call.expr.source.path, e.token_streams) for e in found
-        ]
-        return [self._site(evidence, more) for evidence, more in zip(found, notes, strict=True)]
+        calls += find_on_graph(self._values)
+        sites = [self._site(call) for call in calls if self._options.selects(call.expr.source.path)]
+        self._add_readers([site for site in sites if not site.on_graph])
+        for site in sites:
+            site.couplings[:0] = self._obstacles.of(site.location.path)
+        return sites
 
-    def _site(self, evidence: Evidence, notes: list[Finding]) -> Site:
-        path = evidence.call.expr.source.path
-        site = describe_site(evidence, self._options, self._obstacles.of(path))
-        site.notes += notes
+    def _site(self, call: Call) -> Site:
+        path = call.expr.source.path
+        site = describe_site(self._values, call, self._options)
         if path in self._project.unreadable:
             site.blockers = [b for b in self._uses.blockers if b.location.path == path]
-        self._calls[site.location] = evidence.call
-        self._readers.update(evidence.readers)
+        self._calls[site.location] = call
         return site
+
+    def _add_readers(self, sites: list[Site]) -> None:
+        for site in sites:
+            evidence = gather_evidence(self._values, self._calls[site.location])
+            site.notes += self._obstacles.add_streams(site.location.path, evidence.token_streams)
+            if not self._obstacles.hold(site.location.path):
+                add_evidence(site, evidence, self._options)
+            else:
+                site.couplings += evidence.couplings
+            self._readers.update(evidence.readers)
 
     def library_users(self) -> list[str]:
         return sorted(filter(self._options.selects, self._uses.files))
@@ -80,6 +87,10 @@ class TypeScriptLanguage:
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
+        for site in sites:
+            if site.on_graph and site.target and options.target != "tools":
+                site.target = "graph"
+        sites = [site for site in sites if not site.on_graph or site.target == "tools"]
         users = sorted({site.location.path for site in sites if site.target})
         files = Files(self._project, workspace, self._obstacles.hold, users)
         self._mark_readers(files, sites)
@@ -127,8 +138,12 @@ class TypeScriptLanguage:
             file, form = files.of(call.expr.source), self._form(site)
             comment = site.keep_reason if form == "kept" else ""
             is_mocked = self._package(site.location.path) in mocked
-            rewrite = CallRewrite(self._values, file, call, form, comment)
-            self._workspace.report(*rewrite.run(is_mocked=is_mocked))
+            if call.on_graph and not call.on_graph.has_run_time_options:
+                GraphToTools(self._values, file, call, call.on_graph, form).run(comment)
+                self._workspace.report(GRAPH_HELPERS_LEFT.at(site.location))
+            else:
+                rewrite = CallRewrite(self._values, file, call, form, comment)
+                self._workspace.report(*rewrite.run(is_mocked=is_mocked))
 
     def _form(self, site: Site) -> Form:
         if site.target == "graph":
@@ -137,9 +152,9 @@ class TypeScriptLanguage:
 
     def _mark_readers(self, files: Files, sites: list[Site]) -> None:
         for coupling in (c for site in sites for c in readers_to_mark(site, self._options)):
-            source, node = self._readers[coupling.location]
-            if source.path not in self._project.unreadable:
-                files.of(source).editor.comment_above(node, marker_text(coupling))
+            reader = self._readers.get(coupling.location)
+            if reader and reader.source.path not in self._project.unreadable:
+                files.of(reader.source).editor.comment_above(reader.node, marker_text(coupling))
 
     def _package(self, path: str) -> str | None:
         return declaring(self._project.packages, path, LIBRARY)

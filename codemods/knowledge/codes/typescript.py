@@ -49,3 +49,10 @@ WRITE_NOW_KEPT = Code(
     "Now it is kept, and the workers see it.",
     "Check that the workers should see it.",
 )
+GRAPH_HELPERS_LEFT = Code(
+    "SM407",
+    "graph-helpers-left",
+    "note",
+    "This supervisor no longer uses the graph's helpers, so changes made to them no longer apply.",
+    "Carry any such change over to `subagentTool`, then delete the helpers that nothing imports.",
+)

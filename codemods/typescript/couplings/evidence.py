@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from codemods.knowledge.codes import couplings as codes
-from codemods.knowledge.codes import typescript as script_codes
 from codemods.model.findings import Code, Location
 from codemods.model.sites import Coupling
 from codemods.typescript.calls import Call
@@ -25,13 +24,6 @@ REMEDIES = {
     codes.WORKER_MESSAGES: "As tools, a worker adds one tool message. Read that, have the worker "
     "write what you need to a state key, or stream with `subgraphs: true`.",
     codes.GRAPH_NAME: "Give the graph a name in `compile({ name })`, and use that name here.",
-}
-# Only a supervisor on createReactAgent keeps these.
-NEED_REACT = {
-    codes.INNER_NODE.id,
-    script_codes.NOT_IN_CREATE_AGENT.id,
-    script_codes.STATE_NEEDS_GRAPH.id,
-    script_codes.VERSIONS_KEPT.id,
 }
 
 

@@ -8,9 +8,9 @@ from tree_sitter import Node
 from codemods.knowledge.codes import couplings as codes
 from codemods.typescript.couplings.evidence import Evidence
 from codemods.typescript.couplings.flow import ITEM, Flow, Value, is_printing
-from codemods.typescript.couplings.makers import nodes_behind
 from codemods.typescript.project import Expr
 from codemods.typescript.scopes import binding_of
+from codemods.typescript.supervisor.limits import nodes_behind
 from codemods.typescript.syntax import (
     FUNCTIONS,
     ancestors,

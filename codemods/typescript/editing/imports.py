@@ -8,7 +8,7 @@ from itertools import chain, count
 from tree_sitter import Node
 
 from codemods.typescript.editing.editor import Editor
-from codemods.typescript.editing.lists import Item, Layout, add_items, put_together
+from codemods.typescript.editing.lists import Item, Layout, put_together, take_apart
 from codemods.typescript.editing.style import Style
 from codemods.typescript.links import links
 from codemods.typescript.project import Project
@@ -175,8 +175,8 @@ class Imports:
     def _write_statement(self, specifier: str, anchor: Node | None, group: list[Request]) -> None:
         editor, form = self._editor, self._form(anchor)
         names = [(r.name, r.local, r.is_type) for r in group]
-        if form == STATIC and (braces := self._braces_importing(specifier)):
-            add_items(editor, braces, [_entry(*name, form) for name in names])
+        if _is_top(anchor) and (braces := self._braces_importing(specifier, form, anchor)):
+            self._extend(braces, [_entry(*name, form) for name in names])
             return
         line = import_statement(editor.style, form, specifier, names)
         statements = [node for node in parts(self._source.root) if not _is_preamble(node)]
@@ -193,12 +193,30 @@ class Imports:
         else:
             editor.insert_before(anchor or statements[0], [line])
 
-    def _braces_importing(self, specifier: str) -> Node | None:
+    def _braces_importing(self, specifier: str, form: str, anchor: Node | None) -> Node | None:
         for link in self._source.derived(links):
-            is_named = link.module == specifier and link.node.type == "import_specifier"
-            if is_named and not has_token(statement_of(link.node), "type"):
-                return link.node.parent
+            braces, statement = link.node.parent, statement_of(link.node)
+            if link.module != specifier or braces is None or self._form(statement) != form:
+                continue
+            if braces.type == "named_imports" and not has_token(statement, "type"):
+                return braces
+            is_earlier = anchor is not None and statement.start_byte <= anchor.start_byte
+            is_plain = all(entry.type != "rest_pattern" for entry in parts(braces))
+            if braces.type == "object_pattern" and _is_top(statement) and is_earlier and is_plain:
+                return braces
         return None
+
+    def _extend(self, braces: Node, codes: list[str]) -> None:
+        """A list that was in order stays so, and one that grows too wide is broken into lines."""
+        editor, style = self._editor, self._editor.style
+        layout = take_apart(editor, braces)
+        items = list(layout.items.values())
+        is_sorted = items == sorted(items, key=lambda item: item.code.lower())
+        items += map(Item, codes)
+        if is_sorted:
+            items.sort(key=lambda item: item.code.removeprefix("type ").lower())
+        room = style.width - len(text(statement_of(braces))) + len(text(braces))
+        editor.replace(braces, put_together("{}", items, layout, room, style.padding))
 
 
 def import_statement(

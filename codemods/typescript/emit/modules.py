@@ -64,7 +64,7 @@ def _imports(
         if external.local not in present:
             names, key = by_module[external.specifier], (external.name, external.local)
             names[key] = names.get(key, True) and external.is_type
-    lines = []
+    lines: list[str] = []
     for specifier, found in sorted(by_module.items()):
         module = IF_HELD.get(specifier, specifier) if place.is_held else specifier
         statement = partial(import_statement, style, STATIC if place.is_module else REQUIRE, module)

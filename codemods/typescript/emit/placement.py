@@ -29,6 +29,13 @@ class Placement:
     is_held: bool = False
 
 
+def is_helper_module(source: Source) -> bool:
+    """Of any release. The owner may have removed the header."""
+    return (
+        SIGNATURE.encode() in source.data or b"function createHandoffBackMessages(" in source.data
+    )
+
+
 class Modules:
     """The helper modules of a project: one for all the files that are sure to ship together."""
 

@@ -7,6 +7,7 @@ from tree_sitter import Node
 from codemods.model.workspace import Workspace
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.removal import remove_entries
+from codemods.typescript.emit.placement import is_helper_module
 from codemods.typescript.library import EXPORTS, LIBRARY
 from codemods.typescript.links import NOTHING, WHOLE, Link, exports, links
 from codemods.typescript.packages import is_langchain
@@ -43,7 +44,7 @@ def _dead(original: Project, project: Project, source: Source) -> Iterator[Node]
         elif (
             link.local and not any(project.link_uses(link)) and not _is_exported(source, link.local)
         ):
-            was_used = is_langchain(link.module) and _was_used(original, link)
+            was_used = _is_framework(project, link) and _was_used(original, link)
             if was_used or _is_library(project, Expr(source, link.local)):
                 yield link.node
     for declarator in (n for n in walk(source.root) if n.type == "variable_declarator"):
@@ -83,6 +84,13 @@ def _is_dead_reexport(project: Project, link: Link) -> bool:
     return (
         found is not None and found.module == LIBRARY and not _is_imported(project, source, public)
     )
+
+
+def _is_framework(project: Project, link: Link) -> bool:
+    """Whether it imports LangChain or the helpers, so that no side effect is lost with it."""
+    module = project.module_of(link)
+    source = project.source(module) if project.is_file(module) else None
+    return is_helper_module(source) if source else is_langchain(link.module)
 
 
 def _is_library(project: Project, expr: Expr) -> bool:

@@ -1,6 +1,5 @@
 """The shared description of a site, from a call of createSupervisor."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,43 +10,30 @@ from codemods.model.findings import Finding
 from codemods.model.options import Options
 from codemods.model.sites import Coupling, Site
 from codemods.typescript.calls import Call, worker_makers
-from codemods.typescript.couplings.evidence import NEED_REACT, Evidence
-from codemods.typescript.couplings.makers import appending_keys, nodes_behind
-from codemods.typescript.couplings.search import find_couplings
 from codemods.typescript.library import OPTIONS
 from codemods.typescript.project import Expr
+from codemods.typescript.supervisor.limits import appending_keys, beyond_create_agent, nodes_behind
 from codemods.typescript.supervisor.state import is_default_state, state_keys
 from codemods.typescript.syntax import (
     arguments,
     brief,
     entry_name,
     entry_value,
+    parts,
     string_value,
-    text,
 )
 from codemods.typescript.values import Values
 
 NO_TOOL_FORM = (script_codes.STATE_NEEDS_GRAPH, script_codes.NOT_IN_CREATE_AGENT)
-PERSISTENT_SAVER = re.compile(rb"@langchain/langgraph-checkpoint-\w|extends BaseCheckpointSaver")
-STORED_REMEDY = (
-    "Let paused threads finish on the old app before you deploy, or use `--target graph`. "
-    "`migrate threads` covers only the Python savers."
-)
+# Only a supervisor on createReactAgent keeps these.
+NEED_REACT = {code.id for code in (*NO_TOOL_FORM, couplings.INNER_NODE, script_codes.VERSIONS_KEPT)}
 
 
-def gather_evidence(values: Values, call: Call) -> Evidence:
-    named = call.value("supervisorName")
-    evidence = Evidence(values, call, values.string(named) if named else "supervisor")
-    find_couplings(evidence)
-    return evidence
-
-
-def describe_site(evidence: Evidence, options: Options, obstacles: list[Coupling]) -> Site:
-    """`obstacles` are what keeps the call's package on its versions."""
-    values, call = evidence.values, evidence.call
+def describe_site(values: Values, call: Call, options: Options) -> Site:
+    """All that the call itself tells. Nothing here depends on who reads the graph."""
     named = call.value("supervisorName")
     site = Site(
-        call.expr.location,
+        call.builder.location,
         "typescript",
         supervisor_name=values.string(named) if named else "supervisor",
         workers=call.workers,
@@ -56,20 +42,24 @@ def describe_site(evidence: Evidence, options: Options, obstacles: list[Coupling
             for name, option in call.options.items()
             if name != "agents"
         },
+        couplings=list(beyond_create_agent(values, call)),
+        on_graph=call.on_graph is not None,
     )
-    site.couplings = [*obstacles, *evidence.couplings]
-    site.blockers = list(_rejected(call))
-    site.notes = [*_ignored(call), *_newer_behaviour(values, call)]
     if options.target == "tools":
         # As tools, these would fail at start-up or change without a word.
-        site.blockers += [
-            replace(c.code.at(c.location, c.evidence), severity="blocker")
-            for c in site.couplings
-            if c.code in NO_TOOL_FORM
+        found = (c.code.at(c.location, c.evidence) for c in site.couplings)
+        site.blockers = [replace(finding, severity="blocker") for finding in found]
+    site.tool_notes = [*_steps(values, call), *_state(values, call)]
+    if call.on_graph:
+        site.couplings += [
+            Coupling(
+                couplings.BUILDER_EXTENDED, call.expr.at(node).location, f"`{brief(node)}` {why}"
+            )
+            for node, why in call.on_graph.obstacles
         ]
-    elif (site.couplings or options.target == "graph") and not needs_react(site):
-        site.notes += _inner_output(evidence)
-    site.tool_notes = [*_output(evidence), *_history(evidence), *_state(values, call)]
+    else:
+        site.blockers += _rejected(call)
+        site.notes = [*_ignored(call), *_newer_behaviour(values, call)]
     return site
 
 
@@ -97,7 +87,7 @@ def _ignored(call: Call) -> Iterator[Finding]:
         who = f"Release {release} of the library" if option.name in OPTIONS else "The library"
         yield codes.IGNORED_OPTION.at(
             option.value.location,
-            f"{who} ignores `{option.name}`, so it is dropped.",
+            f"{who} ignores `{option.name}`, so it stays only as a comment.",
             remedy="If it was meant to take effect, add it to the new code as a change of its own.",
         )
 
@@ -116,44 +106,8 @@ def _newer_behaviour(values: Values, call: Call) -> Iterator[Finding]:
             yield script_codes.OLD_RELEASE.at(maker.location, message)
 
 
-def _inner_output(evidence: Evidence) -> Iterator[Finding]:
-    message = "This stream keeps working. The supervisor's node `agent` is now `model_request`."
-    remedy = "If another program reads that name, have it accept both."
-    for stream in evidence.deep_streams:
-        yield couplings.OUTPUT_CHANGES.at(stream.location, message, remedy=remedy)
-
-
-def _output(evidence: Evidence) -> Iterator[Finding]:
-    message = (
-        "This stream keeps working, and what arrives changes: the nodes are `model_request` and "
-        "`tools`, and a worker's answer is a tool message."
-    )
-    for stream in evidence.streams:
-        yield couplings.OUTPUT_CHANGES.at(stream.location, message)
-    message = "This keeps working, and what it shows changes: workers are now tools."
-    for display in evidence.displays:
-        yield couplings.OUTPUT_CHANGES.at(display.location, message)
-    if evidence.is_served or evidence.is_handed_over:
-        yield couplings.OUTSIDE_READERS.at(evidence.call.expr.location)
-
-
-def _history(evidence: Evidence) -> Iterator[Finding]:
-    call, project = evidence.call, evidence.values.project
-    where = call.expr.location
-    savers = [found for saver in evidence.savers for found in evidence.values.candidates(saver)]
-    lasting = [s for s in savers if project.called(s) != "MemorySaver" and text(s.node) != "false"]
-    program = project.sources(p for p in project.mentioning("heckpoint") if p in evidence.program)
-    if lasting or evidence.is_served or any(PERSISTENT_SAVER.search(s.data) for s in program):
-        at = evidence.savers[0].location if lasting else where
-        yield codes.STORED_THREADS.at(at, remedy=STORED_REMEDY)
-    if savers:
-        yield codes.HISTORY_SHRINKS.at(where)
-    yield from _steps(evidence)
-
-
-def _steps(evidence: Evidence) -> Iterator[Finding]:
-    call = evidence.call
-    is_limited = evidence.program.intersection(evidence.values.project.mentioning("recursionLimit"))
+def _steps(values: Values, call: Call) -> Iterator[Finding]:
+    is_limited = values.project.mentioning("recursionLimit")
     remedy = "Raise `recursionLimit`, which is 25 by default, if long runs come near it."
     counted = {
         "tools": "Each call of the supervisor's own tools now takes two steps",
@@ -161,9 +115,16 @@ def _steps(evidence: Evidence) -> Iterator[Finding]:
         "responseFormat": "The structured response now takes a step" if is_limited else "",
     }
     for option, what in counted.items():
-        if what and (value := call.value(option)):
+        if what and (value := call.value(option)) and (option != "tools" or _has_own_tools(call)):
             message = f"{what} of the recursion limit."
             yield codes.STEP_COUNT.at(value.location, message, remedy=remedy)
+
+
+def _has_own_tools(call: Call) -> bool:
+    """On a graph, the list of tools holds the handoffs too."""
+    tools = call.options["tools"].value.node
+    handoffs = call.on_graph.handoffs if call.on_graph else {}
+    return not handoffs or (tools.type == "array" and len(parts(tools)) > len(handoffs))
 
 
 def _state(values: Values, call: Call) -> Iterator[Finding]:

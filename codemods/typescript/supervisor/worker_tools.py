@@ -1,5 +1,6 @@
 """The tool that stands for each worker, and the new call's list of tools."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -20,8 +21,15 @@ KEEP = {"last_message": "answer", "full_history": "steps"}
 
 
 class WorkerTools:
-    def __init__(self, options: OptionCode, form: Form, *, can_define: bool = False) -> None:
-        """With `can_define`, constants may stand ahead of the call."""
+    def __init__(
+        self,
+        options: OptionCode,
+        form: Form,
+        *,
+        can_define: bool = False,
+        may_be_plain: bool = True,
+    ) -> None:
+        """With `can_define`, constants may stand ahead of the call. `may_be_plain` is for tasks."""
         self._options, self._form = options, form
         self._project = options.values.project
         mode = options.call.value("outputMode")
@@ -31,7 +39,7 @@ class WorkerTools:
         is_plain = self._mode and not options.has_state and not self._may_be_remote
         self.tasks = (
             TaskTools(options, self._mode == "full_history", known if can_define else None)
-            if form == "task" and is_plain
+            if form == "task" and is_plain and may_be_plain
             else None
         )
 
@@ -46,12 +54,17 @@ class WorkerTools:
             whole = self.mapped(options.operand("agents"))
             return options.array("tools", [*own, Item(f"...{whole}")], layout) if own else whole
         options.written.append("agents")
+        return self.listed(workers, own, tall=layout.tall)
+
+    def listed(self, workers: Node, own: Sequence[Item] = (), *, tall: bool = False) -> str:
+        """The tools for a list that is written out, with its comments."""
+        options = self._options
         theirs = take_apart(options.file.editor, workers)
         items = [item.with_code(self._element(node)) for node, item in theirs.items.items()]
         is_bare = not any(item.above or item.beside for item in (*items, theirs.closing))
         if not own and is_bare and [node.type for node in theirs.items] == ["spread_element"]:
             return items[0].code.removeprefix("...")
-        return options.array("tools", own + items, replace(theirs, tall=theirs.tall or layout.tall))
+        return options.array("tools", [*own, *items], replace(theirs, tall=theirs.tall or tall))
 
     def _own_tools(self) -> tuple[list[Item], Layout]:
         options, layout = self._options, Layout(self._options.layout.indent)

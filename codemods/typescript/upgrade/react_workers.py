@@ -10,7 +10,6 @@ from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT
 from codemods.model.findings import Finding
 from codemods.model.sites import Site
 from codemods.typescript.calls import Call, worker_makers
-from codemods.typescript.couplings.makers import extraction_tool
 from codemods.typescript.editing.lists import (
     Item,
     inner_comments,
@@ -22,6 +21,7 @@ from codemods.typescript.kinds import ends_after_spread, is_list, is_text
 from codemods.typescript.project import Expr, Project
 from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.files import File, Files
+from codemods.typescript.supervisor.limits import extraction_tool
 from codemods.typescript.syntax import (
     FUNCTIONS,
     arguments,
