@@ -38,6 +38,13 @@ class SupervisorCall:
     supervisor_name: str | None
     workers: tuple[WorkerSource, ...]
     all_workers_known: bool
+    # For a supervisor that an earlier run made a graph: `node` then makes the builder.
+    on_graph: bool = False
+    # Its calls and statements, the supervisor's own call first. `options` lie inside them.
+    form: tuple[ast.AST, ...] = ()
+    # The owner's change that keeps it from becoming tools.
+    obstacle: str = ""
+    reports_tool_errors: bool = False
 
 
 def describe_call(project: Project, module: Module, node: ast.Call) -> SupervisorCall:
@@ -52,6 +59,12 @@ def describe_call(project: Project, module: Module, node: ast.Call) -> Superviso
             entries, complete = mapping_entries(project, module, argument.value)
             options |= entries
             open_ended |= not complete
+    return describe_options(project, module, node, options, open_ended)
+
+
+def describe_options(
+    project: Project, module: Module, node: ast.Call, options: dict[str, Ref], open_ended: bool
+) -> SupervisorCall:
     name: str | None = None if open_ended else "supervisor"
     if named := options.get("supervisor_name"):
         name = constant_text(project, named.module, named.node)

@@ -1,145 +1,41 @@
-"""Gathers what all the rules do to a file, so that it is parsed once and written once."""
+"""The editors that rules work with: one for each file, able to import helpers."""
 
 import ast
 from collections.abc import Collection
 
-from codemods.python.documents import Splice, spliced
-from codemods.python.editing import statements
-from codemods.python.editing.imports import Import, ImportEdits, ImportStatement, import_of
-from codemods.python.editing.names import Names
-from codemods.python.editing.style import Style
+from codemods.python.editing.file_editor import FileEditor
+from codemods.python.emit.parts import new_module
 from codemods.python.emit.placement import HelperPlacement
 from codemods.python.emit.requests import HelperRequests
 from codemods.python.project import Project, Ref
-from codemods.python.scopes import Binding
 from codemods.python.source import Module, Positioned
 
-# Modules that export the very same objects.
-_SAME_EXPORTS = {
-    "langchain_core.messages": "langchain.messages",
-    "langchain_core.tools": "langchain.tools",
-    "typing_extensions": "typing",
-}
 
-
-class ModuleEditor:
-    """New text uses "\\n"; it takes the file's line ends when the edits are made."""
-
+class ModuleEditor(FileEditor):
     def __init__(
         self, project: Project, module: Module, places: list[Positioned], placement: HelperPlacement
     ) -> None:
-        self.module = module
-        self.style = Style.of(module)
-        self.names = Names(project, module, places)
-        self.imports = ImportEdits(module, self.style)
+        super().__init__(project, module, places)
         self.helpers = HelperRequests(self, placement, places)
-        self.released: set[ast.AST] = set()
-        self._splices: list[Splice] = []
 
-    def replace(self, start: int, end: int, text: str) -> None:
-        """Earlier edits inside the range are dropped: build `text` from `text()` to keep them."""
-        if start < end:
-            self._splices = [s for s in self._splices if not _inside(s, start, end)]
-        self._splices.append(Splice(start, end, text))
-
-    def add(self, splice: Splice) -> None:
-        self.replace(splice.start, splice.end, splice.replacement)
-
-    def replace_node(self, node: Positioned, text: str) -> None:
-        self.replace(self.module.start(node), self.module.end(node), text)
-
-    def text(self, node: Positioned) -> str:
-        return self.text_between(self.module.start(node), self.module.end(node))
-
-    def text_between(self, start: int, end: int) -> str:
-        """The source, with the edits made inside it so far."""
-        inside = [splice for splice in self._splices if _inside(splice, start, end)]
-        return spliced(self.module.text[start:end], inside, start)
-
-    def imported(self, source: str, name: str, near: ast.alias) -> str:
-        """The local name of `source.name`, imported where the alias `near` is."""
-        local = self.import_name(source, name)
-        self.import_as(Import(source, name, local), self.imports.statement_of(near))
-        return local
-
-    def import_name(self, source: str, name: str) -> str:
-        def same(binding: Binding) -> bool:
-            statement = self.module.parents[binding.node]
-            if not (isinstance(statement, ImportStatement) and isinstance(binding.node, ast.alias)):
-                return False
-            theirs = import_of(statement, binding.node)
-            return (_home(theirs.source), theirs.name) == (_home(source), name)
-
-        prefix = source.partition(".")[0].removesuffix("_core") or "module"
-        return self.names.choose((_home(source), name), name, prefix, same)
-
-    def import_as(self, new: Import, anchor: ImportStatement) -> None:
-        if not self.has_import(new, anchor):
-            self.imports.add(new, anchor)
-
-    def has_import(self, wanted: Import, at: ast.stmt) -> bool:
-        """Whether the file imports this at its top level before `at`, from any of its homes."""
-        return any(
-            (_home(theirs.source), theirs.alias) == (_home(wanted.source), wanted.alias)
-            for statement in self.module.tree.body
-            if isinstance(statement, ImportStatement) and statement.lineno <= at.lineno
-            if self.module.same_cell(statement, at)
-            for alias in statement.names
-            if alias not in self.imports.removed and (theirs := import_of(statement, alias))
-        )
-
-    def helper(self, name: str, near: ast.alias) -> str:
-        """The local name of one of the emitted helpers."""
-        return self.helpers.request(name, self.imports.statement_of(near))
-
-    def move_import(self, alias: ast.alias, source: str, name: str | None = None) -> None:
-        """Keep the local name, and take it from another module."""
-        statement = self.imports.statement_of(alias)
-        self.imports.removed.add(alias)
-        local = import_of(statement, alias).local
-        self.imports.add(Import(source, name or alias.name, local), statement)
-
-    def release(self, use: ast.expr) -> None:
-        """This use of an imported name is gone. The import goes with its last use."""
-        self.released.add(use)
-        if isinstance(use, ast.Attribute):
-            self.release(use.value)
-
-    def comment_above(self, node: Positioned, text: str) -> None:
-        module = self.module
-        statement = module.statement(node)
-        while not module.starts_line(statement):
-            outer = module.parents[statement]
-            first = module.block(statement)[0]
-            statement = module.statement(outer) if first is statement else first
-        start = module.line_start(module.start(statement))
-        splice = Splice(start, start, f"{module.indent_at(start)}# {text}\n")
-        already_there = text in "".join(module.text[:start].splitlines()[-8:])
-        if splice not in self._splices and not already_there:
-            self.add(splice)
-
-    def remove_statement(self, statement: ast.stmt) -> None:
-        self.add(statements.removed(self.module, statement))
+    def helper(self, name: str, near: ast.alias | None = None) -> str:
+        """The local name of a helper. Without `near`, it is imported at the top of the file."""
+        return self.helpers.request(name, self.imports.statement_of(near) if near else None)
 
     def edited(self) -> bytes:
-        """The file with all its edits, and with its helpers if they have no module. Call once."""
         if self.helpers.wanted and not self.helpers.home:
             self.helpers.write_inline()
-        insertions = [splice.start for splice in self._splices if splice.start == splice.end]
-        splices = [
-            *(_up_to(insertions, splice) for splice in self.imports.splices()),
-            *self._splices,
-        ]
-        styled = [Splice(s.start, s.end, self.style.with_line_ends(s.replacement)) for s in splices]
-        return self.module.document.edited(styled)
+        return super().edited()
 
 
 class Editors:
-    """`places` are the expressions where rules will write new names."""
+    """`places` are the expressions where rules will write new names. `frozen` files stay."""
 
-    def __init__(self, project: Project, places: Collection[Ref]) -> None:
+    def __init__(
+        self, project: Project, places: Collection[Ref], frozen: Collection[str] = ()
+    ) -> None:
         self.project = project
-        self.placement = HelperPlacement(project, {place.module for place in places})
+        self.placement = HelperPlacement(project, {place.module for place in places}, frozen)
         self._places: dict[Module, list[Positioned]] = {}
         for place in places:
             if isinstance(place.node, Positioned):
@@ -155,17 +51,19 @@ class Editors:
     def all(self) -> list[ModuleEditor]:
         return list(self._editors.values())
 
-
-def _inside(splice: Splice, start: int, end: int) -> bool:
-    """An insertion at the very start is not inside: it may be a line above the statement."""
-    return start <= splice.start and splice.end <= end and splice.end > start
-
-
-def _up_to(insertions: list[int], splice: Splice) -> Splice:
-    """A deleted import keeps its line end if something else is inserted there."""
-    inside = [at for at in insertions if splice.start < at < splice.end and not splice.replacement]
-    return Splice(splice.start, min(inside), "") if inside else splice
-
-
-def _home(source: str) -> str:
-    return _SAME_EXPORTS.get(source, source)
+    def helper_modules(self) -> dict[str, bytes]:
+        """The new files. A helper module that exists is asked for what it lacks."""
+        users: dict[str, list[ModuleEditor]] = {}
+        for editor in self.all():
+            if editor.helpers.wanted and editor.helpers.home:
+                users.setdefault(editor.helpers.home.path, []).append(editor)
+        new_files = {}
+        for path, sharing in users.items():
+            wanted = frozenset().union(*(editor.helpers.wanted for editor in sharing))
+            features = frozenset().union(*(editor.helpers.features for editor in sharing))
+            if self.project.tree.exists(path) and (module := self.project.module(path)):
+                self.of(module).helpers.wanted |= wanted
+                self.of(module).helpers.features |= features
+            else:
+                new_files[path] = new_module(wanted, features, sharing[0].style)
+        return new_files

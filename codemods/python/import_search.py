@@ -33,6 +33,7 @@ def may_import(tree: SourceTree, name: str) -> Iterator[tuple[str, Spelling | No
         try:
             data = tree.read(path)
         except UnreadableFile:
+            yield path, None
             continue
         for match in word.finditer(data):
             at = match.start()

@@ -3,7 +3,6 @@
 import ast
 from functools import cached_property
 
-from codemods.cores import on_all_cores
 from codemods.knowledge.codes import sites as codes
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Location
@@ -11,16 +10,18 @@ from codemods.model.options import Options
 from codemods.model.sites import Neighbour, Site
 from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
-from codemods.python.calls import describe_call
+from codemods.python.calls import SupervisorCall, describe_call
 from codemods.python.couplings import find_readers
-from codemods.python.editor import Editors, ModuleEditor
-from codemods.python.emit.modules import write_helper_modules
+from codemods.python.editor import Editors
+from codemods.python.emit.parts import HEADER
 from codemods.python.project import Project
-from codemods.python.source import Module
+from codemods.python.source import CannotEdit, Module
 from codemods.python.supervisor import by_name
+from codemods.python.supervisor.compiling import find_compiles
 from codemods.python.supervisor.describe import describe_site
 from codemods.python.supervisor.migration import Supervisor, SupervisorMigration
-from codemods.python.supervisor.uses import find_uses
+from codemods.python.supervisor.on_graph import find_graphs
+from codemods.python.supervisor.uses import Use, find_uses
 from codemods.python.upgrade import Upgrade
 from codemods.python.validation import validated
 from codemods.targets import leftover_markers, marker_text, readers_to_mark
@@ -35,24 +36,32 @@ class PythonLanguage:
 
     @cached_property
     def _supervisors(self) -> list[Supervisor]:
-        project, uses = self._project, self._uses.calls
-        nodes = [use.module.parents[use.node] for use in uses]
-        calls = [
-            describe_call(project, use.module, node)
-            for use, node in zip(uses, nodes, strict=True)
-            if isinstance(node, ast.Call)
-        ]
-        all_readers = find_readers(project, calls)
-        teams: dict[ast.AST, Location] = {
-            compile_call: call.module.location(call.node)
-            for call, readers in zip(calls, all_readers, strict=True)
-            for _, compile_call in readers.compiles
+        project = self._project
+        calls: dict[SupervisorCall, Use | None] = {
+            describe_call(project, use.module, node): use
+            for use in self._uses.calls
+            if isinstance(node := use.module.parents[use.node], ast.Call)
         }
-        return [
-            Supervisor(use, call, describe_site(project, call, readers, teams), readers.rewrites)
-            for use, call, readers in zip(uses, calls, all_readers, strict=True)
-            if self._options.selects(call.module.path)
-        ]
+        readers = dict(zip(calls, find_readers(project, list(calls)), strict=True))
+        if self._options.target == "tools":
+            calls |= dict.fromkeys(find_graphs(project))
+        compiles = find_compiles(project, list(calls))
+        teams = {
+            compiled.node: call.module.location(call.node)
+            for call in calls
+            for compiled in compiles[call.node]
+        }
+        supervisors = []
+        for call, use in calls.items():
+            if self._options.selects(call.module.path):
+                site = describe_site(project, call, compiles[call.node], teams)
+                site.blockers += self._upgrade.obstacles(call.module.path) if use else []
+                supervisors.append(Supervisor(use, call, site, compiles[call.node]))
+                if call in readers:
+                    site.couplings[:0] = readers[call].couplings
+                    site.tool_notes += readers[call].notes
+                    supervisors[-1].reader_edits.extend(readers[call].rewrites)
+        return supervisors
 
     def find_sites(self) -> list[Site]:
         findings = [*self._uses.blockers, *leftover_markers(self._workspace.tree, PYTHON_ENDINGS)]
@@ -71,44 +80,50 @@ class PythonLanguage:
     def rewrite(self, sites: list[Site]) -> None:
         frozen: set[str] = set()
         # A file that fails leaves its supervisors as they are, and with them what they import.
-        while (written := self._attempt(frozen)) is None:
-            for supervisor in self._supervisors:
-                if supervisor.paths & frozen:
-                    site = supervisor.site
-                    site.target, site.reason = None, codes.REWRITE_FAILED.summary
+        while True:
+            try:
+                written = self._attempt(frozen)
+                break
+            except CannotEdit as error:
+                self._freeze(error, frozen)
         if written or "supervisor" not in self._options.rules:
             self._upgrade.edit_manifests([path for path in written if path in self._uses.paths])
+
+    def _freeze(self, error: CannotEdit, frozen: set[str]) -> None:
+        frozen.add(error.path)
+        module = self._project.module(error.path)
+        if module and module.text.startswith(HEADER):
+            return  # The helpers go into another module.
+        message = f"This file stays as it is, since it cannot be rewritten safely: {error}."
+        self._workspace.report(codes.REWRITE_FAILED.at(Location(error.path), message))
+        for supervisor in self._supervisors:
+            if supervisor.changes and error.path in supervisor.paths:
+                supervisor.site.target, supervisor.site.reason = None, codes.REWRITE_FAILED.summary
 
     @cached_property
     def _upgrade(self) -> Upgrade:
         return Upgrade(self._workspace, self._project, self._options)
 
-    def _attempt(self, frozen: set[str]) -> list[str] | None:
-        """The paths written. None if a file was added to `frozen`, and nothing was written."""
+    def _attempt(self, frozen: set[str]) -> list[str]:
+        """The paths written. Raises `CannotEdit`, and then nothing was written."""
         workspace, options = self._workspace, self._options
         migration = SupervisorMigration(
             self._project, options, self._uses, self._upgrade, self._supervisors, frozen
         )
-        editors = Editors(self._project, migration.places())
-        upgraded = migration.migrated if "supervisor" in options.rules else self._supervisors
+        editors = Editors(self._project, migration.places(), frozen)
+        chosen = migration.migrated if "supervisor" in options.rules else self._supervisors
+        upgraded = [supervisor for supervisor in chosen if supervisor.use]
         if upgraded or "supervisor" not in options.rules:
             self._upgrade.edit_sources(editors, [(s.call, s.site) for s in upgraded])
         migration.edit(editors)
         self._mark_readers(editors)
-        files = write_helper_modules(editors)
-        failures = {}
-        active = [editor for editor in editors.all() if editor.module.path not in frozen]
-        for editor, outcome in zip(active, on_all_cores(_finished, active), strict=True):
-            if isinstance(outcome, bytes):
-                files[editor.module.path] = outcome
-            else:
-                failures[editor.module.path] = outcome
-        for path, cause in failures.items():
-            message = f"This file stays as it is, since it cannot be rewritten safely: {cause}."
-            workspace.report(codes.REWRITE_FAILED.at(Location(path), message))
-            frozen.add(path)
-        if failures:
-            return None
+        files = editors.helper_modules()
+        for editor in editors.all():
+            if (path := editor.module.path) not in frozen:
+                try:
+                    files[path] = validated(editor.module, editor.edited())
+                except (UnreadableFile, ValueError) as error:
+                    raise CannotEdit(path, str(error)) from error
         workspace.report(*migration.findings)
         changed = [
             p
@@ -125,14 +140,6 @@ class PythonLanguage:
                 module = self._project.module(coupling.location.path)
                 if module and (statement := _statement_at(module, coupling.location)):
                     editors.of(module).comment_above(statement, marker_text(coupling))
-
-
-def _finished(editor: ModuleEditor) -> bytes | str:
-    """The new file, or why it cannot be written."""
-    try:
-        return validated(editor.module, editor.edited())
-    except (UnreadableFile, ValueError) as error:
-        return str(error)
 
 
 def _statement_at(module: Module, location: Location) -> ast.stmt | None:

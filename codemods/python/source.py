@@ -26,6 +26,14 @@ _PLACED_TYPES = frozenset(
 )
 
 
+class CannotEdit(Exception):
+    """A file that must stay as it is. The message is the cause."""
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(cause)
+        self.path = path
+
+
 class Module:
     """Raises `UnreadableFile`. Offsets count the characters of `text`."""
 

@@ -55,16 +55,19 @@ IGNORED_OPTION = Code(
     "SM111",
     "ignored-option",
     "note",
-    "The library ignores this option, so it is dropped: `create_agent` might obey it.",
+    "The library ignores this option, so it is left as a comment: `create_agent` might obey it.",
     "If it was meant to take effect, pass it to `create_agent` as a change of its own.",
 )
 TASK_CONTEXT = Code(
     "SM112",
     "task-context",
     "note",
-    "`--context task` changes behaviour: a worker sees only the task that the supervisor writes.",
-    "Check that each worker can do without the conversation, and accept the differences that "
-    "`migrate check` lists.",
+    "`--context task` changes behaviour: a worker sees only the request that the supervisor "
+    "writes. Where its tool is a plain function, only text comes back, several workers may run at "
+    "once, a worker's own step limit holds, and a worker that fails or is left paused leaves an "
+    "unanswered call in a stored thread.",
+    "Check that each worker can do without the conversation, then run "
+    "`migrate check --context task`.",
 )
 TASK_CONTEXT_NOT_APPLIED = Code(
     "SM113",
@@ -168,4 +171,35 @@ ASYNC_ON_OLD_PYTHON = Code(
     "This project may run on Python 3.10. There, `create_agent` gives its async model calls no "
     "callbacks, so they are neither traced nor streamed.",
     "Run the app on Python 3.11 or later.",
+)
+USES_INTERNALS = Code(
+    "SM127",
+    "uses-internal",
+    "note",
+    "One option is kept by a helper that uses API which LangChain does not export.",
+    "Run your tests when you upgrade LangChain, or do without the option and delete its helper.",
+)
+WORKERS_ASSUMED_LOCAL = Code(
+    "SM128",
+    "workers-assumed-local",
+    "note",
+    "These workers are made out of sight. They are taken to be local graphs, since the project "
+    "never names `RemoteGraph`.",
+    "If one is remote, give it a thread id of its own: the library derived one from its name.",
+)
+STEP_LIMIT_NOT_BOUND = Code(
+    "SM129",
+    "step-limit-not-bound",
+    "note",
+    "A default limit of 25 steps stopped this supervisor's loops. It cannot be kept here, since "
+    "the builder is compiled out of sight.",
+    "Add `.with_config(recursion_limit=25)` where it is compiled, or set "
+    "LANGGRAPH_DEFAULT_RECURSION_LIMIT=25.",
+)
+GRAPH_CHANGED = Code(
+    "SM130",
+    "graph-changed",
+    "blocker",
+    "This supervisor's graph was changed in a way that tools cannot keep.",
+    "Undo that change and run `migrate apply --target tools` again, or leave it a graph.",
 )

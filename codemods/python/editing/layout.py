@@ -1,15 +1,11 @@
-"""Brackets and what stands between their commas: read with comments, and printed to fit."""
+"""Brackets and what stands between their commas, printed to fit the line."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from codemods.python.documents import LINE_END
 from codemods.python.editing.style import Style, reindented
-from codemods.python.source import Module, Positioned
-
-_GAP_TOKEN = re.compile(r"#[^\r\n]*|\r\n|[\r\n(),]")
 
 
 @dataclass(frozen=True)
@@ -26,6 +22,16 @@ class Item:
     parts: "list[Part]"
     above: list[str] = field(default_factory=list)  # Comments; "" is an empty line.
     beside: str = ""  # A comment, with the spaces before it.
+
+    @property
+    def lead(self) -> str:
+        """In an item read from the file, the `keyword=`, `*` or `**` before its value."""
+        return self.parts[0] if isinstance(self.parts[0], str) else ""
+
+    @property
+    def value(self) -> Copied:
+        assert isinstance(self.parts[-1], Copied)
+        return self.parts[-1]
 
 
 @dataclass
@@ -49,60 +55,6 @@ Part = str | Copied | Group
 def call(function: str, *arguments: Part | list[Part]) -> Group:
     items = [Item(parts if isinstance(parts, list) else [parts]) for parts in arguments]
     return Group(f"{function}(", items, ")")
-
-
-@dataclass
-class Written:
-    """One element or argument as it stands in the file, with its own parentheses."""
-
-    node: Positioned
-    start: int
-    end: int
-    above: list[str] = field(default_factory=list)
-    beside: str = ""
-
-
-def read_brackets(
-    module: Module, opening: int, nodes: Sequence[Positioned], closing: int
-) -> tuple[Group, list[Written]]:
-    """An empty group with the look of the brackets at these offsets, and what they hold."""
-    text = module.text
-    group = Group(text[opening], [], text[closing])
-    written: list[Written] = []
-    position = opening + 1
-    for node in [*sorted(nodes, key=module.start), None]:
-        stop = module.start(node) if node else closing
-        tokens = list(_GAP_TOKEN.finditer(text, position, stop))
-        if written and (closers := [token for token in tokens if token[0] == ")"]):
-            written[-1].end = position = closers[-1].end()
-        start = next((token.start() for token in tokens if token[0] == "("), stop)
-        first, *lines = LINE_END.split(text[position:start])
-        group.exploded |= bool(lines)
-        beside = comment[0] if (comment := re.search(r"[ \t]*#.*", first)) else ""
-        if written:
-            written[-1].beside = beside
-        else:
-            group.beside_opening = beside
-        above = [
-            line.strip(", \t\f\\") if "#" not in line else line[line.index("#") :]
-            for line in lines[:-1]
-        ]
-        if node:
-            written.append(Written(node, start, module.end(node), above))
-            position = module.end(node)
-        else:
-            group.before_closing = [line for line in above if line]
-    if written and _starts_line(module, written[0].start):
-        group.item_indent = module.indent_at(written[0].start)
-        group.closing_indent = module.indent_at(closing) if _starts_line(module, closing) else None
-        # A formatter leaves the comma out only while all the items share a line.
-        if len(written) > 1 and _starts_line(module, written[-1].start):
-            group.has_last_comma = any(token[0] == "," for token in tokens)
-    return group, written
-
-
-def _starts_line(module: Module, offset: int) -> bool:
-    return not module.text[module.line_start(offset) : offset].strip()
 
 
 def printed(parts: Sequence[Part], style: Style, indent: str, column: int) -> str:

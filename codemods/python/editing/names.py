@@ -30,6 +30,9 @@ class Names:
         self._scopes = {module.tree, *(n for place in places for n in module.ancestors(place))}
         self._anywhere = not places
         self._chosen: dict[object, str] = {}
+        self._used: set[str] = set()
+        self._variables: dict[tuple[ast.AST, str], Iterator[str]] = {}
+        self._variable_names: set[str] = set()
 
     def choose(
         self, meaning: object, name: str, prefix: str, same: Callable[[Binding], bool] | None = None
@@ -39,10 +42,27 @@ class Names:
             free = (
                 spelling
                 for spelling in spellings(name, prefix)
-                if spelling not in self._chosen.values() and not self._is_taken(spelling, same)
+                if spelling not in self._used and spelling not in self._variable_names
+                if not self._is_taken(spelling, same)
             )
             self._chosen[meaning] = next(free)
+            self._used.add(self._chosen[meaning])
         return self._chosen[meaning]
+
+    def variable(self, name: str, prefix: str, at: ast.AST) -> str:
+        """A new variable in the scope of `at`. Other functions may have one of the same name."""
+        scopes = self._module.scopes
+        remaining = self._variables.setdefault(
+            (scopes.enclosing(at), name), spellings(name, prefix)
+        )
+        free = next(
+            spelling
+            for spelling in remaining
+            if spelling not in self._used and not scopes.visible(spelling, at)
+            if not scopes.unbound(spelling) and not self._project.starred_in(self._module, spelling)
+        )
+        self._variable_names.add(free)
+        return free
 
     def _is_taken(self, name: str, same: Callable[[Binding], bool] | None) -> bool:
         scopes = self._module.scopes

@@ -9,6 +9,7 @@ from codemods.python.editing.style import comments_in
 from codemods.python.source import Module, Positioned
 
 _EMPTY_LINES = re.compile(r"(?:\r?\n)+")
+_COMMENT_LINE = re.compile(r"[ \t]*#")
 _PRAGMA = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|ty:)")
 
 
@@ -36,6 +37,21 @@ def inserted_before(module: Module, statement: ast.stmt, lines: Sequence[str]) -
     start = module.start(statement)
     gap = f"\n{module.indent_at(start)}" if module.starts_line(statement) else "; "
     return Splice(start, start, "".join(line + gap for line in lines))
+
+
+def top_of(module: Module, statement: ast.stmt) -> int:
+    """The start of its first line, with its decorators and the comments right above it."""
+    line = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])]) - 1
+    block = module.block(statement)
+    if (index := block.index(statement)) and not module.is_notebook:
+        floor = block[index - 1].end_lineno or 0
+        while line > floor and _COMMENT_LINE.match(module.text, module.line_starts[line - 1]):
+            line -= 1
+    return module.line_starts[line]
+
+
+def inserted_above(module: Module, statement: ast.stmt, text: str) -> Splice:
+    return Splice(top := top_of(module, statement), top, text)
 
 
 def replaced(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Splice:
@@ -70,6 +86,15 @@ def removed(module: Module, statement: ast.stmt, also_going: Collection[ast.stmt
         elif not module.text[module.line_start(start - 1) : start].strip():
             start = module.line_start(start - 1)
     return Splice(start, end, "")
+
+
+def deleted(module: Module, statement: ast.stmt) -> Splice:
+    """Its lines go, comments and all. Its block must have another statement."""
+    start, end = module.start(statement), module.end(statement)
+    if not has_own_lines(module, statement):
+        return Splice(start, end, "pass")
+    line_end = LINE_END.search(module.text, end)
+    return Splice(module.line_start(start), line_end.end() if line_end else len(module.text), "")
 
 
 def without_element(module: Module, node: Positioned, is_last: bool) -> Splice:

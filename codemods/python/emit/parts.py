@@ -1,18 +1,21 @@
-"""The definitions in `runtime/`, cut apart so that an app gets only those it uses."""
+"""The definitions in `templates/python/`, cut apart so that an app gets only those it uses."""
 
 import ast
 import builtins
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from codemods.python.documents import Splice, spliced
-from codemods.python.editing.imports import Import, ImportStatement, import_of
+from codemods.python.editing.imports import Import, ImportStatement, import_block, import_of
+from codemods.python.editing.style import Style
+from codemods.python.emit.features import Features, implied, with_features
 from codemods.python.source import Module
 
-_RUNTIME = Path(__file__).parents[2] / "templates" / "python"
+HEADER = '"""Agents under a supervisor. Written by supervisor-migrate, and yours to edit."""'
+_TEMPLATES = Path(__file__).parents[2] / "templates" / "python"
 _DEFINITION = re.compile(r"^(?:(?:async )?def |class )(\w+)|^(\w+)(?::[^=\n]+)? = ", re.MULTILINE)
 
 
@@ -24,6 +27,7 @@ class Part:
     # Where the text names something at the top level, itself included.
     mentions: tuple[tuple[int, str], ...]
     needs: tuple[str, ...]
+    needs_on_import: tuple[str, ...]
     imports: tuple[Import, ...]
     builtins: frozenset[str]
 
@@ -32,26 +36,46 @@ class Part:
         return spliced(self.text, splices)
 
 
-def closure(names: Iterable[str]) -> list[Part]:
+def closure(names: Collection[str], features: Features = frozenset()) -> list[Part]:
     """The named parts and all they use. Public ones lead, unless import time needs another."""
     found: dict[str, Part] = {}
-    pending = list(names)
+    pending, features = list(names), implied(names, features)
+    # The owner may switch `returns=` to the other function.
+    pending += ["last_message"] if "subagents" in features else []
     while pending:
         if (name := pending.pop()) not in found:
-            found[name] = _parts_of(_homes()[name])[name]
+            found[name] = part_named(name, features)
             pending += found[name].needs
     rank = {name: index for index, name in enumerate(_homes())}
     ordered: dict[str, Part] = {}
 
     def place(name: str) -> None:
         if name not in ordered:
-            for earlier in _needed_on_import(_homes()[name])[name]:
+            for earlier in found[name].needs_on_import:
                 place(earlier)
             ordered[name] = found[name]
 
     for name in sorted(found, key=lambda n: (not found[n].is_assignment, n[0] == "_", rank[n])):
         place(name)
     return list(ordered.values())
+
+
+def part_named(name: str, features: Features) -> Part:
+    return _parts_of(with_features(template_of(name), features))[name]
+
+
+def template_of(name: str) -> str:
+    """The source of the template that defines `name`, with all its features."""
+    return _homes()[name]
+
+
+@lru_cache(maxsize=16)  # A monorepo gets many copies.
+def new_module(names: frozenset[str], features: Features, style: Style) -> bytes:
+    parts = closure(names, features)
+    imports = {entry for part in parts for entry in part.imports}
+    head = "\n\n".join(filter(None, [HEADER, import_block(imports, Style())]))
+    gap = "\n\n" if parts[0].is_assignment else "\n\n\n"
+    return style.with_line_ends(style.with_indent(f"{head}{gap}{joined(parts, str)}\n")).encode()
 
 
 def joined(parts: list[Part], local: Callable[[str], str]) -> str:
@@ -64,22 +88,14 @@ def joined(parts: list[Part], local: Callable[[str], str]) -> str:
 
 
 @cache
-def _homes() -> Mapping[str, Path]:
+def _homes() -> Mapping[str, str]:
     """Found by a search of the text, so that only the files in use are parsed."""
-    files = sorted(_RUNTIME.glob("*.py"), key=lambda path: (path.stem != "subagents", path.stem))
-    return {
-        match[1] or match[2]: path
-        for path in files
-        for match in _DEFINITION.finditer(path.read_text(encoding="utf-8"))
-    }
+    files = sorted(_TEMPLATES.glob("*.py"), key=lambda path: (path.stem != "subagents", path.stem))
+    texts = (path.read_text(encoding="utf-8") for path in files)
+    return {match[1] or match[2]: text for text in texts for match in _DEFINITION.finditer(text)}
 
 
-@cache
-def _module(path: Path) -> Module:
-    return Module(path.name, path.read_text(encoding="utf-8").encode())
-
-
-def _definitions(module: Module) -> dict[str, ast.stmt]:
+def definitions(module: Module) -> dict[str, ast.stmt]:
     found: dict[str, ast.stmt] = {}
     for statement in module.tree.body:
         if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
@@ -97,29 +113,15 @@ def _globals_in(module: Module, statement: ast.stmt) -> list[ast.Name]:
 
 
 @cache
-def _needed_on_import(path: Path) -> dict[str, list[str]]:
-    module = _module(path)
-    return {
-        name: [
-            use.id
-            for use in _globals_in(module, statement)
-            if use.id != name and use.id in _homes()
-            if isinstance(module.scopes.enclosing(use), ast.Module | ast.ClassDef)
-        ]
-        for name, statement in _definitions(module).items()
-    }
-
-
-@cache
-def _parts_of(path: Path) -> dict[str, Part]:
-    module = _module(path)
+def _parts_of(template: str) -> dict[str, Part]:
+    module = Module("template.py", template.encode())
     imports = {
         entry.local: entry
         for statement in module.tree.body
         if isinstance(statement, ImportStatement) and not getattr(statement, "level", 0)
         for entry in (import_of(statement, alias) for alias in statement.names)
     }
-    return {name: _part(module, name, node, imports) for name, node in _definitions(module).items()}
+    return {name: _part(module, name, node, imports) for name, node in definitions(module).items()}
 
 
 def _part(module: Module, name: str, statement: ast.stmt, imports: dict[str, Import]) -> Part:
@@ -134,12 +136,16 @@ def _part(module: Module, name: str, statement: ast.stmt, imports: dict[str, Imp
     if not is_assignment:
         mentions.append((module.text.index(f" {name}", module.start(statement)) + 1 - start, name))
     used = dict.fromkeys(use.id for use in uses)
+    needs = tuple(n for n in used if n in _homes() and n not in imports and n != name)
+    at_once = (ast.Module, ast.ClassDef)
+    early = {use.id for use in uses if isinstance(module.scopes.enclosing(use), at_once)}
     return Part(
         name=name,
         text=module.text[start : module.line_end(module.end(statement))],
         is_assignment=is_assignment,
         mentions=tuple(mentions),
-        needs=tuple(n for n in used if n in _homes() and n not in imports),
+        needs=needs,
+        needs_on_import=tuple(n for n in needs if n in early),
         imports=tuple(imports[n] for n in used if n in imports),
         builtins=frozenset(n for n in used if n not in imports and hasattr(builtins, n)),
     )

@@ -14,11 +14,11 @@ from functools import cached_property
 
 from codemods.model.tree import UnreadableFile
 from codemods.python.editing.imports import ImportStatement
+from codemods.python.emit.parts import HEADER
 from codemods.python.import_paths import module_stem
 from codemods.python.project import LocalModule, Project
 from codemods.python.source import Module
 
-HEADER = '"""Runs agents under a supervising `create_agent`. This file is yours to edit."""'
 _MODULE_NAMES = ("subagents", "subagent_tools", "subagent_helpers")
 _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile")
 _PACKAGING_FILES = ("Dockerfile", "Containerfile", "pyproject.toml", "setup.py", "setup.cfg")
@@ -41,8 +41,10 @@ class _Route:
 
 
 class HelperPlacement:
-    def __init__(self, project: Project, users: Collection[Module]) -> None:
-        self._project, self._users = project, users
+    def __init__(
+        self, project: Project, users: Collection[Module], frozen: Collection[str]
+    ) -> None:
+        self._project, self._users, self._frozen = project, users, frozen
         self._routes: dict[Module, _Route | None] = {}
         self._names: dict[str, str] = {}
         self._bare_folders: list[str] = []
@@ -215,7 +217,7 @@ class HelperPlacement:
 
     def _is_ours(self, path: str) -> bool:
         module = self._project.module(path) if self._project.import_paths.file(path[:-3]) else None
-        return module is not None and module.text.startswith(HEADER)
+        return module is not None and module.text.startswith(HEADER) and path not in self._frozen
 
     def _is_free(self, folder: str, name: str, bare: bool) -> bool:
         project, stem = self._project, posixpath.join(folder, name)

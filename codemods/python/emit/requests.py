@@ -3,20 +3,30 @@
 import ast
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from codemods.python.documents import LINE_END
+from codemods.python.editing import statements
+from codemods.python.editing.file_editor import FileEditor
 from codemods.python.editing.imports import Import, ImportStatement, import_block, import_of
-from codemods.python.emit.parts import Part, closure, joined
-from codemods.python.emit.placement import HEADER, HelperHome, HelperPlacement
+from codemods.python.emit.features import features_in, implied
+from codemods.python.emit.parts import (
+    HEADER,
+    Part,
+    closure,
+    definitions,
+    joined,
+    part_named,
+    template_of,
+)
+from codemods.python.emit.placement import HelperHome, HelperPlacement
 from codemods.python.scopes import Binding
 from codemods.python.source import Positioned
 
-if TYPE_CHECKING:
-    from codemods.python.editor import ModuleEditor
-
-BEGIN = "# --- Helpers that run agents under a supervising `create_agent`. Yours to edit. ---"
+BEGIN = "# --- Helpers for agents under a supervising `create_agent`. Yours to edit. ---"
 END = "# --- End of the helpers. ---"
+WRITTEN_EARLIER = re.compile(
+    rf"\A{re.escape(HEADER)}.*|{re.escape(BEGIN)}.*?(?={re.escape(END)})", re.DOTALL
+)
 _PREFIX = "subagents"
 # Keeps import sorters from mixing the helpers' imports with the file's.
 _OWN_IMPORTS = "# isort: split"
@@ -24,11 +34,12 @@ _OWN_IMPORTS = "# isort: split"
 
 class HelperRequests:
     def __init__(
-        self, editor: "ModuleEditor", placement: HelperPlacement, places: list[Positioned]
+        self, editor: FileEditor, placement: HelperPlacement, places: list[Positioned]
     ) -> None:
         self._editor, self._module = editor, editor.module
         self._placement, self._places = placement, places
-        self.wanted: dict[str, None] = {}
+        self.wanted: set[str] = set()
+        self.features: set[str] = set()
         self._anchors: list[ImportStatement] = []
         self._aliases: dict[str, str] = {}
         self._taken_over: set[ast.AST] = set()
@@ -37,23 +48,35 @@ class HelperRequests:
     def home(self) -> HelperHome | None:
         return None if self._own_spans else self._placement.home(self._module)
 
-    def request(self, name: str, anchor: ImportStatement) -> str:
-        local = self._local(name)
-        self._provide(name, local, anchor)
+    def request(self, name: str, anchor: ImportStatement | None) -> str:
+        local, module = self._local(name), self._module
+        above = [s for s in self._above_first_use if isinstance(s, ImportStatement)]
+        if anchor := anchor or next(reversed(above), None):
+            self._provide(name, local, anchor)
+        elif name not in self.wanted:
+            self.wanted.add(name)
+            if self.home:
+                line = f"from {self.home.source} import {Import('', name, local).alias}"
+                first = module.tree.body[ast.get_docstring(module.tree) is not None]
+                self._editor.add(statements.inserted_above(module, first, f"{line}\n\n"))
         return local
+
+    def replace_import(self, alias: ast.alias) -> None:
+        """This import of an earlier helper goes, and a new helper may have its name."""
+        self._editor.imports.removed.add(alias)
+        self._taken_over.add(alias)
 
     def take_over(self, alias: ast.alias, name: str) -> None:
         """Have a helper stand in for an imported name."""
         statement = self._editor.imports.statement_of(alias)
         local = import_of(statement, alias).local
-        self._editor.imports.removed.add(alias)
-        self._taken_over.add(alias)
+        self.replace_import(alias)
         self._provide(name, local, statement)
         if self.home is None:
             self._aliases[local] = name
 
     def _provide(self, name: str, local: str, anchor: ImportStatement) -> None:
-        self.wanted[name] = None
+        self.wanted.add(name)
         self._anchors.append(anchor)
         if self.home and self.home.beside:
             self._editor.imports.add(Import(self.home.source, name, local), self._anchor(anchor))
@@ -72,6 +95,15 @@ class HelperRequests:
     def _top_level_places(self) -> list[Positioned]:
         return [p for p in self._places if not isinstance(p, ast.alias)]
 
+    @cached_property
+    def _first_use(self) -> int:
+        starts = map(self._module.start, self._top_level_places)
+        return min(starts, default=len(self._module.text))
+
+    @cached_property
+    def _above_first_use(self) -> list[ast.stmt]:
+        return [s for s in self._module.tree.body if self._module.end(s) <= self._first_use]
+
     def _local(self, name: str) -> str:
         def same(binding: Binding) -> bool:
             node, statement = binding.node, self._module.parents[binding.node]
@@ -85,30 +117,30 @@ class HelperRequests:
     @cached_property
     def _own_spans(self) -> list[tuple[int, int]]:
         """The parts of the file that an earlier migration wrote."""
-        text = self._module.text
-        if text.startswith(HEADER):
-            return [(0, len(text))]
-        block = re.compile(f"{re.escape(BEGIN)}.*?(?={re.escape(END)})", re.DOTALL)
-        return [match.span() for match in block.finditer(text)]
+        return [match.span() for match in WRITTEN_EARLIER.finditer(self._module.text)]
 
     def _is_ours(self, binding: Binding) -> bool:
         at = self._module.start(binding.node) if isinstance(binding.node, Positioned) else -1
         return any(start <= at < end for start, end in self._own_spans)
 
     def write_inline(self) -> None:
-        """Define the wanted helpers in the file. Those that it has already are not touched."""
+        """Define the wanted helpers in the file. Those that it has already only gain features."""
         module, editor = self._module, self._editor
         offset, before, after, last_import = self._inline_place()
-        parts = [part for part in closure(self.wanted) if not self._is_defined(part.name, offset)]
-        local = {name: self._local(name) for part in parts for name in (part.name, *part.needs)}
+        parts, outgrown = self._missing_parts(offset)
+        written = [*parts, *outgrown.values()]
+        local = {name: self._local(name) for part in written for name in (part.name, *part.needs)}
         imports = []
-        for entry in self._imports_of(parts):
+        for entry in self._imports_of(written):
             local[entry.local] = editor.import_name(entry.source, entry.name)
             new = Import(entry.source, entry.name, local[entry.local])
             if last_import and self._own_spans[:1] == [(0, len(module.text))]:
                 editor.import_as(new, last_import)
             elif not (last_import and editor.has_import(new, last_import)):
                 imports.append(new)
+        for old, part in outgrown.items():
+            text = part.renamed(lambda name: local.get(name, name))
+            editor.replace_node(old, editor.style.with_indent(text))
         aliases = [
             f"{a} = {self._local(name)}"
             for a, name in self._aliases.items()
@@ -121,12 +153,33 @@ class HelperRequests:
         ]
         if parts and parts[0].is_assignment:
             sections[:2] = ["\n\n".join(filter(None, sections[:2]))]
-        if parts or aliases:
+        if any(sections):
             editor.replace(offset, offset, before + "\n\n\n".join(filter(None, sections)) + after)
 
-    def _is_defined(self, name: str, offset: int) -> bool:
-        bindings = self._module.scopes.bound_in(self._module.tree, self._local(name))
-        return any(self._is_ours(b) and self._module.start(b.node) < offset for b in bindings)  # type: ignore[arg-type]
+    def _missing_parts(self, offset: int) -> tuple[list[Part], dict[ast.stmt, Part]]:
+        """Those to add, and those to put in place of a definition that lacks a feature."""
+        module, needed = self._module, implied(self.wanted, frozenset(self.features))
+        defined = {
+            name: node
+            for name, node in definitions(module).items()
+            if any(start <= module.start(node) < min(end, offset) for start, end in self._own_spans)
+        }
+        had = {
+            part.name: features_in(node, part.name, template_of(part.name))
+            for part in closure(self.wanted, needed)
+            if (node := defined.get(self._local(part.name)))
+        }
+        features, parts, outgrown = needed.union(*had.values()), [], {}
+        for part in closure(self.wanted, features):
+            if (old := defined.get(self._local(part.name))) is None:
+                parts.append(part)
+            elif part.name in had and not part.is_assignment:
+                was = part_named(part.name, had[part.name]).text
+                if was != part_named(part.name, had[part.name] | needed).text:
+                    if ast.dump(ast.parse(was).body[0]) != ast.dump(old):
+                        raise ValueError(f"`{part.name}` was edited, and lacks what is needed now")
+                    outgrown[old] = part
+        return parts, outgrown
 
     def _imports_of(self, parts: list[Part]) -> list[Import]:
         scopes = self._module.scopes
@@ -143,9 +196,7 @@ class HelperRequests:
     def _inline_place(self) -> tuple[int, str, str, ImportStatement | None]:
         """The offset, the text before and after the helpers, and the last import above them."""
         module, body = self._module, self._module.tree.body
-        uses = self._top_level_places
-        first_use = min((module.start(place) for place in uses), default=len(module.text))
-        earlier = [statement for statement in body if module.end(statement) <= first_use]
+        first_use, earlier = self._first_use, self._above_first_use
         imports = [statement for statement in earlier if isinstance(statement, ImportStatement)]
         for _, end in self._own_spans:
             if end <= first_use:
@@ -157,7 +208,7 @@ class HelperRequests:
                     next((s for s in reversed(imports) if module.end(s) < end), None),
                 )
         # In a notebook, stay in the cell that imported the library: it is sure to have run.
-        anchor = min(self._anchors, key=module.start)
+        anchor = min(self._anchors, key=module.start, default=body[0])
         holders = [s for s in earlier if s in imports or s in module.ancestors(anchor)]
         last = next((s for s in reversed(holders) if module.same_cell(s, anchor)), None)
         if last:
@@ -168,13 +219,5 @@ class HelperRequests:
             gap = "\n" * (2 - min(blank_lines, 2)) if following else ""
             last_import = next((s for s in reversed(imports) if s.lineno <= last.lineno), None)
             return end, f"\n\n{_OWN_IMPORTS}\n{BEGIN}\n", f"\n\n\n{END}{gap}", last_import
-        first = body[len(earlier)]
-        line = min(node.lineno for node in [first, *getattr(first, "decorator_list", [])]) - 1
-        while (
-            line
-            and module.text.startswith("# ", module.line_starts[line - 1])
-            and not module.is_notebook
-            and earlier
-        ):
-            line -= 1
-        return module.line_starts[line], f"{BEGIN}\n", f"\n\n\n{END}\n\n\n", None
+        start = statements.top_of(module, body[len(earlier)])
+        return start, f"{BEGIN}\n", f"\n\n\n{END}\n\n\n", None

@@ -1,28 +1,28 @@
 """The arguments of one call, as pieces for the call that replaces it."""
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from codemods.python.calls import SupervisorCall, mapping_entries
-from codemods.python.editing.layout import Copied, Group, Item, Part, Written, read_brackets
-from codemods.python.editing.style import comments_in
-from codemods.python.editor import ModuleEditor
-from codemods.python.project import Project, Ref
+from codemods.python.documents import LINE_END
+from codemods.python.editing.file_editor import FileEditor
+from codemods.python.editing.layout import Copied, Group, Item, Part
+from codemods.python.editing.style import comments_in, reindented
+from codemods.python.project import Project
+from codemods.python.supervisor.library import OPTIONS
 
-_DEFAULTS = {
-    "parallel_tool_calls": False,
-    "output_mode": "last_message",
-    "add_handoff_messages": True,
-}
+NEVER_TOOK_EFFECT = "# This never took effect: the supervisor library ignored it."
+_DISABLED_ARGUMENT = re.compile(r"#\s*\w+\s*=")
 
 
 @dataclass
 class Argument:
+    """`name` is the library's. What the owner gave an earlier `create_agent` starts with "+"."""
+
     name: str
     value: Copied
-    # Where the value is written: in the call, or in the mapping that the call unpacks.
-    origin: Ref
     position: int
     above: list[str] = field(default_factory=list)
     beside: str = ""
@@ -34,51 +34,30 @@ class Argument:
         node = self.value.node
         return node if isinstance(node, ast.Constant) and not self.is_hoisted else None
 
-
-def read_call(editor: ModuleEditor, call: ast.Call) -> tuple[Group, list[Written]]:
-    module = editor.module
-    opening = module.end(call.func)
-    while module.text[opening] != "(":
-        opening = module.line_end(opening) if module.text[opening] == "#" else opening + 1
-    return read_brackets(module, opening, [*call.args, *call.keywords], module.end(call) - 1)
-
-
-def copied(
-    editor: ModuleEditor, written: Written, node: ast.AST, start: int | None = None
-) -> Copied:
-    text = editor.text_between(written.start if start is None else start, written.end)
-    return Copied(node, text, editor.module.indent_at(written.start))
+    @property
+    def is_ignored(self) -> bool:
+        return self.name not in OPTIONS and not self.name.startswith("+")
 
 
 def read_arguments(
-    project: Project, editor: ModuleEditor, call: SupervisorCall, written: list[Written]
+    project: Project, editor: FileEditor, call: SupervisorCall, written: Group
 ) -> list[Argument] | None:
     """None if they cannot all be named before the program runs."""
     if call.open_ended:
         return None
-    module, arguments = editor.module, list[Argument]()
-    for entry in written:
-        node = entry.node
-        if isinstance(node, ast.keyword) and node.arg is None:
-            values = _unpacked(project, editor, node.value)
-            if not values:
-                return None
-        elif isinstance(node, ast.keyword) and node.arg:
-            equals = module.text.index("=", entry.start) + 1
-            value = copied(editor, entry, node.value, equals)
-            if value.text.lstrip().startswith("#"):
-                return None
-            values = {node.arg: replace(value, text=value.text.lstrip(" \t\r\n\\"))}
-        else:
-            values = {"agents": copied(editor, entry, node)}
+    arguments = list[Argument]()
+    for item in written.items:
+        values = {item.lead.removesuffix("=") or "agents": item.value}
+        if item.lead == "**" and not (values := _unpacked(project, editor, item.value.node)):
+            return None
         first = len(arguments)
-        for name, value in values.items():
-            arguments.append(Argument(name, value, call.options[name], len(arguments)))
-        arguments[first].above, arguments[-1].beside = entry.above, entry.beside
+        arguments += [Argument(n, v, first + i) for i, (n, v) in enumerate(values.items())]
+        arguments[first].above, arguments[-1].beside = item.above, item.beside
     return arguments
 
 
-def _unpacked(project: Project, editor: ModuleEditor, mapping: ast.expr) -> dict[str, Copied]:
+def _unpacked(project: Project, editor: FileEditor, mapping: ast.AST) -> dict[str, Copied]:
+    assert isinstance(mapping, ast.expr)
     module = editor.module
     entries, _ = mapping_entries(project, module, mapping)
     if isinstance(mapping, ast.Name):
@@ -102,7 +81,7 @@ def _enclosed(text: str) -> str:
 class Arguments:
     """Hands out the arguments, and keeps each comment with the piece that its argument becomes."""
 
-    def __init__(self, editor: ModuleEditor, arguments: Iterable[Argument]) -> None:
+    def __init__(self, editor: FileEditor, arguments: Iterable[Argument]) -> None:
         self._editor = editor
         self._all = {argument.name: argument for argument in arguments}
         self._items: list[tuple[int, Item]] = []
@@ -112,10 +91,13 @@ class Arguments:
         """None too where the call spells out the default."""
         argument = self._all.get(name)
         literal = argument.literal if argument else None
-        return None if literal and literal.value == _DEFAULTS.get(name) else argument
+        return None if literal and literal.value == OPTIONS[name].default else argument
 
     def __getitem__(self, name: str) -> Argument:
         return self._all[name]
+
+    def additions(self, prefix: str) -> dict[str, Argument]:
+        return {n.removeprefix(prefix): a for n, a in self._all.items() if n.startswith(prefix)}
 
     def keyword(self, keyword: str, name: str) -> list[list[Part]]:
         """`keyword=value` if the option is given, ready to unpack into a call."""
@@ -124,14 +106,11 @@ class Arguments:
 
     def elements(self, name: str) -> Group | None:
         """A list that is written out in the call, with an item for each element."""
-        argument, module = self._all[name], self._editor.module
+        argument = self._all[name]
         node = argument.value.node
         if not isinstance(node, ast.List) or argument.is_hoisted or argument.value.text[0] != "[":
             return None
-        group, written = read_brackets(module, module.start(node), node.elts, module.end(node) - 1)
-        group.items = [Item([copied(self._editor, w, w.node)], w.above, w.beside) for w in written]
-        group.item_indent = group.closing_indent = None
-        return group
+        return replace(self._editor.brackets(node), item_indent=None, closing_indent=None)
 
     def item(self, parts: list[Part], *made_from: str) -> Item:
         """An argument of the new call, in the place of the first old one that it is made of."""
@@ -152,12 +131,15 @@ class Arguments:
         items, self._items = sorted(self._items, key=lambda pair: pair[0]), []
         return [item for _, item in items]
 
-    def orphaned_comments(self) -> list[str]:
-        """Those of arguments that became nothing."""
-        return [
-            comment.strip()
-            for name, argument in self._all.items()
-            if name not in self._commented
-            for comment in (*argument.above, *comments_in(argument.value.text), argument.beside)
-            if comment
-        ]
+    def leftovers(self) -> list[str]:
+        """Comments for the arguments that became nothing. A removed option takes its own along."""
+        lines: list[str] = []
+        for name, argument in self._all.items():
+            value = argument.value
+            if argument.is_ignored and not argument.is_hoisted:
+                code = f"{name}={reindented(value.text, value.indent, '')},{argument.beside}"
+                disabled = (f"# {line}".rstrip() for line in LINE_END.split(code))
+                lines += [*filter(None, argument.above), NEVER_TOOK_EFFECT, *disabled]
+            elif name not in self._commented:
+                lines += filter(_DISABLED_ARGUMENT.match, argument.above)
+        return lines

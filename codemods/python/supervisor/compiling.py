@@ -1,4 +1,4 @@
-"""Finds the `.compile()` whose arguments can move into `create_agent`."""
+"""Finds a builder's `.compile()` calls, and the one that can move into `create_agent`."""
 
 import ast
 import posixpath
@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from codemods.python.calls import SupervisorCall
 from codemods.python.editing import statements
-from codemods.python.project import Project
+from codemods.python.editing.style import comments_in
+from codemods.python.project import Project, Ref
 from codemods.python.scopes import FUNCTIONS, Binding
 from codemods.python.source import Module
-from codemods.python.values import constant_text, keyword
+from codemods.python.values import constant_text, keyword, possible_values
 
 _TAKEN_BY_CREATE_AGENT = {
     "checkpointer",
@@ -27,6 +28,21 @@ class Compile:
     call: ast.Call
     # For `builder = ...` with `app = builder.compile()` right below: those two statements.
     statements: tuple[ast.Assign, ast.stmt] | None = None
+
+
+def find_compiles(project: Project, calls: list[SupervisorCall]) -> dict[ast.AST, list[Ref]]:
+    """By each supervisor's call, those in its file and in the files that import it, twice over."""
+    modules = {call.module: None for call in calls}
+    for _ in range(2):
+        modules |= {user: None for module in modules for user in project.importers(module.path)}
+    found: dict[ast.AST, list[Ref]] = {call.node: [] for call in calls}
+    for module in (module for module in modules if ".compile" in module.text):
+        for call in module.nodes(ast.Call):
+            if isinstance(call.func, ast.Attribute) and call.func.attr == "compile":
+                for builder in possible_values(project, module, call.func.value):
+                    if isinstance(builder, Ref) and builder.node in found:
+                        found[builder.node].append(Ref(module, call))
+    return found
 
 
 def chained_compile(module: Module, builder: ast.AST) -> ast.Call | None:
@@ -56,7 +72,8 @@ def _has_same_meaning(project: Project, supervisor: SupervisorCall, call: ast.Ca
         and constant_text(project, supervisor.module, name) == supervisor.supervisor_name
     )
     plain = len(call.args) <= 1 and not any(isinstance(a, ast.Starred) for a in call.args)
-    return same_name and plain and all(k.arg in _TAKEN_BY_CREATE_AGENT for k in call.keywords)
+    free = {name for name in _TAKEN_BY_CREATE_AGENT if f"+keyword {name}" not in supervisor.options}
+    return same_name and plain and all(k.arg in free for k in call.keywords)
 
 
 def _in_next_statement(project: Project, supervisor: SupervisorCall) -> Compile | None:
@@ -65,16 +82,17 @@ def _in_next_statement(project: Project, supervisor: SupervisorCall) -> Compile 
     if not (isinstance(first, ast.Assign) and len(first.targets) == 1):
         return None
     binding = module.scopes.binding_at(first.targets[0])
-    block = module.block(first)
+    block = [statement for statement in module.block(first) if statement not in supervisor.form]
+    form = {node for part in supervisor.form for node in ast.walk(part)}
     second = block[min(block.index(first) + 1, len(block) - 1)]
-    uses = module.scopes.uses(binding) if binding else []
+    uses = [use for use in module.scopes.uses(binding) if use not in form] if binding else []
     call = chained_compile(module, uses[0]) if len(uses) == 1 else None
     if not (
         binding and call and isinstance(second, ast.Assign | ast.Return) and second.value is call
     ):
         return None
     between = module.text[module.end(first) : module.start(second)]
-    uncommented = not between.strip() and not statements.comments_of(module, second)
+    uncommented = not comments_in(between) and not statements.comments_of(module, second)
     unbracketed = module.end(second) == module.end(call) and module.end(first) == module.end(
         supervisor.node
     )

@@ -9,7 +9,6 @@ from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Finding, Location
 from codemods.model.sites import Site, Worker
 from codemods.python.calls import SupervisorCall, WorkerSource
-from codemods.python.couplings import Readers
 from codemods.python.kinds import is_call_of
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
@@ -17,7 +16,6 @@ from codemods.python.supervisor import schemas
 from codemods.python.supervisor.library import OPTIONS
 from codemods.python.values import constant, keyword, possible_values
 
-_CHOICES = {"output_mode": ("full_history", "last_message"), "include_agent_name": ("inline", None)}
 _PERSISTENT_SAVERS = (
     b"checkpoint.sqlite",
     b"checkpoint.postgres",
@@ -27,7 +25,7 @@ _PERSISTENT_SAVERS = (
 
 
 def describe_site(
-    project: Project, call: SupervisorCall, readers: Readers, teams: dict[ast.AST, Location]
+    project: Project, call: SupervisorCall, compiles: list[Ref], teams: dict[ast.AST, Location]
 ) -> Site:
     """`teams` has the place of each supervisor, by the calls that compile it."""
     location = call.module.location(call.node)
@@ -36,17 +34,21 @@ def describe_site(
         "python",
         supervisor_name=call.supervisor_name,
         workers=[_worker(worker, teams) for worker in call.workers] or _unknown_workers(call),
-        options={name: _shown(value) for name, value in call.options.items() if name != "agents"},
-        couplings=[*readers.couplings, *schemas.unusual_state(project, call)],
-        blockers=[codes.UNSUPPORTED_CALL.at(location, fault) for fault in _faults(call)],
+        options={
+            name: _shown(value)
+            for name, value in call.options.items()
+            if name != "agents" and name.isidentifier()
+        },
+        on_graph=call.on_graph,
+        couplings=list(schemas.unusual_state(project, call)),
+        blockers=list(_blockers(call, location)),
         notes=[
             *_ignored_options(call),
-            *_stored_threads(project, call, readers),
+            *_stored_threads(project, call, compiles),
             *schemas.vanishing_keys(project, call),
         ],
         tool_notes=[
-            *readers.notes,
-            *_ended_faults(project, call, readers),
+            *_ended_faults(project, call, compiles),
             *schemas.duplicated_keys(project, call),
         ],
     )
@@ -66,6 +68,13 @@ def _unknown_workers(call: SupervisorCall) -> list[Worker]:
     return [Worker(f"*{_shown(call.options['agents'])}")] if "agents" in call.options else []
 
 
+def _blockers(call: SupervisorCall, location: Location) -> Iterator[Finding]:
+    if call.obstacle:
+        yield codes.GRAPH_CHANGED.at(location, f"This graph cannot become tools: {call.obstacle}.")
+    elif not call.on_graph:
+        yield from (codes.UNSUPPORTED_CALL.at(location, fault) for fault in _faults(call))
+
+
 def _faults(call: SupervisorCall) -> Iterator[str]:
     if sum(not isinstance(argument, ast.Starred) for argument in call.node.args) > 1:
         yield "The library takes only `agents` by position, so this call raises TypeError."
@@ -73,9 +82,9 @@ def _faults(call: SupervisorCall) -> Iterator[str]:
         n for n in ("agents", "model") if n not in call.options and not call.open_ended
     ]:
         yield f"This call has no `{missing[0]}`, so it raises TypeError."
-    for option, choices in _CHOICES.items():
-        value = call.options.get(option)
-        if value and isinstance(value.node, ast.Constant) and value.node.value not in choices:
+    for option, value in call.options.items():
+        choices = OPTIONS[option].choices if option in OPTIONS else ()
+        if choices and isinstance(value.node, ast.Constant) and value.node.value not in choices:
             yield f"The library knows no `{option}={value.node.value!r}`, and raises ValueError."
     names = Counter(worker.name for worker in call.workers if call.all_workers_known)
     for name in (name for name, count in names.items() if count > 1):
@@ -84,20 +93,24 @@ def _faults(call: SupervisorCall) -> Iterator[str]:
 
 def _ignored_options(call: SupervisorCall) -> Iterator[Finding]:
     for name, value in call.options.items():
-        if name not in OPTIONS and isinstance(value.node, ast.expr):
-            message = f"The library ignores `{name}=`, so it is not passed on to `create_agent`."
+        if name not in OPTIONS and not call.on_graph and isinstance(value.node, ast.expr):
+            message = f"The library ignores `{name}=`, so it never took effect, and still has none."
             yield codes.IGNORED_OPTION.at(value.module.location(value.node), message)
 
 
-def _checkpointers(readers: Readers) -> Iterator[tuple[Module, ast.expr]]:
-    for module, compile_call in readers.compiles:
+def _checkpointers(compiles: list[Ref]) -> Iterator[tuple[Module, ast.expr]]:
+    for ref in compiles:
+        module, compile_call = ref.module, ref.node
+        assert isinstance(compile_call, ast.Call)
         unpacked = [argument.value for argument in compile_call.keywords if argument.arg is None]
         given = [*compile_call.args[:1], keyword(compile_call, "checkpointer"), *unpacked]
         yield from ((module, saver) for saver in given if saver)
 
 
-def _stored_threads(project: Project, call: SupervisorCall, readers: Readers) -> Iterator[Finding]:
-    savers = list(_checkpointers(readers))
+def _stored_threads(
+    project: Project, call: SupervisorCall, compiles: list[Ref]
+) -> Iterator[Finding]:
+    savers = list(_checkpointers(compiles))
     for module, saver in savers:
         if not all(
             is_call_of(project, value, "MemorySaver", "InMemorySaver")
@@ -113,9 +126,9 @@ def _stored_threads(project: Project, call: SupervisorCall, readers: Readers) ->
         yield codes.STORED_THREADS.at(call.module.location(call.node))
 
 
-def _ended_faults(project: Project, call: SupervisorCall, readers: Readers) -> Iterator[Finding]:
+def _ended_faults(project: Project, call: SupervisorCall, compiles: list[Ref]) -> Iterator[Finding]:
     location = call.module.location(call.node)
-    if any(_checkpointers(readers)):
+    if any(_checkpointers(compiles)):
         yield codes.HISTORY_SHRINKS.at(location)
     if "tools" in call.options and project.tree.containing([b"recursion_limit"], PYTHON_ENDINGS):
         yield codes.STEP_COUNT.at(location)

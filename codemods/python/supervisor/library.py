@@ -1,29 +1,13 @@
 """Facts about `langgraph_supervisor`: its options, and what takes the place of each name."""
 
+from codemods.knowledge.options import options_in
+
 LIBRARY = "langgraph_supervisor"
 MODULES = {LIBRARY, *(f"{LIBRARY}.{name}" for name in ("supervisor", "handoff", "agent_name"))}
 ENTRY_POINT = "create_supervisor"
 PACKAGE_EXPORTS = (ENTRY_POINT, "create_handoff_tool", "create_forward_message_tool")
 
-OPTIONS = (
-    "agents",
-    "model",
-    "tools",
-    "prompt",
-    "response_format",
-    "pre_model_hook",
-    "post_model_hook",
-    "parallel_tool_calls",
-    "state_schema",
-    "context_schema",
-    "config_schema",
-    "output_mode",
-    "add_handoff_messages",
-    "handoff_tool_prefix",
-    "add_handoff_back_messages",
-    "supervisor_name",
-    "include_agent_name",
-)
+OPTIONS = options_in("python")
 
 HELPER_FOR = {
     "_normalize_agent_name": "normalize_agent_name",

@@ -2,31 +2,52 @@
 
 import ast
 from dataclasses import dataclass, field
+from functools import partial
 
 from codemods.knowledge.codes import sites as codes
+from codemods.knowledge.codes.couplings import INNER_NODE
 from codemods.model.findings import Finding
 from codemods.model.options import Options
 from codemods.model.sites import Site
 from codemods.python.calls import SupervisorCall
 from codemods.python.couplings.rewrites import Rewrite
-from codemods.python.editing.dead_names import remove_dead_names
-from codemods.python.editor import Editors
+from codemods.python.editor import Editors, ModuleEditor
 from codemods.python.project import Project, Ref
 from codemods.python.supervisor import by_name, other_names
+from codemods.python.supervisor.compiling import absorbable_compile
+from codemods.python.supervisor.dead_names import remove_dead_names
 from codemods.python.supervisor.old_python import async_on_old_python
-from codemods.python.supervisor.rewrite_call import CallRewriter
+from codemods.python.supervisor.on_graph import nearest_import, own_nodes
+from codemods.python.supervisor.rewrite_call import CallRewriter, with_limit
 from codemods.python.supervisor.traits import TraitReader
 from codemods.python.supervisor.uses import LibraryUses, Use
 from codemods.python.upgrade import Upgrade
 
+# The helpers that need more than the exported API, and the option that each one keeps.
+_USES_INTERNALS = {
+    "agent_state": "`state_schema=`",
+    "PreModelHook": "`pre_model_hook=`",
+    "ToolNodeErrors": "a ToolNode's error handling",
+    "react_supervisor": "a ToolNode's error handling",
+    "AnswerAtStepLimit": "the answer at the step limit",
+    "supervisor_arguments": "options that are known only at run time",
+    "supervisor_graph_from": "options that are known only at run time",
+}
+
 
 @dataclass(frozen=True)
 class Supervisor:
-    use: Use
+    # None for one that is a graph already.
+    use: Use | None
     call: SupervisorCall
     site: Site
+    compiles: list[Ref]
     # Edits to the code that reads its output, for when its workers become tools.
-    reader_edits: list[Rewrite]
+    reader_edits: list[Rewrite] = field(default_factory=list)
+
+    @property
+    def changes(self) -> bool:
+        return self.site.target == "tools" or (self.site.target == "graph" and self.use is not None)
 
     @property
     def paths(self) -> set[str]:
@@ -48,7 +69,7 @@ class SupervisorMigration:
 
     @property
     def migrated(self) -> list[Supervisor]:
-        return [supervisor for supervisor in self.supervisors if supervisor.site.target]
+        return [supervisor for supervisor in self.supervisors if supervisor.changes]
 
     def places(self) -> list[Ref]:
         """Where new names will be read."""
@@ -67,6 +88,7 @@ class SupervisorMigration:
         if "supervisor" in self.options.rules:
             self._rewrite_readers(editors)
             self._replace_other_names(editors)
+            self._free_helper_names(editors)
             self._rewrite_calls(editors)
             self._finish_guards_and_tests(editors)
             paths = {supervisor.call.module.path for supervisor in self.migrated}
@@ -78,7 +100,7 @@ class SupervisorMigration:
 
     def _may_change(self, path: str) -> bool:
         """Not a file whose supervisors all stay; nor any, if no supervisor at all was accepted."""
-        here = [s.site for s in self.supervisors if s.call.module.path == path]
+        here = [s.site for s in self.supervisors if s.use and s.call.module.path == path]
         wanted = (
             any(site.target for site in here)
             if here
@@ -98,32 +120,75 @@ class SupervisorMigration:
                 if use.name == "create_forward_message_tool":
                     self.findings.append(codes.FORWARD_REWORDED.at(use.module.location(use.node)))
 
+    def _free_helper_names(self, editors: Editors) -> None:
+        """The helpers that only a graph's form uses may come from an older module."""
+        calls = [supervisor.call for supervisor in self.migrated if supervisor.call.on_graph]
+        going = {node for call in calls for node in own_nodes(call)}
+        for module in {call.module for call in calls}:
+            for alias in module.nodes(ast.alias):
+                binding = module.scopes.binding_at(alias)
+                uses = self.project.mentions(module, binding) if binding else []
+                is_local = all(isinstance(o, Ref) for o in self.project.origins(module, alias))
+                if is_local and uses and all(use.node in going for use in uses):
+                    editors.of(module).helpers.replace_import(alias)
+
     def _rewrite_calls(self, editors: Editors) -> None:
-        traits = TraitReader(self.project)
+        reader, rewriters = TraitReader(self.project), []
+        for supervisor in self.migrated:
+            rewriter = self._rewriter(editors.of(supervisor.call.module), supervisor, reader)
+            rewriters.append(rewriter)
+            if reader.assumes_local_workers(supervisor.call) and supervisor.use:
+                self.findings.append(codes.WORKERS_ASSUMED_LOCAL.at(supervisor.site.location))
+        self._bind_limits(editors, rewriters)
         # A supervisor inside another's call goes first, and its new text is carried along.
-        for supervisor in sorted(self.migrated, key=lambda s: s.call.module.end(s.call.node)):
-            call, site = supervisor.call, supervisor.site
-            held = "changed-defaults" in self.options.rules and self.upgrade.held_below_v1(
-                call.module.path
-            )
-            rewriter = CallRewriter(
-                self.project,
-                editors.of(call.module),
-                call,
-                site,
-                traits.read(call, held),
-                supervisor.use.near,
-                as_tasks=self.options.context == "task",
-                held_below_v1=held,
-            )
+        for rewriter in sorted(rewriters, key=lambda r: r.call.module.end(r.call.node)):
+            location = rewriter.site.location
             if not rewriter.rewrite():
-                self.findings.append(codes.RUN_TIME_OPTIONS.at(site.location))
+                self.findings.append(codes.RUN_TIME_OPTIONS.at(location))
+            for helper in sorted(rewriter.helpers_used & _USES_INTERNALS.keys()):
+                message = f"To keep {_USES_INTERNALS[helper]}, `{helper}` uses unexported API."
+                self.findings.append(codes.USES_INTERNALS.at(location, message))
+
+    def _rewriter(
+        self, editor: ModuleEditor, supervisor: Supervisor, reader: TraitReader
+    ) -> CallRewriter:
+        call, site, use, path = supervisor.call, supervisor.site, supervisor.use, editor.module.path
+        held = "changed-defaults" in self.options.rules and self.upgrade.held_below_v1(path)
+        near = use.near if use else nearest_import(call)
+        return CallRewriter(
+            self.project,
+            editor,
+            call,
+            site,
+            reader.read(call, held, self.upgrade.step_limit(path) if use else None),
+            near,
+            partial(other_names.create_agent_for, editor, use, near),
+            as_tasks=self.options.context == "task",
+            keeps_react_agent=any(
+                coupling.code in (INNER_NODE, codes.UNUSUAL_STATE) for coupling in site.couplings
+            ),
+            compile=absorbable_compile(self.project, call) if site.target == "tools" else None,
+        )
+
+    def _bind_limits(self, editors: Editors, rewriters: list[CallRewriter]) -> None:
+        """A builder cannot hold a limit, so each graph that is compiled from it gets one."""
+        limits: dict[Ref, int] = {}
+        for supervisor, rewriter in zip(self.migrated, rewriters, strict=True):
+            if (limit := rewriter.traits.step_limit) and not supervisor.compiles:
+                self.findings.append(codes.STEP_LIMIT_NOT_BOUND.at(supervisor.site.location))
+            elif limit:
+                limits |= dict.fromkeys(supervisor.compiles, limit)
+        for compiled, limit in limits.items():
+            assert isinstance(compiled.node, ast.Call)
+            end = compiled.module.end(compiled.node)
+            if compiled.module.path not in self.frozen:
+                editors.of(compiled.module).replace(end, end, with_limit(limit))
 
     def _finish_guards_and_tests(self, editors: Editors) -> None:
-        done = {supervisor.use for supervisor in self.migrated}
-        left = [use for use in self.uses.calls if use not in done]
-        for use in (supervisor.use for supervisor in self.migrated):
-            if not any(other.near is use.near for other in left):
+        done = {supervisor.use: None for supervisor in self.migrated if supervisor.use}
+        left = {use.near for use in self.uses.calls if use not in done}
+        for use in done:
+            if use.near not in left:
                 other_names.retarget_guards(editors, use, self.uses.guards)
         if done:
             self.findings += by_name.patches(self.project, {use.module for use in done})

@@ -1,25 +1,25 @@
-"""The call that replaces `create_supervisor(...)`, for each target."""
+"""The `create_agent(...)` that replaces `create_supervisor(...)`, for each target."""
 
 import ast
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from codemods.model.sites import Site
 from codemods.python.editing.layout import Copied, Group, Item, Part, call
 from codemods.python.editing.style import Style
 from codemods.python.supervisor.arguments import Arguments
+from codemods.python.supervisor.library import OPTIONS
 from codemods.python.supervisor.traits import Traits
 
-_FEED_THE_TOOLS = (
-    "agents",
-    "tools",
-    "output_mode",
-    "add_handoff_messages",
-    "add_handoff_back_messages",
-    "handoff_tool_prefix",
-)
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.List, ast.ListComp, ast.Tuple)
+# The feature of the helpers that each option needs.
+_FEATURES = {
+    "handoff_tool_prefix": "prefix",
+    "add_handoff_messages": "hidden",
+    "state_schema": "state",
+}
 
 
 class Library(NamedTuple):
@@ -29,23 +29,44 @@ class Library(NamedTuple):
     create_agent: Callable[[], str]
 
 
+class GraphParts(NamedTuple):
+    supervisor: Group
+    # The keyword arguments of each worker's node, and those that give the graph its schemas.
+    node_options: list[Item]
+    schemas: list[Item]
+
+
 @dataclass
 class NewCall:
     arguments: Arguments
+    site: Site
     traits: Traits
     names: Library
     style: Style
-    as_tasks: bool
     loop_variable: str
+    # With `--context task`: the helper's name, or what makes each worker's plain tool.
+    tool_helper: str = "subagent_tool"
+    plain_tool: Callable[[Part], Part] | None = None
+    features: set[str] = field(default_factory=set)
 
     def as_tools(self) -> Group:
-        self.arguments.item(["tools=", self._subagent_tools()], *_FEED_THE_TOOLS)
+        arguments = self.arguments
+        given = [
+            n for n in ("tools", "add_handoff_messages", "handoff_tool_prefix") if arguments.get(n)
+        ]
+        item = arguments.item(["tools=", self._subagent_tools()], "agents", "output_mode", *given)
+        if self.site.keep and self.site.keep_reason:
+            item.above.append(f"# keep=: {' '.join(self.site.keep_reason.split())}")
+        self.features |= {feature for name, feature in _FEATURES.items() if arguments.get(name)}
+        # Only these pass on more of a worker's messages than its own last one.
+        if self.traits.may_edit and (arguments.get("output_mode") or "hidden" in self.features):
+            self.features.add("edits")
         forwards = [Item([self._helper("EndOnForward")])] if self.traits.may_forward else []
         self._add_agent_arguments(forwards, [])
         self._add_context_schema()
-        return Group(f"{self.names.create_agent()}(", self.arguments.take_items(), ")")
+        return Group(f"{self.names.create_agent()}(", arguments.take_items(), ")")
 
-    def as_graph(self, keeps_react_agent: bool) -> Group:
+    def as_graph(self, keeps_react_agent: bool) -> GraphParts:
         arguments = self.arguments
         handoffs = self._helper(
             "handoff_tools",
@@ -62,18 +83,19 @@ class NewCall:
             self._add_react_arguments()
         else:
             function = self.names.create_agent()
-            at_limit = [Item([self._helper("AnswerAtStepLimit")])] if self.traits.has_tools else []
-            self._add_agent_arguments([], at_limit)
+            at_limit = self.traits.has_tools and "limits" in self.traits.features
+            last = [Item([self._helper("AnswerAtStepLimit")])] if at_limit else []
+            self._add_agent_arguments([], last)
         supervisor = Group(f"{function}(", arguments.take_items(), ")")
         self._pass_on("output_mode", "output_mode")
         back = "add_handoff_back_messages"
         self._pass_on(
             "handoff_back_messages", back if arguments.get(back) else "add_handoff_messages"
         )
+        node_options = arguments.take_items()
         self._pass_on("state_schema", "state_schema")
         self._add_context_schema()
-        items = [Item([supervisor]), Item([arguments["agents"].value]), *arguments.take_items()]
-        return Group(f"{self.names.helper('supervisor_graph')}(", items, ")")
+        return GraphParts(supervisor, node_options, arguments.take_items())
 
     def _helper(self, name: str, *arguments: Part | list[Part]) -> Group:
         return call(self.names.helper(name), *arguments)
@@ -81,12 +103,6 @@ class NewCall:
     def _pass_on(self, keyword: str, option: str) -> None:
         for parts in self.arguments.keyword(keyword, option):
             self.arguments.item(parts, option)
-
-    def _add_name(self) -> None:
-        if self.arguments.get("supervisor_name"):
-            self._pass_on("name", "supervisor_name")
-        else:
-            self.arguments.item([f"name={self.style.quoted('supervisor')}"])
 
     def _add_context_schema(self) -> None:
         deprecated = self.arguments.get("config_schema")
@@ -105,61 +121,72 @@ class NewCall:
             self.arguments.item(["tool_errors_to_model=True"])
 
     def _add_agent_arguments(self, first: list[Item], last: list[Item]) -> None:
-        arguments, traits = self.arguments, self.traits
+        arguments = self.arguments
         self._pass_on("model", "model")
-        if traits.prompt_is_text:
+        if self.traits.prompt_is_text:
             self._pass_on("system_prompt", "prompt")
-        sources: list[str] = []
-
-        def layer(helper: str, option: str, *more: Part) -> list[Item]:
-            argument = arguments.get(option)
-            sources.append(option)
-            return [Item([self._helper(helper, _bare(argument.value), *more)])] if argument else []
-
-        # After a hook's interrupt, the run may resume in a process that has not seen the model.
-        model = [arguments["model"].value] if arguments.get("post_model_hook") else []
-        parallel = arguments.keyword("parallel_tool_calls", "parallel_tool_calls")
-        layers = [
-            *first,
-            *layer("PreModelHook", "pre_model_hook"),
-            Item([self._helper("SupervisorMiddleware", *parallel)]),
-            *([] if traits.prompt_is_text else layer("ModelInput", "prompt")),
-            *layer("InlineAgentNames", "include_agent_name"),
-            *layer("PostModelHook", "post_model_hook"),
-            *layer("StructuredResponse", "response_format", *model),
-            *(
-                [Item([self._helper("ToolErrorsToModel")])]
-                if traits.tool_errors_went_to_model
-                else []
-            ),
-            *last,
-            *(
-                [Item([self._helper("ToolNodeErrors", arguments["tools"].value)])]
-                if traits.may_be_tool_node
-                else []
-            ),
-        ]
-        arguments.item(["middleware=", Group("[", layers, "]")], *sources, "parallel_tool_calls")
+        self._add_middleware(first, last)
         if schema := arguments.get("state_schema"):
             arguments.item(
                 ["state_schema=", self._helper("agent_state", schema.value)], "state_schema"
             )
-        self._add_name()
+        if arguments.get("supervisor_name"):
+            self._pass_on("name", "supervisor_name")
+        else:
+            arguments.item([f"name={self.style.quoted('supervisor')}"])
+        for keyword, argument in arguments.additions("+keyword ").items():
+            arguments.item([f"{keyword}=", argument.value], argument.name)
+
+    def _add_middleware(self, first: list[Item], last: list[Item]) -> None:
+        """SupervisorMiddleware follows hooks and prompts: they see the conversation as stored."""
+        arguments, traits = self.arguments, self.traits
+        sources: list[str] = []
+
+        def layer(option: str, *more: Part) -> list[Item]:
+            if not (argument := arguments.get(option)):
+                return []
+            sources.append(option)
+            helper = OPTIONS[option].middleware or "ModelInput"
+            return [Item([self._helper(helper, _bare(argument.value), *more)])]
+
+        # After a hook's interrupt, the run may resume in a process that has not seen the model.
+        model = [arguments["model"].value] if arguments.get("post_model_hook") else []
+        layers = [*first, *layer("pre_model_hook")]
+        layers += [] if traits.prompt_is_text else layer("prompt")
+        if not self.plain_tool or "bound" in traits.features:
+            parallel = arguments.keyword("parallel_tool_calls", "parallel_tool_calls")
+            self.features |= {"parallel"} if parallel else set()
+            layers.append(Item([self._helper("SupervisorMiddleware", *parallel)]))
+        layers += [*layer("include_agent_name"), *layer("post_model_hook")]
+        layers += layer("response_format", *model)
+        if traits.tool_errors_went_to_model:
+            layers.append(Item([self._helper("ToolErrorsToModel")]))
+        layers += last
+        if traits.may_be_tool_node:
+            layers.append(Item([self._helper("ToolNodeErrors", arguments["tools"].value)]))
+        for own in arguments.additions("+middleware ").values():
+            layers.append(Item([own.value]))
+            sources.append(own.name)
+        if layers:
+            arguments.item(
+                ["middleware=", Group("[", layers, "]")], *sources, "parallel_tool_calls"
+            )
 
     def _subagent_tools(self) -> Group:
         arguments = self.arguments
         if self.traits.has_tools and not self.traits.has_plain_tool_list:
-            wrap: list[list[Part]] = (
-                [[f"wrap={self.names.helper('task_tool')}"]] if self.as_tasks else []
-            )
             both = arguments["tools"].value, arguments["agents"].value
-            return self._helper("with_subagents", *both, *self._tool_options(), *wrap)
+            options = self._tool_options()
+            if self.tool_helper != "subagent_tool":
+                options.append([f"wrap={self.names.helper(self.tool_helper)}"])
+            return self._helper("with_subagents", *both, *options)
         subagents = arguments.elements("agents")
         if subagents is None:
             subagents = self._for_each(arguments["agents"].value)
         else:
             for item in subagents.items:
-                item.parts = self._wrapped_element(item.parts[0])
+                wrap = self._for_each if item.lead else self._subagent_tool
+                item.parts[-1] = wrap(item.value)
         if not self.traits.has_tools:
             return subagents
         tools = arguments.elements("tools") or Group(
@@ -174,34 +201,33 @@ class NewCall:
             )
         return tools
 
-    def _wrapped_element(self, element: Part) -> list[Part]:
-        if isinstance(element, Copied) and isinstance(element.node, ast.Starred):
-            several = Copied(element.node.value, element.text[1:].lstrip(), element.indent)
-            return ["*", self._for_each(several)]
-        return [self._subagent_tool(element)]
-
     def _for_each(self, agents: Copied) -> Group:
         loop = Item([f"for {self.loop_variable} in ", _atom(agents)])
         return Group(
             "[", [Item([self._subagent_tool(self.loop_variable)]), loop], "]", is_comprehension=True
         )
 
-    def _subagent_tool(self, agent: Part) -> Group:
-        return self._helper(
-            "task_tool" if self.as_tasks else "subagent_tool", agent, *self._tool_options()
-        )
+    def _subagent_tool(self, agent: Part) -> Part:
+        if self.plain_tool:
+            return self.plain_tool(agent)
+        return self._helper(self.tool_helper, agent, *self._tool_options())
 
     def _tool_options(self) -> list[list[Part]]:
         arguments, mode = self.arguments, self.arguments.get("output_mode")
-        returns: Part
+        steps, answer = self.style.quoted("steps"), self.style.quoted("answer")
+        options: list[list[Part]]
         if mode is None or mode.literal:
-            returns = self.names.helper("full_history" if mode else "last_message")
+            options = [[f"returns={self.names.helper('full_history' if mode else 'last_message')}"]]
+            keep: list[Part] = [f"keep={steps if mode else answer}"]
         else:
-            returns = self._helper("returns_for", mode.value)
-        options: list[list[Part]] = [["returns=", returns]]
+            options = [["returns=", self._helper("returns_for", mode.value)]]
+            whole = self.style.quoted("full_history")
+            keep = [f"keep={steps} if ", _atom(mode.value), f" == {whole} else {answer}"]
+        if self.site.keep:
+            options.append(keep)
+            self.features.add("keep")
         options += arguments.keyword("prefix", "handoff_tool_prefix")
-        if not self.as_tasks:
-            options += arguments.keyword("handoff_messages", "add_handoff_messages")
+        options += arguments.keyword("handoff_messages", "add_handoff_messages")
         if schema := arguments.get("state_schema"):
             options.append(["state=", self._helper("shared_state", schema.value)])
         return options

@@ -2,7 +2,8 @@
 
 import ast
 
-from codemods.python.editor import Editors
+from codemods.python.editing.imports import Import
+from codemods.python.editor import Editors, ModuleEditor
 from codemods.python.project import Ref
 from codemods.python.supervisor import library
 from codemods.python.supervisor.uses import Use
@@ -25,20 +26,30 @@ def replace_name(editors: Editors, use: Use) -> None:
     editor.release(use.node)
 
 
+def create_agent_for(editor: ModuleEditor, call: Use | None, near: ast.alias) -> str:
+    """The local name. One that a failed import sets to None is shared with nothing else."""
+    if not (call and _fallbacks(call)):
+        return editor.imported("langchain.agents", "create_agent", near)
+    local = editor.names.choose(("optional", near), "create_agent", "optional")
+    anchor = editor.imports.statement_of(near)
+    editor.imports.add(Import("langchain.agents", "create_agent", local), anchor)
+    return local
+
+
 def retarget_guards(editors: Editors, call: Use, guards: list[Use]) -> None:
     """The None after a failed import, and the tests for it, are now about `create_agent`."""
     module, editor = call.module, editors.of(call.module)
-    bindings = (
-        module.scopes.visible(call.node.id, call.node) if isinstance(call.node, ast.Name) else []
-    )
-    fallbacks = [b.node for b in bindings if isinstance(b.value, ast.Constant)]
     tests = [guard.node for guard in guards if guard.module is module and guard.near is call.near]
-    for name in [*fallbacks, *tests]:
+    for name in [*_fallbacks(call), *tests]:
         if isinstance(name, ast.Name):
-            editor.replace_node(
-                name, editor.imported("langchain.agents", "create_agent", call.near)
-            )
+            editor.replace_node(name, create_agent_for(editor, call, call.near))
             editor.release(name)
+
+
+def _fallbacks(call: Use) -> list[ast.AST]:
+    name = call.node
+    bindings = call.module.scopes.visible(name.id, name) if isinstance(name, ast.Name) else []
+    return [binding.node for binding in bindings if isinstance(binding.value, ast.Constant)]
 
 
 def retarget_probe(editors: Editors, text: Ref) -> None:

@@ -1,37 +1,29 @@
-"""Replaces one call of `create_supervisor` in its file."""
+"""Replaces one supervisor's call in its file."""
 
 import ast
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
-from codemods.knowledge.codes.couplings import INNER_NODE
-from codemods.knowledge.codes.sites import UNUSUAL_STATE
 from codemods.model.sites import Site
-from codemods.model.tree import UnreadableFile
 from codemods.python.calls import SupervisorCall
 from codemods.python.editing import statements
-from codemods.python.editing.layout import Copied, Group, Item, Part, printed
+from codemods.python.editing.layout import Group, Item, Part, printed
 from codemods.python.editing.style import comments_in
 from codemods.python.editor import ModuleEditor
 from codemods.python.project import Project
-from codemods.python.supervisor.arguments import (
-    Argument,
-    Arguments,
-    copied,
-    read_arguments,
-    read_call,
-)
-from codemods.python.supervisor.compiling import Compile, absorbable_compile
-from codemods.python.supervisor.evaluation import (
-    Purity,
-    can_hoist_from,
-    is_faithful,
-    purity,
-    repeated_unknown_names,
-)
-from codemods.python.supervisor.library import OPTIONS
+from codemods.python.source import CannotEdit
+from codemods.python.supervisor.arguments import Argument, Arguments, read_arguments
+from codemods.python.supervisor.compiling import Compile
+from codemods.python.supervisor.evaluation import can_hoist_from
+from codemods.python.supervisor.graph_form import Line, graph_expression, graph_statements
+from codemods.python.supervisor.hoisting import hoist, to_hoist
 from codemods.python.supervisor.new_call import Library, NewCall
+from codemods.python.supervisor.on_graph import take_apart
+from codemods.python.supervisor.task_functions import TaskFunctions
 from codemods.python.supervisor.traits import Traits
-from codemods.python.syntax import parse
+
+_FROM_LANGGRAPH = ("StateGraph", "MessagesState", "START", "END")
 
 
 @dataclass
@@ -42,169 +34,211 @@ class CallRewriter:
     site: Site
     traits: Traits
     near: ast.alias
+    create_agent: Callable[[], str]
     as_tasks: bool
-    held_below_v1: bool
+    keeps_react_agent: bool
+    # The `.compile()` that can move into the call.
+    compile: Compile | None
+    helpers_used: set[str] = field(default_factory=set)
 
     def rewrite(self) -> bool:
         """Returns whether the options could be translated now, and not only at run time."""
-        editor, node = self.editor, self.call.node
-        look, written = read_call(editor, node)
-        arguments = read_arguments(self.project, editor, self.call, written)
-        hoisted = (
-            None
-            if arguments is None or _is_ambiguous(arguments, self.site)
-            else self._to_hoist(arguments)
-        )
-        editor.release(node.func)
+        editor, call = self.editor, self.call
+        arguments: list[Argument] | None
+        if call.form:
+            look, arguments = take_apart(editor, call)
+        else:
+            look = editor.brackets(call.node)
+            arguments = read_arguments(self.project, editor, call, look)
+        editor.release(call.node.func)
+        editor.helpers.features |= self.traits.features
+        hoisted = None
+        if arguments is not None and not _is_ambiguous(arguments, self.site):
+            hoisted = to_hoist(editor, call.node, arguments, self._draft, self._is_graph)
         if arguments is None or hoisted is None:
-            look.items = [Item([copied(editor, w, w.node)], w.above, w.beside) for w in written]
-            self._write(self._translated_at_run_time(look), None, [])
+            self._replace(self._translated_at_run_time(look))
             return False
-        names = Library(lambda name: editor.helper(name, self.near), self._create_agent)
-        hoisted = self._with_repeated(hoisted, arguments)
-        lines = [self._hoist(argument) for argument in hoisted]
-        source = Arguments(editor, arguments)
-        group = self._build(source, names)
-        group = replace(look, opening=group.opening, items=group.items)
-        group.before_closing = [*source.orphaned_comments(), *look.before_closing]
-        as_tools = self.site.target == "tools"
-        absorbed = absorbable_compile(self.project, self.call) if as_tools else None
-        if absorbed:
-            self._absorb(absorbed.call, group)
-        self._write([group, ".builder"] if as_tools and not absorbed else [group], absorbed, lines)
+        lines = [line for argument in hoisted for line in hoist(editor, call.node, argument)]
+        if lines:
+            editor.add(statements.inserted_before(editor.module, self._statement, lines))
+        look.before_closing += comments_in(editor.module.source(call.node.func))
+        new = self._new_call(Arguments(editor, arguments), Library(self._helper, self.create_agent))
+        (self._write_graph if self._is_graph else self._write_tools)(new, look)
+        editor.helpers.features |= new.features
         return True
 
-    def _create_agent(self) -> str:
-        return self.editor.imported("langchain.agents", "create_agent", self.near)
+    @property
+    def _is_graph(self) -> bool:
+        return self.site.target == "graph"
 
-    def _build(self, arguments: Arguments, names: Library) -> Group:
+    @property
+    def _statement(self) -> ast.stmt:
+        return self.editor.module.statement(self.call.node)
+
+    @property
+    def _can_add_statements(self) -> bool:
+        return can_hoist_from(self.editor.module, self.call.node)
+
+    def _helper(self, name: str) -> str:
+        self.helpers_used.add(name)
+        return self.editor.helper(name, self.near)
+
+    def _new_call(self, arguments: Arguments, names: Library) -> NewCall:
         used = {node.id for node in ast.walk(self.call.node) if isinstance(node, ast.Name)}
         variable = next(name for name in ("agent", "worker", "each_agent") if name not in used)
-        new = NewCall(arguments, self.traits, names, self.editor.style, self.as_tasks, variable)
-        if self.site.target == "tools":
-            return new.as_tools()
-        return new.as_graph(any(c.code in (INNER_NODE, UNUSUAL_STATE) for c in self.site.couplings))
+        tool = "task_tool" if self.as_tasks else "subagent_tool"
+        return NewCall(arguments, self.site, self.traits, names, self.editor.style, variable, tool)
 
-    def _to_hoist(self, arguments: list[Argument]) -> list[Argument] | None:
-        """The fewest leading arguments to evaluate into variables first. None if none will do."""
-        module = self.editor.module
-        varying = [argument for argument in arguments if purity(module, argument.value.node)]
-        # `:=` may not stand in a comprehension, so it goes first.
-        assigning = [
-            a for a in varying if any(isinstance(n, ast.NamedExpr) for n in ast.walk(a.value.node))
-        ]
-        least = varying.index(assigning[-1]) + 1 if assigning else 0
-        most = len(varying) if can_hoist_from(module, self.call.node) else 0
-        choices = [[argument] for argument in varying[:most] if not least]
-        for chosen in [
-            varying[:least],
-            *choices,
-            *(varying[:n] for n in range(least + 1, most + 1)),
-        ]:
-            if len(chosen) > most:
-                break
-            trial = [_as_variable(a, a.name) if a in chosen else a for a in arguments]
-            draft = self._build(Arguments(self.editor, trial), Library(str, lambda: ""))
-            parts: list[Part] = [*(argument.value for argument in chosen), draft]
-            if is_faithful(module, parts, [argument.value.node for argument in arguments]):
-                return chosen
-        return None
+    def _draft(self, arguments: list[Argument]) -> list[Part]:
+        """The new code with no names chosen, to see when it would evaluate each argument."""
+        source = Arguments(self.editor, arguments)
+        new = self._new_call(source, Library(str, str))
+        if not self._is_graph:
+            return [new.as_tools()]
+        graph, agents = new.as_graph(self.keeps_react_agent), source["agents"].value
+        if not self._can_add_statements:
+            return [graph_expression(graph, agents, "")]
+        for_each = [Item([Group("", graph.node_options, "")]), Item([agents])]
+        loop = Group("", for_each, "", is_comprehension=True)
+        return [graph.supervisor, Group("", graph.schemas, ""), loop]
 
-    def _with_repeated(self, hoisted: list[Argument], arguments: list[Argument]) -> list[Argument]:
-        """Adds what could stand twice, but should not."""
-        module = self.editor.module
-        if not can_hoist_from(module, self.call.node):
-            return hoisted
-        draft = self._build(Arguments(self.editor, arguments), Library(str, lambda: ""))
-        unknown = repeated_unknown_names(module, [draft])
+    def _write_tools(self, new: NewCall, look: Group) -> None:
+        tasks = self._task_functions(new.arguments) if self.as_tasks else None
+        new.plain_tool = tasks.tool_for if tasks else None
+        group = _in_look(look, new.as_tools(), new.arguments)
+        if tasks:
+            self._define_above(tasks.definitions)
+        if self.compile:  # This also takes the place of a limit that was bound to that call.
+            self._absorb(self.compile.call, group)
+            is_needed = not tasks or self.traits.step_limit or self.traits.limit_from_environment
+            self._replace([group, self._limit() if is_needed else ""], self.compile)
+        else:
+            new.features.add("builder")
+            self._replace([group, ".builder"])
 
-        def is_worker_list(argument: Argument) -> bool:
-            # A graph names its workers twice, and two copies of a list would drift apart.
-            is_list = isinstance(argument.value.node, ast.List | ast.Tuple)
-            return is_list and argument.name == "agents" and self.site.target == "graph"
+    def _limit(self) -> str:
+        """`create_agent` binds a limit of its own, in place of the default that held."""
+        return with_limit(self.traits.step_limit or self._helper("RECURSION_LIMIT"))
 
-        more = (a for a in arguments if is_worker_list(a) or a.value.node in unknown)
-        return [*hoisted, *(argument for argument in more if argument not in hoisted)]
-
-    def _hoist(self, argument: Argument) -> str:
-        """The statement that evaluates the argument, which from now on is its variable."""
-        editor, value = self.editor, argument.value
-        indent = editor.module.indent_at(
-            editor.module.start(editor.module.statement(self.call.node))
-        )
-        parts: list[Part] = [value] if _stands_alone(value.text) else ["(", value, ")"]
+    def _task_functions(self, arguments: Arguments) -> TaskFunctions | None:
+        """None where an option needs the helper `task_tool`."""
+        traits = self.traits
+        prefix, mode = arguments.get("handoff_tool_prefix"), arguments.get("output_mode")
         if (
-            "\n" in value.text
-            or len(f"{indent}{argument.name} = {value.text}") > editor.style.width
+            not self._can_add_statements
+            or any(option and not option.literal for option in (prefix, mode))
+            or arguments.get("state_schema")
+            or self.site.keep
+            or (traits.has_tools and not traits.has_plain_tool_list)
+            or traits.may_forward
+            or traits.tool_errors_went_to_model
+            or "remote" in traits.features
         ):
-            elements = Arguments(editor, [argument]).elements(argument.name)
-            parts = [elements] if elements else parts
-        code = printed(parts, editor.style, indent, editor.style.width)
-        unused = argument.name not in OPTIONS
-        variable = "" if unused else editor.names.choose(value.node, argument.name, "supervisor")
-        argument.value, argument.is_hoisted = _as_variable(argument, variable).value, True
-        if unused:
-            return code if purity(editor.module, value.node) is Purity.ACTS else ""
-        return f"{variable} = {code}"
+            return None
+        start = str(prefix.literal.value) if prefix and prefix.literal else "transfer_to_"
+        return TaskFunctions(self.editor, self.call, self.near, start, bool(mode), traits.runs)
+
+    def _define_above(self, definitions: list[str]) -> None:
+        editor, module = self.editor, self.editor.module
+        indent = module.indent_at(module.start(self._statement))
+        gap, top = "\n\n" if indent else "\n\n\n", statements.top_of(module, self._statement)
+        code = editor.style.with_indent(gap.join(definitions) + gap)
+        above = module.text[len(module.text[:top].rstrip()) : top].count("\n")
+        is_first = self._statement is module.block(self._statement)[0] or module.is_notebook
+        lead = "" if is_first else gap[above:]
+        lines = (indent + line if line else "" for line in code.split("\n"))
+        editor.replace(top, top, lead + "\n".join(lines))
+
+    def _write_graph(self, new: NewCall, look: Group) -> None:
+        editor, module, statement = self.editor, self.editor.module, self._statement
+        graph, agents = new.as_graph(self.keeps_react_agent), new.arguments["agents"].value
+        if not self._can_add_statements:
+            whole = graph_expression(graph, agents, self._helper("supervisor_graph"))
+            self._replace([_in_look(look, whole, new.arguments)])
+            return
+        target = _sole_variable(statement, self.call.node)
+        is_own = bool(target) and statements.has_own_lines(module, statement)
+        own_names = {"builder": target} if is_own else {}
+        name = cache(partial(self._graph_name, own_names))
+        loops = self.traits.has_tools and not (self.keeps_react_agent or self.traits.step_limit)
+        graph = graph._replace(supervisor=_in_look(look, graph.supervisor, new.arguments))
+        lines = self._printed(graph_statements(graph, agents, name, self._limit() if loops else ""))
+        if is_own:
+            indent = module.indent_at(module.start(statement))
+            editor.replace_node(statement, f"\n{indent}".join(lines))
+        else:
+            editor.add(statements.inserted_before(module, statement, lines))
+            editor.replace_node(self.call.node, name("builder"))
+
+    def _graph_name(self, own_names: dict[str, str], name: str) -> str:
+        if name in _FROM_LANGGRAPH:
+            return self.editor.imported("langgraph.graph", name, self.near)
+        if name == "AgentNode":
+            return self._helper(name)
+        return own_names.get(name) or self.editor.names.variable(name, "team", self.call.node)
+
+    def _printed(self, lines: list[Line]) -> list[str]:
+        """The statements, each without the indentation of the one that they replace."""
+        module, style = self.editor.module, self.editor.style
+        indent = module.indent_at(module.start(self._statement))
+        return [
+            step + printed(parts, style, indent + step, len(indent + step))
+            for step, parts in ((style.indent * depth, parts) for depth, parts in lines)
+        ]
 
     def _absorb(self, compile_call: ast.Call, group: Group) -> None:
-        look, written = read_call(self.editor, compile_call)
-        for entry in written:
-            value = copied(self.editor, entry, entry.node)
-            if not isinstance(entry.node, ast.keyword):
-                group.items.append(Item(["checkpointer=", value], entry.above, entry.beside))
-            elif entry.node.arg != "name":
-                group.items.append(Item([value], entry.above, entry.beside))
+        look = self.editor.brackets(compile_call)
+        for item in look.items:
+            if item.lead == "name=":
+                group.before_closing += filter(None, [*item.above, item.beside.strip()])
             else:
-                group.before_closing += filter(None, [*entry.above, entry.beside.strip()])
+                group.items.append(replace(item, parts=[item.lead or "checkpointer=", item.value]))
         group.before_closing += filter(None, [look.beside_opening.strip(), *look.before_closing])
 
     def _translated_at_run_time(self, options: Group) -> list[Part]:
-        editor = self.editor
-        if self.held_below_v1:
+        if self.call.form:
+            raise CannotEdit(self.call.module.path, "its arguments cannot be put in a safe order")
+        given = {item.lead for item in options.items}
+        if self.traits.held_below_v1 and "tool_errors_to_model=" not in given:
             options.items.append(Item(["tool_errors_to_model=True"]))
-        if self.site.target == "graph":
-            return [
-                replace(options, opening=f"{editor.helper('supervisor_graph_from', self.near)}(")
-            ]
+        if self._is_graph:
+            return [replace(options, opening=f"{self._helper('supervisor_graph_from')}(")]
+        if self.site.keep:
+            options.items.append(Item(["keep=True"]))
+            self.editor.helpers.features.add("keep")
         if self.as_tasks:
-            options.items.append(Item([f"wrap={editor.helper('task_tool', self.near)}"]))
-        opening = f"{editor.helper('supervisor_arguments', self.near)}("
+            options.items.append(Item([f"wrap={self._helper('task_tool')}"]))
+        opening = f"{self._helper('supervisor_arguments')}("
         inner = replace(options, opening=opening, item_indent=None, closing_indent=None)
-        return [Group(f"{self._create_agent()}(", [Item(["**", inner])], ")"), ".builder"]
+        return [Group(f"{self.create_agent()}(", [Item(["**", inner])], ")"), ".builder"]
 
-    def _write(self, parts: list[Part], absorbed: Compile | None, hoisted: list[str]) -> None:
+    def _replace(self, parts: list[Part], absorbed: Compile | None = None) -> None:
         editor, module = self.editor, self.editor.module
-        start, end = (
-            module.start(self.call.node),
-            module.end(absorbed.call if absorbed else self.call.node),
-        )
+        start = module.start(self.call.node)
+        end = module.end(absorbed.call if absorbed else self.call.node)
         if absorbed and absorbed.statements:
             first, second = absorbed.statements
             start = module.start(first)
             parts = [module.text[module.start(second) : module.start(absorbed.call)], *parts]
-        for part in parts:
-            if isinstance(part, Group):
-                part.before_closing += comments_in(module.source(self.call.node.func))
-        code = printed(
-            parts, editor.style, module.indent_at(start), start - module.line_start(start)
-        )
-        if lines := [line for line in hoisted if line]:
-            editor.add(statements.inserted_before(module, module.statement(self.call.node), lines))
-        editor.replace(start, end, code)
+        column = start - module.line_start(start)
+        editor.replace(start, end, printed(parts, editor.style, module.indent_at(start), column))
 
 
-def _as_variable(argument: Argument, variable: str) -> Argument:
-    return replace(argument, value=Copied(ast.Name(variable), variable), is_hoisted=True)
+def with_limit(limit: int | str) -> str:
+    return f".with_config(recursion_limit={limit})"
 
 
-def _stands_alone(code: str) -> bool:
-    """Whether the expression can stand on its own, outside the brackets of the call."""
-    try:
-        parse(f"_ = {code}")
-    except UnreadableFile:
-        return False
-    return True
+def _in_look(look: Group, new: Group, arguments: Arguments) -> Group:
+    """The new call in the layout of the old one."""
+    comments = [*arguments.leftovers(), *look.before_closing]
+    return replace(look, opening=new.opening, items=new.items, before_closing=comments)
+
+
+def _sole_variable(statement: ast.stmt, call: ast.Call) -> str:
+    """`x`, for `x = call` where the call does not read `x`."""
+    targets = getattr(statement, "targets", []) if getattr(statement, "value", 0) is call else []
+    name = targets[0].id if len(targets) == 1 and isinstance(targets[0], ast.Name) else ""
+    return "" if any(getattr(node, "id", 0) == name for node in ast.walk(call)) else name
 
 
 def _is_ambiguous(arguments: list[Argument], site: Site) -> bool:

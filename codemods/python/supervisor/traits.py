@@ -1,39 +1,63 @@
 """What a supervisor's options may be at run time, which decides the helpers that it needs."""
 
 import ast
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
 
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.python.calls import SupervisorCall, list_elements
+from codemods.python.emit.requests import WRITTEN_EARLIER
 from codemods.python.kinds import is_call_of, is_list, is_text
 from codemods.python.project import Project, Ref
+from codemods.python.upgrade.app_files import contents
 from codemods.python.values import keyword, possible_values
 
 _HANDOFF_WORDS = (b"create_handoff_tool", b"handoff_destination", b"HANDOFF_DESTINATION")
+_WAYS_TO_EDIT = (b"Graph", b"middleware", b"_hook", b"Command", b"entrypoint", b"deepagents")
+_OUR_LIMIT = "recursion_limit=RECURSION_LIMIT"
+_LIMIT_VARIABLE = b"LANGGRAPH_DEFAULT_RECURSION_LIMIT"
+_SETTINGS_FILES = (".env", ".example", ".yml", ".yaml", ".toml", ".json", ".sh", "Dockerfile")
 
 
 @dataclass(frozen=True)
 class Traits:
     prompt_is_text: bool
-    has_tools: bool
+    # What the helpers must be able to do in this project, whatever the options.
+    features: frozenset[str]
+    runs: Literal["sync", "async", "both"]
+    # A worker may rewrite earlier messages.
+    may_edit: bool
+    held_below_v1: bool
+    step_limit: int | None
+    limit_from_environment: bool
+    has_tools: bool = False
     # A list, with no handoff tool in it.
-    has_plain_tool_list: bool
-    may_forward: bool
-    may_be_tool_node: bool
-    tool_errors_went_to_model: bool
+    has_plain_tool_list: bool = False
+    may_forward: bool = False
+    may_be_tool_node: bool = False
+    tool_errors_went_to_model: bool = False
 
 
 class TraitReader:
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._mentions = cache(self._search)
 
-    def read(self, call: SupervisorCall, held_below_v1: bool) -> Traits:
+    def read(self, call: SupervisorCall, held_below_v1: bool, step_limit: int | None) -> Traits:
         project = self._project
         prompt, tools = call.options.get("prompt"), call.options.get("tools")
-        prompt_is_text = prompt is None or is_text(project, prompt.module, prompt.node)
+        traits = Traits(
+            prompt_is_text=prompt is None or is_text(project, prompt.module, prompt.node),
+            features=self._features(call, step_limit),
+            runs=self._runs(),
+            may_edit=not _are_in_sight(call) or self._mentions(*_WAYS_TO_EDIT),
+            held_below_v1=held_below_v1,
+            step_limit=step_limit,
+            limit_from_environment=self._sets_default_limit(),
+        )
         if tools is None or _is_written_empty(call, tools):
-            return Traits(prompt_is_text, False, False, False, False, False)
+            return traits
         values = possible_values(project, tools.module, tools.node)
         nodes = [
             v.node for v in values if isinstance(v, Ref) and is_call_of(project, v, "ToolNode")
@@ -44,13 +68,14 @@ class TraitReader:
         handles_errors = any(
             isinstance(n, ast.Call) and keyword(n, "handle_tool_errors") for n in nodes
         )
-        return Traits(
-            prompt_is_text,
+        return replace(
+            traits,
             has_tools=True,
-            has_plain_tool_list=listed and (ordinary or not self._project_has_handoffs),
+            has_plain_tool_list=listed and (ordinary or not self._mentions(*_HANDOFF_WORDS)),
             may_forward=not ordinary and self._mentions(b"create_forward_message_tool"),
             may_be_tool_node=not listed and self._mentions(b"ToolNode"),
-            tool_errors_went_to_model=held_below_v1 and not handles_errors,
+            tool_errors_went_to_model=call.reports_tool_errors
+            or (held_below_v1 and not handles_errors),
         )
 
     def _has_only_functions(self, tools: Ref) -> bool:
@@ -63,12 +88,49 @@ class TraitReader:
             for value in possible_values(self._project, element.module, element.node)
         )
 
-    @cached_property
-    def _project_has_handoffs(self) -> bool:
-        return self._mentions(*_HANDOFF_WORDS)
+    def assumes_local_workers(self, call: SupervisorCall) -> bool:
+        """Whether a worker comes from out of sight, in a project with no remote graph."""
+        return not _are_in_sight(call) and not self._mentions(b"RemoteGraph")
 
-    def _mentions(self, *words: bytes) -> bool:
-        return bool(self._project.tree.containing(words, PYTHON_ENDINGS))
+    def _features(self, call: SupervisorCall, step_limit: int | None) -> frozenset[str]:
+        mentions = self._mentions
+        makers = [maker for worker in call.workers for maker in worker.made_by]
+        is_local = call.all_workers_known and not any(
+            is_call_of(self._project, maker, "RemoteGraph") for maker in makers
+        )
+        hands_off = mentions(*_HANDOFF_WORDS)
+        needed = {
+            "remote": not is_local and mentions(b"RemoteGraph"),
+            "limits": step_limit or mentions(b"recursion_limit") or self._sets_default_limit(),
+            "limit_25": step_limit,
+            # The library took a bound model only if it had been given the handoff tools.
+            "bound": mentions(b"bind_tools", b".bind(")
+            and (hands_off or mentions(b"transfer_to_")),
+            "unhandled_arguments": mentions(b"handle_tool_errors"),
+            "hidden": hands_off and mentions(b"add_handoff_messages"),
+        }
+        return frozenset(feature for feature, is_needed in needed.items() if is_needed)
+
+    def _runs(self) -> Literal["sync", "async", "both"]:
+        """A worker can be async-only only where the project has async code, or MCP tools."""
+        if not self._mentions(b"async def", b"await ", b"asyncio", b"mcp", b"coroutine"):
+            return "sync"
+        return "both" if self._mentions(b".invoke(", b".stream(", b".batch(") else "async"
+
+    def _sets_default_limit(self) -> bool:
+        return self._mentions(_LIMIT_VARIABLE, endings=(*PYTHON_ENDINGS, *_SETTINGS_FILES))
+
+    def _search(self, *words: bytes, endings: tuple[str, ...] = PYTHON_ENDINGS) -> bool:
+        """In the owner's code: what an earlier run wrote says nothing about the app."""
+        for path in self._project.tree.containing(words, endings):
+            text = WRITTEN_EARLIER.sub("", contents(self._project, path).decode("latin-1"))
+            if any(word.decode() in text.replace(_OUR_LIMIT, "") for word in words):
+                return True
+        return False
+
+
+def _are_in_sight(call: SupervisorCall) -> bool:
+    return bool(call.workers) and all(worker.made_by for worker in call.workers)
 
 
 def _is_written_empty(call: SupervisorCall, tools: Ref) -> bool:

@@ -1,13 +1,13 @@
 """Finding calls of a library's function, and changing their arguments in the owner's layout."""
 
 import ast
+from dataclasses import replace
 
 from codemods.python.editing import layout
-from codemods.python.editing.layout import Copied, Item
+from codemods.python.editing.layout import Item
 from codemods.python.editor import ModuleEditor
 from codemods.python.project import External, Project
 from codemods.python.source import Module
-from codemods.python.supervisor.arguments import copied, read_call
 
 
 def calls_of(project: Project, module: Module, names: frozenset[str]) -> list[ast.Call]:
@@ -66,12 +66,8 @@ class CallRewrite:
 
     def __init__(self, editor: ModuleEditor, call: ast.Call) -> None:
         self._editor, self._call = editor, call
-        self._group, self._written = read_call(editor, call)
-        self._group.opening = f"{editor.text(call.func)}("
-        self._group.items = [
-            Item([copied(editor, entry, entry.node)], entry.above, entry.beside)
-            for entry in self._written
-        ]
+        self._group = editor.brackets(call)
+        self._written = {item.value.node: item for item in self._group.items}
 
     def set_function(self, name: str) -> None:
         self._group.opening = f"{name}("
@@ -80,19 +76,21 @@ class CallRewrite:
     def append(self, argument: str) -> None:
         self._group.items.append(Item([argument]))
 
+    def remove(self, argument: ast.keyword) -> None:
+        """Its comments go with it."""
+        self._group.items.remove(self._written[argument.value])
+
     def wrap(self, value: ast.expr, function: str, argument: str) -> None:
         """`value`, which is one of the arguments, becomes `function(value, argument)`."""
-        editor, module = self._editor, self._editor.module
-        for entry, item in zip(self._written, self._group.items, strict=True):
-            if value in (entry.node, getattr(entry.node, "value", None)):
-                before = editor.text_between(entry.start, module.start(value))
-                after = editor.text_between(module.end(value), entry.end)
-                inner = Copied(value, editor.text(value), module.indent_at(entry.start))
-                item.parts = [before, layout.call(function, inner, argument), after]
+        item = self._written[value]
+        item.parts[-1] = layout.call(function, item.value, argument)
 
     def write(self) -> None:
         editor, module = self._editor, self._editor.module
         start = module.start(self._call)
         column = start - module.line_start(start)
-        code = layout.printed([self._group], editor.style, module.indent_at(start), column)
+        style, old_width = editor.style, module.line_end(start) - module.line_start(start)
+        # An owner who left the line too long would not break it now.
+        style = replace(style, width=2 * old_width) if old_width > style.width else style
+        code = layout.printed([self._group], style, module.indent_at(start), column)
         editor.replace_node(self._call, code)

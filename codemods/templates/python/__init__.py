@@ -1,1 +1,4 @@
-"""The helpers that a migration copies into a project. The tool reads them and never runs them."""
+"""The helpers that are written into an app, as real source.
+
+What follows a comment `# if: NAME` is written only where a site needs that feature.
+"""

@@ -11,7 +11,7 @@ from langgraph.prebuilt import InjectedState
 from langgraph.types import Command
 
 from .handoffs import METADATA_KEY_IS_HANDOFF_BACK
-from .history import _own_steps, _subagent_answer
+from .history import _own_steps
 
 
 def create_forward_message_tool(supervisor_name: str = "supervisor") -> BaseTool:
@@ -23,7 +23,7 @@ def create_forward_message_tool(supervisor_name: str = "supervisor") -> BaseTool
     def forward(from_agent: str, state: Annotated[dict[str, Any], InjectedState]) -> Any:
         answers = {}
         for message in state["messages"]:
-            answer = _subagent_answer(message) or dict(message)
+            answer = message.response_metadata.get("subagent") or dict(message)
             is_return = message.response_metadata.get(METADATA_KEY_IS_HANDOFF_BACK)
             if answer["type"] in ("ai", "AIMessageChunk") and answer["name"] and not is_return:
                 answers[answer["name"].lower()] = answer["content"]

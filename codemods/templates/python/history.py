@@ -1,41 +1,31 @@
-"""Reading and repairing a supervisor's conversation."""
+"""Repairing a supervisor's conversation."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from langchain_core.messages import AnyMessage, BaseMessage, ToolMessage
-
-
-def _subagent_answer(message: BaseMessage) -> dict[str, Any]:
-    """The record that comes with a subagent's result. Empty for any other message."""
-    return dict(message.response_metadata.get("subagent", {}))
+from langchain_core.messages import AnyMessage, ToolMessage
 
 
-def _close_open_calls(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
-    """Give every unanswered tool call a result: providers reject a history without one."""
-    answered = {m.tool_call_id for m in messages if isinstance(m, ToolMessage)}
-    closed: list[AnyMessage] = []
+def _paired(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
+    """Put a result right after each tool call, whatever came between or never came."""
+    history, places = list[AnyMessage](), dict[str, int]()
     for message in messages:
-        closed.append(message)
-        closed += [
-            ToolMessage(
-                "No result is available for this call.",
-                tool_call_id=call["id"],
-                name=call["name"],
-                id=f"{call['id']}:open",
-            )
-            for call in getattr(message, "tool_calls", ())
-            if call["id"] not in answered
-        ]
-    return closed
+        if isinstance(message, ToolMessage) and message.tool_call_id in places:
+            history[places.pop(message.tool_call_id)] = message
+            continue
+        history.append(message)
+        for call in getattr(message, "tool_calls", ()):
+            places[call["id"]], id_ = len(history), f"{message.id}:{call['id']}"
+            history.append(ToolMessage("No result.", tool_call_id=call["id"], id=id_))
+    return history
 
 
 def _own_steps(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
     """The supervisor's tool calls and their results since anyone else last spoke."""
+    kept = {id_ for message in messages for id_ in message.response_metadata.get("kept", ())}
     steps: list[AnyMessage] = []
     for message in reversed(messages):
         is_step = isinstance(message, ToolMessage) or getattr(message, "tool_calls", None)
-        if not is_step or _subagent_answer(message):
+        if not is_step or "agent" in message.response_metadata or message.id in kept:
             break
         steps.insert(0, message)
     while steps and isinstance(steps[0], ToolMessage):  # its call is further back

@@ -20,7 +20,7 @@ from langgraph.channels import EphemeralValue
 from langgraph.graph import StateGraph, add_messages
 from langgraph.types import Command
 
-from .history import _own_steps, _subagent_answer
+from .history import _own_steps
 from .middleware_parts import _OptionalMiddleware, _state_schema
 
 
@@ -173,9 +173,11 @@ def _model_messages(value: Any) -> list[Any]:
     """Messages for a model. A subagent's answer stays valid even if its call was trimmed away."""
     messages = convert_to_messages([value] if isinstance(value, str) else value)
     calls = {call["id"] for message in messages for call in getattr(message, "tool_calls", ())}
-    return [
-        AIMessage(message.content, name=_subagent_answer(message)["name"])
-        if _subagent_answer(message) and getattr(message, "tool_call_id", None) not in calls
-        else message
-        for message in messages
-    ]
+    valid: list[Any] = []
+    for message in messages:
+        facts = message.response_metadata
+        if "agent" not in facts or getattr(message, "tool_call_id", None) in calls:
+            valid.append(message)
+        elif "kept" not in facts:
+            valid.append(AIMessage(message.content, name=facts["agent"]))
+    return valid

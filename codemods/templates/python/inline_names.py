@@ -7,8 +7,6 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
 from langchain_core.runnables import RunnableLambda
 
-from .history import _subagent_answer
-
 AgentNameMode = Literal["inline"]
 
 
@@ -61,7 +59,7 @@ class InlineAgentNames(AgentMiddleware):
             return request
         messages: list[Any] = [
             _tagged(m, name)
-            if (name := _subagent_answer(m).get("name"))
+            if (name := m.response_metadata.get("agent"))
             else add_inline_agent_name(m)
             for m in request.messages
         ]

@@ -22,15 +22,17 @@ from .toolsets import handoff_tools, with_subagents
 
 def supervisor_arguments(agents: Iterable[Any], **options: Any) -> dict[str, Any]:
     """Translate supervisor options into the arguments of create_agent, with agents as tools."""
-    arguments = _agent_arguments(options)
+    arguments, mode = _agent_arguments(options), options.get("output_mode", "last_message")
     tools = with_subagents(
         options.get("tools"),
         agents,
-        returns=returns_for(options.get("output_mode", "last_message")),
+        returns=returns_for(mode),
         prefix=options.get("handoff_tool_prefix"),
         handoff_messages=options.get("add_handoff_messages", True),
         state=shared_state(options.get("state_schema")),
         wrap=options.get("wrap", subagent_tool),
+        # if: keep
+        keep=options.get("keep") and ("steps" if mode == "full_history" else "answer"),
     )
     if any("forwards" in (tool.metadata or {}) for tool in tools):
         arguments["middleware"].insert(0, EndOnForward())
@@ -59,8 +61,8 @@ def _agent_arguments(options: dict[str, Any]) -> dict[str, Any]:
     model, tools = options["model"], options.get("tools")
     middleware: list[Any] = [
         PreModelHook(options.get("pre_model_hook")),
-        SupervisorMiddleware(options.get("parallel_tool_calls", False)),
         ModelInput(options.get("prompt")),
+        SupervisorMiddleware(options.get("parallel_tool_calls", False)),
         InlineAgentNames(options.get("include_agent_name")),
         PostModelHook(options.get("post_model_hook")),
         StructuredResponse(options.get("response_format"), model),

@@ -1,11 +1,13 @@
 """A supervisor node that keeps the step names of create_react_agent."""
 
+from inspect import signature
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
 from langgraph.prebuilt import ToolNode, create_react_agent
 
 from .inline_names import with_agent_name
-from .supervisor import _has_bound_tools, _takes_parallel_setting
+from .supervisor import _has_bound_tools
 from .tool_errors import _node_setting, _sets_error_handling
 
 
@@ -30,7 +32,9 @@ def react_supervisor(
         node = ToolNode(tools, handle_tool_errors=_node_setting(tool_node, "handle_tool_errors"))
     else:
         node = ToolNode(tools, handle_tool_errors=True) if tool_errors_to_model else ToolNode(tools)
-    if _takes_parallel_setting(model):
+    takes = signature(model.bind_tools).parameters if isinstance(model, BaseChatModel) else ()
+    refuses = getattr(model, "model_name", None) in ("o3", "o3-mini", "o4-mini")
+    if "parallel_tool_calls" in takes and not refuses:
         model = model.bind_tools(tools, parallel_tool_calls=parallel_tool_calls)
     elif not _has_bound_tools(model):
         model = model.bind_tools(tools)

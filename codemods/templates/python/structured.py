@@ -7,7 +7,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import SystemMessage, ToolMessage
 from langchain_core.runnables import RunnableBinding, RunnableSequence
 
-from .history import _close_open_calls
+from .history import _paired
 from .middleware_parts import _OptionalMiddleware
 
 
@@ -45,7 +45,7 @@ class StructuredResponse(_OptionalMiddleware):
         last = state["messages"][-1]
         if isinstance(last, ToolMessage) or last.response_metadata.get("forwarded"):
             return []  # a tool ended the turn, not the model
-        return [*self.prompt, *_close_open_calls(state["messages"])]
+        return [*self.prompt, *_paired(state["messages"])]
 
     def _structured_model(self) -> Any:
         if self.model is None:

@@ -1,141 +1,116 @@
 """An agent as a tool of its supervisor."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Any, Literal
 
-from langchain_core.messages import (
-    AIMessage,
-    AnyMessage,
-    BaseMessage,
-    HumanMessage,
-    ToolMessage,
-    convert_to_messages,
-)
-from langchain_core.runnables import RunnableConfig
-from langchain_core.tools import BaseTool, InjectedToolCallId, StructuredTool
-from langgraph.prebuilt import InjectedState
+from langchain.tools import ToolRuntime
+from langchain_core.messages import HumanMessage, ToolMessage
+from langchain_core.tools import BaseTool, StructuredTool
+from langgraph.graph import add_messages
 from langgraph.prebuilt.tool_node import ToolInvocationError
+from langgraph.pregel import Pregel
 from langgraph.types import Command
 from pydantic import ValidationError
 
-from .agents import _name_of, _with_own_thread, normalize_agent_name
-from .history import _close_open_calls, _subagent_answer
-from .results import full_history
-
-# The recursion limit that create_agent sets when the caller gives none (once 10,000).
-_NO_LIMIT = 9_999
+from .agents import _config
+from .history import _paired
+from .keeping import _edited, _kept, _without_call
+from .records import _record, _without_hidden_calls
+from .state import _SharedState
 
 
 def subagent_tool(
-    agent: Any,
+    agent: Pregel[Any],
     *,
-    returns: Callable[[Sequence[BaseMessage]], Any],
+    returns: Callable[..., str | list[Any]],
+    # if: keep
+    # Also store the agent's own messages, for code that reads them.
+    keep: Literal["answer", "steps"] | None = None,
+    # if: names
     name: str | None = None,
-    prefix: str | None = "transfer_to_",
+    # if: names
     description: str | None = None,
+    # if: prefix
+    prefix: str | None = None,
+    # if: hidden
+    # If false, agents don't see the call of this tool.
     handoff_messages: bool = True,
-    state: Any = None,
+    # if: state
+    state: "_SharedState | None" = None,
 ) -> BaseTool:
-    """Make a tool that shows `agent` the conversation and answers with `returns(its messages)`.
+    """A tool that shows `agent` the conversation, and answers with `returns(its messages)`."""
+    tool = "transfer_to_" + "_".join(agent.name.lower().split())
+    about = f"Ask agent '{agent.name}' for help"
+    # if: prefix
+    tool = tool if prefix is None else prefix + tool.removeprefix("transfer_to_")
+    # if: names
+    tool, about = name or tool, about if description is None else description
 
-    Without `handoff_messages`, agents don't see this call. `state` shares other state keys.
-    """
-    subagent = _Subagent(agent, returns, state, handoff_messages)
+    def request(runtime: ToolRuntime[Any, Any]) -> dict[str, Any]:
+        runtime.config["metadata"]["lc_agent_name"] = agent.name
+        call_id, text = runtime.tool_call_id, f"Successfully transferred to {agent.name}"
+        receipt = ToolMessage(text, tool_call_id=call_id, name=tool, id=f"{call_id}:{text}")
+        shown = {"messages": _paired([*runtime.state["messages"], receipt])}
+        # if: hidden
+        shown["messages"] = _without_hidden_calls(shown["messages"], receipt, handoff_messages)
+        # if: task
+        if "__task" in runtime.state:
+            shown["messages"] = [HumanMessage(runtime.state["__task"], id=receipt.id)]
+        # if: state
+        shown |= state.send(runtime.state) if state else {}
+        return shown
 
-    def call(
-        current: Annotated[dict[str, Any], InjectedState],
-        call_id: Annotated[str, InjectedToolCallId],
-        config: RunnableConfig,
-    ) -> Any:
-        return subagent.run(subagent.conversation(current, call_id), current, call_id, config)
+    def reply(runtime: ToolRuntime[Any, Any], output: dict[str, Any]) -> Any:
+        shown = {message.id for message in request(runtime)["messages"]}
+        messages: Any = add_messages(output["messages"], [])  # as objects, each with an id
+        own = [message for message in messages if message.id not in shown]
+        result = ToolMessage(returns(own), tool_call_id=runtime.tool_call_id, name=tool)
+        result.response_metadata["agent"] = agent.name
+        # if: records
+        result.response_metadata["subagent"] = _record(own)
+        # if: hidden
+        result.response_metadata["hide_call"] = not handoff_messages
+        # if: keep | edits | state
+        update: dict[str, Any] = {"messages": [result]}
+        # if: keep
+        if keep:
+            update["messages"] = _kept(result, own, keep)
+            # if: hidden
+            if not handoff_messages:
+                update["messages"] = _without_call(runtime.state["messages"], *update["messages"])
+        # if: edits
+        update["messages"][:0] = _edited(runtime.state["messages"], messages, returns)
+        # if: state
+        update |= state.receive(agent, runtime.state, output) if state else {}
+        # if: keep | edits | state
+        if update != {"messages": [result]}:
+            return Command(update=update)
+        return result
 
-    async def acall(
-        current: Annotated[dict[str, Any], InjectedState],
-        call_id: Annotated[str, InjectedToolCallId],
-        config: RunnableConfig,
-    ) -> Any:
-        shown = subagent.conversation(current, call_id)
-        return await subagent.arun(shown, current, call_id, config)
+    def call(runtime: ToolRuntime[Any, Any]) -> Any:
+        # if: limits | remote
+        runtime.config.update(_config(agent, runtime.config))
+        try:
+            return reply(runtime, agent.invoke(request(runtime), runtime.config))
+        except ValidationError as error:
+            raise SubagentError(error) from error
+        # if: unhandled_arguments
+        except ToolInvocationError as error:
+            raise RuntimeError(f"Agent '{agent.name}' failed: {error}") from error
 
-    return subagent.as_tool(call, acall, name, prefix, description)
+    async def acall(runtime: ToolRuntime[Any, Any]) -> Any:
+        # if: limits | remote
+        runtime.config.update(_config(agent, runtime.config))
+        try:
+            return reply(runtime, await agent.ainvoke(request(runtime), runtime.config))
+        except ValidationError as error:
+            raise SubagentError(error) from error
+        # if: unhandled_arguments
+        except ToolInvocationError as error:
+            raise RuntimeError(f"Agent '{agent.name}' failed: {error}") from error
+
+    return StructuredTool.from_function(call, acall, tool, about, metadata={"subagent": agent.name})
 
 
 class SubagentError(Exception):
-    """A subagent's failure that would otherwise pass for bad arguments to its tool."""
-
-
-class _Subagent:
-    def __init__(self, agent: Any, returns: Any, state: Any, handoff_messages: bool) -> None:
-        self.agent, self.name = agent, _name_of(agent)
-        self.returns, self.state, self.handoff_messages = returns, state, handoff_messages
-
-    def as_tool(
-        self, call: Any, acall: Any, name: str | None, prefix: str | None, description: str | None
-    ) -> BaseTool:
-        prefix = "transfer_to_" if prefix is None else prefix
-        self.tool_name = name or prefix + normalize_agent_name(self.name)
-        if description is None:
-            description = f"Ask agent '{self.name}' for help"
-        return StructuredTool.from_function(
-            call, acall, self.tool_name, description, metadata={"subagent": self.name}
-        )
-
-    def conversation(self, current: dict[str, Any], call_id: str) -> list[AnyMessage]:
-        shown: list[AnyMessage] = []
-        for message in current["messages"]:
-            answer = _subagent_answer(message)
-            if answer.get("hide_call") and shown and len(getattr(shown[-1], "tool_calls", ())) == 1:
-                kind = HumanMessage if answer["type"] == "human" else AIMessage
-                shown[-1] = kind(message.content, name=answer["name"], id=f"{message.id}:answer")
-            else:
-                shown.append(message)
-        if self.handoff_messages:
-            receipt = f"Successfully transferred to {self.name}"
-            shown.append(
-                ToolMessage(receipt, tool_call_id=call_id, name=self.tool_name, id=f"{call_id}:in")
-            )
-        else:
-            while not isinstance(shown.pop(), AIMessage):
-                pass
-        return _close_open_calls(shown)
-
-    def run(self, shown: Any, current: Any, call_id: str, config: RunnableConfig) -> Any:
-        with self.failures_propagate():
-            result = self.agent.invoke(*self.arguments(shown, current, config))
-        return self.reply(shown, current, call_id, result)
-
-    async def arun(self, shown: Any, current: Any, call_id: str, config: RunnableConfig) -> Any:
-        with self.failures_propagate():
-            result = await self.agent.ainvoke(*self.arguments(shown, current, config))
-        return self.reply(shown, current, call_id, result)
-
-    def arguments(self, shown: Any, current: Any, config: RunnableConfig) -> tuple[Any, Any]:
-        config = {**config, "metadata": {**config.get("metadata", {}), "lc_agent_name": self.name}}
-        if config.get("recursion_limit") in (_NO_LIMIT, 10_000):  # the agent's own limit holds
-            own = getattr(self.agent, "config", None) or {}
-            config["recursion_limit"] = own.get("recursion_limit", _NO_LIMIT)
-        shared = self.state.send(current) if self.state else {}
-        return {**shared, "messages": list(shown)}, _with_own_thread(self.agent, config)
-
-    def reply(self, shown: Any, current: Any, call_id: str, result: Any) -> Any:
-        before = {message.id: message.content for message in shown}
-        messages = convert_to_messages(result["messages"])
-        own = [message for message in messages if message.id not in before]
-        # Earlier messages that the agent rewrote (to redact them, say) are rewritten here too.
-        stored = {message.id for message in current["messages"]}.intersection(before)
-        returned = messages if self.returns is full_history else messages[-1:]
-        edited = [m for m in returned if m.id in stored and m.content != before[m.id]]
-        last = own[-1] if own else AIMessage("")
-        record = last.model_dump(include={"type", "name", "content"})
-        metadata = {"subagent": {**record, "hide_call": not self.handoff_messages}}
-        answer = ToolMessage(self.returns(own), tool_call_id=call_id, response_metadata=metadata)
-        shared = self.state.receive(self.agent, current, result) if self.state else {}
-        return Command(update={**shared, "messages": [*edited, answer]})
-
-    @contextmanager
-    def failures_propagate(self) -> Iterator[None]:
-        try:
-            yield
-        except (ValidationError, ToolInvocationError) as error:
-            raise SubagentError(f"Agent '{self.name}' failed: {error}") from error
+    """Carries an agent's failure that would otherwise pass for bad arguments to its tool."""

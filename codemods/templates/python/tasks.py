@@ -1,43 +1,26 @@
 """A subagent that sees only the task it is given."""
 
-from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
-from langchain_core.messages import BaseMessage, HumanMessage
-from langchain_core.runnables import RunnableConfig
-from langchain_core.tools import BaseTool, InjectedToolCallId
-from langgraph.prebuilt import InjectedState
+from langchain.tools import ToolRuntime
+from langchain_core.tools import BaseTool, StructuredTool
 
-from .subagents import _Subagent
+from .subagents import subagent_tool
 
 
-def task_tool(
-    agent: Any,
-    *,
-    returns: Callable[[Sequence[BaseMessage]], Any],
-    name: str | None = None,
-    prefix: str | None = "transfer_to_",
-    description: str | None = None,
-    state: Any = None,
-) -> BaseTool:
-    """Make a tool that gives `agent` a written task and answers with `returns(its messages)`."""
-    subagent = _Subagent(agent, returns, state, handoff_messages=True)
+def task_tool(agent: Any, **options: Any) -> BaseTool:
+    """Like `subagent_tool`, but `agent` sees a written request in place of the conversation."""
+    tool: Any = subagent_tool(agent, **options)
 
     def call(
-        task: Annotated[str, "What to do, with every fact needed: the agent sees nothing else."],
-        current: Annotated[dict[str, Any], InjectedState],
-        call_id: Annotated[str, InjectedToolCallId],
-        config: RunnableConfig,
+        request: Annotated[str, "What to do, with every fact needed: the agent sees nothing else."],
+        runtime: ToolRuntime[Any, Any],
     ) -> Any:
-        return subagent.run([HumanMessage(task, id=f"{call_id}:in")], current, call_id, config)
+        return tool.func(replace(runtime, state={**runtime.state, "__task": request}))
 
-    async def acall(
-        task: str,
-        current: Annotated[dict[str, Any], InjectedState],
-        call_id: Annotated[str, InjectedToolCallId],
-        config: RunnableConfig,
-    ) -> Any:
-        shown = [HumanMessage(task, id=f"{call_id}:in")]
-        return await subagent.arun(shown, current, call_id, config)
+    async def acall(request: str, runtime: ToolRuntime[Any, Any]) -> Any:
+        return await tool.coroutine(replace(runtime, state={**runtime.state, "__task": request}))
 
-    return subagent.as_tool(call, acall, name, prefix, description)
+    name, about = tool.name, tool.description
+    return StructuredTool.from_function(call, acall, name, about, metadata=tool.metadata)

@@ -15,18 +15,11 @@ def with_subagents(
     tools: Any,
     agents: Iterable[Any],
     *,
-    returns: Any,
-    prefix: str | None = "transfer_to_",
-    handoff_messages: bool = True,
-    state: Any = None,
     wrap: Callable[..., BaseTool] = subagent_tool,
+    **options: Any,
 ) -> list[BaseTool]:
     """Return `tools` with a subagent tool for each agent, in place of its handoff tool if any."""
     named, own = _agents_by_name(agents), _tool_list(tools)
-
-    def subagent(agent: Any, visible: bool, **naming: Any) -> BaseTool:
-        options = {"handoff_messages": visible} if wrap is subagent_tool else {}
-        return wrap(agent, returns=returns, state=state, **naming, **options)
 
     def convert(tool: BaseTool) -> BaseTool:
         destination, metadata = _destination(tool), tool.metadata or {}
@@ -41,11 +34,13 @@ def with_subagents(
         if destination not in named:  # a handoff to nobody ends the turn
             receipt = f"Successfully transferred to {destination}"
             return StructuredTool.from_function(lambda: receipt, return_direct=True, **naming)
-        return subagent(named[destination], metadata["handoff_messages"], **naming)
+        # if: hidden
+        naming["handoff_messages"] = metadata["handoff_messages"]
+        return wrap(named[destination], **options | naming)
 
     if _has_handoffs(own, named):
         return [convert(tool) for tool in own]
-    return own + [subagent(agent, handoff_messages, prefix=prefix) for agent in named.values()]
+    return own + [wrap(agent, **options) for agent in named.values()]
 
 
 def handoff_tools(

@@ -115,17 +115,6 @@ def test_a_worker_that_ends_with_a_tool_result(form):
     same(form, scenario)
 
 
-@pytest.mark.parametrize("returns", [last_message, full_history])
-def test_images_stay_and_thinking_goes(returns):
-    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}
-    thinking = {"type": "thinking", "thinking": "secret", "signature": "x"}
-    text = {"type": "text", "text": "a chart"}
-    assert returns([AIMessage([thinking, text])]) == "a chart"
-    assert returns([AIMessage([thinking, text, image])]) == [text, image]
-    assert returns([AIMessage([image])]) == [image]
-    assert returns([]) == ""
-
-
 @each_form
 @each_mode
 def test_a_worker_that_edits_and_removes_messages(form, mode):
@@ -266,7 +255,8 @@ def test_as_a_node_of_another_graph(form):
 def test_parallel_calls_all_run_and_see_the_conversation(form, visible):
     side = Side(*form)
     agents = [side.worker("a"), side.worker("b")]
-    app = side.team(agents, "to_a+to_b+own", tools=[source("own")], add_handoff_messages=visible)
+    options = {"add_handoff_messages": visible, "parallel_tool_calls": True}
+    app = side.team(agents, "to_a+to_b+own", tools=[source("own")], **options)
     side.run(app, ask())
     assert [markers(side.calls[name][0]["messages"]) for name in "ab"] == [["#question"]] * 2
     seen = markers(side.calls["boss"][1]["messages"])
@@ -276,9 +266,9 @@ def test_parallel_calls_all_run_and_see_the_conversation(form, visible):
 @each_tools_form
 def test_a_task_is_all_that_the_worker_sees(form):
     side = Side(*form)
-    side.run(side.team([side.worker("a")], "to_a:task=#job", wrap=task_tool), ask())
+    side.run(side.team([side.worker("a")], "to_a:request=#job", wrap=task_tool), ask())
     assert outline(side.calls["a"][0]["messages"]) == [("human", None, "#job", [])]
-    assert side.calls["boss"][0]["tools"]["transfer_to_a"]["parameters"]["required"] == ["task"]
+    assert side.calls["boss"][0]["tools"]["transfer_to_a"]["parameters"]["required"] == ["request"]
     assert side.calls["boss"][1]["messages"][-1].text.startswith("#a_")
 
 

@@ -56,7 +56,7 @@ def test_without_a_module_or_a_source_file(header, style):
     agents, arguments = [side.worker("a")], scope["supervisor_arguments"]
     graph = scope["supervisor_graph_from"](agents, **options("to_a forward:from_agent=a")).compile()
     tools = create_agent(**arguments(agents, **options("_to_a forward:from_agent=a")))
-    tasks = options("r_to_a:task=#job forward:from_agent=a")
+    tasks = options("r_to_a:request=#job forward:from_agent=a")
     for app in (graph, tools, create_agent(**arguments(agents, wrap=scope["task_tool"], **tasks))):
         assert side.answer(app, ask(), {"configurable": {"tenant": "t"}}).startswith("#a_")
     assert seen == ["t"] * 12

@@ -99,7 +99,7 @@ def adder(name):
 @pytest.mark.parametrize("script", ["to_a to_b", "to_a+to_b"])
 def test_reducers_apply_once(form, script):
     side = Side(*form)
-    app = side.team([adder("a"), adder("b")], script, state_schema=Tally)
+    app = side.team([adder("a"), adder("b")], script, state_schema=Tally, parallel_tool_calls=True)
     result = side.run(app, ask(log=["start"], cost=2, facts={"a": 0}, recent=["r"]))
     assert keys(result) == {
         "owner": "b",

@@ -1,6 +1,7 @@
 """Generated combinations of options and call shapes parse, are stable, and behave the same."""
 
 import random
+import re
 import warnings
 from dataclasses import dataclass, field
 
@@ -37,6 +38,8 @@ OPTIONS = {
     "store": ["None", "MODE"],
 }
 AGENTS = ["[a, b]", "TEAM", "[a, *TEAM[1:]]", "[w for w in TEAM]", '[seen("a", a), seen("b", b)]']
+# The options that may become nothing, and take their comments along.
+REMOVED = re.compile(r"add_handoff|=None")
 SHAPES = [
     "app = CALL.compile(checkpointer=saver)",
     'app = CALL.compile(seen("saver", saver), name="company")',
@@ -129,7 +132,8 @@ def test_a_generated_call_is_migrated_faithfully(seed):
     new = files["scripts/app.py"]
     assert not plan.blockers
     assert "langgraph_supervisor" not in new
-    assert all(f"# note {n}" in new for n in range(old.count("# note")))
+    lasting = [line for line in old.splitlines() if not REMOVED.search(line)]
+    assert all(note in new for note in re.findall(r"# note \d+", "\n".join(lasting)))
     assert not migrated(files)[0].changes
     has_schema = "state_schema" in old
     assert run(new, has_schema) == run(old, has_schema)

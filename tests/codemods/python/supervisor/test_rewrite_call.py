@@ -29,6 +29,8 @@ def test_comments_stay_with_their_arguments():
                 "Lead."
             ),
             store=None,  # unused
+            # say so when a worker is done
+            add_handoff_back_messages=True,  # the default
             # the end
         ).compile(
             debug=True,  # for now
@@ -50,9 +52,10 @@ def test_comments_stay_with_their_arguments():
             middleware=[SupervisorMiddleware()],
             name="supervisor",
             debug=True,  # for now
-            # unused
+            # This never took effect: the supervisor library ignored it.
+            # store=None,  # unused
             # the end
-        )
+        ).with_config(recursion_limit=RECURSION_LIMIT)
         """
     )
 
@@ -60,18 +63,18 @@ def test_comments_stay_with_their_arguments():
 def test_the_text_inside_a_string_is_never_indented():
     prompt = '"""One.\n    Two.\nThree."""'
     code = f"app = create_supervisor(\n    agents,\n    model=llm,\n    prompt={prompt},\n)\n"
-    assert f"        system_prompt={prompt},\n" in rewritten(code, target="graph")
+    assert f"        system_prompt={prompt},\n" in rewritten(f"print({code[6:]})", target="graph")
 
 
 def test_an_argument_that_is_needed_twice_is_evaluated_once():
     new = rewritten("app = create_supervisor(hire(), model=llm)\n", target="graph")
-    assert new.startswith("agents = hire()\napp = supervisor_graph(\n")
+    assert new.startswith("agents = hire()\nsupervisor = create_agent(\n")
     assert new.count("hire()") == 1
 
 
 def test_an_ignored_argument_is_still_evaluated():
     new = rewritten("app = create_supervisor([a], model=llm, store=connect())\n")
-    assert new.startswith("connect()\napp = create_agent(\n")
+    assert "never took effect: the supervisor library ignored it.\nconnect()\napp = " in new
 
 
 def test_compile_in_the_next_statement_moves_into_the_call():
@@ -83,7 +86,7 @@ def test_compile_in_the_next_statement_moves_into_the_call():
         """
     )
     assert new.startswith("def build(saver):\n    return create_agent(\n")
-    assert new.endswith("        checkpointer=saver,\n    )\n")
+    assert "        checkpointer=saver,\n    ).with_config(" in new
 
 
 @pytest.mark.parametrize(
@@ -155,13 +158,13 @@ def test_a_mapping_that_changes_is_translated_at_run_time():
     )
     plan, files = migrated({"app.py": HEAD + code})
     assert "create_agent(**supervisor_arguments([a], **o)).builder" in files["app.py"]
-    assert codes_of(plan) == ["SM120"]
+    assert codes_of(plan) == ["SM120", "SM127", "SM128"]
 
 
 def test_a_graph_lists_its_workers_once():
     code = "app = create_supervisor([first,\n    second], model=llm)"
     new = rewritten(code, target="graph")
-    assert new.startswith("agents = [\n    first,\n    second,\n]\napp = supervisor_graph(")
+    assert new.startswith("agents = [\n    first,\n    second,\n]\nsupervisor = create_agent(")
     assert new.count("first") == 1
 
 
