@@ -25,9 +25,11 @@ GRACE_SECONDS = 2
 class ProbeEnded(Exception):
     """The process crashed or ran out of time."""
 
-    def __init__(self, why: str, where: str = "") -> None:
+    def __init__(self, why: str, place: Json | None = None) -> None:
         super().__init__(why)
-        self.where = where
+        self.place = place or {}
+        """What the probe said last of where the app was."""
+        self.where: str = self.place.get("where", "")
 
 
 class Probe:
@@ -50,7 +52,8 @@ class Probe:
         self.stopped: list[Stopped] = []
         self.ended: ProbeEnded | None = None
         self._settings = settings
-        self._stuck_at = ""
+        self._stuck: Json = {}
+        self._last_refusal: Json = {}
         self._timed_out = False
         self._live = live_env is not None
         self.launch = language.launch(side)
@@ -133,8 +136,9 @@ class Probe:
     def _handle(self, event: Json, listener: Listener | None) -> None:
         if event["type"] == "stopped":
             self.stopped.append(Stopped(self.name, event["what"], event.get("where", "")))
+            self._last_refusal = event
         elif event["type"] == "stuck":
-            self._stuck_at = event["where"]
+            self._stuck = event
         else:
             reply = listener(event) if listener else None
             if "ask" in event:
@@ -164,16 +168,15 @@ class Probe:
     def _why_ended(self, seconds: float) -> ProbeEnded:
         if self._timed_out:
             what = f"running for more than {seconds:g} seconds"
-            self.stopped.append(Stopped(self.name, what, self._stuck_at))
-            return ProbeEnded(f"it was stopped after {what}", self._stuck_at)
+            self.stopped.append(Stopped(self.name, what, self._stuck.get("where", "")))
+            return ProbeEnded(f"it was stopped after {what}", self._stuck)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(GRACE_SECONDS)
         with self._errors.open("rb") as errors:
             errors.seek(max(0, self._errors.stat().st_size - 2000))
             lines = errors.read().decode(errors="replace").strip().splitlines()
-        if self.stopped and not lines:
-            last = self.stopped[-1]
-            return ProbeEnded(f"migrate check stopped {last.what}", last.where)
+        if (last := self._last_refusal) and (last.get("ends") or not lines):
+            return ProbeEnded(f"migrate check stopped {last['what']}", last)
         said = f": {lines[-1][:300]}" if lines else ""
         return ProbeEnded(f"its process ended with status {self._process.returncode}{said}")
 

@@ -1,89 +1,153 @@
-"""Says which settings would mend a failure to load."""
+"""Says what would mend a failure to load, and which settings if any would."""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
-from equivalence.discovery.language import Entry
+from equivalence.discovery.distributions import distribution_of, provided_module
+from equivalence.discovery.language import Entry, Site
+from equivalence.discovery.python_imports import PRIVATE_NAMES
 from equivalence.probes.python.channel import Json
 from equivalence.probes.python.environment import dummy_value
 from equivalence.results import LoadFailure, SideName, Verdict
 
 MOVED_IN_VERSION_1 = re.compile(r"(module named|from) '(langchain|langgraph)[.']")
-MUST_BE_REAL = re.compile(r"langchain|langgraph|@langchain/|email.validator")
+# These may hold the app's model or its schemas.
+MUST_BE_REAL = re.compile(r"langchain|langgraph|@langchain/|email.validator|pydantic|zod")
 REFUSED = re.compile(
     r"migrate check stopped|Connection ?(Error|refused)|Connect\w*Error|Max retries", re.IGNORECASE
 )
+ABOUT_AN_IMPORT = re.compile(r"ImportError|ModuleNotFoundError|Error: Cannot find (module|package)")
+Remedy = tuple[str, tuple[str, ...]]
 
 
-def explain(side: SideName, entry: Entry, failure: Json, verdict: Verdict) -> LoadFailure:
-    advice, settings = _remedy(side, entry, failure, verdict)
+def explain(
+    side: SideName, entry: Entry, failure: Json, verdict: Verdict, missing: Sequence[str] = ()
+) -> LoadFailure:
+    """`missing` are all the modules that the app needs and that no installed package provides."""
+    is_new = verdict is Verdict.DIFFERENT
+    advice, settings = _for_new_side(failure) if is_new else _remedy(side, entry, failure, missing)
     where = failure.get("where") or entry.file
     return LoadFailure(side, str(entry), where, failure["why"], advice, settings, verdict)
 
 
-def never_built(file: str, line: int, tried: tuple[Entry, ...]) -> LoadFailure:
-    why = f"Running {', '.join(dict.fromkeys(map(str, tried)))} did not build this supervisor."
-    advice = "Name an expression that builds it, with the arguments that it needs."
-    settings = (_line("entry", [f"{file}:FUNCTION(ARGUMENTS)"]),)
-    return LoadFailure("old", file, f"{file}:{line}" if line else file, why, advice, settings)
+def never_built(site: Site, made_up: Mapping[Entry, Sequence[str]]) -> LoadFailure:
+    """`made_up` has the parameters for which each factory was given stand-ins."""
+    tried = ", ".join(dict.fromkeys(map(str, site.attempts)))
+    why = f"Running {tried} did not build this supervisor."
+    where = f"{site.file}:{site.lines[0]}" if site.lines else site.file
+    factory = next((one for one in reversed(site.attempts) if made_up.get(one)), None)
+    advice, settings = (
+        _with_arguments(factory, made_up[factory])
+        if factory
+        else ("The code takes a way past it. Choose the other way with `env` or `setup`.", ())
+    )
+    return LoadFailure("old", site.file, where, why, advice, settings)
 
 
-def _remedy(
-    side: SideName, entry: Entry, failure: Json, verdict: Verdict
-) -> tuple[str, tuple[str, ...]]:
-    why = failure["why"]
-    if MOVED_IN_VERSION_1.search(why):
-        flag = "--old-python" if side == "old" else "--python"
-        return f"The code needs another version of LangChain: give its interpreter with {flag}.", ()
-    if verdict is Verdict.DIFFERENT:
-        modules = failure.get("modules") or filter(None, [failure.get("module")])
-        install = "".join(f", or install {module}" for module in modules)
-        return f"The old app gets past this. Mend the new code{install}.", ()
-    if module := failure.get("module"):
-        return _missing(failure.get("modules") or [module])
+def setting(key: str, values: Iterable[str]) -> str:
+    return f"{key} = {json.dumps(list(values), ensure_ascii=False)}"
+
+
+def _for_new_side(failure: Json) -> Remedy:
+    if MOVED_IN_VERSION_1.search(failure["why"]) and not _lacks_package(failure):
+        return _another_langchain("new"), ()
+    install = (
+        f", or install {_package(failure['module'], failure)}" if _lacks_package(failure) else ""
+    )
+    return f"The old app gets past this. Mend the new code{install}.", ()
+
+
+def _remedy(side: SideName, entry: Entry, failure: Json, missing: Sequence[str]) -> Remedy:
+    why, culprit = failure["why"], failure.get("culprit")
+    if ABOUT_AN_IMPORT.match(why) and (remedy := _for_import(side, failure, missing)):
+        return remedy
     if "stopped after" in why:
-        advice = "Name an entry point that builds the graph and returns, or allow more time."
-        if entry.file.endswith((".py", ".ipynb")):
-            advice += " Packages without bytecode load slowly: uv needs --compile-bytecode."
-        return advice, (_line("entry", [f"{entry.file}:FUNCTION"]), "timeout = 300")
+        return _for_timeout(entry, failure)
     if REFUSED.search(why):
-        advice = (
-            "The app needs a service while it loads. Stub the module or function that calls it."
-        )
-        return advice, (_line("stub", [failure.get("culprit") or "MODULE:FUNCTION"]),)
-    if why.startswith("ImportError") and not failure.get("culprit"):
-        return "Mend the import, or install the versions that the app was written for.", ()
+        advice = "The app needs a service while it loads."
+        if not culprit:
+            return f"{advice} Make that call in a function, which `stub` can replace.", ()
+        return f"{advice} Stub {culprit}, which calls it.", (setting("stub", [culprit]),)
     if why.startswith("SyntaxError"):
         return "Mend the file, or give the interpreter that it was written for with --python.", ()
     if variable := failure.get("env"):
-        return f"Give {variable} a value that the app accepts.", (_variables([variable]),)
-    if entry.name and why.startswith(("TypeError", "AttributeError")):
-        advice = "Name an entry point with the arguments that it needs."
-        return advice, (
-            _line("entry", [f"{entry.file}:{entry.name.partition('(')[0]}(ARGUMENTS)"]),
+        advice = f"Give {variable} a value that the app accepts."
+        return advice, (_variables({variable: failure.get("env_value") or "VALUE"}),)
+    if failure.get("made_up") and why.startswith(("TypeError", "AttributeError")):
+        return _with_arguments(entry, failure["made_up"])
+    if refused := [name for name in entry.dummies if dummy_value(name) in why]:
+        advice = "The app reads these variables, and dummy values did not do. Give it better ones."
+        return advice, (_variables(dict.fromkeys(refused, "VALUE")),)
+    if culprit:
+        advice = f"Stub {culprit} if no model needs it, or prepare what it lacks in `setup`."
+        return advice, (setting("stub", [culprit]),)
+    return "Mend the app, or prepare what it lacks in `setup`, which is code that runs first.", ()
+
+
+def _for_import(side: SideName, failure: Json, missing: Sequence[str]) -> Remedy | None:
+    why, module = failure["why"], failure.get("module")
+    if module and not _is_public(failure):
+        advice = f"The project has no module {module}. It may be left out of git, or generated."
+        named = not module.startswith((".", "/"))
+        return advice, (setting("stub", [module]),) if named else ()
+    # Of `google.genai`, Python names only the first part that it lacks.
+    named_in_full = any(f"{one}.".startswith(f"{module}.") for one in missing)
+    lacked = [str(module)] if _lacks_package(failure) and not named_in_full else []
+    if MOVED_IN_VERSION_1.search(why) and not _lacks_package(failure):
+        return _another_langchain(side), ()
+    if modules := [*lacked, *missing]:
+        return _install(modules, failure)
+    if module or not failure.get("culprit"):
+        return "Mend the import, or install the versions that the app was written for.", ()
+    return None
+
+
+def _install(modules: Sequence[str], failure: Json) -> Remedy:
+    advice = f"Install {', '.join(dict.fromkeys(_package(one, failure) for one in modules))}"
+    if others := [module for module in modules if not MUST_BE_REAL.match(module)]:
+        return f"{advice}, or stub what no model needs.", (setting("stub", others),)
+    return f"{advice}.", ()
+
+
+def _for_timeout(entry: Entry, failure: Json) -> Remedy:
+    if failure.get("importing") or not failure.get("where"):
+        slow = " Packages without bytecode load slowly: uv needs --compile-bytecode."
+        return f"Allow more time.{slow * entry.file.endswith(('.py', '.ipynb'))}", (
+            "timeout = 300",
         )
     if culprit := failure.get("culprit"):
-        advice = f"Stub {culprit} if no model needs it, or prepare what it lacks in `setup`."
-        return advice, (_line("stub", [culprit]),)
-    if entry.dummies and any(dummy_value(name) in why for name in entry.dummies):
-        advice = "The app reads these variables, and dummy values did not do. Give it better ones."
-        return advice, (_variables(entry.dummies),)
-    return "Mend the app, or prepare what it lacks in code that runs first.", ('setup = "CODE"',)
+        return f"Stub {culprit}, which does not return.", (setting("stub", [culprit]),)
+    return "This code does not end. Have it run only when its file is the script.", ()
 
 
-def _missing(modules: list[str]) -> tuple[str, tuple[str, ...]]:
-    """A package of LangChain's may hold the app's model, which must be real."""
-    others = [module for module in modules if not MUST_BE_REAL.match(module)]
-    advice = f"Install {', '.join(modules)} for the app's interpreter"
-    if not others:
-        return f"{advice}.", ()
-    return f"{advice}, or stub what no model needs.", (_line("stub", others),)
+def _with_arguments(factory: Entry, parameters: Sequence[str]) -> Remedy:
+    call = f"{factory.name.partition('(')[0]}({', '.join(map(str.upper, parameters))})"
+    advice = f"Stand-ins for {', '.join(parameters)} did not do. Give the app's own values."
+    return advice, (setting("entry", [f"{factory.file}:{call}"]),)
 
 
-def _variables(names: Iterable[str]) -> str:
-    return "env = { " + ", ".join(f'{name} = "VALUE"' for name in names) + " }"
+def _another_langchain(side: SideName) -> str:
+    flag = "--old-python" if side == "old" else "--python"
+    return f"The code needs another version of LangChain: give its interpreter with {flag}."
 
 
-def _line(key: str, value: list[str]) -> str:
-    return f"{key} = {json.dumps(value, ensure_ascii=False)}"
+def _is_public(failure: Json) -> bool:
+    return not failure.get("own") and failure["module"].partition(".")[0] not in PRIVATE_NAMES
+
+
+def _lacks_package(failure: Json) -> bool:
+    """As against a module that the installed version of its package does not have."""
+    module = failure.get("module")
+    if not module or not _is_public(failure):
+        return False
+    return bool(failure.get("npm") or module == provided_module(module))
+
+
+def _package(module: str, failure: Json) -> str:
+    """Node's modules are named as their packages are."""
+    return module if failure.get("npm") else distribution_of(module)
+
+
+def _variables(values: dict[str, str]) -> str:
+    return "env = { " + ", ".join(f"{k} = {json.dumps(v)}" for k, v in values.items()) + " }"

@@ -1,6 +1,6 @@
 """What the engine needs to know about a language: where its supervisors are, and its probe."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -57,6 +57,9 @@ class Project(Protocol):
 
     def importers(self, file: str) -> list[str]:
         """The files that import `file`, directly or not, nearest first."""
+
+    def packages(self, files: Iterable[str]) -> list[str]:
+        """What these files, and the files that they import, need from outside the project."""
 
 
 @dataclass(frozen=True)

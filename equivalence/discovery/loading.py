@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import PurePosixPath
 
-from equivalence.discovery.advice import explain, never_built
+from equivalence.discovery.advice import explain, never_built, setting
 from equivalence.discovery.language import Entry, Site
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.teams import Graphs, team_of
@@ -47,7 +48,7 @@ class App:
         try:
             reply = self.probe.request({"type": "load", **asdict(entry)})
         except ProbeEnded as ended:
-            reply = {"failures": [{"where": ended.where, "why": str(ended), "fatal": True}]}
+            reply = {"failures": [{**ended.place, "why": str(ended), "fatal": True}]}
         if "fault" in reply:
             reply = {"failures": [{"why": reply["fault"], "fatal": True}]}
         self.failures[entry] = reply["failures"]
@@ -65,7 +66,8 @@ class App:
 
     def build(self, sites: Iterable[Site]) -> list[LoadFailure]:
         """Try each site's entry points in turn. Returns why some were not built."""
-        failures = []
+        failed: list[tuple[Site, tuple[Entry, Json] | None]] = []
+        working: list[str] = []
         for site in sites:
             count = len(self.graphs.with_teams())
             tried = self._try(site, count)
@@ -75,13 +77,31 @@ class App:
                     break
                 self._dummies += wanted
                 tried = self._try(site, count)
-            failure = self._first_failure(tried, self._is_built(site, count))
-            if failure:
-                failures.append(failure)
-            elif site.certain and not self._is_built(site, count):
-                line = site.lines[0] if site.lines else 0
-                failures.append(never_built(site.file, line, site.attempts))
-        return list({(failure.where, failure.why): failure for failure in failures}.values())
+            built = self._is_built(site, count)
+            if (first := self._first_failure(tried, built)) or (site.certain and not built):
+                failed.append((replace(site, attempts=tuple(tried)), first))
+            elif built:
+                working += [str(entry) for entry in tried if entry in self.failures][-1:]
+        missing = self._missing_packages([site for site, first in failed if first])
+        failures = [
+            explain(self.probe.name, *first, Verdict.UNCHECKED, missing)
+            if first
+            else never_built(site, self._made_up)
+            for site, first in failed
+        ]
+        distinct = {(one.where, one.why): _keeping(working, one) for one in failures}
+        return list(distinct.values())
+
+    def _missing_packages(self, sites: Sequence[Site]) -> list[str]:
+        """All at once, so that one round of installing is enough."""
+        if not sites or self.probe.ended:
+            return []
+        files = [entry.file for site in sites for entry in site.attempts]
+        needed = self.probe.language.project(self.probe.side.folder).packages(files)
+        with suppress(ProbeEnded):
+            reply = self.probe.request({"type": "missing", "modules": needed, "files": files})
+            return list(reply.get("modules", ()))
+        return []
 
     def subjects(self, files: set[str] | None) -> list[tuple[Subject, GraphInfo]]:
         """The top-level supervisors. Those not made by the library count only in `files`."""
@@ -142,12 +162,19 @@ class App:
         found = here or ([] if site.lines else teams[count_before:])
         return any(graph["compiled"] or not compiled for graph in found)
 
-    def _first_failure(self, entries: Iterable[Entry], built: bool) -> LoadFailure | None:
+    def _first_failure(self, entries: Iterable[Entry], built: bool) -> tuple[Entry, Json] | None:
         for entry in entries:
             for failure in self.failures.get(entry, ()):
                 if not built or failure.get("fatal"):
-                    return explain(self.probe.name, entry, failure, Verdict.UNCHECKED)
+                    return entry, {**failure, "made_up": self._made_up[entry]}
         return None
+
+
+def _keeping(working: Sequence[str], failure: LoadFailure) -> LoadFailure:
+    """`entry` ends the search for supervisors, so advice on it must name those that were found."""
+    if not working or not any(line.startswith("entry") for line in failure.settings):
+        return failure
+    return replace(failure, settings=(*failure.settings, setting("entry", dict.fromkeys(working))))
 
 
 def notes_on(loads: Sequence[Load], reported: Collection[str]) -> Iterator[str]:

@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from equivalence.discovery.distributions import provided_module
+from equivalence.discovery.python_imports import outside_imports
 from equivalence.discovery.sources import reached_from, source_files
 from equivalence.probes.python.notebook import read_source
 
@@ -24,12 +26,18 @@ class PythonProject:
     """Files are named by their path from the folder, with forward slashes."""
 
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         files = source_files(folder, SUFFIXES)
         self.sources = {file.relative_to(folder).as_posix(): _code(file) for file in files}
 
     def importers(self, file: str) -> list[str]:
         """The files that import `file`, directly or not, nearest first."""
         return reached_from(file, lambda name: self._imported_by[name])
+
+    def packages(self, files: Iterable[str]) -> list[str]:
+        imports = outside_imports(self._folder, files)
+        needed = (f"{module}.{name}" for module, name, is_optional in imports if not is_optional)
+        return sorted({provided_module(name.rstrip(".*")) for name in needed})
 
     @cached_property
     def _imported_by(self) -> dict[str, list[str]]:

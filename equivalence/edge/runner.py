@@ -117,7 +117,7 @@ class Runner:
             request = {"type": "import_module", "file": file}
             reply = self._living_probe().request(request, seconds=seconds)
         except ProbeEnded as ended:
-            return [{"where": ended.where, "why": str(ended)}]
+            return [{**ended.place, "why": str(ended)}]
         failures: list[Json] = reply.get("failures", [{"why": reply.get("fault")}])
         return failures
 

@@ -233,6 +233,20 @@ NEEDY = {
 }
 
 
+LEDGER = """
+import ledger_sdk.a
+from google.cloud import storage
+
+try:
+    import faster_ledger
+except ImportError:
+    pass
+
+def scan():
+    import cv2
+"""
+
+
 def test_a_failure_says_where_why_and_which_settings_mend_it(tmp_path):
     apps = {
         **NEEDY,
@@ -243,17 +257,26 @@ def test_a_failure_says_where_why_and_which_settings_mend_it(tmp_path):
         graph = create_supervisor([orders], model=init_chat_model("cohere:command")).compile()
         """),
     }
-    apps["packages"] |= {"desk.py": "import crm_sdk, billing", "billing.py": "import ledger_sdk.a"}
+    apps["packages"] |= {"desk.py": "import crm_sdk, billing", "billing.py": LEDGER}
+    apps["private"] = app("from credentials import KEY\ngraph = KEY and SUPERVISOR")
+    apps["working"] = app("graph = SUPERVISOR")
     result = load(tmp_path, in_folders(apps))
-    assert result.verdict is Verdict.UNCHECKED and not result.supervisors
+    assert result.verdict is Verdict.UNCHECKED and checked(result) == ["working/app.py"]
+    stubs = 'stub = ["crm_sdk", "cv2", "google.cloud.storage", "ledger_sdk"]'
     assert {one.where: (one.why.partition(":")[0], *one.settings) for one in result.failures} == {
-        "arguments/app.py:5": ("TypeError", 'entry = ["arguments/app.py:build(ARGUMENTS)"]'),
+        "arguments/app.py:5": (
+            "TypeError",
+            'entry = ["arguments/app.py:build(SIZE)"]',
+            'entry = ["working/app.py"]',
+        ),
         "function/app.py:5": ("FileNotFoundError", 'stub = ["app:house_rules"]'),
-        "packages/desk.py:1": ("ModuleNotFoundError", 'stub = ["crm_sdk", "ledger_sdk"]'),
-        "provider/app.py:6": ("ImportError",),
-        "variable/app.py:7": ("AssertionError", 'env = { SHOP_TIER = "VALUE" }'),
+        "packages/desk.py:1": ("ModuleNotFoundError", stubs),
+        "private/app.py:3": ("ModuleNotFoundError", 'stub = ["credentials"]'),
+        "provider/app.py:6": ("ImportError", stubs),
+        "variable/app.py:7": ("AssertionError", 'env = { SHOP_TIER = "gold" }'),
     }
-    assert any(one.advice.startswith("Install langchain_cohere") for one in result.failures)
+    advice = next(one.advice for one in result.failures if one.where.startswith("provider"))
+    assert advice.startswith("Install langchain-cohere, crm-sdk, opencv-python-headless, google-cl")
 
 
 def test_those_settings_mend_it(tmp_path):

@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +17,10 @@ SIGNS_OF_MIGRATION = re.compile(
     rb"(subagent|task|handoff)Tool|agentNode|[sS]upervisor(Graph|Arguments)|transfer_to_"
 )
 IMPORT = re.compile(rb"""\b(?:from|import|require)\s*\(?\s*["']((?:\.|[@~#]/)[^"'\n]*)["']""")
+PACKAGE = re.compile(
+    rb"""(?m)(?:^\s*(?:import(?!\s+type\b)|export(?!\s+type\b))\b(?:[^;"'`()]*\bfrom)?"""
+    rb"""|\b(?:import|require)\()\s*["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
+)
 ALIAS = re.compile(r"[@~#]/")
 TEST = re.compile(r"(^|/)(__tests__|__mocks__)/|\.(test|spec|d)\.\w+$")
 
@@ -55,6 +60,24 @@ class Project:
     def importers(self, file: str) -> list[str]:
         """The files that import `file`, directly or not, nearest first."""
         return reached_from(file, self._direct_importers)
+
+    def packages(self, files: Iterable[str], among: Iterable[str] | None = None) -> list[str]:
+        """What these files, and those `among` the files that they import, take from packages."""
+        starts = set(files)
+        candidates = self.sources if among is None else among
+        used = [name for name in candidates if starts.intersection([name, *self.importers(name)])]
+        found = {name.decode() for file in used for name in PACKAGE.findall(self.sources[file])}
+        # With `baseUrl` or `paths`, a file of the project is imported as a package is.
+        own = {part.partition(".")[0] for name in self.sources for part in name.split("/")}
+        folders = {self.folder / above for file in used for above in Path(file).parents}
+        configs = (config for folder in folders for config in folder.glob("[tj]sconfig*.json"))
+        aliases = b"".join(config.read_bytes() for config in configs if config.is_file())
+        return sorted(
+            name
+            for name in found - own - {"bun"}
+            if f'"{name.partition("/")[0]}/*"'.encode() not in aliases
+            and f'"{name}'.encode() not in aliases
+        )
 
     def _direct_importers(self, file: str) -> list[str]:
         own = _module(file)

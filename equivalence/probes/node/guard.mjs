@@ -27,8 +27,17 @@ const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 /** Set around a real model's call under `--live`, the one thing that may use the network. */
 export const inModelCall = new AsyncLocalStorage();
 
+/** The package that the app called, which `stub` could replace. One of LangChain's would take the agents with it. */
+export function culprit(trace = new Error().stack) {
+  const frames = String(trace).split("\n");
+  const own = frames.findIndex((frame) => where(frame));
+  const called = own < 0 ? frames : frames.slice(0, own);
+  const name = called.map((frame) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(frame)?.[1]).findLast(Boolean);
+  return /langchain|^(zod|tsx)$/.test(name) ? undefined : name;
+}
+
 function stop(what) {
-  send({ type: "stopped", what, where: where() });
+  send({ type: "stopped", what, where: where(), culprit: culprit(), ends: true });
   exit(3);
 }
 

@@ -1,26 +1,45 @@
 // Loads one entry point, and waits until the app has built what it is going to build.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import Module from "node:module";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { input } from "./channel.mjs";
+import { culprit } from "./guard.mjs";
 import { describeGraphs, hasTeam } from "./graphs.mjs";
 import { standInModel } from "./models.mjs";
+import { stubbedIn } from "./paths.mjs";
 import { app, where } from "./state.mjs";
+import { ALWAYS_STUBBED } from "./stubs.mjs";
 
 /** How long an app that keeps timers running may go without a new graph, with and without a supervisor so far. */
 const PATIENCE_MS = { withTeam: 1000, without: 5000 };
 const AsyncFunction = (async () => {}).constructor;
+const PACKAGE = /^(@[\w.-]+\/)?\w[\w.-]*/;
+let madeUp = [];
 let failures = [];
 let scriptsRun = 0;
 
 export function describeFailure(error, file = "") {
   const message = String(error?.message ?? error).replaceAll(`${app.folder}/`, "").split("\nRequire stack")[0];
-  const module = /Cannot find (?:package|module) '([^']+)'/.exec(message)?.[1];
-  const env = message.match(/\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b/g)?.find((name) => !(name in process.env));
   const why = `${error?.name ?? "Error"}: ${message}`;
-  return { where: where(error?.stack) || file, why, module, env: module ? undefined : env };
+  const failure = { where: where(error?.stack) || file, why };
+  const specifier = /Cannot find (?:package|module) '([^']+)'/.exec(message)?.[1];
+  if (specifier) {
+    const isPackage = PACKAGE.test(specifier) && !String(error.message).includes(`'${app.folder}/`);
+    return { ...failure, npm: true, own: !isPackage, module: isPackage ? PACKAGE.exec(specifier)[0] : specifier };
+  }
+  const named = message.match(/\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b/g) ?? [];
+  return { ...failure, env: named.find((name) => !(name in process.env)), culprit: culprit(error?.stack) };
+}
+
+export function missing({ modules, files }) {
+  const folders = files.flatMap((file) => Module._nodeModulePaths(dirname(join(app.folder, file))));
+  const isThere = (name) =>
+    Module.isBuiltin(name) ||
+    stubbedIn({ stubs: [...app.stubs, ...ALWAYS_STUBBED] }, name) === true ||
+    folders.some((folder) => existsSync(join(folder, name)));
+  return { modules: modules.filter((name) => !isThere(name)) };
 }
 
 /** The app gets an input that never arrives, and cannot end the probe. */
@@ -76,7 +95,9 @@ async function importEntry(file, main) {
 /** Arguments for a factory, guessed from the names of its required parameters. */
 function argumentsFor(factory) {
   const names = /^[^(=]*\(([^)]*)|^(?:async )?(\w+)/.exec(factory)?.slice(1).join("").split(",") ?? [];
-  return names.slice(0, factory.length).map((name) => {
+  const required = names.slice(0, factory.length);
+  madeUp = required.map((name) => (/^\s*\w+\s*$/.test(name) ? name.trim() : "options"));
+  return required.map((name) => {
     if (/^\s*(llm|\w*model)\s*$/i.test(name)) return standInModel();
     if (/^\s*\w*tools\s*$/i.test(name)) return [];
     return /config|options|\{/i.test(name) ? { configurable: {} } : undefined;
@@ -93,11 +114,12 @@ async function evaluate(expression, exports) {
 
 export async function importModule({ file, name, main }) {
   failures = [];
+  madeUp = [];
   await settle(async () => {
     const exports = await importEntry(file, main);
     if (name) await evaluate(name, exports);
   }, file);
-  return { failures };
+  return { failures, made_up: madeUp };
 }
 
 export const load = async (entry) => ({ ...(await importModule(entry)), graphs: describeGraphs() });

@@ -1,7 +1,7 @@
 // The Node probe. It loads an app and runs its graphs; the parent process plays the models and tools.
 import { serve } from "./channel.mjs";
 import { contain } from "./guard.mjs";
-import { importModule, load, runSetup, takeOverProcess } from "./loading.mjs";
+import { importModule, load, missing, runSetup, takeOverProcess } from "./loading.mjs";
 import { interceptModules, registerTypeScript } from "./modules.mjs";
 import { run } from "./running.mjs";
 import { app } from "./state.mjs";
@@ -18,4 +18,4 @@ async function start(request) {
   return runSetup(request.setup);
 }
 
-serve({ start, load, import_module: importModule, run });
+serve({ start, load, import_module: importModule, missing, run });

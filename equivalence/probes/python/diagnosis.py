@@ -1,18 +1,15 @@
 """Works out from an error during loading what the app lacks."""
 
-import ast
+import linecache
 import os
 import re
 import sys
 import traceback
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection
 from importlib.util import find_spec
-from pathlib import Path
 from types import FrameType
 
 from .channel import Json
-from .notebook import read_source
 from .place import AppFolder
 
 VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
@@ -21,22 +18,35 @@ FRAMEWORK = re.compile(r"langchain|langgraph|langsmith|pydantic|_supervisor_migr
 BUILDS_AGENTS = re.compile(r"^create_\w*(agent|supervisor)$|^StateGraph$")
 
 
-def diagnose(error: BaseException, app: AppFolder, entry: Path | None, unset: set[str]) -> Json:
+def diagnose(error: BaseException, app: AppFolder, unset: set[str]) -> Json:
     """`unset` are the variables that the app has asked for in vain."""
     text = " ".join(str(error).replace(app.path, ".").split())
     failure = {"where": app.origin_of(error), "why": f"{type(error).__name__}: {text[:400]}"}
     if module := _missing_module(error):
-        others = _missing_imports(entry, app) if entry else ()
-        return {**failure, "module": module, "modules": list(dict.fromkeys([module, *others]))}
+        package = vars(sys.modules.get(module.partition(".")[0], sys))
+        return {
+            **failure,
+            "module": module,
+            "own": any(map(app.holds, package.get("__path__", ()))),
+        }
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     named = [*_required_settings(error, frames), *VARIABLE.findall(text)]
     wanted = [name for name in named if name not in os.environ] or sorted(unset - {*os.environ})
+    refused = next((name for name in named if name in os.environ), None)
     return {
         **failure,
         "unset": [] if isinstance(error, ImportError | SyntaxError | NameError) else wanted,
-        "env": next((name for name in named if name in os.environ), None),
-        "culprit": _culprit(frames, app),
+        "env": refused,
+        "env_value": refused and _value_wanted(refused, frames, app),
+        "culprit": culprit(frames, app),
     }
+
+
+def is_missing(module: str) -> bool:
+    try:
+        return module not in sys.modules and find_spec(module) is None
+    except Exception as error:  # From the packages on the way to it.
+        return isinstance(error, ModuleNotFoundError)
 
 
 def _missing_module(error: BaseException) -> str | None:
@@ -48,28 +58,13 @@ def _missing_module(error: BaseException) -> str | None:
     return cause.name
 
 
-def _missing_imports(entry: Path, app: AppFolder) -> Iterator[str]:
-    """The other packages that loading would stumble on, so that one round of advice is enough."""
-    files = [entry]
-    for file in files:
-        for name, level in _imports(file):
-            homes = [file.parents[level - 1]] if level else map(Path, filter(app.holds, sys.path))
-            parts = name.split(".")
-            paths = [h.joinpath(*parts[: n + 1]) for h in homes for n in range(len(parts))]
-            sources = (s for path in paths for s in (path / "__init__.py", Path(f"{path}.py")))
-            files += [source for source in sources if source not in files and source.is_file()]
-            if not level and parts[0] not in sys.modules and find_spec(parts[0]) is None:
-                yield parts[0]
-
-
-def _imports(file: Path) -> Iterator[tuple[str, int]]:
-    with suppress(SyntaxError, ValueError, OSError):
-        for node in ast.parse(read_source(str(file))).body:
-            if isinstance(node, ast.Import):
-                yield from ((alias.name, 0) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                prefix = f"{node.module}." if node.module else ""
-                yield from ((prefix + alias.name, node.level) for alias in node.names)
+def _value_wanted(variable: str, frames: Collection[FrameType], app: AppFolder) -> str | None:
+    """The first text that the failing code compares the variable with."""
+    files = filter(app.holds, (frame.f_code.co_filename for frame in frames))
+    source = "".join(line for file in files for line in linecache.getlines(file))
+    compared = rf"{variable}\b[^\n]*?(?:[=!]=|\bin)\s*[(\[{{]?\s*[\"']([^\"'\n]+)"
+    found = re.search(compared, source, re.IGNORECASE)
+    return found[1] if found else None
 
 
 def _required_settings(error: BaseException, frames: Collection[FrameType]) -> list[str]:
@@ -84,7 +79,7 @@ def _required_settings(error: BaseException, frames: Collection[FrameType]) -> l
     return names if config.get("case_sensitive") else [name.upper() for name in names]
 
 
-def _culprit(frames: list[FrameType], app: AppFolder) -> str | None:
+def culprit(frames: list[FrameType], app: AppFolder) -> str | None:
     """The least that `stub` would have to replace: what the app called, or its own function."""
     own = [index for index, frame in enumerate(frames) if app.holds(frame.f_code.co_filename)]
     if not own:

@@ -1,11 +1,14 @@
 """Ends an app that never ends by itself."""
 
+import linecache
 import os
 import signal
 import sys
+import traceback
 from types import FrameType
 
-from .channel import Channel
+from .channel import Channel, Json
+from .diagnosis import culprit
 from .place import AppFolder
 
 
@@ -13,9 +16,19 @@ def name_place_when_ended(app: AppFolder, channel: Channel) -> None:
     """The parent sends SIGTERM when time is up; tell it where the app is stuck."""
 
     def report(number: int, frame: FrameType | None) -> None:
-        places = [app.caller(top) for top in sys._current_frames().values()]
-        where = next((f"{file}:{line}" for file, line in places if file), "")
-        channel.send({"type": "stuck", "where": where})
+        tops = (top for top in (frame, *sys._current_frames().values()) if top)
+        top = next((top for top in tops if app.caller(top)[0]), None)
+        channel.send({"type": "stuck", **(_place(top, app) if top else {})})
         os._exit(1)
 
     signal.signal(signal.SIGTERM, report)
+
+
+def _place(top: FrameType, app: AppFolder) -> Json:
+    file, line = app.caller(top)
+    statement = linecache.getline(os.path.join(app.path, file), line).lstrip()
+    return {
+        "where": f"{file}:{line}",
+        "importing": statement.startswith(("import ", "from ")),
+        "culprit": culprit([frame for frame, _ in traceback.walk_stack(top)][::-1], app),
+    }

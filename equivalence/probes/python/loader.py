@@ -48,7 +48,6 @@ class Loader:
         self._app, self._paths, self._functions, self.loop = app, paths, functions, loop
         self._guard = guard
         self._unset = supply_dummies(app)
-        self._entry: Path | None = None
         self._setup = ""
         self._factories = Factories(loop)
         self.made_up = self._factories.made_up
@@ -66,12 +65,12 @@ class Loader:
         exec(compile(code, "<setup>", "exec"), {"__name__": "setup"})
 
     def load(self, entry: str, name: str, main: bool, dummies: Sequence[str]) -> list[Json]:
-        self._failures, self._cut_short, self._entry = [], False, None
+        self._failures, self._cut_short = [], False
         self.made_up.clear()
         with self._noting_failures():
-            self._entry = self._file(entry)
-            self._supply(dummies, self._entry)
-            module = self._module(self._entry, main)
+            file = self._file(entry)
+            self._supply(dummies, file)
+            module = self._module(file, main)
             if name:
                 self._cut_short = False
                 self._factories.build(name, vars(module))
@@ -202,7 +201,7 @@ class Loader:
         except Exception as error:
             if self._guard.refusals == refusals:
                 raise
-            failure = diagnose(error, self._app, self._entry, set())
+            failure = diagnose(error, self._app, set())
             self._failures.append({**failure, "passed_over": True})
             scope.update({name: stub_for(name) for name in names})
 
@@ -214,7 +213,7 @@ class Loader:
             ended = _was_stopped(error) or (isinstance(error, SystemExit) and not error.code)
             # After a statement that did not finish, the names it would have set are missing.
             if not ended and not (self._cut_short and isinstance(error, NameError)):
-                self._failures.append(diagnose(error, self._app, self._entry, set(self._unset)))
+                self._failures.append(diagnose(error, self._app, set(self._unset)))
             self._cut_short = True
         finally:
             asyncio.set_event_loop(self.loop)  # The app's `asyncio.run` leaves none.

@@ -7,6 +7,7 @@ from typing import Any
 
 from .channel import Channel, Json
 from .describe import Describer
+from .diagnosis import is_missing
 from .functions import Functions
 from .graphs import follow_graphs
 from .guard import Guard
@@ -70,6 +71,9 @@ class Session:
 
     def import_module(self, request: Json) -> Json:
         return {"failures": self._loader.load(request["file"], "", False, ())}
+
+    def missing(self, request: Json) -> Json:
+        return {"modules": list(filter(is_missing, request["modules"]))}
 
     def script(self, request: Json) -> Json:
         return {"status": self.own_code.run_script(request)}

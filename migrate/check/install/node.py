@@ -24,10 +24,6 @@ _INPUTS = re.compile(
     r"|\.yarn/plugins/.*)$|\.(patch|tgz)$"
 )
 _MAY_HOLD_TOKENS = (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml")
-_PACKAGE = re.compile(
-    rb"""(?m)(?:^\s*(?:import(?!\s+type\b)|export(?!\s+type\b))\b(?:[^;"'`()]*\bfrom)?"""
-    rb"""|\b(?:import|require)\()\s*["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
-)
 _BUILT_IN = "require('module').builtinModules.join('\\n')"
 
 
@@ -105,24 +101,13 @@ def _imported(recipe: NodeRecipe) -> list[str]:
     """The packages that the supervisors' files import, with the files on the way to them."""
     project = Project(recipe.folder)
     files = {*recipe.files, *(user for file in recipe.files for user in project.importers(file))}
+    built_in = run_program(["node", "--print", _BUILT_IN], recipe.folder)[1]
     inside = [name for name in project.sources if recipe.package_of(name) == recipe.package]
-    used = [name for name in inside if name in files or files.intersection(project.importers(name))]
-    found = {m.decode() for name in used for m in _PACKAGE.findall(project.sources[name])}
-    found -= {
-        *run_program(["node", "--print", _BUILT_IN], recipe.folder)[1],
-        "bun",
-    }
-    # With `baseUrl` or `paths`, a file of the project is imported as a package is.
-    own = {part.partition(".")[0] for name in project.sources for part in name.split("/")}
-    configs = (recipe.folder / above for above in folders_above(recipe.manifest))
-    aliases = b"".join(file.read_bytes() for f in configs for file in f.glob("[tj]sconfig*.json"))
-    return sorted(
+    return [
         name
-        for name in found - own
-        if f'"{name.partition("/")[0]}/*"'.encode() not in aliases
-        and f'"{name}'.encode() not in aliases
-        and (recipe.may_add is None or name in recipe.may_add)
-    )
+        for name in project.packages(files, among=inside)
+        if name not in built_in and (recipe.may_add is None or name in recipe.may_add)
+    ]
 
 
 def _has(app: Path, package: str, name: str) -> bool:
