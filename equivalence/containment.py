@@ -6,6 +6,7 @@ import re
 import shutil
 import site
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 from equivalence.probes.python.environment import ADDRESS, SECRET, dummy_value
@@ -34,13 +35,16 @@ DUMMIES = {
 TRACING_OFF = dict.fromkeys(
     ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2"), "false"
 )
-NOT_FROM_TEMPLATES = ("LANGCHAIN_", "LANGSMITH_", "PYTHON", "NODE_", "LD_")
+NOT_MADE_UP = ("LANGCHAIN_", "LANGSMITH_", "PYTHON", "NODE_", "LD_")
 ASSIGNMENT = re.compile(r"^(?:export +)?([A-Za-z_]\w*) *= *(.*?)(?: +#.*)?\s*$", re.MULTILINE)
 
 
-def environment(folder: Path, scratch: Path, given: dict[str, str]) -> dict[str, str]:
+def environment(
+    folder: Path, scratch: Path, given: dict[str, str], required: Iterable[str]
+) -> dict[str, str]:
     """Nothing of the user's reaches the app, except the values `given` in the settings."""
     return {
+        **{name: dummy_value(name) for name in required if not name.startswith(NOT_MADE_UP)},
         **_from_templates(folder),
         **DUMMIES,
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
@@ -82,6 +86,6 @@ def _from_templates(folder: Path) -> dict[str, str]:
             for variable, value in ASSIGNMENT.findall(text.replace("\0", "")):
                 given = value.strip("\"'")
                 needed = given or SECRET.search(variable) or ADDRESS.search(variable)
-                if needed and not variable.startswith(NOT_FROM_TEMPLATES):
+                if needed and not variable.startswith(NOT_MADE_UP):
                     values[variable] = given or dummy_value(variable)
     return values

@@ -62,7 +62,7 @@ class Probe:
             self.scratch = scratch = Path(stack.enter_context(folder))
             self._errors = scratch / "stderr"
             if live_env is None:
-                env = environment(side.folder, scratch, dict(settings.env))
+                env = environment(side.folder, scratch, dict(settings.env), self.launch.required)
             else:
                 env = {**live_env, **for_any_probe(scratch)}
             self.env = {**env, **self.launch.env}
@@ -175,7 +175,7 @@ class Probe:
         with self._errors.open("rb") as errors:
             errors.seek(max(0, self._errors.stat().st_size - 2000))
             lines = errors.read().decode(errors="replace").strip().splitlines()
-        if (last := self._last_refusal) and (last.get("ends") or not lines):
+        if (last := self._last_refusal) and last.get("ends", not lines):
             return ProbeEnded(f"migrate check stopped {last['what']}", last)
         said = f": {lines[-1][:300]}" if lines else ""
         return ProbeEnded(f"its process ended with status {self._process.returncode}{said}")

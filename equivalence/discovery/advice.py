@@ -96,17 +96,19 @@ def _for_import(side: SideName, failure: Json, missing: Sequence[str]) -> Remedy
     lacked = [str(module)] if _lacks_package(failure) and not named_in_full else []
     if MOVED_IN_VERSION_1.search(why) and not _lacks_package(failure):
         return _another_langchain(side), ()
-    if modules := [*lacked, *missing]:
-        return _install(modules, failure)
+    # What else is missing is worth naming, but may not be why this failed.
+    if _lacks_package(failure) or any(f"'{one.partition('.')[0]}'" in why for one in missing):
+        return _install([*lacked, *missing], failure)
     if module or not failure.get("culprit"):
-        return "Mend the import, or install the versions that the app was written for.", ()
+        also = f" {_install(missing, failure)[0]}" if missing else ""
+        return f"Mend the import, or install the versions that the app was written for.{also}", ()
     return None
 
 
 def _install(modules: Sequence[str], failure: Json) -> Remedy:
     advice = f"Install {', '.join(dict.fromkeys(_package(one, failure) for one in modules))}"
     if others := [module for module in modules if not MUST_BE_REAL.match(module)]:
-        return f"{advice}, or stub what no model needs.", (setting("stub", others),)
+        return f"{advice}, or stub what no model needs.", (setting("stub", dict.fromkeys(others)),)
     return f"{advice}.", ()
 
 

@@ -48,6 +48,8 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=dict)
     script: Sequence[str] = ()
     """Runs the file that follows on scripted models. Empty where the probe forks to do that."""
+    required: Sequence[str] = ()
+    """Variables that the app insists on. Each gets a dummy value, unless it has one."""
 
 
 class Project(Protocol):

@@ -62,14 +62,12 @@ def _code(file: Path) -> bytes:
 
 
 def _modules(source: str, importer: str) -> Iterator[str]:
-    """As paths without an ending, with the packages on the way to each."""
+    """As paths without an ending. A name that is imported from a package may be a module."""
     for package, listed, named in IMPORT.findall(source):
-        for name in IMPORTED_NAME.findall(listed.replace("\\\n", " ")) or [named]:
-            parts = [part for part in f"{package}.{name}".split(".") if part]
-            dots = len(package) - len(package.lstrip("."))
-            start = posixpath.join(importer, *[".."] * dots) if dots else ""
-            for length in range(1, len(parts) + 1):
-                yield posixpath.normpath(posixpath.join(start, *parts[:length]))
+        dots = len(package) - len(package.lstrip("."))
+        start = posixpath.join(importer, *[".."] * dots) if dots else ""
+        for name in ["", *IMPORTED_NAME.findall(listed.replace("\\\n", " ")), named]:
+            yield posixpath.normpath(posixpath.join(start, *f"{package}.{name}".split(".")))
 
 
 def _nearest(files: list[str], importer: str) -> list[str]:

@@ -42,7 +42,9 @@ def launch(side: Side) -> Launch:
         env["TSX_TSCONFIG_PATH"] = str(tsconfig)
     if tsx:
         env["MIGRATE_CHECK_TSX"] = str(tsx)
-    return Launch([node, str(PROBE)], env, [node, "--import", OWN_CODE])
+    return Launch(
+        [node, str(PROBE)], env, [node, "--import", OWN_CODE], project.required_variables()
+    )
 
 
 def _node() -> str:

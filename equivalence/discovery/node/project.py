@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from equivalence.discovery.sources import reached_from, source_files
+from equivalence.probes.python.environment import SECRET, SWITCH
 
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 SUFFIXES = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
@@ -20,6 +21,15 @@ IMPORT = re.compile(rb"""\b(?:from|import|require)\s*\(?\s*["']((?:\.|[@~#]/)[^"
 PACKAGE = re.compile(
     rb"""(?m)(?:^\s*(?:import(?!\s+type\b)|export(?!\s+type\b))\b(?:[^;"'`()]*\bfrom)?"""
     rb"""|\b(?:import|require)\()\s*["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
+)
+VARIABLE = r"""process\.env(?:\.|\[["'])(?P<name>[A-Z][A-Z0-9_]+)\b(?:["']\])?"""
+GIVES_UP = r"[^{}]{0,200}\{?[^{}]{0,300}\b(?:throw|process\.exit)\b"
+WITHOUT_DEFAULT = re.compile(rf"{VARIABLE}(?!\s*(?:\|\||\?\?))")
+INSISTED_ON = (
+    re.compile(rf"{VARIABLE}!(?!=)"),
+    re.compile(rf"!{VARIABLE}(?={GIVES_UP})"),
+    re.compile(rf"\b(\w+) = {VARIABLE}(?=;?\n(?s:.){{0,500}}?!\1\b{GIVES_UP})"),
+    re.compile(r"\b(?P<name>[A-Z][A-Z0-9_]+): z\.(?!.*(?:optional|default|enum|nullish))"),
 )
 ALIAS = re.compile(r"[@~#]/")
 TEST = re.compile(r"(^|/)(__tests__|__mocks__)/|\.(test|spec|d)\.\w+$")
@@ -78,6 +88,15 @@ class Project:
             if f'"{name.partition("/")[0]}/*"'.encode() not in aliases
             and f'"{name}'.encode() not in aliases
         )
+
+    def required_variables(self) -> list[str]:
+        """Node runs a module only once, so these cannot be learnt from its failures."""
+        names: set[str] = set()
+        for source in (data for data in self.sources.values() if b"process.env" in data):
+            text = source.decode(errors="replace")
+            names.update(filter(SECRET.search, WITHOUT_DEFAULT.findall(text)))
+            names.update(found["name"] for kind in INSISTED_ON for found in kind.finditer(text))
+        return sorted(name for name in names if not SWITCH.search(name))
 
     def _direct_importers(self, file: str) -> list[str]:
         own = _module(file)

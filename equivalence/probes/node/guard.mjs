@@ -1,4 +1,4 @@
-// Containment. It ends the process instead of throwing, since clients catch errors and retry for minutes.
+// Containment: refuses network use, new processes, .env files and writes outside the scratch folders.
 import { AsyncLocalStorage } from "node:async_hooks";
 import childProcess from "node:child_process";
 import dgram from "node:dgram";
@@ -11,7 +11,7 @@ import { fileURLToPath } from "node:url";
 import workerThreads from "node:worker_threads";
 import { exit, send } from "./channel.mjs";
 import { isInside } from "./paths.mjs";
-import { app, where } from "./state.mjs";
+import { app, currentStack, where } from "./state.mjs";
 
 /** The positions of the paths that each function changes. */
 const WRITERS = {
@@ -22,6 +22,7 @@ const WRITERS = {
 const READERS = ["copyFile", "cp", "open", "openAsBlob", "readFile"];
 const WRITE_FLAGS = fs.constants.O_WRONLY | fs.constants.O_RDWR | fs.constants.O_CREAT | fs.constants.O_TRUNC;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1?\]?|0\.0\.0\.0)$/;
+export const REFUSAL = "migrate check stopped";
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 
 /** Set around a real model's call under `--live`, the one thing that may use the network. */
@@ -36,19 +37,37 @@ export function culprit(trace = new Error().stack) {
   return /langchain|^(zod|tsx)$/.test(name) ? undefined : name;
 }
 
+/** An app may do without a service. But inside a graph, clients catch errors and retry for minutes. */
 function stop(what) {
-  send({ type: "stopped", what, where: where(), culprit: culprit(), ends: true });
-  exit(3);
+  const ends = currentStack().length > 0;
+  send({ type: "stopped", what, where: where(), culprit: culprit(), ends });
+  if (ends) exit(3);
+  // LangChain does not retry an error of this name.
+  throw Object.assign(new Error(`${REFUSAL} ${what}`), { name: "AbortError", code: "ECONNREFUSED" });
 }
 
-function before(owner, name, check) {
+/** `fail` turns a refusal into what the function's callers expect of a failure. */
+function before(owner, name, check, fail) {
   const original = owner[name];
   if (typeof original !== "function") return;
   const guarded = function (...args) {
-    check(...args);
+    try {
+      check(...args);
+    } catch (error) {
+      if (fail) return fail.call(this, error);
+      throw error;
+    }
     return original.apply(this, args);
   };
   owner[name] = Object.defineProperties(guarded, Object.getOwnPropertyDescriptors(original));
+}
+
+const rejected = (error) => Promise.reject(error);
+
+function failToConnect(error) {
+  this.connecting = true;
+  setImmediate(() => this.destroy(error));
+  return this;
 }
 
 function guardNetwork({ command, own_loopback: ownLoopback }) {
@@ -61,7 +80,7 @@ function guardNetwork({ command, own_loopback: ownLoopback }) {
     const file = path || (Number.isNaN(Number(port)) && port);
     if (file ? command && isInside(destination(resolve(file)), app.scratch) : isOwn(name)) return;
     stopOutsideModels(`a connection to ${file || `${name}:${port}`}`);
-  });
+  }, failToConnect);
   // fetch connects later, when the app's frame is no longer on the stack.
   before(globalThis, "fetch", (target) => {
     const address = String(target?.url ?? target);
@@ -69,7 +88,7 @@ function guardNetwork({ command, own_loopback: ownLoopback }) {
     const { hostname, port, protocol } = new URL(address);
     if (isOwn(hostname)) return;
     stopOutsideModels(`a connection to ${hostname}:${port || (protocol === "https:" ? 443 : 80)}`);
-  });
+  }, rejected);
   for (const name of ["bind", "connect", "send"]) before(dgram.Socket.prototype, name, () => stop("a UDP socket"));
   for (const owner of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {
     for (const name of Object.getOwnPropertyNames(owner).filter((key) => /^(lookup|resolve|reverse)/.test(key))) {
@@ -133,7 +152,7 @@ function guardFiles() {
   const each = (name, check) => {
     before(fs, name, check);
     before(fs, `${name}Sync`, check);
-    before(fs.promises, name, check);
+    before(fs.promises, name, check, rejected);
   };
   for (const [name, positions] of Object.entries(WRITERS)) {
     each(name, (...args) => positions.forEach((position) => checkWrite(args[position])));

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { input } from "./channel.mjs";
-import { culprit } from "./guard.mjs";
+import { culprit, REFUSAL } from "./guard.mjs";
 import { describeGraphs, hasTeam } from "./graphs.mjs";
 import { standInModel } from "./models.mjs";
 import { stubbedIn } from "./paths.mjs";
@@ -51,7 +51,11 @@ export function takeOverProcess() {
     throw new Error(`the app called process.exit(${status})`);
   };
   for (const event of ["uncaughtException", "unhandledRejection"]) {
-    process.on(event, (error) => failures.push(describeFailure(error)));
+    process.on(event, (error) => {
+      // A client that connects in the background holds nothing up.
+      const passedOver = String(error?.message).includes(REFUSAL) || undefined;
+      failures.push({ ...describeFailure(error), passed_over: passedOver });
+    });
   }
 }
 

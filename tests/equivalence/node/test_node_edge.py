@@ -1,6 +1,8 @@
 """A TypeScript app's own scripts, commands and modules are run on both sides."""
 
-from equivalence import Settings, compare_folders
+import socket
+
+from equivalence import Settings, compare_folders, record
 from tests.equivalence.kit import only
 
 TEAM = """
@@ -64,3 +66,33 @@ def test_a_chat_loop_a_test_suite_and_an_import_each_show_a_loss(make_side):
     (failure,) = result.failures
     assert failure.entry == "drawing.ts" and "'workflow'" in failure.why
     assert [one.names for one in result.not_checked if one.kind == "readers"] == [("routes.ts:2",)]
+
+
+NEEDY = """
+import net from "node:net";
+
+const region = process.env.SHOP_REGION;
+if (!region || !process.env.SHOP_TOKEN) throw new Error("Not configured.");
+if (process.env.SHOP_CACHE_URL) throw new Error("This one is optional, and must stay unset.");
+net.connect(PORT, "127.0.0.1").write("PING");
+await fetch("http://127.0.0.1:PORT/prompt").catch(() => "the built-in prompt");
+"""
+
+
+def test_an_app_loads_without_its_services_and_lists_all_that_it_lacks(make_side):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        files = {
+            "desk/graph.ts": NEEDY.replace("PORT", str(port)) + OLD,
+            "shop/graph.ts": f'import "@crm/sdk/client";\nimport "./books.js";\n{OLD}',
+            "shop/books.ts": 'import "path";\nexport const open = () => import("ledger_sdk");',
+        }
+        with only("sales alone"):
+            result = record(make_side(files))[1]
+    assert [(one.label, one.verdict.value) for one in result.supervisors] == [
+        ("desk/graph.ts", "equivalent")
+    ]
+    assert {one.what for one in result.stopped} == {f"a connection to 127.0.0.1:{port}"}
+    (failure,) = result.failures
+    assert failure.advice == "Install @crm/sdk, ledger_sdk, or stub what no model needs."
+    assert failure.settings == ('stub = ["@crm/sdk", "ledger_sdk"]',)

@@ -39,7 +39,7 @@ def test_a_connection_never_arrives(attempt, code):
         with pytest.raises(BlockingIOError):
             server.accept()
     what = f"a connection to 127.0.0.1:{port}"
-    assert event == {"type": "stopped", "what": what, "where": "main.mjs:2"}
+    assert event == {"type": "stopped", "what": what, "where": "main.mjs:2", "ends": False}
 
 
 @pytest.mark.parametrize(
@@ -67,5 +67,5 @@ def test_the_users_files_are_out_of_reach(attempt, tmp_path, code, what):
 
 def test_an_app_may_write_in_its_copy_and_believe_that_it_listens(attempt, tmp_path):
     code = 'http.createServer().listen(0, "127.0.0.1", () => writeFileSync("log", "listening"))'
-    assert attempt(code) == {"type": "done", "failures": [], "graphs": []}
+    assert attempt(code) == {"type": "done", "failures": [], "made_up": [], "graphs": []}
     assert (tmp_path / "copy" / "log").read_text() == "listening"
