@@ -149,21 +149,21 @@ def _empty_report(app: App, old: Source, new: Source | None) -> Report:
 
 def _explained(report: Report, request: Request, app: App, sides: Sides, old: Side) -> Report:
     """Add what only the source can tell."""
-    differs = report.verdict is Verdict.DIFFERENT
+    assert isinstance(sides.old, Version) and report.new
+    shared = report.old.python == report.new.python and not request.install
+    may_need_two = shared and report.verdict is Verdict.DIFFERENT
     by_entry = bool(app.settings.engine.entry) and not report.result.failures
-    if not (request.for_review or differs or by_entry):
+    if not (request.for_review or may_need_two or by_entry):
         return report
     # This imports the codemods, which a plain pass is quicker without.
     from migrate.check.review import changes_between, passed_over, plan_for
 
-    assert isinstance(sides.old, Version) and report.new
     plan = plan_for(app, old.folder) if by_entry or sides.findings is None else None
     findings = plan.findings if plan and sides.findings is None else report.findings
     result, notes = report.result, report.notes
     if plan and by_entry:
         result = replace(result, not_checked=(*result.not_checked, *passed_over(plan, result)))
-    shared = report.old.python == report.new.python and not request.install
-    if differs and shared and any(finding.code is PINS_LIFTED for finding in findings):
+    if may_need_two and any(finding.code is PINS_LIFTED for finding in findings):
         notes = (*notes, ONE_INTERPRETER)
     changes = changes_between(sides.old, sides.new) if request.for_review else ()
     return replace(report, result=result, notes=notes, changes=changes, findings=findings)
