@@ -111,6 +111,7 @@ def derive(team: Team) -> Iterator[Scenario]:
         yield Scenario("state keys that hold objects", visits, optional=True, writes="objects")
     if team.host_keys is not None:
         yield Scenario("from the outer graph", (Turn(routes[:1]),), optional=True, hosted=True)
+    yield from _easily_lost(routes)
 
 
 def growth(team: Team) -> Iterator[Scenario]:

@@ -14,7 +14,7 @@ from equivalence import record as record_side
 from tests.equivalence.by_hand import AFTER, BEFORE
 from tests.equivalence.kit import Variant, differences, only, write
 
-SAMPLE = Path(__file__).parent / "samples" / "baseline-1.json"
+SAMPLE = Path(__file__).parent / "samples" / f"baseline-{baseline.VERSION}.json"
 
 
 def record(folder, files=BEFORE):
