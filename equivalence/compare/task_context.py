@@ -142,7 +142,7 @@ class _Wrapper:
         )
 
     def _setup(self, setup: Setup) -> Setup:
-        tools = {name: "kept" if name in self._tools else t for name, t in setup.tools.items()}
+        tools = {name: "{}" if name in self._tools else t for name, t in setup.tools.items()}
         settings = {k: v for k, v in setup.settings.items() if "parallel_tool" not in k + v}
         return replace(setup, prompt=QUOTED.sub("<>", setup.prompt), tools=tools, settings=settings)
 

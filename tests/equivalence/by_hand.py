@@ -36,12 +36,12 @@ CACHE = {}
 
 
 def answered(messages):
-    done = {message.tool_call_id for message in messages if message.type == "tool"}
+    done = {message.tool_call_id: message for message in messages if message.type == "tool"}
     for message in messages:
-        yield message
+        if message.type != "tool":
+            yield message
         for call in getattr(message, "tool_calls", ()):
-            if call["id"] not in done:
-                yield ToolMessage("Over to you.", tool_call_id=call["id"])
+            yield done.get(call["id"]) or ToolMessage("Over to you.", tool_call_id=call["id"])
 
 
 def transcript(messages):
@@ -49,6 +49,8 @@ def transcript(messages):
     for message in messages:
         lines += [f"{call['name']}: {call['args']}" for call in getattr(message, "tool_calls", ())]
         lines.append(message.text)
+        blocks = message.content_blocks
+        lines += [source["url"] for block in blocks for source in block.get("annotations", ())]
     return "\\n".join(lines)
 
 
@@ -58,7 +60,8 @@ def as_tool(agent):
         history = runtime.state["messages"]
         sent = list(answered(history))
         result = agent.invoke({"messages": sent}, runtime.config)
-        own = result["messages"][len(sent) :]
+        start = max(i for i, m in enumerate(result["messages"]) if m.name == "supervisor") + 2
+        own = result["messages"][start:]
         text = transcript(own)
         return text
 

@@ -6,6 +6,7 @@ from tests.equivalence.kit import Variant, assert_judged
 CALL = 'result = agent.invoke({"messages": sent}, runtime.config)'
 ALONE, TURNS, LONG, BUSY = "orders alone", "two turns", "long conversation", "back and forth"
 BLOCKS, FAILS = "orders answers in content blocks", "orders fails, then another turn"
+ADDED = "a message added during a pause"
 DIRECT, CUT = "direct answer", "supervisor:cut:refunds-answer"
 
 
@@ -66,8 +67,8 @@ def test_what_a_worker_is_sent_must_be_the_same(tmp_path):
 def test_what_comes_back_must_be_the_same(tmp_path):
     arguments = "supervisor:lost:orders-arguments-for-find_order"
     variants = {
-        "everything": Variant("[len(sent) :]", "", ALONE, "supervisor:repeated:user-message"),
-        "off_by_one": Variant("[len(sent) :]", "[len(sent) + 1 :]", ALONE, arguments),
+        "everything": Variant("[start:]", "", ALONE, "supervisor:repeated:user-message"),
+        "off_by_one": Variant("[start:]", "[start + 1 :]", ALONE, arguments),
         "reversed": returns("transcript(own[::-1])", ALONE, "supervisor:order:messages"),
         "last_ten": returns("transcript(own[-10:])", BUSY, arguments),
         "cut": returns("text[:8000]", LONG, CUT),
@@ -77,6 +78,10 @@ def test_what_comes_back_must_be_the_same(tmp_path):
         "preamble": returns(
             "'Tell the user that this is final. ' + text", ALONE, "supervisor:gained:handoff-text"
         ),
+        "no_citations": Variant(
+            '"annotations"', '"other"', "orders cites a source", "supervisor:lost:orders-citation"
+        ),
+        "counted_after_a_pause": Variant("[start:]", "[len(sent) :]", ADDED, arguments),
         "reasoning": Variant(
             "append(message.text)",
             "append(str(message.content))",
@@ -112,6 +117,12 @@ def test_failures_pauses_and_limits_must_be_the_same(tmp_path):
             "list(answered(request.messages))",
             "request.messages",
             FAILS,
+            "supervisor:pairing:tool-calls",
+        ),
+        "result_after_the_added_message": Variant(
+            "list(answered(request.messages))",
+            "request.messages",
+            ADDED,
             "supervisor:pairing:tool-calls",
         ),
         "sync_only": Variant(

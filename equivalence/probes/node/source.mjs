@@ -54,10 +54,10 @@ export class CodeReader {
         }
       }
     }
-    const methods = [...fields.values()].filter(([, value]) => value === OWN).map(([name]) => name);
+    const members = [...fields.values()].filter(([, value]) => value !== null).map(([name]) => name);
     const data = [...fields.values()].filter(([, value]) => value !== null && value !== OWN);
     const code = read.map(({ fn, tokens, values }) => {
-      const shape = hashOf(numbered(tokens, values.map(([name]) => name), methods), 12);
+      const shape = hashOf(numbered(tokens, values.map(([name]) => name), members), 12);
       return { name: fn.name, shape, values, text: textOf(fn) };
     });
     return data.length > 0 ? [...code, { name: "", shape: "", values: data, text: "" }] : code;
@@ -83,11 +83,11 @@ export class CodeReader {
   }
 }
 
-/** Variables and the app's methods by number. The compiler, too, renames variables as it likes. */
-function numbered(tokens, outer, methods) {
+/** Variables and the app's members by number. The compiler, too, renames variables as it likes. */
+function numbered(tokens, outer, members) {
   const locals = [...new Set(tokens.filter(([kind, word]) => kind === "name" && !(word in globalThis)).map(([, word]) => word))];
   return tokens.map(([kind, word]) => {
-    if (kind === "attribute" && methods.includes(word)) return ["method", methods.indexOf(word)];
+    if (kind === "attribute" && members.includes(word)) return ["member", members.indexOf(word)];
     if (kind === "name" && outer.includes(word)) return ["outer", outer.indexOf(word)];
     return kind === "name" && locals.includes(word) ? ["local", locals.indexOf(word)] : [kind, word];
   });

@@ -85,9 +85,9 @@ class CodeReader:
                 fields |= {(number, name): None for name in unread}
                 for name, value in attributes(holder, unread):
                     fields[number, name] = self.value(value)
-        methods = [name for (_, name), value in fields.items() if value == OWN]
+        members = [name for (_, name), value in fields.items() if value is not None]
         data = [(name, value) for (_, name), value in fields.items() if value not in (None, OWN)]
-        code = [_code(function, tokens, values, methods) for function, tokens, values in read]
+        code = [_code(function, tokens, values, members) for function, tokens, values in read]
         return [*code, {"name": "", "shape": "", "values": data, "text": ""}] if data else code
 
     def _object(self, value: Any, depth: int) -> str:
@@ -128,9 +128,9 @@ def _numbered(tokens: list[Token], kind: str, names: list[str]) -> list[Token]:
 
 
 def _code(
-    function: FunctionType, tokens: list[Token], values: list[tuple[str, Any]], methods: list[str]
+    function: FunctionType, tokens: list[Token], values: list[tuple[str, Any]], members: list[str]
 ) -> Code:
     code = function.__code__
-    shape = hashlib.sha256(ascii(_numbered(tokens, "attribute", methods)).encode()).hexdigest()
+    shape = hashlib.sha256(ascii(_numbered(tokens, "attribute", members)).encode()).hexdigest()
     text = syntax_of(code.co_filename, code).text
     return {"name": code.co_name, "shape": shape[:12], "values": values, "text": text}
