@@ -39,7 +39,8 @@ def between(old: Trace, new: Trace) -> list[Difference]:
     for number, (before, after) in enumerate(zip(old.endings, new.endings, strict=False), 1):
         turn = f" in turn {number}" if len(old.endings) > 1 else ""
         place = len(found)
-        if before.planned and not after.planned:  # A crash explains the steps missing after it.
+        crashes = not after.planned or (after.error and not before.error)
+        if before.planned and crashes:  # A crash explains the steps missing after it.
             place = next((i for i, one in enumerate(found) if ":count:" in one.id), place)
         elif before.planned and before.error and not after.error:
             place = 0  # A swallowed error shifts every later step.
