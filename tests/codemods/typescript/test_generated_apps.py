@@ -13,7 +13,9 @@ from tests.codemods.typescript.apps import IMPORT, migrate
 from tests.support import FIXTURES, ROOT
 
 SEEDS = range(40)
-FORMS = [{"target": "graph"}, {}, {"keep": "on"}, {"target": "graph"}, {"keep": "off"}]
+GRAPH, TOOLS = {"target": "graph"}, {"target": "tools"}
+# The runs of `apply` that an app goes through.
+RUNS = [[GRAPH], [{}], [{"keep": "on"}], [GRAPH, TOOLS], [{"keep": "off"}], [GRAPH], [GRAPH, TOOLS]]
 PARTS = """\
 import type { StructuredToolInterface } from "@langchain/core/tools";
 import type { createReactAgent } from "@langchain/langgraph/prebuilt";
@@ -91,7 +93,7 @@ const other = { configurable: { thread_id: "2" } };
 
 
 def generated(seed):
-    """The path and the code of an app, and the options to migrate it with."""
+    """The path and the code of an app, and the runs to migrate it with."""
     chance = random.Random(seed)
     typed, is_annotated = seed % 4 > 0, seed % 4 == 1
     names = [*REQUIRED, *chance.sample(sorted(OPTIONAL), chance.randint(1, 7))]
@@ -113,17 +115,23 @@ def generated(seed):
         "typed_uses": TYPED_USES * is_annotated,
         "reader": INNER_NODE_READER * (seed % 11 == 0),
     }
-    return f"app{seed}/app.{'ts' if typed else 'mjs'}", code, FORMS[seed % len(FORMS)]
+    return (
+        f"app{seed}/app.{'ts' if typed else 'mjs'}",
+        code,
+        [{}] if seed % 11 == 0 else RUNS[seed % len(RUNS)],
+    )
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("generated")
     (root / "node_modules").symlink_to(ROOT / "node_modules")
-    for path, code, options in map(generated, SEEDS):
-        before = {path: code, "types.ts": PARTS}
-        plan, after = migrate(before, **options)
-        assert all(site.target for site in plan.sites) and not plan.blockers, code
+    for path, code, runs in map(generated, SEEDS):
+        after = before = {path: code, "types.ts": PARTS}
+        for options in runs:
+            plan, after = migrate(after, **options)
+            assert all(site.target for site in plan.sites) and not plan.blockers, code
+        assert TOOLS not in runs or not re.search("handoffTool|[sS]upervisorGraph", after[path])
         assert "createSupervisor" not in after[path]
         for side, files in (("before", {**after, **before}), ("after", after)):
             for name, text in files.items():
@@ -146,6 +154,11 @@ def test_the_migrated_apps_behave_the_same(folder):
 
 
 def test_the_migrated_apps_and_fixtures_pass_strict_type_checking(folder):
+    for path, code, _ in map(generated, SEEDS[1:16]):
+        files = migrate({path: code}, context="task")[1]
+        for name in (name for name in files if name.startswith("app")):
+            (folder / "after" / f"task-{name}").parent.mkdir(exist_ok=True)
+            (folder / "after" / f"task-{name}").write_text(files[name], "utf-8")
     for name in ("ts-every-option", "ts-react-supervisor", "ts-research-team", "ts-stream-readers"):
         shutil.copytree(FIXTURES / name / "after", folder / "after" / name)
     options = {"target": "ES2022", "module": "NodeNext", "skipLibCheck": True, "noEmit": True}

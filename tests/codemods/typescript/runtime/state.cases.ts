@@ -35,9 +35,10 @@ const SCHEMAS = {
   "zod 4": zodSchema(z),
   StateSchema: new langgraph.StateSchema({
     messages: MessagesValue,
-    customer: z.string(),
-    plan: z.string().optional(),
-    facts: new ReducedValue(z.any().default({ given: 0 }), { reducer: merge }),
+    // The types of zod 3.25 do not fit here.
+    customer: z.string() as any,
+    plan: z.string().optional() as any,
+    facts: new ReducedValue(z.any().default({ given: 0 }) as any, { reducer: merge }),
   }),
 };
 for (const [kind, stateSchema] of Object.entries(SCHEMAS)) {
