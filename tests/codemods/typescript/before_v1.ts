@@ -12,7 +12,9 @@ import { reactSupervisor } from "../../../codemods/templates/typescript/react.js
 
 /** Hands the question to `poet`, and answers anything else with the number of messages. */
 class Model extends BaseChatModel {
-  _llmType = () => "scripted";
+  _llmType() {
+    return "scripted";
+  }
 
   bindTools(tools: any[]): any {
     return this.bind({ tools: tools.map(({ name }) => ({ type: "function", function: { name } })) } as any);

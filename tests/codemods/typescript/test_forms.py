@@ -9,6 +9,7 @@ APP = f"export const app = {TEAM}.compile();\n"
 ANY_TEAM = f"{IMPORT}createSupervisor({{ agents, llm }});\n"
 FIRST_HELPERS = """\
 // Written by supervisor-migrate, and yours to change.
+import { StateGraph } from "@langchain/langgraph";
 export function handoffTools() {}
 export function modelInput() {}
 export function supervisorGraph() {}
