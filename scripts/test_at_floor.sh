@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs the tests of the Python helpers on the oldest releases that a migrated project may have.
+# Run it in the development environment, which has uv. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+floors=$(python -c '
+from codemods.python.upgrade.floors import HELPER_FLOORS
+print(*(f"{name}>={version}" for name, version in HELPER_FLOORS.items()))')
+environment=build/floor
+python -m uv venv --quiet --allow-existing "$environment"
+# Named here, these three are resolved to their lowest releases too.
+python -m uv pip install --quiet --python "$environment" --resolution lowest-direct \
+    $floors "langchain-core>=1" "langgraph>=1" "langgraph-prebuilt>=1" \
+    "langgraph-supervisor>=0.0.31" "langgraph-swarm>=0.1" "langchain-openai>=1" "pytest>=8"
+"$environment/bin/python" -m pytest -q --noconftest tests/codemods/python/runtime "$@"
