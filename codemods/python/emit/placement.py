@@ -1,7 +1,8 @@
 """Where a file's helpers can live so that importing them works however the file is run.
 
 The proof is an import that already works: if the file can import a neighbour, or is only ever
-imported itself, it can import the helpers in the same way. Without proof they go into the file.
+imported itself, it can import the helpers in the same way. A notebook, and a script that nothing
+else names, run in their own folder. Without proof the helpers go into the file.
 """
 
 import ast
@@ -12,7 +13,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from codemods.model.tree import UnreadableFile
+from codemods.model.tree import UnreadableFile, folders_above
 from codemods.python.editing.imports import ImportStatement
 from codemods.python.emit.parts import HEADER
 from codemods.python.import_paths import module_stem
@@ -22,6 +23,9 @@ from codemods.python.source import Module
 _MODULE_NAMES = ("subagents", "subagent_tools", "subagent_helpers")
 _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile")
 _PACKAGING_FILES = ("Dockerfile", "Containerfile", "pyproject.toml", "setup.py", "setup.cfg")
+# A hosted notebook is uploaded without its folder; others leave theirs.
+_NOTEBOOK_ELSEWHERE = re.compile(rb"(?i)colab|kaggle|chdir|%cd |%%writefile")
+_MAY_NAME_MODULES = (".py", ".md", ".toml", ".cfg", ".json", ".yml", ".yaml", ".sh", "file")
 _LOADERS = (b"spec_from_file_location", b"run_path", b"SourceFileLoader", b"exec(", b"%run")
 
 
@@ -69,6 +73,10 @@ class HelperPlacement:
         def package(other: _Route) -> tuple[str | None, str]:
             return other.root, _below(other.root or "", other.folder).partition("/")[0]
 
+        for folder in folders_above(f"{route.folder}/_"):
+            names = (posixpath.join(folder, f"{name}.py") for name in _MODULE_NAMES)
+            if len(folder) > len(route.root or "") and any(map(self._is_ours, names)):
+                return folder
         return posixpath.commonpath(
             [
                 route.folder,
@@ -82,9 +90,32 @@ class HelperPlacement:
 
     def _route(self, module: Module) -> _Route | None:
         if module not in self._routes:
-            alone = not module.path.endswith(".py") or self._is_shipped_alone(module)
-            self._routes[module] = None if alone else self._proven_route(module)
+            find = self._notebook_route if module.is_notebook else self._proven_route
+            self._routes[module] = None if self._is_shipped_alone(module) else find(module)
         return self._routes[module]
+
+    def _notebook_route(self, module: Module) -> _Route | None:
+        folder, data = posixpath.dirname(module.path), self._project.tree.read(module.path)
+        is_elsewhere = _NOTEBOOK_ELSEWHERE.search(data) or (
+            folder and self._is_loaded_by_path(module)
+        )
+        return None if is_elsewhere else _Route(folder, folder)
+
+    def _served_route(self, folder: str) -> _Route | None:
+        """A server installs the project, so a package of it can be imported by its full name."""
+        root = folder
+        while root and self._project.import_paths.is_package(root):
+            root = posixpath.dirname(root)
+        project = root.removesuffix("src").rstrip("/")
+        is_served = self._project.tree.exists(posixpath.join(project, "langgraph.json"))
+        is_named = all(part.isidentifier() for part in _below(root, folder).split("/"))
+        return _Route(folder, root) if is_served and is_named else None
+
+    def _is_only_a_script(self, module: Module) -> bool:
+        """Not in a package, nor run as `python -m folder.name` or served as `folder.name:app`."""
+        dotted = ".".join(module_stem(module.path).split("/")[-2:]).encode()
+        in_package = self._project.import_paths.is_package(posixpath.dirname(module.path))
+        return not in_package and not self._project.tree.containing([dotted], _MAY_NAME_MODULES)
 
     def _proven_route(self, module: Module) -> _Route | None:
         folder = posixpath.dirname(module.path)
@@ -97,7 +128,7 @@ class HelperPlacement:
             if root is None or root == folder:
                 return _Route(folder, root, statement)
         if self._is_loaded_by_path(module):
-            return None
+            return self._served_route(folder)
         roots = set(self._roots_of_importers(module))
         is_script = any(
             name.id == "__name__"
@@ -106,12 +137,21 @@ class HelperPlacement:
         )
         if roots == {folder} or (not roots and self._is_project_root(folder)):
             return _Route(folder, folder)
+        if not roots and not self._imports_the_project(module) and self._is_only_a_script(module):
+            return _Route(folder, folder)
         if roots and folder not in roots and not is_script:
             return _Route(folder, None)
         for root, _, statement in reversed(own):
             if roots == {root}:
                 return _Route(folder, root, statement)
         return None
+
+    def _imports_the_project(self, module: Module) -> bool:
+        sources = [(s.module or "", s.level) for s in module.nodes(ast.ImportFrom)]
+        sources += [(alias.name, 0) for s in module.nodes(ast.Import) for alias in s.names]
+        return any(
+            isinstance(self._project.imported_module(module, *s), LocalModule) for s in sources
+        )
 
     def _own_imports(self, module: Module) -> Iterator[tuple[str | None, str, ImportStatement]]:
         """The root and first name of each import of the project that the file always makes."""

@@ -1,5 +1,6 @@
 """Helpers can be imported however the file is run, and take no name or file of the user's."""
 
+import json
 import subprocess
 import sys
 
@@ -14,11 +15,19 @@ SITE = (
     "def build(a, llm):\n    return create_supervisor([a], model=llm)\n"
 )
 MAIN = "if __name__ == '__main__':\n    pass\n"
+ALONE = {"Dockerfile": "COPY demos/app.py demos/plain.py .\n"}
 SIBLING = {"shop/__init__.py": "", "shop/tools.py": "x = 1\n"}
 # The file's own import, the other files, and where the helpers come from (None: inline).
 CASES = {
     "script at the root": ("app.py", "", {}, "subagents"),
-    "script in a folder": ("demos/app.py", "", {}, None),
+    "script in a folder": ("demos/app.py", "", {}, "subagents"),
+    "run as a module": ("demos/app.py", "", {"README.md": "python -m demos.app"}, None),
+    "served from a package": (
+        "src/shop/app.py",
+        "",
+        {"src/shop/__init__.py": "", "langgraph.json": '{"graphs": {"a": "./src/shop/app.py:g"}}'},
+        "shop.subagents",
+    ),
     "with a neighbour": ("demos/app.py", "import tools", {"demos/tools.py": ""}, "subagents"),
     "in a package": ("shop/app.py", "from shop.tools import x", SIBLING, "shop.subagents"),
     "relative": ("shop/app.py", "from .tools import x", SIBLING, ".subagents"),
@@ -70,11 +79,12 @@ def test_a_later_apply_adds_what_is_missing_and_keeps_the_owners_edits(path, und
         + "\n\ndef more(a, m, h):\n    return create_supervisor([a], model=m, pre_model_hook=h)\n"
     )
     later = migrated({path: source})[0].sites[1].location
-    _, files = migrated({path: source}, declined=frozenset({later}))
+    alone = ALONE if "/" in path else {}
+    _, files = migrated({path: source, **alone}, declined=frozenset({later}))
     home = "subagents.py" if "subagents.py" in files else path
     files[home] = files[home].replace("Ask agent", "Please ask agent")
     _, files = migrated(files)
-    assert len(files) == len({path, home})
+    assert len(files) == len({path, home, *alone})
     assert "Please ask agent" in files[home]
     assert files[home].count("def subagent_tool(") == files[home].count("class PreModelHook(") == 1
     assert not undefined_names(files[home]) | undefined_names(files[path])
@@ -83,7 +93,7 @@ def test_a_later_apply_adds_what_is_missing_and_keeps_the_owners_edits(path, und
 def test_inline_helpers_and_the_users_names_do_not_meet():
     mine = "last_message = create_agent = Command = Any = json = list = _Subagent = 'mine'"
     source = SITE.format("") + f"\n\n{mine}\n"
-    new = migrated({"demos/app.py": source})[1]["demos/app.py"]
+    new = migrated({"demos/app.py": source, **ALONE})[1]["demos/app.py"]
     scope, side = {}, Side("tools")
     exec(new, scope)
     app = scope["build"](side.worker("research"), side.model("boss", "research")).compile()
@@ -99,7 +109,8 @@ def test_a_local_variable_elsewhere_needs_no_alias():
 @pytest.mark.parametrize("target", ["tools", "graph"])
 def test_emitted_code_passes_ruffs_default_rules(tmp_path, target):
     everything = SITE.format("").replace("model=llm", "**llm")
-    sources = {"app.py": everything, "demos/app.py": everything, "demos/plain.py": SITE.format("")}
+    sources = {"main.py": everything, "demos/app.py": everything, "demos/plain.py": SITE.format("")}
+    sources |= ALONE
     (tmp_path / "demos").mkdir()
     for path, text in migrated(sources, target=target)[1].items():
         (tmp_path / path).write_text(text)
@@ -111,3 +122,32 @@ def test_emitted_code_passes_ruffs_default_rules(tmp_path, target):
 def test_a_part_comes_after_those_that_its_definition_needs():
     names = [part.name for part in closure(["ModelInput"])]
     assert names.index("_OptionalMiddleware") < names.index("ModelInput")
+
+
+@pytest.mark.parametrize(("metadata", "is_beside"), [({}, True), ({"colab": {}}, False)])
+def test_a_notebook_imports_its_helpers_unless_it_runs_without_its_folder(metadata, is_beside):
+    cell = {"cell_type": "code", "metadata": {}, "source": SITE.format("")}
+    notebook = json.dumps({"cells": [cell], "metadata": metadata, "nbformat": 4})
+    _, files = migrated({"lessons/one.ipynb": notebook})
+    assert ("lessons/subagents.py" in files) == is_beside
+    assert ("def subagent_tool(" in files["lessons/one.ipynb"]) != is_beside
+
+
+@pytest.mark.parametrize("edit", ["Ask agent", "Please ask agent"])
+def test_helpers_gain_a_feature_unless_the_owner_has_edited_them(edit, undefined_names):
+    _, files = migrated({"app.py": SITE.format("")}, keep="off")
+    assert "keep" not in files["subagents.py"].replace("and keep the", "")
+    files["subagents.py"] = earlier = files["subagents.py"].replace("Ask agent", edit)
+    _, files = migrated({**files, "more.py": SITE.format("")}, keep="on", target="tools")
+    home = "subagents.py" if edit == "Ask agent" else "subagent_tools.py"
+    assert f"from {home[:-3]} import" in files["more.py"]
+    assert (files["subagents.py"] == earlier) == (home != "subagents.py")
+    assert files[home].count("def subagent_tool(") == files[home].count("def _folded(") == 1
+    assert not undefined_names(files[home])
+
+
+def test_a_plain_supervisor_gets_a_short_module_with_both_ways_to_return():
+    source = SITE.format("").replace("model=llm)", "model=llm).compile()")
+    helpers = migrated({"app.py": source}, keep="off")[1]["subagents.py"]
+    assert helpers.count("\n") <= 138
+    assert "def last_message(" in helpers and "def full_history(" in helpers

@@ -123,12 +123,13 @@ def run(text, has_schema):
     return outcome
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(60))
 def test_a_generated_call_is_migrated_faithfully(seed):
     chance = random.Random(seed)
     old, target = generated(chance), chance.choice(["auto", "auto", "graph"])
-    # In a folder of its own, the file gets its helpers inline, and so runs alone.
-    plan, files = migrated({"scripts/app.py": old}, target=target)
+    # A file that is shipped alone gets its helpers inline.
+    sources = {"scripts/app.py": old, "Dockerfile": "COPY scripts/app.py .\n"}
+    plan, files = migrated(sources, target=target, keep=chance.choice(["on", "off"]))
     new = files["scripts/app.py"]
     assert not plan.blockers
     assert "langgraph_supervisor" not in new
@@ -136,4 +137,10 @@ def test_a_generated_call_is_migrated_faithfully(seed):
     assert all(note in new for note in re.findall(r"# note \d+", "\n".join(lasting)))
     assert not migrated(files)[0].changes
     has_schema = "state_schema" in old
-    assert run(new, has_schema) == run(old, has_schema)
+    expected = run(old, has_schema)
+    assert run(new, has_schema) == expected
+    if target == "graph":
+        plan, files = migrated(files, target="tools", keep="on")
+        assert [site.target for site in plan.sites] == ["tools"]
+        later = run(files["scripts/app.py"], has_schema)
+        assert (later.results, later.views) == (expected.results, expected.views)
