@@ -27,6 +27,8 @@ def _own_steps(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
         is_step = isinstance(message, ToolMessage) or getattr(message, "tool_calls", None)
         if not is_step or "agent" in message.response_metadata or message.id in kept:
             break
+        if message.type == "ai" and any(m.type == "ai" and m.name != message.name for m in steps):
+            break
         steps.insert(0, message)
     while steps and isinstance(steps[0], ToolMessage):  # its call is further back
         del steps[0]

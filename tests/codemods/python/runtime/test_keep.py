@@ -94,7 +94,9 @@ def test_a_message_added_during_a_pause(form, keep):
         app = side.team([agent], "to_a", saved(), keep=keep, output_mode="full_history")
         side.run(app, ask(), THREAD)
         resume = Command(resume="#yes", update=ask("#window"))
-        return side.answer(app, resume, THREAD), side.answer(app, ask("#next"), THREAD)
+        answer = side.answer(app, resume, THREAD)
+        side.run(app, ask("#next"), THREAD)
+        return answer
 
     same(form, scenario)
 

@@ -26,7 +26,8 @@ app = workflow.compile()
 """
 # The first release's helpers and call, as far as the rewrite reads them.
 RELEASED = {
-    "subagents.py": "".join(
+    "subagents.py": "import langgraph\n"
+    + "".join(
         f"def {name}(): ...\n"
         for name in (
             *("supervisor_graph", "handoff_tools", "SupervisorMiddleware", "PreModelHook"),
