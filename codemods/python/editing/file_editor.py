@@ -29,6 +29,8 @@ class FileEditor:
         self.names = Names(project, module, places)
         self.imports = ImportEdits(module, self.style)
         self.released: set[ast.AST] = set()
+        # The imported names that new code reads.
+        self.relied_on: set[str] = set()
         self._splices: list[Splice] = []
 
     def replace(self, start: int, end: int, text: str) -> None:
@@ -77,6 +79,7 @@ class FileEditor:
         return self.names.choose((_home(source), name), name, prefix, same)
 
     def import_as(self, new: Import, anchor: ImportStatement) -> None:
+        self.relied_on.add(new.local)
         if not self.has_import(new, anchor):
             self.imports.add(new, anchor)
 

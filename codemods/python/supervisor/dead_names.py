@@ -60,6 +60,8 @@ class _Remover:
 
     def _is_removable(self, module: Module, binding: Binding) -> bool:
         if isinstance(binding.node, ast.alias):
+            if binding.name in self._editors.of(module).relied_on:
+                return False
             # Importing one of the project's modules may be wanted for what it does.
             origins = self._project.origins(module, binding.node)
             return not any(isinstance(origin, LocalModule) for origin in origins)
