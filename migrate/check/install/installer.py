@@ -15,6 +15,7 @@ from equivalence.results import SideName
 from migrate.check.app import App
 from migrate.check.environments import Environments, NotInstalled
 from migrate.check.install.node import NodeRecipe, node_environment
+from migrate.check.install.node_managers import PEERS_DISAGREE
 from migrate.check.install.programs import InstallFailed, Tell
 from migrate.check.install.python import PythonRecipe, python_environment
 from migrate.check.install.python_imports import imports_of
@@ -134,7 +135,7 @@ class Installer(Environments):
             try:
                 packages, added = node_environment(recipe, self._telling(name))
             except InstallFailed as failure:
-                if name == "new" or "ERESOLVE" not in str(failure):
+                if name == "new" or PEERS_DISAGREE not in str(failure):
                     raise
                 recipe = replace(recipe, strict_peers=False)
                 packages, added = node_environment(recipe, self._telling(name))

@@ -75,7 +75,8 @@ def node_environment(recipe: NodeRecipe, tell: Tell) -> tuple[Path, list[str]]:
             (app / path).parent.mkdir(parents=True, exist_ok=True)
             (app / path).write_bytes(data)
         manager = manager_for(app / recipe.root, _read(app / recipe.root), recipe.strict_peers)
-        manager.install(app / recipe.root, tell)
+        has_lock = (app / recipe.root / "package-lock.json").exists()
+        manager.install(app / recipe.root, tell, may_unlock=has_lock)
         added = []
         for name in imported:
             if not _has(app, recipe.package, name):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from migrate.check.install.programs import Tell, run_installer
+from migrate.check.install.programs import InstallFailed, Tell, run_installer
 from migrate.errors import UserError
 
 LOCK_FILES = {
@@ -18,6 +18,7 @@ LOCK_FILES = {
     "npm-shrinkwrap.json": "npm",
     "pnpm-workspace.yaml": "pnpm",
 }
+PEERS_DISAGREE = "ERESOLVE"
 PNPM_BY_LOCK_VERSION = {b"5": "7", b"6": "8"}
 # A lock file is refreshed, as the printed command does, also where CI would freeze it.
 ENV = {
@@ -37,9 +38,17 @@ class Manager:
     options: tuple[str, ...]
     install_options: tuple[str, ...] = ()
 
-    def install(self, folder: Path, tell: Tell) -> None:
+    def install(self, folder: Path, tell: Tell, *, may_unlock: bool) -> None:
         command = [*self.program, "install", *self.options, *self.install_options]
-        run_installer(f"{self.name} install", command, folder, tell, ENV)
+        try:
+            run_installer(f"{self.name} install", command, folder, tell, ENV)
+        except InstallFailed as failure:
+            if not may_unlock or PEERS_DISAGREE not in str(failure):
+                raise
+            # npm cannot move locked peers together. The install that follows is strict again.
+            forced = [*command, "--force", "--package-lock-only"]
+            run_installer("npm install --force", forced, folder, tell, ENV)
+            self.install(folder, tell, may_unlock=False)
 
     def add(self, folder: Path, package: str, tell: Tell) -> None:
         command = [*self.program, "add", *self.options, package]
