@@ -98,7 +98,7 @@ class Installer(Environments):
         entries = (entry.file for site in sites for entry in site.attempts)
         imports = imports_of(folder, None if is_open else [*files, *entries])
         imports.modules.update("pytest" for command in settings.run if "pytest" in command)
-        if name == "new":
+        if name == "new" or project.settles_langchain:
             imports.before_v1 = ""
         recipe = (
             replace(old, project=project, imports=imports)
@@ -118,7 +118,7 @@ class Installer(Environments):
             raise _refused(name, project.manifest, failure) from None
         if recipe.whole_manifest:
             self._note_added(project.manifest, added)
-        if imports.before_v1 and not any(map(is_family, project.locked)):
+        if imports.before_v1:
             self._notes.append(
                 f"The old app imports {imports.before_v1}, which LangChain 1.x removed, "
                 "so it got an earlier release where its requirements allow one."

@@ -71,8 +71,8 @@ class _Builder:
     def build(self) -> list[str]:
         self._create()
         project = self._project
-        if self._recipe.imports.before_v1 and not any(map(is_family, project.locked)):
-            self._constraints = BEFORE_V1 if self._resolves_before_v1() else ()
+        if self._recipe.imports.before_v1 and self._resolves_before_v1():
+            self._constraints = BEFORE_V1
         if self._recipe.whole_manifest and project.uv_lock:
             self._uv("sync", "--no-install-local")
         elif self._recipe.whole_manifest and project.manifest:

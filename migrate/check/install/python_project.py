@@ -13,11 +13,12 @@ from packaging.utils import canonicalize_name
 
 from codemods.model.tree import folders_above
 from codemods.model.workspace import Workspace
-from codemods.python.upgrade.floors import LIBRARY, PYTHON_FLOOR, is_family
+from codemods.python.upgrade.floors import CORE, LIBRARY, PYTHON_FLOOR, is_family
 from codemods.python.upgrade.manifests.model import MAIN, Declaration, Manifest
 from codemods.python.upgrade.manifests.requirements import is_requirements_file
 from codemods.python.upgrade.manifests.text import ManifestText, searchable
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
+from codemods.python.upgrade.versions import has_upper_bound
 from migrate.files.tree import DiskTree
 from migrate.project import Project
 from migrate.settings import Settings, parse_toml
@@ -56,6 +57,12 @@ class PythonProject:
     inputs: dict[str, bytes]
     # The supervisors' files that have other manifests than these.
     strangers: tuple[str, ...]
+
+    @property
+    def settles_langchain(self) -> bool:
+        """Whether a lock file or an upper bound says which generation of it the app runs on."""
+        bounds = (SpecifierSet(self.declared.get(name, "")) for name in CORE)
+        return any(map(is_family, self.locked)) or any(map(has_upper_bound, bounds))
 
 
 def python_project(folder: Path, files: Sequence[str], manifest: str = "") -> PythonProject:
