@@ -78,8 +78,10 @@ def _models(pair: Pair) -> set[str]:
 
 def _announcement(job: LiveJob, models: list[str]) -> str:
     count, limits = len(job.conversations), job.limits
+    turns = sum(len(one.questions) for one in job.conversations)
     return (
-        f"Sending {count} conversation{'s' * (count != 1)} through the old and the new "
+        f"Sending {count} conversation{'s' * (count != 1)}"
+        f"{f' ({turns} questions)' * (turns != count)} through the old and the new "
         f"{' and '.join(job.supervisors)}, to {', '.join(models) or 'the models that they call'}. "
         f"Repeats where they differ: {limits.repeats}. Model calls: at most {limits.calls}."
     )
