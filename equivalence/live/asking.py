@@ -11,6 +11,7 @@ from equivalence.live.meter import Meter, Unfinished
 from equivalence.live.results import LOOP, Attempt, Usage
 from equivalence.probes.python.channel import Json
 from equivalence.process import ProbeEnded
+from equivalence.scenarios import renames
 from equivalence.scenarios.play import MAX_RESUMES, answer_to
 from equivalence.scenarios.state import initial_state
 from equivalence.settings import Settings
@@ -85,7 +86,8 @@ class _Turn:
             text = f"no answer after {self._usage.model_calls} model calls"
             return replace(attempt, error=LOOP, error_text=text)
         if error:
-            return replace(attempt, error=error["type"], error_text=self._shown(error["text"]))
+            kind = renames.shown(error["type"])
+            return replace(attempt, error=kind, error_text=self._shown(error["text"]))
         messages = (result["state"] or {}).get("messages")
         return replace(attempt, answer=self._shown(messages[-1]["text"] if messages else ""))
 

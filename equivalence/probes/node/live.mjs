@@ -54,6 +54,8 @@ async function counted(call) {
 
 /** Call this before `scriptModels`, whose wrapper then runs first. */
 export function allowRealModels(BaseChatModel) {
+  // A streaming client downloads a tokenizer from another host, for an estimate that is not used here.
+  wrapMethod(BaseChatModel, "getNumTokens", async (original, ...args) => (inModelCall.getStore() ? 0 : original(...args)));
   wrapMethod(BaseChatModel, "generate", function (original, ...args) {
     const scripted = this._generate;
     // Some providers answer every call from their own stream.
