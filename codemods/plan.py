@@ -1,23 +1,29 @@
 """The one pipeline: find the sites, choose their targets, rewrite."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from codemods.flow.teams import find_teams
+from codemods.forms import choose_forms
+from codemods.model.facts import Team
 from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
-from codemods.model.findings import Finding
+from codemods.model.findings import Finding, Location
+from codemods.model.ir import Program
 from codemods.model.options import Options
 from codemods.model.sites import Neighbour, Site
 from codemods.model.tree import SourceTree
 from codemods.model.workspace import FileChange, Workspace
-from codemods.targets import choose_target
 
 
 class Language(Protocol):
     """What differs between languages: parsing and printing."""
 
-    def find_sites(self) -> list[Site]:
-        """Describe each selected supervisor, with its couplings, blockers and notes."""
+    def program(self) -> Program:
+        """The project's code, for the flow analysis."""
+
+    def find_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
+        """Describe each selected supervisor, with what its call alone tells."""
 
     def library_users(self) -> list[str]:
         """The selected files that use the library, or may and cannot be read."""
@@ -48,9 +54,9 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
     users: list[str] = []
     neighbours: list[Neighbour] = []
     for language in _languages(workspace, options):
-        found = language.find_sites()
-        for site in found:
-            workspace.report(*choose_target(site, options))
+        teams = find_teams(language.program(), tree)
+        found = language.find_sites(teams)
+        workspace.report(*choose_forms(found, teams, options))
         users += language.library_users()
         if options.find_neighbours:
             neighbours += language.find_neighbours()

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from codemods.knowledge.codes import ALL_CODES
+from codemods.catalog import ALL_CODES
 from tests.support import ROOT, all_fixtures
 
 PAGE = ROOT / "docs/findings.md"

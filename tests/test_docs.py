@@ -6,7 +6,7 @@ import re
 import pytest
 from langgraph_supervisor import create_supervisor
 
-from codemods.knowledge.codes import ALL_CODES
+from codemods.catalog import ALL_CODES
 from codemods.python.supervisor.library import HELPER_FOR, OPTIONS
 from tests import findings_page
 from tests.support import FIXTURES, ROOT

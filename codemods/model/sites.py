@@ -27,6 +27,20 @@ class Coupling:
     evidence: str
 
 
+@dataclass(frozen=True)
+class Wrap:
+    """A graph whose stream is read by node, and that `by_agent(...)` goes around.
+
+    The offsets are those of the language's editor. `flags` are the helper's options that are on.
+    """
+
+    location: Location
+    start: int
+    end: int
+    supervisor_name: str
+    flags: tuple[str, ...]
+
+
 @dataclass
 class Site:
     """One call that makes a supervisor. `target` is None while the call stays as it is."""
@@ -48,8 +62,15 @@ class Site:
     keep: bool = False
     # Who needs them, in a few words, for a comment at the call. Empty if `keep` was forced.
     keep_reason: str = ""
+    wraps: list[Wrap] = field(default_factory=list)
+    # A reader names a node inside an agent, such as `agent`.
+    reads_inner_nodes: bool = False
     # An earlier run took this supervisor off the library, and made it a graph.
     on_graph: bool = False
+
+    @property
+    def made_wraps(self) -> list[Wrap]:
+        return self.wraps if self.target == "tools" else []
 
 
 @dataclass(frozen=True)

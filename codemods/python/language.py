@@ -1,9 +1,12 @@
 """The Python side of the pipeline in `codemods.plan`."""
 
 import ast
+from collections.abc import Mapping
 from functools import cached_property
 
 from codemods.knowledge.codes import sites as codes
+from codemods.knowledge.markers import leftover_markers, marker_text, readers_to_mark
+from codemods.model.facts import Team
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Location
 from codemods.model.options import Options
@@ -11,9 +14,9 @@ from codemods.model.sites import Neighbour, Site
 from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
 from codemods.python.calls import SupervisorCall, describe_call
-from codemods.python.couplings import find_readers
 from codemods.python.editor import Editors
 from codemods.python.emit.parts import HEADER
+from codemods.python.program import PythonProgram
 from codemods.python.project import Project
 from codemods.python.source import CannotEdit, Module
 from codemods.python.supervisor import by_name
@@ -24,7 +27,6 @@ from codemods.python.supervisor.on_graph import find_graphs
 from codemods.python.supervisor.uses import Use, find_uses
 from codemods.python.upgrade import Upgrade
 from codemods.python.validation import validated
-from codemods.targets import leftover_markers, marker_text, readers_to_mark
 
 
 class PythonLanguage:
@@ -35,16 +37,21 @@ class PythonLanguage:
         self._uses.blockers += by_name.dynamic_imports(self._project)
 
     @cached_property
-    def _supervisors(self) -> list[Supervisor]:
-        project = self._project
+    def _calls(self) -> dict[SupervisorCall, Use | None]:
+        """Each with its use of the library, unless it is a graph already."""
         calls: dict[SupervisorCall, Use | None] = {
-            describe_call(project, use.module, node): use
+            describe_call(self._project, use.module, node): use
             for use in self._uses.calls
             if isinstance(node := use.module.parents[use.node], ast.Call)
         }
-        readers = dict(zip(calls, find_readers(project, list(calls)), strict=True))
-        if self._options.target == "tools":
-            calls |= dict.fromkeys(find_graphs(project))
+        return calls | dict.fromkeys(find_graphs(self._project))
+
+    def program(self) -> PythonProgram:
+        return PythonProgram(self._project, self._calls)
+
+    @cached_property
+    def _supervisors(self) -> list[Supervisor]:
+        project, calls = self._project, self._calls
         compiles = find_compiles(project, list(calls))
         teams = {
             compiled.node: call.module.location(call.node)
@@ -57,13 +64,9 @@ class PythonLanguage:
                 site = describe_site(project, call, compiles[call.node], teams)
                 site.blockers += self._upgrade.obstacles(call.module.path) if use else []
                 supervisors.append(Supervisor(use, call, site, compiles[call.node]))
-                if call in readers:
-                    site.couplings[:0] = readers[call].couplings
-                    site.tool_notes += readers[call].notes
-                    supervisors[-1].reader_edits.extend(readers[call].rewrites)
         return supervisors
 
-    def find_sites(self) -> list[Site]:
+    def find_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
         findings = [*self._uses.blockers, *leftover_markers(self._workspace.tree, PYTHON_ENDINGS)]
         self._workspace.report(*(f for f in findings if self._options.selects(f.location.path)))
         return [supervisor.site for supervisor in self._supervisors]

@@ -5,20 +5,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
+from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.sites import Neighbour
-from codemods.python.couplings.links import Links, decorators
-from codemods.python.couplings.usage import chain_start, last_name
 from codemods.python.project import Project, Ref
+from codemods.python.scopes import FUNCTIONS
 from codemods.python.source import Module
-from codemods.python.values import constant_text, keyword
+from codemods.python.values import constant_text, keyword, possible_values
 
 SWARM = "agents hand the conversation to each other, and the active one answers the user"
 HANDOFFS = "a tool passes control to another agent, which keeps it"
 ROUTER = "a node chooses the next ones with `Command` or `Send`, and no tool is called"
 HAND_BUILT = "it is the project's own graph, and does not use the library"
 
-_WORTH_PARSING = r"langgraph_swarm|Command|Send\b|add_conditional_edges|destinations"
+_SIGNS = (b"langgraph_swarm", b"Command", b"Send", b"add_conditional_edges", b"destinations")
 _SWARM_MAKERS = ("create_swarm", "add_active_agent_router")
 _ACTIVE_AGENT = re.compile(r"(active|current)_?agent", re.IGNORECASE)
 _LEADER = re.compile(r"supervis|orchestrat|coordinat", re.IGNORECASE)
@@ -36,14 +37,38 @@ class _Graph:
 
 
 def find_neighbours(project: Project) -> list[Neighbour]:
-    links = Links(project)
+    containing = partial(project.tree.containing, endings=PYTHON_ENDINGS)
+    paths = set(containing([b"langgraph"])) & set(containing([*_SIGNS, b".add_node("]))
     found: list[Neighbour] = []
-    for module in links.modules_matching("langgraph", _WORTH_PARSING):
+    for module in filter(None, map(project.module, sorted(paths))):
         found += _swarms(project, module)
         found += list(_handoffs(project, module))[:1]
-    for module in links.modules_matching("langgraph", "StateGraph", r"\.add_node\("):
-        found += _graphs(links, module)
+        found += _graphs(project, module) if "StateGraph" in module.text else ()
     return found
+
+
+def _last_name(node: ast.AST) -> str:
+    """`c` for both `c` and `a.b.c`."""
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+
+
+def _sources(project: Project, module: Module, node: ast.AST) -> Iterator[Ref]:
+    """What the expression may be. A chain of `add_node` calls is its builder."""
+    if isinstance(node, ast.Call) and _last_name(node.func).startswith(("add_", "set_")):
+        yield from _sources(project, module, getattr(node.func, "value", node.func))
+        return
+    for value in possible_values(project, module, node):
+        if isinstance(value, Ref):
+            is_chain = isinstance(value.node, ast.Call) and _last_name(value.node.func).startswith(
+                "add_"
+            )
+            while (
+                is_chain
+                and isinstance(value.node, ast.Call)
+                and isinstance(value.node.func, ast.Attribute)
+            ):
+                value = Ref(value.module, value.node.func.value)
+            yield value
 
 
 def _is_call_of(project: Project, module: Module, call: ast.Call, *names: str) -> bool:
@@ -66,7 +91,11 @@ def _handoffs(project: Project, module: Module) -> Iterator[Neighbour]:
         update = keyword(call, "update")
         if not (update and _is_call_of(project, module, call, "Command")):
             continue
-        in_tool = any("tool" in decorators(node) for node in module.ancestors(call))
+        in_tool = any(
+            _last_name(getattr(decorator, "func", decorator)) == "tool"
+            for node in module.ancestors(call)
+            for decorator in getattr(node, "decorator_list", ())
+        )
         keys = [
             constant_text(project, module, key) or ""
             for value in project.origins(module, update)
@@ -79,35 +108,40 @@ def _handoffs(project: Project, module: Module) -> Iterator[Neighbour]:
             yield Neighbour(module.location(call), "handoffs", HANDOFFS)
 
 
-def _graphs(links: Links, module: Module) -> Iterator[Neighbour]:
+def _graphs(project: Project, module: Module) -> Iterator[Neighbour]:
     graphs: dict[ast.Call, _Graph] = defaultdict(_Graph)
     for call in module.nodes(ast.Call):
-        if not last_name(call.func).startswith(("add_", "set_")):
+        if not _last_name(call.func).startswith(("add_", "set_")):
             continue
-        for source in links.sources(Ref(module, chain_start(call))):
-            if not (isinstance(source, Ref) and isinstance(made := source.node, ast.Call)):
+        for source in _sources(project, module, call):
+            if not isinstance(made := source.node, ast.Call):
                 continue
-            if source.module is module and _is_call_of(links.project, module, made, "StateGraph"):
-                _record(links, graphs[made], module, call)
+            if source.module is module and _is_call_of(project, module, made, "StateGraph"):
+                _record(project, graphs[made], module, call)
     for made, graph in graphs.items():
-        if _has_supervisor(links, graph):
+        if _has_supervisor(project, graph):
             yield Neighbour(module.location(made), "hand-built supervisor", HAND_BUILT)
         elif graph.jumps:
             yield Neighbour(module.location(made), "router", ROUTER)
 
 
-def _record(links: Links, graph: _Graph, module: Module, call: ast.Call) -> None:
-    method = last_name(call.func)
+def _record(project: Project, graph: _Graph, module: Module, call: ast.Call) -> None:
+    method = _last_name(call.func)
     given = [Ref(module, node) for node in (*call.args, *(k.value for k in call.keywords))]
-    names = [_node_name(links.project, argument) for argument in given[:2]]
+    names = [_node_name(project, argument) for argument in given[:2]]
     if method == "add_edge" and len(names) == 2:
         in_loop = any(isinstance(node, ast.For) for node in module.ancestors(call))
         graph.edges[names[0], names[1]] += 1 + in_loop
     elif method == "set_entry_point" and names:
         graph.edges[_START, names[0]] += 1
     elif method in ("add_node", "add_conditional_edges", "set_conditional_entry_point") and names:
-        functions = [function for argument in given for function in links.functions(argument)]
-        jumps = [(names[0], jump) for function in functions for jump in _jumps(links, function)]
+        functions = [
+            f
+            for part in given
+            for f in _sources(project, module, part.node)
+            if isinstance(f.node, FUNCTIONS)
+        ]
+        jumps = [(names[0], jump) for function in functions for jump in _jumps(project, function)]
         graph.jumps += jumps
         if method != "add_node" or keyword(call, "destinations"):
             graph.choosers.add(names[0])
@@ -116,24 +150,24 @@ def _record(links: Links, graph: _Graph, module: Module, call: ast.Call) -> None
 def _node_name(project: Project, ref: Ref) -> str:
     ends = {"START": _START, "END": _END}
     text = constant_text(project, ref.module, ref.node)
-    return text or ends.get(last_name(ref.node)) or ast.unparse(ref.node)
+    return text or ends.get(_last_name(ref.node)) or ast.unparse(ref.node)
 
 
-def _jumps(links: Links, function: Ref) -> Iterator[Ref]:
+def _jumps(project: Project, function: Ref) -> Iterator[Ref]:
     """The destinations of the function's `Command` and `Send` calls, within its own graph."""
     module = function.module
     for call in (node for node in ast.walk(function.node) if isinstance(node, ast.Call)):
         goto = keyword(call, "goto")
         if goto and not keyword(call, "graph"):
-            if _is_call_of(links.project, module, call, "Command"):
+            if _is_call_of(project, module, call, "Command"):
                 yield Ref(module, goto)
-        elif call.args and _is_call_of(links.project, module, call, "Send"):
+        elif call.args and _is_call_of(project, module, call, "Send"):
             yield Ref(module, call.args[0])
 
 
-def _has_supervisor(links: Links, graph: _Graph) -> bool:
+def _has_supervisor(project: Project, graph: _Graph) -> bool:
     """Whether one node chooses among several, which all return to it."""
-    edges = graph.edges + Counter((n, _node_name(links.project, to)) for n, to in graph.jumps)
+    edges = graph.edges + Counter((n, _node_name(project, to)) for n, to in graph.jumps)
     returns: Counter[str] = Counter()
     for (source, target), count in edges.items():
         # An agent and its tool nodes make the same loop.

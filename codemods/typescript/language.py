@@ -1,19 +1,22 @@
 """The TypeScript and JavaScript side of the pipeline."""
 
+import json
+from collections.abc import Mapping
 from functools import cached_property
 
 from codemods.knowledge.codes.typescript import GRAPH_HELPERS_LEFT, MOCK_MOVED
+from codemods.knowledge.markers import leftover_markers, marker_text, readers_to_mark
+from codemods.model.facts import Team
 from codemods.model.files import SCRIPT_ENDINGS
 from codemods.model.findings import Location
 from codemods.model.options import Options
-from codemods.model.sites import Neighbour, Site
+from codemods.model.sites import Neighbour, Site, Wrap
 from codemods.model.workspace import Workspace
-from codemods.targets import leftover_markers, marker_text, readers_to_mark
 from codemods.typescript.calls import Call, describe_call
-from codemods.typescript.couplings.notes import add_evidence, gather_evidence
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.neighbours import find_neighbours
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.program import TypeScriptProgram
+from codemods.typescript.project import Project
 from codemods.typescript.supervisor.dead_imports import remove_dead_imports
 from codemods.typescript.supervisor.describe import describe_site, needs_react
 from codemods.typescript.supervisor.exports import replace_export
@@ -23,6 +26,7 @@ from codemods.typescript.supervisor.mocks import move_mock
 from codemods.typescript.supervisor.on_graph import find_on_graph
 from codemods.typescript.supervisor.rewrite import CallRewrite
 from codemods.typescript.supervisor.worker_tools import Form
+from codemods.typescript.syntax import decode, encode
 from codemods.typescript.upgrade.obstacles import Obstacles
 from codemods.typescript.upgrade.projects import Upgrade
 from codemods.typescript.upgrade.react_workers import convert_workers
@@ -38,43 +42,38 @@ class TypeScriptLanguage:
         self._project = Project(workspace.tree)
         self._values = Values(self._project)
         self._obstacles = Obstacles(self._project, options)
-        self._calls: dict[Location, Call] = {}
-        self._readers: dict[Location, Expr] = {}
 
     @cached_property
     def _uses(self) -> Uses:
         return find_uses(self._project)
 
-    def find_sites(self) -> list[Site]:
+    @cached_property
+    def _calls(self) -> dict[Location, Call]:
         packages = self._project.packages
         calls = [
             describe_call(self._values, expr, library_release(packages, expr.source.path))
             for expr in self._uses.calls
         ]
-        calls += find_on_graph(self._values)
-        sites = [self._site(call) for call in calls if self._options.selects(call.expr.source.path)]
-        self._add_readers([site for site in sites if not site.on_graph])
+        return {call.builder.location: call for call in (*calls, *find_on_graph(self._values))}
+
+    def program(self) -> TypeScriptProgram:
+        return TypeScriptProgram(self._project, self._calls.values())
+
+    def find_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
+        selected = [at for at in self._calls if self._options.selects(at.path)]
+        sites = [self._site(self._calls[at], teams[at]) for at in selected]
+        # One supervisor's stream can hold the others of its package too.
         for site in sites:
             site.couplings[:0] = self._obstacles.of(site.location.path)
         return sites
 
-    def _site(self, call: Call) -> Site:
+    def _site(self, call: Call, team: Team) -> Site:
         path = call.expr.source.path
-        site = describe_site(self._values, call, self._options)
+        site = describe_site(self._values, call, team, self._options)
+        site.notes += self._obstacles.add_streams(path, team.token_streams)
         if path in self._project.unreadable:
             site.blockers = [b for b in self._uses.blockers if b.location.path == path]
-        self._calls[site.location] = call
         return site
-
-    def _add_readers(self, sites: list[Site]) -> None:
-        for site in sites:
-            evidence = gather_evidence(self._values, self._calls[site.location])
-            site.notes += self._obstacles.add_streams(site.location.path, evidence.token_streams)
-            if not self._obstacles.hold(site.location.path):
-                add_evidence(site, evidence, self._options)
-            else:
-                site.couplings += evidence.couplings
-            self._readers.update(evidence.readers)
 
     def library_users(self) -> list[str]:
         return sorted(filter(self._options.selects, self._uses.files))
@@ -87,13 +86,15 @@ class TypeScriptLanguage:
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
-        for site in sites:
-            if site.on_graph and site.target and options.target != "tools":
-                site.target = "graph"
         sites = [site for site in sites if not site.on_graph or site.target == "tools"]
-        users = sorted({site.location.path for site in sites if site.target})
+        wraps = dict.fromkeys(wrap for site in sites for wrap in site.made_wraps)
+        users = sorted(
+            {w.location.path for w in wraps} | {s.location.path for s in sites if s.target}
+        )
         files = Files(self._project, workspace, self._obstacles.hold, users)
         self._mark_readers(files, sites)
+        for wrap in wraps:
+            self._wrap(files, wrap)
         freed = self._freed_files(sites)
         for name, use in self._uses.others:
             if use.source.path in freed:
@@ -152,9 +153,24 @@ class TypeScriptLanguage:
 
     def _mark_readers(self, files: Files, sites: list[Site]) -> None:
         for coupling in (c for site in sites for c in readers_to_mark(site, self._options)):
-            reader = self._readers.get(coupling.location)
-            if reader and reader.source.path not in self._project.unreadable:
-                files.of(reader.source).editor.comment_above(reader.node, marker_text(coupling))
+            at = coupling.location
+            source = self._project.source(at.path) if at.path.endswith(SCRIPT_ENDINGS) else None
+            if source and at.path not in self._project.unreadable:
+                line = decode(source.data.split(b"\n")[at.line - 1])
+                point = (at.line - 1, len(encode(line[: at.column - 1])))
+                if node := source.root.named_descendant_for_point_range(point, point):
+                    files.of(source).editor.comment_above(node, marker_text(coupling))
+
+    def _wrap(self, files: Files, wrap: Wrap) -> None:
+        source = self._project.source(wrap.location.path)
+        graph = source and source.root.named_descendant_for_byte_range(wrap.start, wrap.end)
+        assert source and graph
+        file, name = files.of(source), wrap.supervisor_name
+        given = [] if name == "supervisor" else [f"name: {json.dumps(name, ensure_ascii=False)}"]
+        given += [f"{flag}: true" for flag in wrap.flags]
+        options = f", {{ {', '.join(given)} }}" if given else ""
+        file.editor.splice(wrap.start, wrap.start, f"{file.helper('byAgent', graph)}(")
+        file.editor.splice(wrap.end, wrap.end, f"{options})")
 
     def _package(self, path: str) -> str | None:
         return declaring(self._project.packages, path, LIBRARY)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from codemods.cores import on_all_cores
 from codemods.model.workspace import FileChange
 
 CONTEXT_LINES = 3
@@ -51,7 +50,7 @@ def hunks(before: bytes, after: bytes) -> list[Hunk]:
 
 def patch(changes: Sequence[FileChange], prefix: str = "") -> bytes:
     """`prefix` goes before each path."""
-    return b"".join(on_all_cores(lambda change: b"".join(_file_patch(change, prefix)), changes))
+    return b"".join(line for change in changes for line in _file_patch(change, prefix))
 
 
 def _file_patch(change: FileChange, prefix: str) -> Iterator[bytes]:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from codemods.cores import on_all_cores
 from codemods.model.workspace import FileChange
 from migrate.errors import UserError
 from migrate.project import is_within, relative
@@ -36,7 +35,8 @@ def validated(root: str, changes: Sequence[FileChange]) -> list[FileChange]:
                 "Replace the link with a copy. No file changed."
             )
     in_order = [change for _, change in sorted(by_path.items())]
-    on_all_cores(_require_still_valid, in_order)
+    for change in in_order:
+        _require_still_valid(change)
     return in_order
 
 

@@ -1,18 +1,19 @@
 """Takes the chosen supervisors, and the library's other names, off the library."""
 
 import ast
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from codemods.knowledge.codes import sites as codes
-from codemods.knowledge.codes.couplings import INNER_NODE
 from codemods.model.findings import Finding
 from codemods.model.options import Options
-from codemods.model.sites import Site
+from codemods.model.sites import Site, Wrap
 from codemods.python.calls import SupervisorCall
-from codemods.python.couplings.rewrites import Rewrite
 from codemods.python.editor import Editors, ModuleEditor
 from codemods.python.project import Project, Ref
+from codemods.python.source import Module
 from codemods.python.supervisor import by_name, other_names
 from codemods.python.supervisor.compiling import absorbable_compile
 from codemods.python.supervisor.dead_names import remove_dead_names
@@ -42,8 +43,6 @@ class Supervisor:
     call: SupervisorCall
     site: Site
     compiles: list[Ref]
-    # Edits to the code that reads its output, for when its workers become tools.
-    reader_edits: list[Rewrite] = field(default_factory=list)
 
     @property
     def changes(self) -> bool:
@@ -52,8 +51,7 @@ class Supervisor:
     @property
     def paths(self) -> set[str]:
         """The files that must change together."""
-        edits = self.reader_edits if self.site.target == "tools" else []
-        return {self.call.module.path, *(edit.module.path for edit in edits)}
+        return {self.call.module.path, *(wrap.location.path for wrap in self.site.made_wraps)}
 
 
 @dataclass
@@ -76,6 +74,9 @@ class SupervisorMigration:
         calls = [supervisor.call for supervisor in self.supervisors]
         places = [Ref(call.module, call.node) for call in calls]
         places += [maker for call in calls for worker in call.workers for maker in worker.made_by]
+        for wrap, module in self._wrapped():
+            methods = module.nodes(ast.Attribute)
+            places += [Ref(module, m) for m in methods if module.end(m.value) == wrap.end]
         for use in self.uses.replaceable:
             places.append(Ref(use.module, use.node))
             if binding := use.module.scopes.binding_at(use.node):
@@ -108,10 +109,18 @@ class SupervisorMigration:
         )
         return self.options.selects(path) and path not in self.frozen and bool(wanted)
 
+    def _wrapped(self) -> Iterator[tuple[Wrap, Module]]:
+        for wrap in dict.fromkeys(w for s in self.migrated for w in s.site.made_wraps):
+            if module := self.project.module(wrap.location.path):
+                yield wrap, module
+
     def _rewrite_readers(self, editors: Editors) -> None:
-        as_tools = (s for s in self.migrated if s.site.target == "tools")
-        for edit in (edit for supervisor in as_tools for edit in supervisor.reader_edits):
-            editors.of(edit.module).replace_node(edit.node, edit.text)
+        for wrap, module in self._wrapped():
+            editor, name = editors.of(module), wrap.supervisor_name
+            given = [] if name == "supervisor" else [json.dumps(name, ensure_ascii=False)]
+            given += [f"{flag}=True" for flag in wrap.flags]
+            editor.replace(wrap.start, wrap.start, f"{editor.helper('by_agent')}(")
+            editor.replace(wrap.end, wrap.end, "".join(f", {word}" for word in given) + ")")
 
     def _replace_other_names(self, editors: Editors) -> None:
         for use in self.uses.replaceable:
@@ -164,9 +173,8 @@ class SupervisorMigration:
             near,
             partial(other_names.create_agent_for, editor, use, near),
             as_tasks=self.options.context == "task",
-            keeps_react_agent=any(
-                coupling.code in (INNER_NODE, codes.UNUSUAL_STATE) for coupling in site.couplings
-            ),
+            keeps_react_agent=site.reads_inner_nodes
+            or any(coupling.code == codes.UNUSUAL_STATE for coupling in site.couplings),
             compile=absorbable_compile(self.project, call) if site.target == "tools" else None,
         )
 

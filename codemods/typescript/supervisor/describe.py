@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from codemods.knowledge.codes import couplings
 from codemods.knowledge.codes import sites as codes
 from codemods.knowledge.codes import typescript as script_codes
+from codemods.model.facts import Team
 from codemods.model.findings import Finding
 from codemods.model.options import Options
 from codemods.model.sites import Coupling, Site
@@ -26,11 +26,16 @@ from codemods.typescript.values import Values
 
 NO_TOOL_FORM = (script_codes.STATE_NEEDS_GRAPH, script_codes.NOT_IN_CREATE_AGENT)
 # Only a supervisor on createReactAgent keeps these.
-NEED_REACT = {code.id for code in (*NO_TOOL_FORM, couplings.INNER_NODE, script_codes.VERSIONS_KEPT)}
+NEED_REACT = {code.id for code in (*NO_TOOL_FORM, script_codes.VERSIONS_KEPT)}
 
 
-def describe_site(values: Values, call: Call, options: Options) -> Site:
-    """All that the call itself tells. Nothing here depends on who reads the graph."""
+STORED_REMEDY = (
+    "Let paused threads finish on the old app before you deploy, or use `--target graph`. "
+    "`migrate threads` covers only the Python savers."
+)
+
+
+def describe_site(values: Values, call: Call, team: Team, options: Options) -> Site:
     named = call.value("supervisorName")
     site = Site(
         call.builder.location,
@@ -49,12 +54,10 @@ def describe_site(values: Values, call: Call, options: Options) -> Site:
         # As tools, these would fail at start-up or change without a word.
         found = (c.code.at(c.location, c.evidence) for c in site.couplings)
         site.blockers = [replace(finding, severity="blocker") for finding in found]
-    site.tool_notes = [*_steps(values, call), *_state(values, call)]
+    site.tool_notes = [*_steps(values, call), *_state(values, call), *_threads(site, team)]
     if call.on_graph:
         site.couplings += [
-            Coupling(
-                couplings.BUILDER_EXTENDED, call.expr.at(node).location, f"`{brief(node)}` {why}"
-            )
+            Coupling(codes.GRAPH_CHANGED, call.expr.at(node).location, f"`{brief(node)}` {why}")
             for node, why in call.on_graph.obstacles
         ]
     else:
@@ -63,9 +66,19 @@ def describe_site(values: Values, call: Call, options: Options) -> Site:
     return site
 
 
+def _threads(site: Site, team: Team) -> Iterator[Finding]:
+    lasting = [saver for saver, lasts in team.savers.items() if lasts]
+    if lasting or team.is_served:
+        yield codes.STORED_THREADS.at(min(lasting, default=site.location), remedy=STORED_REMEDY)
+    if team.savers:
+        yield codes.HISTORY_SHRINKS.at(site.location)
+
+
 def needs_react(site: Site) -> bool:
     """Whether the graph's supervisor must run on createReactAgent."""
-    return any(coupling.code.id in NEED_REACT for coupling in site.couplings)
+    return site.reads_inner_nodes or any(
+        coupling.code.id in NEED_REACT for coupling in site.couplings
+    )
 
 
 def _rejected(call: Call) -> Iterator[Finding]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from codemods.knowledge.codes.typescript import VERSIONS_KEPT
 from codemods.knowledge.codes.upgrade import DEFAULT_CHANGED
-from codemods.model.findings import Finding
+from codemods.model.findings import Finding, Location
 from codemods.model.options import Options
 from codemods.model.sites import Coupling
 from codemods.model.tree import UnreadableFile
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import is_langchain
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Project
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.manifest import Manifest
 from codemods.typescript.upgrade.moved_imports import old_specifiers, removed_names
@@ -44,7 +44,7 @@ class Obstacles:
             self._found[owner] = list(self._search(owner)) if can_stay else []
         return self._found[owner]
 
-    def add_streams(self, path: str, streams: list[Expr]) -> list[Finding]:
+    def add_streams(self, path: str, streams: list[Location]) -> list[Finding]:
         """Count these streams of tokens, if a lift would thin them. Else, returns notes on them."""
         owner = self._workspaces.owner(path)
         home = versions.declaring(self._packages, path, versions.GRAPH)
@@ -52,8 +52,8 @@ class Obstacles:
         if owner is None or release is None or release >= versions.STREAMS_OWN_TOKENS:
             return []
         if self._is_forced or not self._helpers_run(owner):
-            return [DEFAULT_CHANGED.at(s.location, f"{THINNED}.", remedy=ASK) for s in streams]
-        found = [Coupling(VERSIONS_KEPT, stream.location, THINNED) for stream in streams]
+            return [DEFAULT_CHANGED.at(s, f"{THINNED}.", remedy=ASK) for s in streams]
+        found = [Coupling(VERSIONS_KEPT, stream, THINNED) for stream in streams]
         self._found[owner] = list(dict.fromkeys([*self.of(path), *found]))
         return []
 

@@ -1,0 +1,1 @@
+"""Follows each supervisor, and all that comes out of it, through a program in either language."""

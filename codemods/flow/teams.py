@@ -1,0 +1,129 @@
+"""The facts about each supervisor of a program, with those that nested teams share."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from codemods.flow.analysis import Analysis
+from codemods.model import ir
+from codemods.model.facts import Fact, Kind, Team, Use, View
+from codemods.model.findings import Location
+from codemods.model.tree import SourceTree, UnreadableFile
+
+SERVES = "serves the graph to clients that cannot be seen"
+_SETTINGS = (".json", ".yaml", ".yml", ".toml")
+_OF_THE_GRAPH = (Kind.BUILDER, Kind.NODE, Kind.INTERNALS, Kind.UPDATE, Kind.STEPS, Kind.NEXT)
+
+
+def find_teams(program: ir.Program, tree: SourceTree) -> dict[Location, Team]:
+    sites = program.sites
+    if not sites:
+        return {}
+    importing = _importing(program, (site.path for site in sites))
+    # A jump matters even in a file that no import leads to, if a worker is loaded by name.
+    roots = [*importing, *tree.containing([b"Command.PARENT"], program.endings)]
+    unseen = dict(_loaded_unseen(program, tree, importing))
+    teams = Analysis(program, roots).teams(sites, unseen)
+    for team in teams.values():
+        team.is_served = any(fact.detail == SERVES for fact in team.facts)
+    _share_among_nested(teams)
+    return teams
+
+
+def _importing(program: ir.Program, paths: Iterable[str]) -> list[str]:
+    """These files, and those that import them, however indirectly."""
+    found = dict.fromkeys(paths)
+    waiting = list(found)
+    while waiting:
+        more = [path for path in program.importers(waiting.pop()) if path not in found]
+        found.update(dict.fromkeys(more))
+        waiting += more
+    return list(found)
+
+
+def _loaded_unseen(
+    program: ir.Program, tree: SourceTree, paths: Sequence[str]
+) -> Iterator[tuple[str, tuple[Location, str]]]:
+    """The files that a server, a loader or a file that cannot be read may take a graph from."""
+    words = {path: _module_name(path).encode() for path in paths}
+    loaders = set(tree.containing(program.loaders, program.endings))
+    for other in tree.containing(list(set(words.values())), (*program.endings, *_SETTINGS)):
+        try:
+            data = tree.read(other)
+        except UnreadableFile:
+            data = b" ".join(words.values())
+        for path, word in words.items():
+            if path == other or word not in data:
+                continue
+            if other.endswith(_SETTINGS):
+                marks = (posixpath.basename(path).encode() + b":", b"." + word + b":")
+                if b"graphs" in data and any(mark in data for mark in marks):
+                    yield path, (Location(other), SERVES)
+            elif other in loaders:
+                yield path, (Location(other), "may load the graph by name")
+            elif program.may_import_unread(other, word):
+                yield path, (Location(other), "cannot be read, and may use the graph")
+    for path, word in words.items():
+        for other in tree.out_of_reach(word, program.endings):
+            yield path, (Location(other), "cannot be read, and may use the graph")
+
+
+def _module_name(path: str) -> str:
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    return posixpath.basename(folder) if name in ("__init__", "index") and folder else name
+
+
+def _share_among_nested(teams: dict[Location, Team]) -> None:
+    inner_of = {
+        site: [n for n in team.nested if n in teams and n != site] for site, team in teams.items()
+    }
+    try:
+        inner_first = list(TopologicalSorter(inner_of).static_order())
+    except CycleError:  # One factory makes teams of teams.
+        inner_first = [*teams, *teams]
+    for site in inner_first:
+        for inner in inner_of[site]:
+            # The outer conversation passes through the inner team's hooks and workers.
+            _inherit(teams[site], (f for f in teams[inner].facts if _reads_from_inside(f)))
+            _inherit(
+                teams[site],
+                (
+                    f._replace(detail="worker_checkpoints")
+                    for f in teams[inner].facts
+                    if f.detail == "own_checkpoints"
+                ),
+            )
+    for site in reversed(inner_first):
+        for inner in inner_of[site]:
+            _inherit(teams[inner], (f for f in teams[site].facts if _sees_inner(f, teams[site])))
+
+
+def _reads_from_inside(fact: Fact) -> bool:
+    return fact.value.view in (View.HOOK, View.MEMBER) and fact.use not in (Use.JUMP, Use.OPTION)
+
+
+def _sees_inner(fact: Fact, outer: Team) -> bool:
+    stream = fact.value.stream
+    if (stream and stream.is_deep) or fact.detail in ("subgraphs", "checkpoint_ns"):
+        return True
+    is_on_messages = not fact.is_about(*_OF_THE_GRAPH) and fact.use not in (
+        Use.JUMP,
+        Use.OPTION,
+        Use.CALL,
+    )
+    return outer.full_history and is_on_messages and not fact.value.newest
+
+
+def _inherit(team: Team, facts: Iterable[Fact]) -> None:
+    """One fact of each sort is enough to decide, and keeps a deep nesting cheap."""
+    sorts = {_sort(fact) for fact in team.facts}
+    for fact in list(facts):
+        if stream := fact.value.stream:
+            fact = fact._replace(value=fact.value._replace(stream=stream._replace(graph=None)))
+        if _sort(fact) not in sorts:
+            sorts.add(_sort(fact))
+            team.facts.append(fact)
+
+
+def _sort(fact: Fact) -> object:
+    return fact.value[1:], fact.use, fact.detail, fact.texts, fact.numbers, fact.is_open

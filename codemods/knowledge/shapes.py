@@ -1,0 +1,92 @@
+"""The shapes of LangGraph's states, streams and snapshots, and the library's handoff notices."""
+
+import re
+
+from codemods.model.facts import Kind
+from codemods.model.ir import HELPERS
+
+# What each field gives. A field that is not listed is the same in every form of the graph.
+FIELDS: dict[Kind, dict[str, tuple[Kind, ...]]] = {
+    Kind.DRAWING: dict.fromkeys(("nodes", "edges"), (Kind.INTERNALS,)),
+    # `value` is in the second version of the output, and `state` in a middleware's request.
+    Kind.STATE: {"messages": (Kind.MESSAGES,), "value": (Kind.STATE,), "state": (Kind.STATE,)},
+    Kind.METADATA: {
+        **dict.fromkeys(
+            ("langgraph_node", "langgraph_checkpoint_ns", "checkpoint_ns"), (Kind.NODE,)
+        ),
+        **dict.fromkeys(
+            ("langgraph_step", "langgraph_path", "langgraph_triggers", "step", "writes"),
+            (Kind.INTERNALS,),
+        ),
+    },
+    Kind.EVENT: {
+        "event": (Kind.EVENT_TYPE,),
+        "name": (Kind.RUN_NAME,),
+        "metadata": (Kind.METADATA,),
+        "parent_ids": (Kind.INTERNALS,),
+        "data": (Kind.EVENT_DATA,),
+    },
+    Kind.EVENT_DATA: {
+        "chunk": (Kind.MESSAGE,),
+        "output": (Kind.MESSAGE, Kind.STATE),
+        "input": (Kind.STATE,),
+    },
+    Kind.SNAPSHOT: {
+        "values": (Kind.STATE,),
+        "next": (Kind.NEXT,),
+        "tasks": (Kind.TASKS,),
+        "metadata": (Kind.METADATA,),
+    },
+    Kind.TASK: {"name": (Kind.NODE,), "path": (Kind.INTERNALS,), "state": (Kind.INTERNALS,)},
+}
+# What a sequence holds.
+ITEMS = {Kind.MESSAGES: Kind.MESSAGE, Kind.NEXT: Kind.NODE, Kind.TASKS: Kind.TASK}
+# Whatever is taken from one of these is of the same kind.
+PLAIN = frozenset(
+    {Kind.FIELD, Kind.NODE, Kind.INTERNALS, Kind.RUN_NAME, Kind.EVENT_TYPE, Kind.NOTICE_TEST}
+)
+GRAPH_INTERNALS = frozenset({"nodes", "edges", "branches", "builder", "channels"})
+
+# Where web frameworks keep an app's objects between requests.
+STORES = frozenset({"session_state", "user_session", "state", "g", "locals", "globalThis", "ctx"})
+AGENT_MAKERS = frozenset({"create_agent", "create_react_agent"})
+MEMORY_SAVERS = frozenset({"memory_saver", "in_memory_saver"})
+# The steps inside `create_react_agent` that `create_agent` names differently.
+INNER_NODES = frozenset(
+    {"agent", "call_model", "pre_model_hook", "post_model_hook", "generate_structured_response"}
+)
+NEW_NODES = frozenset({"model", "model_request", "tools"})
+# The messages that one delegation stores, with the question and the answer.
+TURN_LENGTH = 7
+
+# The notices of a hand-back exist only on a graph, and so does the library's metadata.
+_HAND_BACK = (
+    "transferring back to supervisor",
+    "successfully transferred back to supervisor",
+    "transfer_back_to_supervisor",
+)
+_METADATA = re.compile("is_handoff_back|handoff_destination")
+_NAMED_HAND_BACK = re.compile(r"transfer(?:ring|red)?[ _]back")
+
+
+def names_a_notice(text: str) -> bool:
+    """Whether a test for this text, or for this pattern, may find a notice that tools lack."""
+    text = text.lower()
+    if _METADATA.search(text) or _NAMED_HAND_BACK.search(text):
+        return True
+    words = (word.strip("^$.*()?: ") for word in text.split("|"))
+    telling = (word for word in words if "transfer" in word or "back to" in word)
+    return any(word in notice for word in telling for notice in _HAND_BACK)
+
+
+def is_framework(package: str) -> bool:
+    return package.startswith(("lang", "@langchain/", "deepagents", HELPERS))
+
+
+def snake_case(name: str) -> str:
+    """The Python spelling of a JavaScript name."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
+def camel_case(name: str) -> str:
+    return re.sub(r"_(\w)", lambda letter: letter[1].upper(), name)

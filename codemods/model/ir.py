@@ -1,0 +1,220 @@
+"""The small language into which each front end translates its own, for the flow analysis.
+
+It keeps what moves values and what decides by them. `at` is the front end's own syntax node.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from codemods.model.findings import Location
+
+# Names that no program can declare, which stand for the object in a method and for its bases.
+THIS, SUPER = "<this>", "<super>"
+# The name of a constructor, of a module's default export, and of a call that nothing is known of.
+CONSTRUCTOR, DEFAULT, UNKNOWN = "__init__", "<default>", "<unknown>"
+# The package that the helpers of an earlier run count as. They are no code of the app's.
+HELPERS = "supervisor-migrate"
+Operator = Literal["and", "or", "not", "==", "in", "<", "+", "-", "text", "?"]
+Scalar = str | int | bool | None
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    at: Any
+
+
+@dataclass(eq=False, slots=True)
+class Name(Node):
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class BuiltIn(Node):
+    """A function of the language, which no declaration hides."""
+
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class Constant(Node):
+    value: Scalar
+
+
+@dataclass(eq=False, slots=True)
+class Import(Node):
+    """A module: a key for `Program.file` if it is the project's own, or else a package's name."""
+
+    module: str
+    is_own: bool
+
+
+@dataclass(eq=False, slots=True)
+class Get(Node):
+    """An attribute or an item. The two are not told apart."""
+
+    owner: Node
+    key: Node
+
+
+@dataclass(eq=False, slots=True)
+class Slice(Node):
+    owner: Node
+    bounds: Sequence[Node | None]
+    is_reversed: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """An item of a literal or a pattern, or an argument. Without a key, it goes by position."""
+
+    value: Node
+    key: Node | None = None
+    spread: Literal["items", "fields"] | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Call(Node):
+    callee: Node
+    arguments: Sequence[Entry]
+
+
+@dataclass(eq=False, slots=True)
+class Container(Node):
+    """A list or a mapping. As the target of an assignment, a pattern that takes one apart."""
+
+    entries: Sequence[Entry]
+    is_mapping: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Operation(Node):
+    """`text` joins its operands in a string, `<` is any ordering, and `?` any other operator."""
+
+    operator: Operator
+    operands: Sequence[Node]
+
+
+@dataclass(eq=False, slots=True)
+class Assign(Node):
+    target: Node
+    value: Node
+
+
+@dataclass(eq=False, slots=True)
+class Block(Node):
+    """Its value is that of its last node. `names` are declared in it."""
+
+    body: Sequence[Node]
+    names: Collection[str] = ()
+
+
+@dataclass(eq=False, slots=True)
+class Generator(Node):
+    """A list of what the block yields."""
+
+    body: Block
+
+
+@dataclass(eq=False, slots=True)
+class If(Node):
+    test: Node
+    then: Sequence[Node]
+    otherwise: Sequence[Node] = ()
+
+
+@dataclass(eq=False, slots=True)
+class Loop(Node):
+    target: Node
+    items: Node
+    body: Sequence[Node]
+
+
+@dataclass(eq=False, slots=True)
+class Exit(Node):
+    how: Literal["return", "yield", "break", "continue"]
+    value: Node | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Parameter:
+    name: str
+    target: Node
+    default: Node | None = None
+    annotation: Node | None = None
+    spread: Literal["items", "fields"] | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Function(Node):
+    """The body is translated only if the analysis comes to it."""
+
+    parameters: Sequence[Parameter]
+    body: Callable[[], Block]
+    decorators: Sequence[Node] = ()
+    # In a mapping, it has that mapping as `THIS`.
+    is_method: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Class(Node):
+    """`members` are in the order of the source. A field without a value has None."""
+
+    bases: Sequence[Node]
+    members: Sequence[tuple[str, Node | None]]
+
+
+@dataclass(eq=False, slots=True)
+class Supervisor(Node):
+    """Makes a supervisor's builder. `arguments` name the library's options, in either spelling."""
+
+    site: Location
+    arguments: Sequence[Entry]
+
+
+class Source(Protocol):
+    """Says where a node's `at` is."""
+
+    def locate(self, at: Any) -> Location: ...
+
+    def span(self, at: Any) -> tuple[int, int]: ...
+
+    def quote(self, at: Any) -> str: ...
+
+
+@dataclass(eq=False)
+class File:
+    """`stars` are the modules from which it takes every name."""
+
+    source: Source
+    body: Block
+    stars: Sequence[Import] = field(default_factory=list)
+
+
+class Program(Protocol):
+    """A project's files in one language. A file's key is its path."""
+
+    # The places of its supervisors.
+    sites: list[Location]
+    endings: tuple[str, ...]
+    # Text by which a file loads modules that no import statement names.
+    loaders: tuple[bytes, ...]
+
+    def file(self, key: str) -> File | None:
+        """None for a folder, and for a file that cannot be read."""
+
+    def submodule(self, key: str, name: str) -> str | None: ...
+
+    def importers(self, key: str) -> Iterable[str]: ...
+
+    def may_import_unread(self, path: str, module_name: bytes) -> bool:
+        """Whether the file cannot be read, and seems to import a module of this name."""
+
+
+def call(at: Any, name: str, *arguments: Node) -> Call:
+    """A call of a built-in function, for syntax that does what the function does."""
+    return Call(at, BuiltIn(at, name), [Entry(argument) for argument in arguments])
+
+
+def member(at: Any, owner: Node, name: str | int) -> Get:
+    return Get(at, owner, Constant(at, name))

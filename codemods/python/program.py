@@ -1,0 +1,100 @@
+"""The project's Python files, as the flow analysis sees them."""
+
+import ast
+import posixpath
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from codemods.model import ir
+from codemods.model.files import HELPER_MARK, PYTHON_ENDINGS
+from codemods.model.findings import Location
+from codemods.python.calls import SupervisorCall
+from codemods.python.import_paths import module_stem
+from codemods.python.lowering import Lowering
+from codemods.python.project import Project
+from codemods.python.source import Module, Positioned
+
+
+@dataclass(frozen=True)
+class _Source:
+    module: Module
+
+    def locate(self, at: Positioned) -> Location:
+        return self.module.location(at)
+
+    def span(self, at: Positioned) -> tuple[int, int]:
+        return self.module.start(at), self.module.end(at)
+
+    def quote(self, at: Positioned) -> str:
+        return self.module.source(at)
+
+
+class PythonProgram:
+    endings: tuple[str, ...] = PYTHON_ENDINGS
+    loaders: tuple[bytes, ...] = (
+        b"import_module",
+        b"spec_from_file",
+        b"__import__",
+        b"exec(",
+        b"runpy",
+        b"%run",
+    )
+
+    def __init__(self, project: Project, calls: Collection[SupervisorCall]) -> None:
+        self.sites = [call.module.location(call.node) for call in calls]
+        self._project, self._paths = project, project.import_paths
+        self._special: dict[ast.AST, Callable[[Lowering], ir.Node]] = {}
+        for call in calls:
+            for part in call.form:
+                self._special[part] = partial(_own_part, part)
+            self._special[call.node] = partial(_supervisor, call)
+
+    def file(self, key: str) -> ir.File | None:
+        module = self._project.module(key) if key.endswith(PYTHON_ENDINGS) else None
+        if module is None:
+            return None
+        lowering = Lowering(partial(self._imported, key), self._special)
+        body = lowering.scope(module.tree, lowering.all(module.tree.body))
+        return ir.File(_Source(module), body, lowering.stars)
+
+    def submodule(self, key: str, name: str) -> str | None:
+        stem = posixpath.join(module_stem(key), name)
+        return (self._paths.file(stem) or stem) if self._paths.exists(stem) else None
+
+    def importers(self, key: str) -> list[str]:
+        return [] if key.endswith(".ipynb") else [m.path for m in self._project.importers(key)]
+
+    def may_import_unread(self, path: str, module_name: bytes) -> bool:
+        # The search for importers has tried to parse every file that seems to be one.
+        return path in self._project.unreadable
+
+    def _imported(self, importer: str, at: ast.AST, dotted: str, level: int) -> ir.Import:
+        stem = self._paths.resolve(importer, dotted, level)
+        if stem is None:
+            return ir.Import(at, dotted, is_own=False)
+        path = self._paths.file(stem)
+        if path and path in self._helpers:
+            return ir.Import(at, ir.HELPERS, is_own=False)
+        return ir.Import(at, path or stem, is_own=True)
+
+    @cached_property
+    def _helpers(self) -> set[str]:
+        return set(self._project.tree.containing([HELPER_MARK], PYTHON_ENDINGS))
+
+
+def _supervisor(call: SupervisorCall, lowering: Lowering) -> ir.Node:
+    node = call.node
+    if not call.on_graph:
+        return ir.Supervisor(node, call.module.location(node), lowering.arguments(node))
+    options = [
+        ir.Entry(lowering.node(v.node), ir.Constant(node, n)) for n, v in call.options.items()
+    ]
+    return ir.Supervisor(node, call.module.location(node), options)
+
+
+def _own_part(part: ast.AST, lowering: Lowering) -> ir.Node:
+    """What an earlier run wrote is the supervisor itself, and no use of it."""
+    if isinstance(part, ast.Call) and isinstance(part.func, ast.Attribute):
+        return lowering.node(part.func.value)
+    return ir.Constant(part, None)

@@ -1,0 +1,56 @@
+"""Hooks, prompt functions, custom workers and callbacks. They are given the messages."""
+
+from codemods.model.facts import Fact, Team, Use
+from codemods.model.findings import Code
+from codemods.rules.rule import Example, Need, Rule, Verdict
+
+CODE = Code(
+    "SM215",
+    "code-inside-team",
+    "note",
+    "This runs inside the team, and is given its messages.",
+    "Delete `keep=` once this works with a worker's answer as a tool message.",
+)
+_REASONS = {
+    "worker": "has a worker that could not be followed, and may read the messages",
+    "callback": "has a callback that is given the messages",
+}
+
+
+def judge(fact: Fact, team: Team) -> Verdict | None:
+    if fact.use is not Use.HOOK:
+        return None
+    return Verdict(Need.KEEP, _REASONS.get(str(fact.detail), "is given the messages"))
+
+
+RULE = Rule(
+    CODE,
+    judge,
+    (
+        Example(
+            "keep",
+            """
+            team = create_supervisor([math], model=model, pre_model_hook=lambda state: tidy(state))
+            team.compile().invoke(ask)
+            """,
+            """
+            const team = createSupervisor({
+              agents: [math],
+              llm,
+              preModelHook: (state) => tidy(state),
+            });
+            await team.compile().invoke(ask);
+            """,
+        ),
+        Example(
+            "keep",
+            "create_supervisor([guarded], model=model).compile().invoke(ask)",
+            "await createSupervisor({ agents: [guarded], llm }).compile().invoke(ask);",
+        ),
+        Example(
+            "keep",
+            'app.invoke(ask, {"callbacks": [tidy]})',
+            "await app.invoke(ask, { callbacks: [tidy] });",
+        ),
+    ),
+)

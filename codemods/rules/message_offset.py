@@ -1,0 +1,103 @@
+"""Code that finds a message by its position, or expects a number of them."""
+
+from codemods.knowledge import shapes
+from codemods.model.facts import Fact, Kind, Team, Use, View
+from codemods.model.findings import Code
+from codemods.rules.rule import Example, Need, Rule, Verdict
+
+CODE = Code(
+    "SM204",
+    "message-offset",
+    "note",
+    "This finds a message by its position, which the library's notices are part of.",
+    "Read the last message, or search for the one that you need by its name or type.",
+)
+
+
+def judge(fact: Fact, team: Team) -> Verdict | None:
+    # Without the notices of a hand-back, `keep=` stores just what the library did.
+    reason = _reason(fact) if team.hands_back else None
+    return Verdict(Need.GRAPH, reason) if reason else None
+
+
+def _reason(fact: Fact) -> str | None:
+    if fact.value.newest and fact.value.view is View.HOOK and fact.use is not Use.SHOW:
+        return "reads the last message, which after a worker is the library's notice"
+    if fact.is_about(Kind.COUNT, Kind.INDEX) and fact.use is Use.COMPARE:
+        # A larger limit is a window, which now only starts later.
+        largest = shapes.TURN_LENGTH if fact.detail == "<" else float("inf")
+        return "counts messages" if any(2 < n <= largest for n in fact.numbers) else None
+    if not fact.is_about(Kind.MESSAGES):
+        return None
+    position = abs(fact.detail) if isinstance(fact.detail, int) else 0
+    if fact.use is Use.SLICE:
+        return "takes a few messages by position" if 1 < position <= shapes.TURN_LENGTH else None
+    return "reads a message by its position" if position or fact.use is Use.NEIGHBOUR else None
+
+
+RULE = Rule(
+    CODE,
+    judge,
+    (
+        Example(
+            "graph",
+            'send(app.invoke(ask)["messages"][-4])',
+            "send((await app.invoke(ask)).messages.at(-4));",
+        ),
+        Example(
+            "graph",
+            'send(app.invoke(ask)["messages"][-3:])',
+            "send((await app.invoke(ask)).messages.slice(-3));",
+        ),
+        Example(
+            "graph",
+            'send(len(app.invoke(ask)["messages"]) == 7)',
+            "send((await app.invoke(ask)).messages.length === 7);",
+        ),
+        Example(
+            "graph",
+            """
+            said = [m.text for m in app.invoke(ask)["messages"] if m.type == "ai"]
+            send(said[-3])
+            """,
+            """
+            const said = (await app.invoke(ask)).messages
+              .filter((m) => m.type === "ai")
+              .map((m) => m.text);
+            send(said[said.length - 3]);
+            """,
+        ),
+        Example(
+            "graph",
+            """
+            found = app.invoke(ask)["messages"]
+            for i, m in enumerate(found):
+                send(found[i + 1])
+            """,
+            """
+            const found = (await app.invoke(ask)).messages;
+            found.forEach((m, i) => send(found[i + 1]));
+            """,
+        ),
+        Example(
+            "keep",
+            'send(app.invoke(ask)["messages"][-20:])',
+            "send((await app.invoke(ask)).messages.slice(-20));",
+        ),
+        Example(
+            "keep",
+            """
+            team = create_supervisor([math], model=model, add_handoff_back_messages=False).compile()
+            send(team.invoke(ask)["messages"][-2])
+            """,
+            """
+            const team = createSupervisor({
+              agents: [math],
+              llm,
+              addHandoffBackMessages: false,
+            }).compile();
+            send((await team.invoke(ask)).messages.at(-2));
+            """,
+        ),
+    ),
+)

@@ -1,0 +1,167 @@
+"""Readers of a stream's node names and steps. `by_agent` keeps both, where it can wrap the call."""
+
+from codemods.knowledge import shapes
+from codemods.model.facts import Fact, Kind, Team, Use
+from codemods.model.findings import Code
+from codemods.rules.rule import Example, Need, Rule, Verdict
+
+CODE = Code(
+    "SM201",
+    "stream-by-node",
+    "note",
+    "This reads a stream by node name, namespace or step.",
+    "Read `stream()` of the supervisor's own graph, which `by_agent` can wrap, or tell agents "
+    "apart by the names of their messages.",
+)
+REWRITTEN = Code(
+    "SM222",
+    "reader-rewritten",
+    "note",
+    "This stream is read by node or by step, so `by_agent` now goes around its graph.",
+    "Delete `by_agent` once the reader knows the steps of `create_agent`: `model` and `tools`.",
+)
+# Only for these is an event's name that of a model or a tool.
+_NOT_NODES = ("on_tool", "on_chat_model", "on_llm", "on_custom", "on_retriever")
+
+
+def judge(fact: Fact, team: Team) -> Verdict | None:
+    value, stream = fact.value, fact.value.stream
+    if stream is None or stream.mode == "checkpoints":
+        return None
+    if fact.is_about(Kind.RUN_NAME):
+        return _of_an_event(fact, team)
+    if fact.is_about(Kind.EVENT_TYPE):
+        return Verdict(Need.GRAPH, "follows the start or the end of nodes")
+    is_newest = value.newest or (fact.use is Use.SLICE and fact.detail == -1)
+    if is_newest and stream.mode in ("updates", "values"):
+        # A notice that only the stream has would put a running count out of step.
+        is_counted = stream.mode == "values" and stream in team.counted_streams
+        can_wrap = _can_wrap(fact, team) and not (team.hands_back and is_counted)
+        need = Need.NAMES if can_wrap else Need.GRAPH
+        return Verdict(need, "reads the last message of each step", team.hands_back)
+    if fact.is_about(Kind.NODE, Kind.UPDATE, Kind.STEPS):
+        return Verdict(
+            Need.NAMES if _can_wrap(fact, team) else Need.GRAPH, "reads a stream by node"
+        )
+    if fact.is_about(Kind.METADATA) and _can_wrap(fact, team):
+        return Verdict(Need.NAMES, "hands on the names of nodes")
+    return None
+
+
+def _can_wrap(fact: Fact, team: Team) -> bool:
+    stream = fact.value.stream
+    assert stream
+    return bool(stream.graph) and not team.unusual_handoffs and not (stream.is_deep and team.nested)
+
+
+def _of_an_event(fact: Fact, team: Team) -> Verdict:
+    guard = [text for text in fact.place.guard if text.startswith("on_")]
+    is_guarded = bool(guard) and all(text.startswith(_NOT_NODES) for text in guard)
+    nodes = team.names | shapes.NEW_NODES
+    names_no_node = (
+        fact.use is Use.COMPARE
+        and not fact.is_open
+        and not any(text in node or node in text for text in fact.texts for node in nodes)
+    )
+    if is_guarded or (names_no_node and team.knows_all_names):
+        return Verdict(Need.KEEP, "reads the names of tools or models in events")
+    return Verdict(Need.GRAPH, "reads the names of nodes in events")
+
+
+RULE = Rule(
+    CODE,
+    judge,
+    (
+        Example(
+            "by_agent",
+            """
+            for update in app.stream(ask):
+                if "math" in update:
+                    send("math is done")
+            """,
+            """
+            for await (const update of await app.stream(ask)) {
+              if ("math" in update) send("math is done");
+            }
+            """,
+        ),
+        Example(
+            "by_agent",
+            """
+            for update in app.stream(ask):
+                for node, change in update.items():
+                    print(node)
+            """,
+            """
+            for await (const update of await app.stream(ask)) {
+              for (const [node, change] of Object.entries(update)) console.log(node);
+            }
+            """,
+        ),
+        Example(
+            "by_agent",
+            """
+            for state in app.stream(ask, stream_mode="values"):
+                send(state["messages"][-1].text)
+            """,
+            """
+            for await (const state of await app.stream(ask, { streamMode: "values" }))
+              send(state.messages.at(-1).text);
+            """,
+        ),
+        Example(
+            "by_agent",
+            """
+            for namespace, _ in app.stream(ask, subgraphs=True):
+                send(namespace[0])
+            """,
+            """
+            for await (const [namespace] of await app.stream(ask, { subgraphs: true }))
+              send(namespace[0]);
+            """,
+        ),
+        Example(
+            "graph",
+            """
+            async def run():
+                async for event in app.astream_events(ask):
+                    send(event["metadata"]["langgraph_node"])
+            """,
+            """
+            for await (const event of app.streamEvents(ask, { version: "v2" }))
+              send(event.metadata.langgraph_node);
+            """,
+        ),
+        Example(
+            "graph",
+            """
+            class Status:
+                def on_llm_start(self, *_, metadata):
+                    print(metadata["checkpoint_ns"])
+
+            app.invoke(ask, {"callbacks": [Status()]})
+            """,
+            """
+            const status = {
+              handleLLMStart(llm, prompts, run, parent, extra, tags, metadata) {
+                console.log(metadata.checkpoint_ns);
+              },
+            };
+            await app.invoke(ask, { callbacks: [status] });
+            """,
+        ),
+        Example(
+            "keep",
+            """
+            async def run():
+                async for event in app.astream_events(ask):
+                    if event["event"] == "on_tool_start":
+                        send(event["name"])
+            """,
+            """
+            for await (const event of app.streamEvents(ask, { version: "v2" }))
+              if (event.event === "on_tool_start") send(event.name);
+            """,
+        ),
+    ),
+)

@@ -1,0 +1,61 @@
+"""A worker that sends a command to the supervisor's graph."""
+
+from codemods.model.facts import Fact, Team, Use
+from codemods.model.findings import Code
+from codemods.rules.rule import Example, Need, Rule, Verdict
+
+CODE = Code(
+    "SM209",
+    "worker-jumps",
+    "note",
+    "A worker sends a command to the supervisor's graph.",
+    "Have the worker answer, and let the supervisor call the next one.",
+)
+_REASONS = {
+    "worker": "lets a worker jump in the supervisor's graph",
+    "perhaps": "jumps to a parent graph, and may be part of a worker that could not be followed",
+}
+
+
+def judge(fact: Fact, team: Team) -> Verdict | None:
+    is_jump = fact.use is Use.JUMP and fact.detail in _REASONS
+    return Verdict(Need.GRAPH, _REASONS[str(fact.detail)]) if is_jump else None
+
+
+RULE = Rule(
+    CODE,
+    judge,
+    (
+        Example(
+            "graph",
+            """
+            def refer():
+                return Command(goto="math", graph=Command.PARENT)
+
+            triage = create_agent(model, [refer], name="triage")
+            create_supervisor([triage, math], model=model)
+            """,
+            """
+            const refer = tool(() => new Command({ goto: "math", graph: Command.PARENT }), {
+              name: "refer",
+            });
+            const triage = createAgent({ model: llm, tools: [refer], name: "triage" }).graph;
+            createSupervisor({ agents: [triage, math], llm });
+            """,
+        ),
+        Example(
+            "graph",
+            """
+            def refer():
+                return Command(goto="math", graph=Command.PARENT)
+
+            create_supervisor(load(), model=model)
+            """,
+            """
+            const refer = () => new Command({ goto: "math", graph: Command.PARENT });
+            createSupervisor({ agents: load().all, llm });
+            """,
+        ),
+    ),
+    is_structural=True,
+)

@@ -1,0 +1,52 @@
+"""A worker with checkpoints of its own."""
+
+from codemods.model.facts import Fact, Team, Use
+from codemods.model.findings import Code
+from codemods.rules.rule import Example, Need, Rule, Verdict
+
+CODE = Code(
+    "SM210",
+    "worker-memory",
+    "note",
+    "A worker keeps checkpoints of its own under its node's name.",
+    "Keep what the worker must remember in the conversation, a shared state key or a store.",
+)
+
+
+def judge(fact: Fact, team: Team) -> Verdict | None:
+    remembers = fact.use is Use.OPTION and fact.detail == "worker_checkpoints"
+    return Verdict(Need.GRAPH, "keeps a worker's checkpoints between calls") if remembers else None
+
+
+RULE = Rule(
+    CODE,
+    judge,
+    (
+        Example(
+            "graph",
+            """
+            diary = create_agent(model, name="diary", checkpointer=True)
+            create_supervisor([diary], model=model)
+            """,
+            """
+            const diary = createAgent({ model: llm, name: "diary", checkpointer: true }).graph;
+            createSupervisor({ agents: [diary], llm });
+            """,
+        ),
+        Example(
+            "graph",
+            """
+            team = create_supervisor([math], model=model).compile(checkpointer=True, name="team")
+            create_supervisor([team], model=model)
+            """,
+            """
+            const team = createSupervisor({ agents: [math], llm }).compile({
+              checkpointer: true,
+              name: "team",
+            });
+            createSupervisor({ agents: [team], llm });
+            """,
+        ),
+    ),
+    is_structural=True,
+)

@@ -1,1 +1,0 @@
-"""The search for code that depends on workers being nodes of the supervisor's graph."""

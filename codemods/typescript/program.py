@@ -1,0 +1,99 @@
+"""The project's scripts, as the flow analysis sees them."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from tree_sitter import Node
+
+from codemods.model import ir
+from codemods.model.files import HELPER_MARK, SCRIPT_ENDINGS
+from codemods.model.findings import Location
+from codemods.typescript.calls import Call
+from codemods.typescript.lowering import Lowering
+from codemods.typescript.project import Project
+from codemods.typescript.syntax import Source, arguments, callee, field, parts, text
+
+
+@dataclass(frozen=True)
+class _Source:
+    source: Source
+
+    def locate(self, at: Node) -> Location:
+        return self.source.location(at)
+
+    def span(self, at: Node) -> tuple[int, int]:
+        return at.start_byte, at.end_byte
+
+    def quote(self, at: Node) -> str:
+        return text(at)
+
+
+class TypeScriptProgram:
+    endings: tuple[str, ...] = SCRIPT_ENDINGS
+    loaders: tuple[bytes, ...] = (
+        b"import(`",
+        b"require(`",
+        b"require(path",
+        b"import(path",
+        b"import.meta.glob",
+    )
+
+    def __init__(self, project: Project, calls: Collection[Call]) -> None:
+        self.sites = [call.builder.location for call in calls]
+        self._project = project
+        self._special: dict[str, dict[Node, Callable[[Lowering], ir.Node]]] = {}
+        for call in calls:
+            special = self._special.setdefault(call.builder.source.path, {})
+            for part in call.on_graph.own_calls if call.on_graph else ():
+                special[part] = partial(_own_part, part)
+            special[call.builder.node] = partial(_supervisor, call)
+
+    def file(self, key: str) -> ir.File | None:
+        source = self._project.source(key)
+        if source is None:
+            return None
+        lowering = Lowering(partial(self._imported, key), self._special.get(key, {}))
+        body = lowering.scope(source.root, lowering.all(parts(source.root)))
+        return ir.File(_Source(source), body, lowering.stars)
+
+    def submodule(self, key: str, name: str) -> None:
+        return None
+
+    def importers(self, key: str) -> list[str]:
+        return self._project.importers(key)
+
+    def may_import_unread(self, path: str, module_name: bytes) -> bool:
+        return path in self._project.unreadable
+
+    def _imported(self, importer: str, at: Node, specifier: str) -> ir.Import:
+        module = self._project.module(importer, specifier)
+        if module in self._helpers:
+            return ir.Import(at, ir.HELPERS, is_own=False)
+        return ir.Import(at, module, is_own=self._project.is_file(module))
+
+    @cached_property
+    def _helpers(self) -> set[str]:
+        return set(self._project.tree.containing([HELPER_MARK], SCRIPT_ENDINGS))
+
+
+def _supervisor(call: Call, lowering: Lowering) -> ir.Node:
+    node = call.builder.node
+    if not call.on_graph:
+        given = [ir.Entry(lowering.node(options), spread="fields") for options in arguments(node)]
+        return ir.Supervisor(node, call.builder.location, given)
+    named = [(name, option.value) for name, option in call.options.items() if name != "agents"]
+    options = [ir.Entry(lowering.node(v.node), ir.Constant(node, name)) for name, v in named]
+    workers = ir.Container(node, [ir.Entry(lowering.node(agent.node)) for agent in call.agents])
+    own = [middleware for middleware, helper in call.on_graph.middleware.items() if not helper]
+    hooks = ir.Container(node, lowering.entries(own))
+    options += [
+        ir.Entry(workers, ir.Constant(node, "agents")),
+        ir.Entry(hooks, ir.Constant(node, "middleware")),
+    ]
+    return ir.Supervisor(node, call.builder.location, options)
+
+
+def _own_part(part: Node, lowering: Lowering) -> ir.Node:
+    """What an earlier run wrote is the supervisor itself, and no use of it."""
+    return lowering.node(field(callee(part), "object"))

@@ -1,0 +1,32 @@
+"""Each rule's examples, in both languages."""
+
+import pytest
+
+from codemods.rules import stream_by_node
+from codemods.rules.order import RULES
+from tests.codemods.rules.apps import files_of, form_of
+from tests.support import migrated
+
+EXAMPLES = [
+    pytest.param(rule, number, id=f"{rule.judge.__module__.rpartition('.')[2]}-{number}")
+    for rule in RULES
+    for number in range(len(rule.examples))
+]
+
+
+@pytest.mark.parametrize("language", ["python", "typescript"])
+@pytest.mark.parametrize(("rule", "number"), EXAMPLES)
+def test_an_example_takes_its_form(rule, number, language):
+    example = rule.examples[number]
+    plan, files = migrated(files_of(language, getattr(example, language)))
+    assert form_of(plan.sites[-1]) == example.form, plan.sites[-1].reason
+    assert not plan.blockers
+    codes = {finding.code for finding in plan.findings}
+    if example.form == "by_agent":
+        assert stream_by_node.REWRITTEN in codes
+        assert any(
+            "by_agent(app" in str(text) or "byAgent(app" in str(text) for text in files.values()
+        )
+    elif rule.code and (number == 0 or example.form == "graph"):
+        assert rule.code in codes
+    assert not migrated(files)[0].changes
