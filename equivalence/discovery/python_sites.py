@@ -18,7 +18,9 @@ from equivalence.probes.python.notebook import read_source
 from equivalence.settings import Side
 
 LIBRARY, FUNCTION = "langgraph_supervisor", "create_supervisor"
-EMITTED_HELPERS = re.compile(r"subagent_tool|task_tool|SupervisorMiddleware|supervisor_\w+\(")
+EMITTED_HELPERS = re.compile(
+    r"subagent_tool|task_tool|handoff_tools|SupervisorMiddleware|supervisor_\w+\(|transfer_to_"
+)
 HAND_WRITTEN = re.compile(rb"transfer_to_|supervisor|sub_?agent", re.IGNORECASE)
 MAX_IMPORTERS = 4
 BOOT = Path(__file__).parents[1] / "probes" / "python" / "boot.py"

@@ -10,10 +10,11 @@ import threading
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
-from equivalence.discovery.teams import Team
-from equivalence.probes.python.channel import Json
-from equivalence.scenarios.actors import MAX_MODEL_CALLS, structured_reply, tool_call
+from equivalence.discovery.teams import Team, Worker
+from equivalence.protocol import Enter, Event, Json, ModelCall, Reply, ToolRun
+from equivalence.scenarios.actors import MAX_MODEL_CALLS, choice_of, structured_reply, tool_call
 from equivalence.scenarios.catalog import FIRST_TOOLS
 from equivalence.scenarios.markers import MARKER
 from equivalence.scenarios.volatile import short_hash
@@ -28,8 +29,9 @@ class _Delegation:
     """A supervisor that has begun to call its workers."""
 
     supervisor: str
-    tools_left: list[str]
+    workers: Sequence[Worker]
     called_by: str | None
+    called: int = 0
 
 
 @dataclass
@@ -76,39 +78,37 @@ class Actors:
         self.labels[marker] = label
         return f"{marker} {WORDS}"
 
-    def answer(self, process: int, event: Json) -> Json:
-        graph = process, json.dumps(event.get("stack"))
+    def answer(self, process: int, run: int | None, event: Event) -> Reply:
+        """`run` counts the process's runs of an outermost graph."""
+        graph = process, json.dumps(event["stack"])
         with self._lock:
             if event["type"] == "enter":
-                self._runnable[graph] = event["tools"]
+                self._runnable[graph] = cast(Enter, event)["tools"]
             if event["type"] not in ("model", "tool"):
                 return {}
-            key = process, event.get("turn")
-            turn = self._turns.setdefault(key, _Turn(len(self._turns) + 1))
+            turn = self._turns.setdefault((process, run), _Turn(len(self._turns) + 1))
             if event["type"] == "tool":
-                return self._tool(turn, event)
-            return self._model(turn, event, self._runnable[graph])
+                return self._tool(turn, cast(ToolRun, event))
+            return self._model(turn, cast(ModelCall, event), self._runnable[graph])
 
-    def _tool(self, turn: _Turn, event: Json) -> Json:
+    def _tool(self, turn: _Turn, event: ToolRun) -> Reply:
         name = event["name"]
         if event["control"] or self._worker_behind(name) or name in self._real:
             return {"real": True}
         return {"content": self._said(turn, f"the result of {turn.acting or 'the app'}'s {name}")}
 
-    def _model(self, turn: _Turn, event: Json, runnable: list[str]) -> Json:
+    def _model(self, turn: _Turn, event: ModelCall, runnable: list[str]) -> Reply:
         turn.model_calls += 1
         if turn.model_calls > MAX_MODEL_CALLS:
             return {"raise": "error", "text": f"more than {MAX_MODEL_CALLS} model calls in a turn"}
-        offered = {tool["name"]: tool for tool in event["tools"]}
+        offered: dict[str, Json] = {tool["name"]: tool for tool in event["tools"]}
         usable = sorted(name for name in offered if name in runnable)
         handoffs = frozenset(filter(self._worker_behind, usable))
         if delegation := turn.open.get(handoffs) or self._begin(turn, handoffs):
             self.reached_supervisor = True
             turn.tools_used.clear()
-            if delegation.tools_left:
-                tool = delegation.tools_left.pop(0)
-                turn.acting = self._worker_behind(tool)
-                return self._call(turn, offered[tool], "A scripted task.")
+            if delegation.called < len(delegation.workers):
+                return self._hand_off(turn, delegation, offered)
             turn.acting = turn.open.pop(handoffs).called_by
             answer = self._said(turn, f"{delegation.supervisor}'s answer")
         elif turn.acting:
@@ -128,15 +128,23 @@ class Actors:
         reply = structured_reply(event, answer, runnable, lambda: turn.call_id)
         return reply or {"content": answer, "tool_calls": []}
 
+    def _hand_off(self, turn: _Turn, delegation: _Delegation, offered: dict[str, Json]) -> Reply:
+        worker = delegation.workers[delegation.called]
+        delegation.called += 1
+        turn.acting, tool = worker.name, offered[worker.tool]
+        shared = sum(one.tool == worker.tool for one in delegation.workers) > 1
+        return self._call(turn, tool, "A task.", **(choice_of(worker, tool) if shared else {}))
+
     def _begin(self, turn: _Turn, handoffs: frozenset[str]) -> _Delegation | None:
         """Tests build teams of their own. A worker that can hand off to a peer leads nothing."""
         known = [team for team in self._teams if team.workers and team.handoff_tools <= handoffs]
         if not known and (turn.acting or not handoffs):
             return None
         team = max(known, key=lambda team: len(team.workers), default=None)
-        tools = [worker.tool for worker in team.workers] if team else sorted(handoffs)
+        by_name = [Worker(self._worker_behind(tool) or "", tool) for tool in sorted(handoffs)]
+        workers = team.workers if team else by_name
         turn.open[handoffs] = _Delegation(
-            turn.acting or (team.supervisor if team else "supervisor"), tools, turn.acting
+            turn.acting or (team.supervisor if team else "supervisor"), workers, turn.acting
         )
         return turn.open[handoffs]
 
@@ -147,7 +155,7 @@ class Actors:
     def _said(self, turn: _Turn, topic: str) -> str:
         return self.marked(topic if turn.number == 1 else f"{topic} in run {turn.number}")
 
-    def _call(self, turn: _Turn, tool: Json, text: str) -> Json:
+    def _call(self, turn: _Turn, tool: Json, text: str, **chosen: object) -> Reply:
         call = tool_call(tool, text, turn.call_id)
-        call["args"].update(self._arguments.get(tool["name"], {}))
+        call["args"].update(self._arguments.get(tool["name"], {}), **chosen)
         return {"content": "", "tool_calls": [call]}

@@ -6,9 +6,11 @@ import threading
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import cast
 
 from equivalence.edge.actors import Actors
-from equivalence.probes.python.channel import PREFIX, Json
+from equivalence.probes.python.channel import PREFIX
+from equivalence.protocol import Event, Json, Reply
 
 GRACE_SECONDS = 2
 
@@ -63,14 +65,16 @@ class Listener:
                         text = json.dumps({"reply": event["ask"], **reply}, default=str)
                         connection.sendall(f"{text}\n".encode())
 
-    def _handle(self, process: int, event: Json) -> Json:
+    def _handle(self, process: int, event: Json) -> Reply:
         if event["type"] == "reader":
             self.readers.add(event["where"])
         elif event["type"] == "stopped":
             self.stopped.append(_placed(f"migrate check stopped {event['what']}", event))
         elif event["type"] == "crashed":
             self.crash = _placed(event["why"], event)
-        return self._actors.answer(process, event)
+        elif "stack" in event:
+            return self._actors.answer(process, event.get("turn"), cast(Event, event))
+        return {}
 
 
 def _placed(text: str, event: Json) -> str:

@@ -127,7 +127,7 @@ class Actors:
         task = TASK if self._settings.task_context else ""
         call = self._call_marked(agent, tool, worker.old_tool, task)
         if sum(one.tool == worker.tool for one in agent.leads.workers) > 1:
-            call["args"].update(_choice_of(worker, tool))
+            call["args"].update(choice_of(worker, tool))
         return call
 
     def _work(self, agent: Agent, usable: dict[str, Json]) -> ToolCall | None:
@@ -242,7 +242,7 @@ def structured_reply(
     return None
 
 
-def _choice_of(worker: Worker, tool: Json) -> Json:
+def choice_of(worker: Worker, tool: Json) -> Json:
     """The argument that names this worker, where one tool leads to several."""
     schema = tool.get("parameters") or {}
     fields = schema.get("properties") or {}
