@@ -20,6 +20,8 @@ class Entry:
     """Run the file as a script."""
     dummies: tuple[str, ...] = ()
     """Environment variables to make up first, since an earlier try failed without them."""
+    lenient: bool = False
+    """Pass over any statement that needs a service, since an earlier try failed on one."""
 
     def __str__(self) -> str:
         return f"{self.file}:{self.name}" if self.name else self.file

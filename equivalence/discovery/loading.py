@@ -39,6 +39,7 @@ class App:
         self._served_files: set[str] = set()
         self._made_up: dict[Entry, tuple[str, ...]] = {}
         self._dummies: tuple[str, ...] = ()
+        self._lenient = False
 
     def load(self, entry: Entry) -> None:
         if entry in self.failures:
@@ -55,6 +56,7 @@ class App:
         self._made_up[entry] = tuple(reply.get("made_up", ()))
         if "graphs" in reply:
             way = [str(entry), *["as a script"] * entry.main, *entry.dummies]
+            way += ["leniently"] * entry.lenient
             self.graphs.update(reply["graphs"], " ".join(way))
 
     @property
@@ -70,13 +72,12 @@ class App:
         working: list[str] = []
         for site in sites:
             count = len(self.graphs.with_teams())
-            tried = self._try(site, count)
-            for _ in range(MAX_TRIES):
-                wanted = self._unset_variables(tried)
-                if not wanted or self._is_built(site, count):
-                    break
-                self._dummies += wanted
-                tried = self._try(site, count)
+            tried = self._try_with_dummies(site, count)
+            if not (self._lenient or self._is_built(site, count)) and self._need_service(tried):
+                self._lenient = True
+                again = self._try_with_dummies(site, count)
+                self._lenient = self._is_built(site, count)
+                tried = again if self._lenient else tried
             built = self._is_built(site, count)
             if (first := self._first_failure(tried, built)) or (site.certain and not built):
                 failed.append((replace(site, attempts=tuple(tried)), first))
@@ -138,15 +139,31 @@ class App:
         own = [found for entry, found in self.failures.items() if entry.file == subject.file]
         return next((f"{f['why']} ({f.get('where')})" for found in own[-1:] for f in found), "")
 
+    def _try_with_dummies(self, site: Site, count_before: int) -> list[Entry]:
+        tried = self._try(site, count_before)
+        for _ in range(MAX_TRIES):
+            wanted = self._unset_variables(tried)
+            if not wanted or self._is_built(site, count_before):
+                break
+            self._dummies += wanted
+            tried = self._try(site, count_before)
+        return tried
+
+    def _need_service(self, entries: Iterable[Entry]) -> bool:
+        failures = (failure for entry in entries for failure in self.failures.get(entry, ()))
+        return not self.probe.ended and any(one.get("needs_service") for one in failures)
+
     def _try(self, site: Site, count_before: int) -> list[Entry]:
-        attempts = [replace(entry, dummies=self._dummies) for entry in site.attempts]
+        attempts = [
+            replace(entry, dummies=self._dummies, lenient=self._lenient) for entry in site.attempts
+        ]
         for entry in attempts:
             if self._is_built(site, count_before, compiled=True):
                 break
             self.load(entry)
         for entry in site.served:
             self._served_files.add(site.file)
-            self.load(replace(entry, dummies=self._dummies))
+            self.load(replace(entry, dummies=self._dummies, lenient=self._lenient))
         return attempts
 
     def _unset_variables(self, entries: Iterable[Entry]) -> tuple[str, ...]:
@@ -182,7 +199,7 @@ def notes_on(loads: Sequence[Load], reported: Collection[str]) -> Iterator[str]:
     dummies = loads[-1].entry.dummies if loads else ()
     if dummies:
         yield f"To load the app, dummy values were given to {', '.join(dummies)}."
-    for load in {replace(load.entry, dummies=()): load for load in loads}.values():
+    for load in {replace(load.entry, dummies=(), lenient=False): load for load in loads}.values():
         if load.made_up and not load.errors:
             yield (
                 f"{load.entry} was called with stand-ins for {', '.join(load.made_up)}. "

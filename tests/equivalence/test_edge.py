@@ -64,7 +64,7 @@ async def main():
 
 asyncio.run(main())
 """,
-    "unfinished.py": "app.invoke(ASK)\nopen('missing.txt')",
+    "unfinished.py": "app.invoke(ASK)\n__import__('os').system('true')",
 }
 FILES = {
     "team.py": TEAM,
@@ -123,8 +123,11 @@ def test_a_module_that_no_longer_imports_is_named_with_what_it_lacks(result):
 def test_what_never_ran_is_listed(result):
     assert not_checked(result, "readers") == ["routes.py:4", "unfinished.py:2"]
     (script,) = not_checked(result, "scripts")
-    assert script.startswith("unfinished.py (FileNotFoundError") and "unfinished.py:3" in script
-    assert not_checked(result, "modules") == ["broken.py", "unfinished.py"]
+    assert (
+        script.startswith("unfinished.py (PermissionError: migrate check stopped")
+        and "unfinished.py:3" in script
+    )
+    assert not_checked(result, "modules") == ["broken.py"]
 
 
 SERVER = """

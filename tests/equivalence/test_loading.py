@@ -208,6 +208,32 @@ def test_django_is_set_up_as_manage_py_would(tmp_path):
     assert checked(load(tmp_path, {**app(source), **django})) == ["app.py"]
 
 
+def test_what_needs_a_service_inside_a_function_is_passed_over_and_named(tmp_path):
+    library = """
+        class Library:
+            def __init__(self):
+                self.index, self.size = open("index.bin", "rb").read(), 0
+
+            def prompt(self):
+                try:
+                    own = open("override.txt").read()
+                except OSError:
+                    own = "The app's own fallback."
+                assert own == "The app's own fallback."
+                return open("prompt.txt").read()
+    """
+    source = """
+        from library import Library
+
+        def build():
+            return create_supervisor([orders], model=model, prompt=Library().prompt()).compile()
+    """
+    result = load(tmp_path, app(source, library=library))
+    assert (checked(result), result.failures) == (["app.py"], ())
+    (note,) = result.notes
+    assert "passed over: FileNotFoundError" in note and "index.bin" in note
+
+
 NEEDY = {
     "packages": app(
         "import crm_sdk\nimport billing\ngraph = SUPERVISOR if crm_sdk.Client() else None",

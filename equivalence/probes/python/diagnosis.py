@@ -12,6 +12,7 @@ from types import FrameType
 from .channel import Json
 from .place import AppFolder
 
+MAX_CAUSES = 20
 VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 # Stubbing one of these as a whole would take the agents with it.
 FRAMEWORK = re.compile(r"langchain|langgraph|langsmith|pydantic|_supervisor_migrate")
@@ -36,10 +37,22 @@ def diagnose(error: BaseException, app: AppFolder, unset: set[str]) -> Json:
     return {
         **failure,
         "unset": [] if isinstance(error, ImportError | SyntaxError | NameError) else wanted,
+        "needs_service": needs_service(error),
         "env": refused,
         "env_value": refused and _value_wanted(refused, frames, app),
         "culprit": culprit(frames, app),
     }
+
+
+def needs_service(error: BaseException | None) -> bool:
+    """Whether it comes from a refusal, or from a file or a download that is not there."""
+    for _ in range(MAX_CAUSES):
+        if error is None or isinstance(error, ImportError):
+            break
+        if isinstance(error, OSError) or "migrate check stopped" in str(error):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
 
 
 def is_missing(module: str) -> bool:

@@ -9,12 +9,11 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
+from .lenience import STUB, as_optional, make_functions_lenient, statement_at
 from .place import AppFolder
 from .stubs import stub_for
 
 NOTE = "__migrate_check_ran__"
-STUB = "__migrate_check_stub__"
-OPTIONAL = "__migrate_check_optional__"
 
 
 class Functions:
@@ -22,6 +21,7 @@ class Functions:
 
     def __init__(self, app: AppFolder, stubs: Sequence[str]) -> None:
         self.ran: set[str] = set()
+        self.lenient = False
         self._app, self._stubs = app, stubs
 
     def install(self) -> None:
@@ -43,8 +43,10 @@ class Functions:
         file = self._app.relative(path)
         module = "." + file.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
         named = (stub.partition(":") for stub in self._stubs)
+        if self.lenient:
+            make_functions_lenient(tree)
         _mark(tree, file, {name for home, _, name in named if module.endswith(f".{home}")})
-        tree.body[:] = map(_as_optional, tree.body)
+        tree.body[:] = map(as_optional, tree.body)
 
     def _note(self, name: str) -> None:
         if name not in self.ran and not _in_reducer():
@@ -59,24 +61,10 @@ def _mark(node: ast.AST, file: str, stubbed: set[str], owner: str = "") -> None:
         if isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef):
             name, start = owner + child.name, int(ast.get_docstring(child) is not None)
             if name in stubbed:
-                child.body[start:] = [_statement(_stub_body(child), child.body[0])]
+                child.body[start:] = [statement_at(_stub_body(child), child.body[0])]
             else:
                 note = f"{NOTE}({f'{file}:{name}'!r})"
-                child.body.insert(start, _statement(note, child.body[0]))
-
-
-def _as_optional(statement: ast.stmt) -> ast.stmt:
-    """A top-level call, in a `with` block that is told which names it would have set."""
-    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr):
-        return statement
-    if not any(isinstance(node, ast.Call) for node in ast.walk(statement)):
-        return statement
-    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
-    names = [n.id for t in targets for n in getattr(t, "elts", [t]) if isinstance(n, ast.Name)]
-    block = _statement(f"with {OPTIONAL}({names}): pass", statement)
-    assert isinstance(block, ast.With)
-    block.body = [statement]
-    return block
+                child.body.insert(start, statement_at(note, child.body[0]))
 
 
 def _stub_body(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
@@ -86,13 +74,6 @@ def _stub_body(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
     value = repr(function.name) if gives_text else f"{STUB}({function.name!r})"
     yields = any(isinstance(node, ast.Yield) for node in ast.walk(function))
     return f"{'yield' if yields else 'return'} {value}"
-
-
-def _statement(source: str, place: ast.stmt) -> ast.stmt:
-    statement = ast.parse(source).body[0]
-    for node in ast.walk(statement):
-        ast.copy_location(node, place)
-    return statement
 
 
 def _in_reducer() -> bool:

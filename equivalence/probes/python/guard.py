@@ -100,7 +100,9 @@ class Guard:
         file, line = self._app.caller()
         where = f"{file}:{line}" if file else ""
         self._channel.send({"type": "stopped", "what": what, "where": where})
-        raise PermissionError(f"migrate check stopped {what}")
+        error = PermissionError(f"migrate check stopped {what}")
+        error.strerror = str(error)  # asyncio counts on it.
+        raise error
 
     def _skip_certificates(self) -> None:
         """Each HTTP client spends 40 ms on reading them, for connections that it cannot make."""

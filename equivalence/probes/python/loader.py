@@ -20,11 +20,12 @@ from types import ModuleType
 from typing import Any, cast
 
 from .channel import Json
-from .diagnosis import diagnose
+from .diagnosis import diagnose, needs_service
 from .environment import DJANGO_SETTINGS, SECRET, dummy_value, supply_dummies
 from .factories import Factories
-from .functions import OPTIONAL, Functions
+from .functions import Functions
 from .guard import Guard
+from .lenience import OPTIONAL, PASSES_OVER
 from .notebook import read_source
 from .paths import ImportPaths
 from .place import AppFolder
@@ -54,6 +55,10 @@ class Loader:
         self._scopes: dict[Path, ModuleType] = {}
         self._failures: list[Json] = []
         self._cut_short = False
+        self._broken_packages: set[str] = set()
+        self.passes_over = True
+        """False once a graph runs: what fails in one must be seen."""
+        setattr(builtins, PASSES_OVER, lambda: self._pass_over(sys.exc_info()[1]))
         setattr(builtins, OPTIONAL, lambda names: self._optional(names, sys._getframe(1).f_globals))
         builtins.input = _ask_user
         getpass.getpass = lambda *args, **kwargs: "dummy"
@@ -64,9 +69,18 @@ class Loader:
         self._setup = code
         exec(compile(code, "<setup>", "exec"), {"__name__": "setup"})
 
+    def be_lenient(self, lenient: bool) -> None:
+        """Whether statements inside functions that need a service are passed over too."""
+        if lenient != self._functions.lenient:
+            self._functions.lenient = lenient
+            self._start_over()
+
     def load(self, entry: str, name: str, main: bool, dummies: Sequence[str]) -> list[Json]:
-        self._failures, self._cut_short = [], False
+        self._failures, self._cut_short, self.passes_over = [], False, True
         self.made_up.clear()
+        # Another entry point may import them in an order that works, or must show why not.
+        while self._broken_packages:
+            sys.modules.pop(self._broken_packages.pop(), None)
         with self._noting_failures():
             file = self._file(entry)
             self._supply(dummies, file)
@@ -81,6 +95,7 @@ class Loader:
 
     def run_script(self, entry: str) -> None:
         """Run a file up to its first error, with the app's modules imported anew."""
+        self.passes_over = True
         self._start_over()
         tree, module = self._prepared(self._file(entry), main=True)
         assert tree
@@ -165,6 +180,8 @@ class Loader:
                 importlib.import_module(name)
         if not hasattr(sys.modules.get(name), "__path__"):
             package = sys.modules[name] = _bare_package(name, folder)
+            if has_code:
+                self._broken_packages.add(name)
             if parent:
                 vars(sys.modules[parent]).setdefault(folder.name, package)
             if parent == "src" and has_code:  # The app's own imports may leave that out.
@@ -199,11 +216,16 @@ class Loader:
         try:
             yield
         except Exception as error:
-            if self._guard.refusals == refusals:
+            if not self._pass_over(error, refused=self._guard.refusals > refusals):
                 raise
-            failure = diagnose(error, self._app, set())
-            self._failures.append({**failure, "passed_over": True})
             scope.update({name: stub_for(name) for name in names})
+
+    def _pass_over(self, error: BaseException | None, *, refused: bool = False) -> bool:
+        excused = refused or (self._functions.lenient and needs_service(error))
+        if not (error and excused and self.passes_over):
+            return False
+        self._failures.append({**diagnose(error, self._app, set()), "passed_over": True})
+        return True
 
     @contextmanager
     def _noting_failures(self) -> Iterator[None]:

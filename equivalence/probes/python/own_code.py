@@ -141,6 +141,7 @@ class OwnCode:
         @functools.wraps(method)
         def numbered(graph: Any, input: Any = None, *args: Any, **options: Any) -> Any:
             if not stage.running.get():
+                self._loader.passes_over = False
                 resumes = input is None or isinstance(input, Command)
                 self._turn = self._turn if resumes else next(_turns)
                 stage.channel.turn.set(self._turn)

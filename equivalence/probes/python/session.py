@@ -65,6 +65,7 @@ class Session:
 
     def load(self, request: Json) -> Json:
         entry = (request[key] for key in ("file", "name", "main", "dummies"))
+        self._loader.be_lenient(request.get("lenient", False))
         failures = self._loader.load(*entry)
         graphs = self._describer.graphs()
         return {"failures": failures, "graphs": graphs, "made_up": self._loader.made_up}
@@ -80,6 +81,7 @@ class Session:
 
     def run(self, request: Any) -> Json:
         self._functions.ran.clear()
+        self._loader.passes_over = False
         return {**self._runner.run(request), "ran": sorted(self._functions.ran)}
 
     def call(self, request: Json) -> Json:
