@@ -57,7 +57,9 @@ class Outline:
         """Why the check did not pass: each cause once, the root cause first."""
         result = self.report.result
         introduction, lines = suggestion(self.report)
-        failures: list[Block] = [_failure(failure) for failure in result.failures]
+        by_weight = sorted(result.failures, key=lambda one: one.verdict is not Verdict.DIFFERENT)
+        unloaded, more = self._first(by_weight, MAX_CAUSES)
+        failures: list[Block] = [*map(_failure, unloaded), *more]
         shown, more = self._first(result.causes, MAX_CAUSES)
         causes: list[Block] = [*map(self.difference, shown), *more]
         if causes:
