@@ -18,7 +18,7 @@ CLEAR_LINE = "\r\x1b[K"
 @contextmanager
 def showing_progress(stream: TextIO, redraw: bool) -> Iterator[Callable[[Progress], None]]:
     """A clock drives the output, so it goes on while an app hangs, and a quick run prints none."""
-    latest = Progress(0, 0, "copying the app")
+    latest = Progress(0, 0, "reading the app")
     started = time.monotonic()
     finished = threading.Event()
 

@@ -102,7 +102,7 @@ class Outline:
         """What does not fail the check, and must not be hidden either."""
         result = self.report.result
         accepted, more = self._first(result.accepted, MAX_CAUSES)
-        crossing = self._names(result.no_longer_crosses)
+        crossing = "; ".join(result.no_longer_crosses)
         notes, more_notes = self._first([*self.report.notes, *result.notes], MAX_NOTES)
         return [
             Section(
@@ -110,7 +110,7 @@ class Outline:
                 [
                     *(Item(one.text) for one in accepted),
                     *more,
-                    *([Item(f"Workers are no longer shown: {crossing}.")] if crossing else []),
+                    *([Item(f"What no longer crosses: {crossing}.")] if crossing else []),
                 ],
             ),
             Section("Output that changed as expected", list(self._expected_changes())),
