@@ -196,7 +196,7 @@ def _combine(parts: list[Part], job: Job) -> CheckResult:
     )
     subjects = [subject for recording, _ in parts for subject in recording.subjects]
     crossed = no_longer_crossing(zip(subjects, combined.supervisors, strict=True))
-    combined = replace(combined, savings=savings(combined), no_longer_crosses=crossed)
+    combined = replace(combined, savings=savings(combined, job.settings), no_longer_crosses=crossed)
     if not combined.supervisors and not combined.failures:
         return replace(combined, notes=(*combined.notes, "No supervisor was found."))
     unused = unused_scripts(subjects, job.settings)

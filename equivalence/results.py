@@ -163,7 +163,8 @@ class ScenarioResult:
         """Whether both sides did the same work, so that their costs can be compared."""
         if not (self.old and self.new and self.typical) or self.reason or self.skipped_workers:
             return False
-        return bool(self.old.error) == bool(self.new.error)
+        same_calls = self.old.cost.model_calls == self.new.cost.model_calls
+        return same_calls and bool(self.old.error) == bool(self.new.error)
 
     @property
     def first_difference(self) -> Difference | None:

@@ -32,11 +32,13 @@ def not_checked(recordings: Sequence[Recording], settings: Settings) -> Iterator
         yield NotChecked("baseline", OLD_BASELINE)
 
 
-def savings(result: CheckResult) -> tuple[Saving, ...]:
+def savings(result: CheckResult, settings: Settings) -> tuple[Saving, ...]:
     """Over the runs that `CheckResult.costs` counts."""
     runs = (run for one in result.supervisors for run in one.scenarios if run.is_billed)
     spared: Counter[str] = Counter()
     for outcome in (run.new for run in runs if run.new):
         spared.update({one.option: outcome.cost.tokens - one.tokens for one in outcome.savings})
+    if settings.task_context:
+        del spared["--context task"]
     tokens = result.costs[1].tokens
     return tuple(Saving(name, tokens - spared[name]) for name in SAVING_OPTIONS if spared[name] > 0)

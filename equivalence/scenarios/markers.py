@@ -62,8 +62,8 @@ def unmarked_text(seen: Seen) -> str:
 
 
 def is_incidental(topic: str) -> bool:
-    """With fewer handoff messages, an agent may rightly see more of these. It may lose none."""
-    return topic == EARLIER or topic.endswith(REMARK)
+    """After a migration, an agent may rightly see more of these. It may lose none."""
+    return topic == EARLIER or topic.endswith((REMARK, CITATION))
 
 
 @dataclass(frozen=True)

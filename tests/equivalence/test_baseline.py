@@ -14,7 +14,8 @@ from equivalence import record as record_side
 from tests.equivalence.by_hand import AFTER, BEFORE
 from tests.equivalence.kit import Variant, differences, only, write
 
-SAMPLE = Path(__file__).parent / "samples" / f"baseline-{baseline.VERSION}.json"
+SAMPLES = Path(__file__).parent / "samples"
+SAMPLE = SAMPLES / f"baseline-{baseline.VERSION}.json"
 
 
 def record(folder, files=BEFORE):
@@ -26,27 +27,37 @@ def sample():
     return SAMPLE.read_text("utf-8")
 
 
-def test_recording_again_elsewhere_gives_the_same_small_text(tmp_path):
-    text = record(tmp_path / "here")
-    assert record(tmp_path / "another place") == text
+def test_recorded_elsewhere_with_one_other_word_it_differs_in_that_line(tmp_path, sample):
+    """If scenarios or markers changed, users' baselines no longer match: raise the version."""
+    text = record(tmp_path, Variant("You run the desk.", "You manage the desk.").of(BEFORE))
+    pairs = zip(sample.splitlines(), text.splitlines(), strict=True)
+    checksum, prompt = (new.strip() for old, new in pairs if old != new)
+    assert checksum.startswith('"checksum"') and prompt == '"You manage the desk."'
     assert len(text) < 100_000
 
 
-def test_the_sample_passes_the_migrated_app_without_the_library(tmp_path, sample):
-    """If scenarios or markers changed, users' baselines no longer match: raise the version."""
+@pytest.mark.parametrize("version", baseline.READERS)
+def test_each_version_passes_the_migrated_app_without_the_library(tmp_path, version):
     new = write(tmp_path, {**AFTER, "langgraph_supervisor.py": "raise ImportError"})
-    result = compare(sample, new)
-    assert result.verdict is Verdict.EQUIVALENT
+    result = compare((SAMPLES / f"baseline-{version}.json").read_text("utf-8"), new)
+    assert result.verdict is Verdict.EQUIVALENT, result.causes
+    assert any(gap.kind == "baseline" for gap in result.not_checked) == (version == 1)
     old_cost, new_cost = result.costs
     assert old_cost.messages > new_cost.messages > 0
+    assert new_cost.tokens == pytest.approx(old_cost.tokens, rel=0.1)
 
 
-def test_the_sample_fails_a_later_edit_and_misses_a_later_script(tmp_path, sample):
-    edited = write(tmp_path, Variant("You track orders.", "You lose orders.").of(AFTER))
+@pytest.mark.parametrize(
+    ("version", "also"), [(1, set()), (2, {"orders:code:find_order"})], ids=["1", "2"]
+)
+def test_each_version_fails_the_edits_that_it_can_see(tmp_path, version, also):
+    edited = Variant("You track orders.", "You lose orders.").of(AFTER)
+    edited = write(tmp_path, Variant("a real tool was called", "edited").of(edited))
     later = Settings(scripts=(Script("later", (ScriptTurn("Hello"),)),))
     with only("orders alone", "script: later"):
-        (supervisor,) = compare(sample, edited, later).supervisors
-    assert set(differences(supervisor)) == {"orders:changed:prompt"}
+        text = (SAMPLES / f"baseline-{version}.json").read_text("utf-8")
+        (supervisor,) = compare(text, edited, later).supervisors
+    assert set(differences(supervisor)) == {"orders:changed:prompt", *also}
     assert supervisor.scenarios[-1].verdict is Verdict.UNCHECKED
     assert "record it again" in supervisor.scenarios[-1].reason
 
@@ -79,7 +90,7 @@ def test_another_kind_of_file_is_refused(text):
 
 
 def test_another_version_is_refused_by_its_number(sample):
-    with pytest.raises(CheckError, match="has version 99, and this release reads version"):
+    with pytest.raises(CheckError, match="has version 99, and this release reads versions 1 to"):
         baseline.loads(json.dumps({**json.loads(sample), "version": 99}))
 
 

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import Field, create_model
 
+from equivalence.redaction import without_secrets
 from equivalence.scenarios.examples import example
 from equivalence.scenarios.markers import FILLER, Facts, lengthy, unpaired
 from equivalence.scenarios.volatile import steady
@@ -87,3 +88,18 @@ def test_only_what_varies_by_run_is_taken_out_of_a_prompt():
     assert steady(prompt, "/app") == "It is <today> or <today>; run <varies> in <app>/data."
     fixed = "We opened on 2001-02-03, and close at 17:30."
     assert steady(fixed, "/app") == fixed
+
+
+@seeded
+@given(st.from_regex(r"[A-Z][0-9][A-Za-z0-9]{16,30}", fullmatch=True))
+def test_a_secret_is_hidden_wherever_it_stands_and_the_rest_is_kept(secret):
+    settings = {
+        "default_headers": {"Authorization": f"Bearer {secret}", "X-Tenant": "north"},
+        "connection": [f"postgresql://app:{secret}@db/shop", f"host=db password={secret}"],
+        "base_url": f"https://example.invalid/v1?api_key={secret}&region=eu",
+        "code": f"client('sk-{secret}')",
+        "max_tokens": 512,
+    }
+    hidden = json.dumps(without_secrets(settings))
+    assert secret not in hidden
+    assert all(kept in hidden for kept in ("north", "@db/shop", "region=eu", "512"))

@@ -69,6 +69,9 @@ def test_scenarios_follow_from_what_the_team_has():
         "structured output",
         "state keys in and out",
         "from the outer graph",
+        "support/orders cites a source",
+        "a message added during a pause",
+        "two pauses at once",
     ]
 
 

@@ -8,11 +8,18 @@ import { app } from "./state.mjs";
 
 const PROTOCOL = 1;
 
+/** Data that a module makes up as it loads must be the same on both sides. */
+function seedRandom() {
+  let seed = 1;
+  Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+}
+
 async function start(request) {
   if (request.protocol !== PROTOCOL) return { error: `the Node probe does not speak protocol ${request.protocol}` };
   app.configure(request);
   await registerTypeScript();
   interceptModules();
+  seedRandom();
   contain();
   takeOverProcess();
   return runSetup(request.setup);
