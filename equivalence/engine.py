@@ -16,6 +16,7 @@ from equivalence.discovery.languages import languages, sites_of
 from equivalence.discovery.loading import App, new_failures, notes_on
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.sources import defines_function
+from equivalence.discovery.step_limits import files_with_a_limit
 from equivalence.discovery.teams import team_of
 from equivalence.edge.check import compare_edge_with_record, compare_edges, record_edge
 from equivalence.errors import CheckError
@@ -124,7 +125,13 @@ def _load_old(
     guessed = {site.file for site in sites if not site.certain}
     by_library = any(team_of(graph)["library"] for graph in app.graphs.with_teams())
     found = app.subjects(guessed if by_library else None)
-    return failures, [(subject, graph) for subject, graph in found if job.wants(subject.file)]
+    files = {subject.file for subject, _ in found}
+    limited = files_with_a_limit(app.probe.side.folder, files, app.probe.language.suffixes)
+    return failures, [
+        (replace(subject, may_have_limit=subject.file in limited), graph)
+        for subject, graph in found
+        if job.wants(subject.file)
+    ]
 
 
 def _play_old(app: App, found: list[tuple[Subject, GraphInfo]], job: Job) -> Recording:
@@ -175,6 +182,7 @@ def _judge(
         ),
         failures=(*failures, *only_new),
         growth=tuple(row for judge in judges for row in judge.growth()),
+        expected_changes=tuple(one for judge in judges for one in judge.expected_changes()),
         stopped=tuple(dict.fromkeys(one for app in apps for one in app.probe.stopped)),
         notes=tuple(notes_on(old.loads, reported)) if old.subjects else (),
     )

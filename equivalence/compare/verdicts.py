@@ -12,6 +12,7 @@ from equivalence.compare.differences import (
     difference,
     in_any_order,
     newly_invalid,
+    parts_of,
     shortfalls,
     slug,
 )
@@ -22,6 +23,7 @@ from equivalence.recording import MODES, Traces, trace_key
 from equivalence.results import (
     SAVING_OPTIONS,
     Difference,
+    ExpectedChange,
     GrowthRow,
     Mode,
     Outcome,
@@ -31,6 +33,7 @@ from equivalence.results import (
     Verdict,
     worst,
 )
+from equivalence.scenarios.actors import RUNAWAY_CALLS
 from equivalence.scenarios.catalog import Scenario
 from equivalence.scenarios.renames import alike, shown
 from equivalence.scenarios.trace import Trace
@@ -43,6 +46,10 @@ COMPARISONS = {
     "added message": in_any_order,
     "busy": shortfalls,
 }
+NO_APOLOGY = (
+    "- at a recursion limit, which this app never sets, the worker apologises\n"
+    "+ the run raises GraphRecursionError"
+)
 DEFAULT_NAMES = ("", "LangGraph")
 
 
@@ -171,6 +178,13 @@ class Judge:
                     self.subject.label, scenario.grows, *sizes, run.old.cost, run.new.cost
                 )
 
+    def expected_changes(self) -> Iterator[ExpectedChange]:
+        for scenario in self.scenarios:
+            keys = (trace_key(self.subject, scenario, mode) for mode in MODES)
+            pairs = ((self.old.get(key), (self.new or {}).get(key)) for key in keys)
+            if any(a and b and self._only_the_apology_is_gone(scenario, a, b) for a, b in pairs):
+                yield ExpectedChange(f"{self.subject.label}: {scenario.name}", NO_APOLOGY)
+
     def _scenario(self, scenario: Scenario, mode: Mode) -> ScenarioResult:
         old = self._old(scenario, mode)
         new = None if self.new is None else self.new.get(trace_key(self.subject, scenario, mode))
@@ -216,7 +230,20 @@ class Judge:
         compare = COMPARISONS.get(scenario.turns[0].event, between)
         if self.settings.task_context:
             return task_context.judged(compare, old, new, scenario, self.subject.team)
+        if self._only_the_apology_is_gone(scenario, old, new):
+            return [one for one in compare(old, new) if parts_of(one)[1] not in ("count", "error")]
         return compare(old, new)
+
+    def _only_the_apology_is_gone(self, scenario: Scenario, old: Trace, new: Trace) -> bool:
+        """At a limit that only the check sets, `create_react_agent` apologised. Both runs stop."""
+        if "runaway" not in scenario.events or self.subject.may_have_limit:
+            return False
+        ordinary = (self._old(Scenario("direct answer", ()), mode) for mode in MODES)
+        setups = (step.setup for trace in ordinary for step in trace.steps if step.setup)
+        if any("the run's limit" in setup.settings for setup in setups):
+            return False
+        errors = [ending.error for trace in (old, new) for ending in trace.endings]
+        return errors == ["", "GraphRecursionError"] and old.cost.model_calls < RUNAWAY_CALLS
 
     def _applies(self, scenario: Scenario) -> bool:
         """Parallel handoffs need a model that may make them, and workers that run on their own."""

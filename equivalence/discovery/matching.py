@@ -21,6 +21,8 @@ class Subject:
     team: Team
     variables: tuple[str, ...] = ()
     """`file:name` of each module-level variable that holds it."""
+    may_have_limit: bool = True
+    """False if nothing in its project could give it a recursion limit."""
 
 
 def counterparts(subjects: Sequence[Subject], graphs: Graphs) -> dict[str, GraphInfo | None]:

@@ -155,7 +155,7 @@ def test_failures_pauses_and_limits_must_be_the_same(tmp_path):
 
 
 def test_a_faithful_migration_passes_however_it_is_written(tmp_path):
-    records = "[{'text': m.text, 'calls': getattr(m, 'tool_calls', [])} for m in own]"
+    records = "[[b for b in m.content_blocks if 'reasoning' not in str(b)] for m in own]"
     receipt = "ToolMessage('Done.', tool_call_id=runtime.tool_call_id)"
     variants = {
         "as_it_is": Variant("", ""),

@@ -4,7 +4,7 @@ import pytest
 
 from equivalence import Verdict
 from tests.equivalence import by_hand
-from tests.equivalence.kit import Variant, assert_judged, compare, only
+from tests.equivalence.kit import Variant, assert_judged, compare, in_folders, only
 
 HOURS = """
 from langchain_core.messages import AIMessage
@@ -82,3 +82,17 @@ def test_the_bill_counts_schemas_and_says_what_would_save(tmp_path):
     # The supervisor has four calls in each of two runs.
     assert wordy.tokens - old.tokens == pytest.approx(100 * 4 * 2, abs=4)
     assert 0 < savings["--context task"] < savings["last_message"] < new.tokens
+
+
+def test_a_workers_apology_may_go_only_where_no_limit_can_be_reached(tmp_path):
+    react = (
+        "from langgraph.prebuilt import create_react_agent\n"
+        "orders = create_react_agent(model, [find_order], prompt='You track orders.',\n"
+        "name='orders')"
+    )
+    old = with_team(react)[0]
+    olds = {"free": old, "limited": {**old, "run.py": "CONFIG = {'recursion_limit': 30}"}}
+    with only("orders runs away"):
+        result = compare(tmp_path, in_folders(olds), in_folders(dict.fromkeys(olds, by_hand.AFTER)))
+    assert [cause.id for cause in result.causes] == ["limited/app.py:run:error:GraphRecursionError"]
+    assert [one.subject for one in result.expected_changes] == ["free/app.py: orders runs away"]

@@ -26,9 +26,9 @@ const wire = tool(() => { throw new Error("a real tool was called"); }, {
 });
 const guard = (word: string) => createMiddleware({
   name: "Guard",
-  beforeModel: (state) => { if (state.messages.at(-1)!.text.includes(word)) throw new Error("No."); },
+  beforeModel: (state) => { if (state.messages.at(-1)!.text.includes(word)) throw Error(); },
 });
-const audit = (state: any) => { if (state.messages.length > 5000) throw new Error("Long."); return {}; };
+const audit = (state: any) => { if (state.messages.length > 5000) throw Error(); return {}; };
 const model = new ChatOpenAI({ model: "gpt-4o", maxRetries: 3, apiKey: "one" });
 const middleware = [guard("lawsuit"), toolCallLimitMiddleware({ runLimit: 50 })];
 const billing = createAgent({ model, tools: [refund, wire], middleware, name: "billing" });
