@@ -4,14 +4,19 @@ import os
 from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Finding
-from codemods.plan import Plan
 from migrate.check import git
 from migrate.check.app import App, StrPath
 from migrate.check.scratch import MEBIBYTE, Version
 from migrate.errors import UserError
+from migrate.files.tree import DiskTree
+from migrate.writing.journal import files_before_last_apply
+
+if TYPE_CHECKING:
+    from codemods.plan import Plan
 
 MAX_BASELINE_BYTES = 32 * MEBIBYTE
 ON_DISK = "the files on disk"
@@ -54,9 +59,7 @@ def named_sides(app: App, against: StrPath) -> Sides:
 
 def natural_sides(app: App, flags: Namespace) -> Sides:
     """The migration that `apply` would make; after it, the baseline, or else what it replaced."""
-    from migrate.files.tree import DiskTree
-    from migrate.planning import chosen_options, make_plan
-    from migrate.writing.journal import files_before_last_apply
+    from migrate.planning import chosen_options, make_plan  # Slow, and --against needs none.
 
     on_disk = Version(app.root)
     plan = make_plan(DiskTree(app.project), chosen_options(app.project, flags))
@@ -91,7 +94,7 @@ def read_baseline(path: Path) -> Baseline:
         raise UserError(f"{path}: the baseline is damaged: it is not UTF-8. {remedy}") from error
 
 
-def _planned_files(app: App, plan: Plan) -> dict[str, bytes]:
+def _planned_files(app: App, plan: "Plan") -> dict[str, bytes]:
     files = {Path(app.project.root, change.path): change.after for change in plan.changes}
     return {
         path.relative_to(app.root).as_posix(): data
@@ -100,7 +103,7 @@ def _planned_files(app: App, plan: Plan) -> dict[str, bytes]:
     }
 
 
-def _nothing_to_compare(app: App, plan: Plan) -> str:
+def _nothing_to_compare(app: App, plan: "Plan") -> str:
     if plan.sites or plan.blockers:
         reasons = [f"  {f.location}: {f.code.id} {f.message}" for f in plan.blockers]
         return "\n".join(
