@@ -15,7 +15,6 @@ from migrate.reports.check.document import check_fields
 from migrate.reports.check.junit import junit
 from migrate.reports.check.markdown import markdown
 from migrate.reports.check.text import print_text
-from migrate.reports.document import print_document
 from migrate.reports.output import Output
 from migrate.reports.text import counted, printable
 from migrate.settings import CONTEXTS, KEEPS, TARGETS
@@ -116,6 +115,8 @@ def run(args: argparse.Namespace) -> int:
 
 def print_report(report: Report, form: str, color: str, *, verbose: bool = False) -> None:
     if form == "json":
+        from migrate.reports.document import print_document  # It imports the codemods.
+
         print_document("check", str(report.root), check_fields(report))
     elif form == "junit":
         sys.stdout.write(junit(report, verbose=verbose))

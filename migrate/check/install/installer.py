@@ -17,11 +17,10 @@ from migrate.check.environments import Environments, NotInstalled
 from migrate.check.install.node import NodeRecipe, node_environment
 from migrate.check.install.node_managers import PEERS_DISAGREE
 from migrate.check.install.programs import InstallFailed, Tell
-from migrate.check.install.python import PythonRecipe, python_environment
-from migrate.check.install.python_imports import imports_of
+from migrate.check.install.python import PythonRecipe, modules_needed, python_environment
 from migrate.check.install.python_project import python_project
 from migrate.check.install.typecheck import new_type_errors
-from migrate.check.interpreters import named_interpreter
+from migrate.check.interpreters import langchain_before_v1, named_interpreter
 from migrate.check.request import Request
 from migrate.check.scratch import Copy, Version
 from migrate.project import is_within
@@ -96,15 +95,11 @@ class Installer(Environments):
         # A command, or an entry point that names a module, may start from any file.
         is_open = settings.run or not all((folder / file).is_file() for file in files)
         entries = (entry.file for site in sites for entry in site.attempts)
-        imports = imports_of(folder, None if is_open else [*files, *entries])
-        imports.modules.update("pytest" for command in settings.run if "pytest" in command)
-        if name == "new" or project.settles_langchain:
-            imports.before_v1 = ""
-        recipe = (
-            replace(old, project=project, imports=imports)
-            if old
-            else PythonRecipe(project, imports)
-        )
+        modules = modules_needed(folder, None if is_open else [*files, *entries])
+        modules.update("pytest" for command in settings.run if "pytest" in command)
+        if name == "new":
+            project = replace(project, is_before_v1=False)
+        recipe = replace(old or PythonRecipe(project, ()), project=project, modules=modules)
         try:
             try:
                 python, added = python_environment(recipe, self._telling(name))
@@ -118,11 +113,8 @@ class Installer(Environments):
             raise _refused(name, project.manifest, failure) from None
         if recipe.whole_manifest:
             self._note_added(project.manifest, added)
-        if imports.before_v1:
-            self._notes.append(
-                f"The old app imports {imports.before_v1}, which LangChain 1.x removed, "
-                "so it got an earlier release where its requirements allow one."
-            )
+        if project.is_before_v1 and (version := langchain_before_v1(python)):
+            self._notes.append(f"The old app predates LangChain 1.x, so it ran on core {version}.")
         self._note_strangers(project.manifest, project.strangers)
         is_bound = recipe.whole_manifest and any(map(is_family, project.declared))
         self._python = replace(recipe, may_add=added if is_bound else None)

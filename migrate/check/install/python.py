@@ -12,16 +12,16 @@ from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from codemods.python.upgrade.floors import is_family
-from equivalence.discovery.distributions import distribution_of
+from equivalence.discovery.distributions import distribution_of, provided_module
+from equivalence.discovery.python_imports import outside_imports
 from migrate.check.install.bytecode import compile_packages
 from migrate.check.install.cache import cached
 from migrate.check.install.programs import InstallFailed, Tell, run_installer
-from migrate.check.install.python_imports import Imports
 from migrate.check.install.python_project import PythonProject
 from migrate.check.interpreters import SITE_PACKAGES, python_in
 from migrate.errors import UserError
 
-BEFORE_V1 = ("langchain<1", "langchain-core<1", "langgraph<1")
+BEFORE_V1 = ("langchain<0.4", "langchain-core<0.4", "langgraph<1")
 COMPILE_OPTIONS = ("-q", "--no-header", "--no-annotate", "--emit-index-url", "--emit-find-links")
 # A package of the project's own must come from the side's copy, and not from the cache.
 _LOCAL = re.compile(r"(?m)^(-e )?(\.|/|file:|[\w.-]+ @ file:)(?!.*\.whl$).*$")
@@ -33,11 +33,21 @@ class PythonRecipe:
     """All that decides what a Python environment holds."""
 
     project: PythonProject
-    imports: Imports
+    # As `modules_needed` gives them.
+    modules: Collection[str]
     # The packages that may be added where the manifest omits them. None allows any.
     may_add: Collection[str] | None = None
     # False to install as much of it as fits together, with exact pins only as preferences.
     whole_manifest: bool = True
+
+
+def modules_needed(folder: Path, files: Iterable[str] | None) -> set[str]:
+    """From outside the project, by these files and those that they import. None stands for all."""
+    return {
+        provided_module(f"{module}.{name}".rstrip("."))
+        for module, name, is_optional in outside_imports(folder, files)
+        if is_family(module) or not is_optional
+    }
 
 
 def python_environment(recipe: PythonRecipe, tell: Tell) -> tuple[Path, list[str]]:
@@ -45,7 +55,7 @@ def python_environment(recipe: PythonRecipe, tell: Tell) -> tuple[Path, list[str
     project = recipe.project
     inputs = [
         *(project.manifest, project.listed, project.inputs, str(project.python)),
-        *(sorted(recipe.imports.modules), bool(recipe.imports.before_v1), recipe.whole_manifest),
+        *(sorted(recipe.modules), project.is_before_v1, recipe.whole_manifest),
         *(None if recipe.may_add is None else sorted(recipe.may_add), sys.version),
     ]
     folder, added = cached("python", inputs, lambda empty: _Builder(recipe, empty, tell).build())
@@ -71,7 +81,7 @@ class _Builder:
     def build(self) -> list[str]:
         self._create()
         project = self._project
-        if self._recipe.imports.before_v1 and self._resolves_before_v1():
+        if project.is_before_v1 and self._resolves_before_v1():
             self._constraints = BEFORE_V1
         if self._recipe.whole_manifest and project.uv_lock:
             self._uv("sync", "--no-install-local")
@@ -114,9 +124,7 @@ class _Builder:
 
     def _missing(self) -> list[str]:
         site = self._site_packages()
-        paths = {
-            module: site.joinpath(*module.split(".")) for module in self._recipe.imports.modules
-        }
+        paths = {module: site.joinpath(*module.split(".")) for module in self._recipe.modules}
         wanted = {
             distribution_of(module)
             for module, path in paths.items()

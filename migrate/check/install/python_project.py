@@ -13,12 +13,13 @@ from packaging.utils import canonicalize_name
 
 from codemods.model.tree import folders_above
 from codemods.model.workspace import Workspace
-from codemods.python.upgrade.floors import CORE, LIBRARY, PYTHON_FLOOR, is_family
+from codemods.python.project import Project as Sources
+from codemods.python.upgrade.floors import LIBRARY, PYTHON_FLOOR, is_family
+from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.manifests.model import MAIN, Declaration, Manifest
 from codemods.python.upgrade.manifests.requirements import is_requirements_file
 from codemods.python.upgrade.manifests.text import ManifestText, searchable
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
-from codemods.python.upgrade.versions import has_upper_bound
 from migrate.files.tree import DiskTree
 from migrate.project import Project
 from migrate.settings import Settings, parse_toml
@@ -57,12 +58,8 @@ class PythonProject:
     inputs: dict[str, bytes]
     # The supervisors' files that have other manifests than these.
     strangers: tuple[str, ...]
-
-    @property
-    def settles_langchain(self) -> bool:
-        """Whether a lock file or an upper bound says which generation of it the app runs on."""
-        bounds = (SpecifierSet(self.declared.get(name, "")) for name in CORE)
-        return any(map(is_family, self.locked)) or any(map(has_upper_bound, bounds))
+    # With no lock file to say so, the app is evidently written for LangChain 0.3.
+    is_before_v1: bool
 
 
 def python_project(folder: Path, files: Sequence[str], manifest: str = "") -> PythonProject:
@@ -83,17 +80,21 @@ def python_project(folder: Path, files: Sequence[str], manifest: str = "") -> Py
     inputs = [p for p in tree.paths() if p.endswith(("pyproject.toml", "uv.toml"))]
     inputs += [*locks, *(m.path for m in project.manifests if not m.path.endswith(".ipynb"))]
     declarations = [*project.declarations, *(chosen.declarations if chosen else ())]
+    locked = dict(pin for lock in locks for pin in pins_in((folder / lock).read_bytes()))
+    generation = Generation(project, projects, Sources(tree))
+    own = (file for file in files if owners[file] is project)
     return PythonProject(
         folder=folder,
         manifest=path,
         listed=listed,
         required=tuple(d.name for d in _main(chosen)) if chosen else (),
         declared={d.name: str(d.specifier) for d in declarations if not d.is_url},
-        locked=dict(pin for lock in locks for pin in pins_in((folder / lock).read_bytes())),
+        locked=locked,
         uv_lock=next((lock for lock in locks if lock.endswith("uv.lock") and has_uv_lock), ""),
         python=_python(folder, path or files[0], project),
         inputs={name: (folder / name).read_bytes() for name in sorted(inputs)},
         strangers=tuple(file for file, owner in owners.items() if owner is not project),
+        is_before_v1=not any(map(is_family, locked)) and any(map(generation.holds_below_v1, own)),
     )
 
 

@@ -14,7 +14,7 @@ from migrate.check.install import cache
 from migrate.check.install.installer import Installer
 from migrate.check.install.node import NodeRecipe
 from migrate.check.install.node_managers import manager_for
-from migrate.check.install.python_imports import imports_of
+from migrate.check.install.python import modules_needed
 from migrate.check.install.python_project import python_project
 from migrate.check.install.typecheck import new_type_errors
 from migrate.check.request import Request
@@ -208,7 +208,7 @@ def test_only_imports_that_the_app_needs_from_the_index_count(tmp_path):
         "src/shop/ui/page.py": "def show():\n  from google.cloud import storage",
         "experiment.py": "import torch",
     }
-    assert imports_of(write(tmp_path, files), ["src/shop/team.py"]).modules == {
+    assert modules_needed(write(tmp_path, files), ["src/shop/team.py"]) == {
         *("yaml", "langgraph.checkpoint.sqlite", "google.cloud.storage"),
         *("langchain", "langchain_groq"),
     }
