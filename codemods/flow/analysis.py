@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from codemods.flow.builtins import FUNCTIONS
-from codemods.flow.cells import OUTSIDE, Cell, TooMuchCode
+from codemods.flow.cells import OUTSIDE, Cell
 from codemods.flow.dispatch import STANDARD, Dispatch
 from codemods.flow.evaluation import Surroundings, Walker
 from codemods.flow.scopes import Scope
@@ -18,10 +18,19 @@ _CROWDED = "passes it through code that too much else goes through"
 _UNCALLED = "is called only from outside the project"
 
 
-class Analysis:
-    """All the code of `roots` is walked, and of other files what that code comes to."""
+def lost(site: Location) -> Team:
+    return Team(facts=[Fact(Value(site, Kind.GRAPH), Use.LOST, Place(Spot(site), None))])
 
-    def __init__(self, program: ir.Program, roots: Collection[str]) -> None:
+
+class Analysis:
+    """All the code of `roots` is walked, and of other files what that code comes to.
+
+    A file that is more than `horizon` imports away is out of sight, as a library is.
+    """
+
+    def __init__(self, program: ir.Program, roots: Collection[str], horizon: float) -> None:
+        self._horizon = horizon
+        self._distances = dict.fromkeys(roots, 0)
         self._program, self._roots = program, dict.fromkeys(roots)
         self._dispatch = Dispatch()
         self._solver, self._heap = self._dispatch.solver, self._dispatch.heap
@@ -33,14 +42,14 @@ class Analysis:
     def teams(
         self, sites: Iterable[Location], unseen: Mapping[str, tuple[Location, str]]
     ) -> dict[Location, Team]:
-        """`unseen` has the files that something unreadable may load, with its place and how."""
-        try:
-            self._solve(unseen)
-        except (TooMuchCode, RecursionError):
-            self._calls.clear()
+        """`unseen` has the files that something unreadable may load, with its place and how.
+
+        Raises `TooMuchCode`.
+        """
+        self._solve(unseen)
         teams = {site: self._team(site) for site in sites}
         for fact in (*self._heap.facts, *self._dispatch.decisions.facts()):
-            if self._calls and fact.value.site in teams:
+            if fact.value.site in teams:
                 teams[fact.value.site].facts.append(fact)
         inner = {site for team in teams.values() for site in team.nested}
         for site, team in teams.items():
@@ -77,7 +86,7 @@ class Analysis:
     def _team(self, site: Location) -> Team:
         calls = self._calls.get(site)
         if not calls:
-            return Team()
+            return lost(site)
 
         def given(name: str) -> Cell:
             cells = [self._heap.option(call, name) for call in calls]
@@ -107,7 +116,7 @@ class Analysis:
                 and all(len(c.values) < 2 and OUTSIDE not in c.values for c in (back, mode))
             ),
             nested=list(self._dispatch.members.nested[site]),
-            graph_has_name=site in graphs.named,
+            graph_has_name=site in self._heap.named,
             offset=calls[0].place.source.span(calls[0].place.at)[0],
             savers=graphs.savers[site],
             token_streams=list(graphs.token_streams[site]),
@@ -115,17 +124,16 @@ class Analysis:
 
     def _unknowns(self, site: Location, *, is_placed: bool) -> Iterable[Fact]:
         graph, here = Value(site, Kind.GRAPH), Place(Spot(site), None)
-        if site not in self._calls:
-            yield Fact(graph, Use.LOST, here)
-        elif site not in self._dispatch.graphs.run and not is_placed:
+        if site not in self._dispatch.graphs.run and not is_placed:
             yield Fact(graph, Use.ESCAPE, here, "makes a graph that nothing in the project runs")
         if site in self._dispatch.members.unidentified:
             for jump in self._dispatch.libraries.jumps:
                 yield Fact(graph, Use.JUMP, jump.place, "perhaps")
 
-    def _imported(self, node: ir.Import) -> object:
+    def _imported(self, importer: str, node: ir.Import) -> object:
         if node.is_own:
-            return self._module(node.module)
+            distance = self._distances.setdefault(node.module, self._distances[importer] + 1)
+            return self._module(node.module) if distance <= self._horizon else OUTSIDE
         package = node.module.removeprefix("node:")
         package = package if package.startswith("@") else package.partition(".")[0]
         return (
@@ -155,6 +163,7 @@ class Analysis:
         if name in names:
             self._scopes[key].variable(name).to_read(from_elsewhere=True).into(out)
         if inner := self._program.submodule(key, name):
+            self._distances.setdefault(inner, self._distances[key])
             out.add(self._module(inner))
         elif name in names:
             return
@@ -167,11 +176,11 @@ class Analysis:
                 self._modules[key].variable(ir.DEFAULT), name, Place(file.source, None), out
             )
         else:
-            self._from_stars(file, name, out)
+            self._from_stars(key, file, name, out)
 
-    def _from_stars(self, file: ir.File, name: str, out: Cell) -> None:
+    def _from_stars(self, key: str, file: ir.File, name: str, out: Cell) -> None:
         for star in file.stars:
-            module = self._imported(star)
+            module = self._imported(key, star)
             if isinstance(module, Module):
                 module.variable(name).into(out)
             elif name not in FUNCTIONS:
@@ -183,7 +192,7 @@ class Analysis:
         def undeclared(name: str) -> Cell:
             if name not in globals_:
                 globals_[name] = self._solver.cell()
-                self._from_stars(file, name, globals_[name])
+                self._from_stars(key, file, name, globals_[name])
                 schedule = self._solver.when_idle if file.stars else self._solver.soon
                 schedule(partial(_built_in, name, globals_[name]))
             return globals_[name]
@@ -192,7 +201,7 @@ class Analysis:
         shared = Surroundings(
             self._dispatch,
             file.source,
-            self._imported,
+            partial(self._imported, key),
             undeclared,
             self._functions,
             self._calls,

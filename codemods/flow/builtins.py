@@ -5,7 +5,7 @@ from collections.abc import Callable
 from codemods.flow.calls import Calls
 from codemods.flow.cells import OUTSIDE, Cell, Const, const
 from codemods.flow.decisions import Decisions, notice_tests
-from codemods.flow.heap import Heap
+from codemods.flow.heap import ADDING, Heap
 from codemods.flow.operators import as_text, sliced
 from codemods.flow.values import Invocation, Library, Object, Shape
 from codemods.model.facts import Kind, Use, Value
@@ -126,7 +126,7 @@ class Builtins:
 
     @_handles(
         methods="reverse toReversed concat flat",
-        functions="list tuple set frozenset Set reversed deque from Queue SimpleQueue",
+        functions="list tuple set frozenset Set reversed deque from Queue SimpleQueue ContextVar",
     )
     def _same_items(self, value: Cell, rest: list[Cell], call: Invocation) -> None:
         self._listed(call, self._items(self._solver.union(value, *rest), call))
@@ -184,7 +184,8 @@ class Builtins:
 
     @_handles(methods="set setdefault", functions="setattr")
     def _stored(self, value: Cell, rest: list[Cell], call: Invocation) -> None:
-        keys, stored = self._solver.union(*rest[:1]), self._solver.union(*rest[1:])
+        keys = rest[0] if len(rest) > 1 else self._solver.cell(OUTSIDE)
+        stored = self._solver.union(*rest[-1:])
         self._heap.store(value, keys, stored, call.place)
         self._heap.lookup(value, keys, call.place, call.result)
 
@@ -200,7 +201,7 @@ class Builtins:
     def _entries(self, value: Cell, rest: list[Cell], call: Invocation) -> None:
         self._pairs(call, self._items(value, call), self._heap.get(value, None, call.place))
 
-    @_handles(methods="append appendleft push unshift add insert put put_nowait")
+    @_handles(methods=" ".join(ADDING))
     def _added(self, value: Cell, rest: list[Cell], call: Invocation) -> None:
         added = self._solver.union(*call.arguments)
         value.watch(lambda v: added.into(v.loose) if isinstance(v, Object) else None)

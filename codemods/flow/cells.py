@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from codemods.model.ir import Scalar
 
-MAX_STEPS = 3_000_000
+MAX_STEPS = 1_000_000
 # Past these, a cell says no more than `OUTSIDE` does, and costs far more.
 MAX_CONSTANTS = 40
 MAX_OBJECTS = 24

@@ -24,7 +24,7 @@ from codemods.model.facts import Kind, Use, Value
 
 # Only these have the functions that `Builtins` knows. "" stands for the language itself.
 STANDARD = {"", "asyncio", "collections", "contextlib", "copy", "functools", "json", "pprint", "re"}
-STANDARD |= {"queue", "typing", "typing_extensions", "IPython", "rich", "util"}
+STANDARD |= {"contextvars", "queue", "typing", "typing_extensions", "IPython", "rich", "util"}
 _CONVERSIONS = {"convert_to_messages", "dumpd", "messages_to_dict"}
 _UNKNOWN = Library("?", "?")
 

@@ -21,7 +21,6 @@ class Graphs:
     def __init__(self, heap: Heap, members: Members) -> None:
         self._heap, self._solver, self._members = heap, heap.solver, members
         self.run: set[Location] = set()
-        self.named: set[Location] = set()
         self.savers: dict[Location, dict[Location, bool]] = defaultdict(dict)
         self.token_streams: dict[Location, dict[Location, None]] = defaultdict(dict)
 
@@ -75,7 +74,7 @@ class Graphs:
         elif method == "update_state":
             if_set("as_node", self._solver.union(*call.positional[2:3]))
         elif method == "compile":
-            option("name").watch(lambda _: self.named.add(graph.site))
+            option("name").watch(lambda _: self._heap.named.add(graph.site))
             savers = self._solver.union(option("checkpointer"), *call.positional[:1])
             savers.watch(partial(self._saved_by, graph.to(Kind.GRAPH), call))
 

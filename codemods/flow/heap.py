@@ -19,7 +19,9 @@ from codemods.flow.values import (
 )
 from codemods.knowledge import shapes
 from codemods.model.facts import Fact, Kind, Place, Use, Value, View
+from codemods.model.findings import Location
 
+ADDING = ("append", "appendleft", "push", "unshift", "add", "insert", "put", "put_nowait")
 GIVEN_AWAY = "hands it to code outside the project"
 
 
@@ -27,6 +29,8 @@ class Heap:
     def __init__(self, solver: Solver) -> None:
         self.solver = solver
         self.facts: dict[Fact, None] = {}
+        # The graphs that were given a name.
+        self.named: set[Location] = set()
         self._stores: dict[str, Object] = defaultdict(lambda: Object(solver, Shape.STORE))
         self._released: set[tuple[object, Use]] = set()
 
@@ -95,7 +99,7 @@ class Heap:
         if owner.shape is Shape.LIST and key == "length":
             self.count(self.solver.cell(owner), place, out)
         elif owner.shape is Shape.LIST and isinstance(key, str):
-            out.add(Method(owner, key))
+            out.add(Method(owner, key) if key in ADDING else OUTSIDE)
         elif key is None or (isinstance(key, int) and key < 0):
             owner.contents.into(out)
         else:
@@ -120,6 +124,8 @@ class Heap:
             self._read_graph(value, key, place, out)
         elif kind in shapes.ITEMS and key == "length":
             self.count(self.solver.cell(value), place, out)
+        elif kind is Kind.EVENT and key == "name" and shapes.rules_out_nodes(place.guard):
+            out.add(value.to(Kind.FIELD))
         elif isinstance(key, int) and kind not in shapes.ITEMS:
             pass  # Another shape of chunk, which the same variable may hold.
         elif key is None and kind in shapes.FIELDS and kind is not Kind.STATE:
@@ -254,13 +260,20 @@ class Heap:
             elif isinstance(owner, Module) and isinstance(key, str):
                 values.into(owner.variable(key))
             if isinstance(owner, Value) and owner.kind in (Kind.GRAPH, Kind.BUILDER):
-                use = Use.OPTION if str(key).startswith("interrupt") else Use.ESCAPE
-                self.record(owner, use, place, "interrupt_" if use is Use.OPTION else "changes it")
+                self._set_on_graph(owner, shapes.snake_case(str(key)), place)
             is_own = isinstance(owner, Object) and owner.shape not in (Shape.FOREIGN, Shape.STORE)
             if not (is_own or isinstance(owner, Module | Const)):
                 self.release(values, Use.ESCAPE, place, "stores it where other code can find it")
 
         owners.watch(into)
+
+    def _set_on_graph(self, graph: Value, name: str, place: Place) -> None:
+        if name == "name":
+            self.named.add(graph.site)
+        elif name.startswith("interrupt_"):
+            self.record(graph, Use.OPTION, place, name)
+        else:
+            self.record(graph, Use.ESCAPE, place, f"gives the graph its `{name}`")
 
     def merge(self, sources: Cell, target: Object, place: Place) -> None:
         """Copy their fields into the target."""

@@ -52,7 +52,8 @@ class Libraries:
             given = self._solver.union(*call.arguments)
             self._heap.release(given, Use.ESCAPE, call.place, GIVEN_AWAY)
             if name not in shapes.AGENT_MAKERS:
-                given.watch(partial(self._pass_through, call, given))
+                for position, cell in enumerate(call.arguments, 1):
+                    cell.watch(partial(self._pass_through, call, call.positional[position:]))
 
     def _make(self, maker: Library, call: Invocation, receiver: object) -> None:
         """Only LangChain's objects are told apart: they may be parts of a team."""
@@ -77,19 +78,17 @@ class Libraries:
         for name, cell in call.keywords.items():
             cell.into(made.field(name))
 
-    def _pass_through(self, call: Invocation, given: Cell, argument: object) -> None:
-        """A library may hand its arguments back, or call one with the others."""
+    def _pass_through(self, call: Invocation, after: list[Cell], argument: object) -> None:
+        """A library may hand an argument back, or call it with those after it."""
         if isinstance(argument, Value) and argument.kind in _HANDED_BACK and not argument.as_text:
             call.result.add(argument)
         elif isinstance(argument, Function | Method):
-            data = self._solver.cell()
-            given.watch(
-                lambda value: data.add(value) if isinstance(value, Value | Object) else None
+            # It may run later, and so is no effect of the caller.
+            later = Invocation(
+                call.place, self._solver.cell(), self._solver.cell(), after, call.keywords
             )
-            count = len(argument.parameters) if isinstance(argument, Function) else 1
-            callback = self._solver.cell(argument)
-            results = self._calls.call_back(callback, call.detached(self._solver), *[data] * count)
-            results.watch(partial(_hand_back, call.result))
+            self._calls.call_one(argument, later)
+            later.result.watch(partial(_hand_back, call.result))
             call.result.add(argument)
 
     def _command(self, command: Foreign, call: Invocation) -> None:
@@ -137,6 +136,8 @@ class Libraries:
             self._heap.release(self._solver.cell(part), Use.ESCAPE, call.place, GIVEN_AWAY)
 
         self._solver.union(*call.arguments).watch(added)
+        if name == "add_node" and len(call.positional) == 1:
+            self._heap.get(call.positional[0], "name", call.place)
 
     def _read_by(self, node: Foreign, graph: Value) -> None:
         if graph.view is View.OUTER:

@@ -2,15 +2,19 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
-from codemods.flow.analysis import Analysis
+from codemods.flow.analysis import Analysis, lost
+from codemods.flow.cells import TooMuchCode
 from codemods.model import ir
 from codemods.model.facts import Fact, Kind, Team, Use, View
 from codemods.model.findings import Location
 from codemods.model.tree import SourceTree, UnreadableFile
 
 SERVES = "serves the graph to clients that cannot be seen"
+# Where following every import takes too long, the more distant files count as out of sight.
+_HORIZONS = (float("inf"), 1)
 _SETTINGS = (".json", ".yaml", ".yml", ".toml")
 _OF_THE_GRAPH = (Kind.BUILDER, Kind.NODE, Kind.INTERNALS, Kind.UPDATE, Kind.STEPS, Kind.NEXT)
 
@@ -23,7 +27,11 @@ def find_teams(program: ir.Program, tree: SourceTree) -> dict[Location, Team]:
     # A jump matters even in a file that no import leads to, if a worker is loaded by name.
     roots = [*importing, *tree.containing([b"Command.PARENT"], program.endings)]
     unseen = dict(_loaded_unseen(program, tree, importing))
-    teams = Analysis(program, roots).teams(sites, unseen)
+    teams = {site: lost(site) for site in sites}
+    for horizon in _HORIZONS:
+        with suppress(TooMuchCode, RecursionError):
+            teams = Analysis(program, roots, horizon).teams(sites, unseen)
+            break
     for team in teams.values():
         team.is_served = any(fact.detail == SERVES for fact in team.facts)
     _share_among_nested(teams)

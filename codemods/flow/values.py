@@ -175,10 +175,6 @@ class Invocation:
     def redirected(self, result: Cell) -> "Invocation":
         return replace(self, result=result, made={}, callees=set())
 
-    def detached(self, solver: Solver) -> "Invocation":
-        """For a callback that may run later, and so is no effect of the caller."""
-        return replace(self, effects=solver.cell())
-
     def is_first(self, callee: object) -> bool:
         """Whether the call has not gone to this callee before."""
         known = callee in self.callees

@@ -1,9 +1,10 @@
 """The shapes of LangGraph's states, streams and snapshots, and the library's handoff notices."""
 
 import re
+from collections.abc import Collection
 
 from codemods.model.facts import Kind
-from codemods.model.ir import HELPERS
+from codemods.model.ir import FIXTURES, HELPERS
 
 # What each field gives. A field that is not listed is the same in every form of the graph.
 FIELDS: dict[Kind, dict[str, tuple[Kind, ...]]] = {
@@ -48,7 +49,19 @@ PLAIN = frozenset(
 GRAPH_INTERNALS = frozenset({"nodes", "edges", "branches", "builder", "channels"})
 
 # Where web frameworks keep an app's objects between requests.
-STORES = frozenset({"session_state", "user_session", "state", "g", "locals", "globalThis", "ctx"})
+STORES = frozenset(
+    {
+        "session_state",
+        "user_session",
+        "state",
+        "g",
+        "locals",
+        "globalThis",
+        "ctx",
+        "config",
+        FIXTURES,
+    }
+)
 AGENT_MAKERS = frozenset({"create_agent", "create_react_agent"})
 MEMORY_SAVERS = frozenset({"memory_saver", "in_memory_saver"})
 # The steps inside `create_react_agent` that `create_agent` names differently.
@@ -77,6 +90,12 @@ def names_a_notice(text: str) -> bool:
     words = (word.strip("^$.*()?: ") for word in text.split("|"))
     telling = (word for word in words if "transfer" in word or "back to" in word)
     return any(word in notice for word in telling for notice in _HAND_BACK)
+
+
+def rules_out_nodes(tested: Collection[str]) -> bool:
+    """Whether an event of one of these types is a model's or a tool's, and never a node's."""
+    types = [text for text in tested if text.startswith("on_")]
+    return bool(types) and not any("chain" in text for text in types)
 
 
 def is_framework(package: str) -> bool:

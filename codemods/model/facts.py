@@ -128,6 +128,10 @@ class Fact(NamedTuple):
     # The other side may be something besides `texts` and `numbers`.
     is_open: bool = False
 
+    @property
+    def is_about_emptiness(self) -> bool:
+        return self.use is Use.COMPARE and not self.is_open and self.numbers <= {0, 1}
+
     def is_about(self, *kinds: Kind) -> bool:
         return self.value.kind in kinds
 
@@ -160,5 +164,7 @@ class Team:
         return {
             fact.value.stream
             for fact in self.facts
-            if fact.is_about(Kind.COUNT) and fact.use is not Use.SHOW
+            if fact.is_about(Kind.COUNT)
+            and fact.use is not Use.SHOW
+            and not fact.is_about_emptiness
         }

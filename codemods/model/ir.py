@@ -13,6 +13,8 @@ from codemods.model.findings import Location
 THIS, SUPER = "<this>", "<super>"
 # The name of a constructor, of a module's default export, and of a call that nothing is known of.
 CONSTRUCTOR, DEFAULT, UNKNOWN = "__init__", "<default>", "<unknown>"
+# Where a test runner keeps what it gives to tests, by name.
+FIXTURES = "<fixtures>"
 # The package that the helpers of an earlier run count as. They are no code of the app's.
 HELPERS = "supervisor-migrate"
 Operator = Literal["and", "or", "not", "==", "in", "<", "+", "-", "text", "?"]

@@ -89,7 +89,11 @@ class Lowering:
             case ast.With() | ast.AsyncWith():
                 return ir.Block(node, [*map(self._entered, node.items), *self.all(node.body)])
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                return self._declare(node, node.name, self._function(node))
+                declared = self._declare(node, node.name, self._function(node))
+                if not _is_fixture(node):
+                    return declared
+                made = ir.call(node, "enter", ir.Call(node, declared, []))
+                return ir.Assign(node, _fixture(node, node.name), made)
             case ast.ClassDef():
                 return self._declare(node, node.name, self._class(node))
             case ast.Import() | ast.ImportFrom():
@@ -273,6 +277,7 @@ class Lowering:
         ]
         names = [arg.arg for arg, _, _ in listed if arg]
         is_static = any(getattr(decorator, "id", "") == "staticmethod" for decorator in decorators)
+        is_test = getattr(node, "name", "").startswith("test") or _is_fixture(node)
         has_self = in_class and bool(positional) and not is_static
 
         def body() -> ir.Block:
@@ -287,7 +292,11 @@ class Lowering:
                 arg.arg,
                 ir.Name(arg, arg.arg),
                 self.node(default) if default else None,
-                self.node(arg.annotation) if arg.annotation else None,
+                _fixture(arg, arg.arg)
+                if is_test
+                else self.node(arg.annotation)
+                if arg.annotation
+                else None,
                 spread,
             )
             for arg, default, spread in listed[has_self:]
@@ -311,6 +320,15 @@ class Lowering:
                     pass
                 case _:
                     yield ir.UNKNOWN, self.node(part)
+
+
+def _is_fixture(function: Definition) -> bool:
+    decorators = (getattr(d, "func", d) for d in getattr(function, "decorator_list", ()))
+    return any(getattr(d, "attr", getattr(d, "id", "")) == "fixture" for d in decorators)
+
+
+def _fixture(at: ast.AST, name: str) -> ir.Node:
+    return ir.member(at, ir.member(at, ir.Name(at, ir.UNKNOWN), ir.FIXTURES), name)
 
 
 def _maybe(at: ast.AST, body: list[ir.Node]) -> ir.Node:

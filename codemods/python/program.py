@@ -63,6 +63,9 @@ class PythonProgram:
         return (self._paths.file(stem) or stem) if self._paths.exists(stem) else None
 
     def importers(self, key: str) -> list[str]:
+        if posixpath.basename(key) == "conftest.py":
+            tests = self._project.tree.containing([b"def test"], (".py",))
+            return [path for path in tests if path.startswith(key.removesuffix("conftest.py"))]
         return [] if key.endswith(".ipynb") else [m.path for m in self._project.importers(key)]
 
     def may_import_unread(self, path: str, module_name: bytes) -> bool:

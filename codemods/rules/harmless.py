@@ -46,12 +46,8 @@ def _is_the_same(fact: Fact) -> bool:
     if fact.is_about(Kind.NODE) and use is Use.COMPARE:
         return not fact.is_open and all(text.startswith("__") for text in fact.texts)
     if fact.is_about(Kind.COUNT, Kind.INDEX):
-        is_about_emptiness = use is Use.COMPARE and not fact.is_open and fact.numbers <= {0, 1}
-        return (
-            use is Use.SHOW
-            or is_about_emptiness
-            or (fact.is_about(Kind.INDEX) and fact.detail == "in")
-        )
+        is_a_key = fact.is_about(Kind.INDEX) and fact.detail == "in"
+        return use is Use.SHOW or fact.is_about_emptiness or is_a_key
     if fact.is_about(Kind.EVENT_TYPE):
         return not any("chain" in text for text in fact.texts)
     if use is Use.COMPARE and is_whole:

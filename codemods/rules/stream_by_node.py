@@ -20,8 +20,6 @@ REWRITTEN = Code(
     "This stream is read by node or by step, so `by_agent` now goes around its graph.",
     "Delete `by_agent` once the reader knows the steps of `create_agent`: `model` and `tools`.",
 )
-# Only for these is an event's name that of a model or a tool.
-_NOT_NODES = ("on_tool", "on_chat_model", "on_llm", "on_custom", "on_retriever")
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
@@ -35,7 +33,7 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
     is_newest = value.newest or (fact.use is Use.SLICE and fact.detail == -1)
     if is_newest and stream.mode in ("updates", "values"):
         # A notice that only the stream has would put a running count out of step.
-        is_counted = stream.mode == "values" and stream in team.counted_streams
+        is_counted = stream in team.counted_streams
         can_wrap = _can_wrap(fact, team) and not (team.hands_back and is_counted)
         need = Need.NAMES if can_wrap else Need.GRAPH
         return Verdict(need, "reads the last message of each step", team.hands_back)
@@ -55,15 +53,13 @@ def _can_wrap(fact: Fact, team: Team) -> bool:
 
 
 def _of_an_event(fact: Fact, team: Team) -> Verdict:
-    guard = [text for text in fact.place.guard if text.startswith("on_")]
-    is_guarded = bool(guard) and all(text.startswith(_NOT_NODES) for text in guard)
     nodes = team.names | shapes.NEW_NODES
     names_no_node = (
         fact.use is Use.COMPARE
         and not fact.is_open
         and not any(text in node or node in text for text in fact.texts for node in nodes)
     )
-    if is_guarded or (names_no_node and team.knows_all_names):
+    if shapes.rules_out_nodes(fact.place.guard) or (names_no_node and team.knows_all_names):
         return Verdict(Need.KEEP, "reads the names of tools or models in events")
     return Verdict(Need.GRAPH, "reads the names of nodes in events")
 

@@ -1,0 +1,135 @@
+"""Several supervisors, graphs that go out of sight, and the limits of the analysis."""
+
+import json
+import random
+
+import pytest
+
+from codemods.flow import cells
+from tests.codemods.flow.apps import WORKERS, app, form, forms
+from tests.support import migrated
+
+RUN = "app.invoke(q)\n"
+READ = '.invoke(q)["messages"][-3]\n'
+NESTED = """
+inner = create_supervisor([math], model=model, {inner}).compile(name="inner")
+outer = create_supervisor([inner, research], model=model, {outer}).compile()
+"""
+BY_NAME = 'print([m for m in outer.invoke(q)["messages"] if m.name == "math"])'
+
+
+def test_only_the_supervisor_that_is_read_is_held():
+    assert forms({"a.py": app(f"app{READ}"), "b.py": app(RUN)}) == ["graph", "tools"]
+
+
+@pytest.mark.parametrize(
+    ("inner", "outer", "reader", "wanted"),
+    [
+        ("", "", BY_NAME, ["tools", "keep"]),
+        ("", "output_mode='full_history'", BY_NAME, ["keep", "keep"]),
+        ("", "output_mode='full_history'", f"outer{READ}", ["graph", "graph"]),
+        ("pre_model_hook=tidy", "", "outer.invoke(q)", ["keep", "keep"]),
+        ("", "", "for path, _ in outer.stream(q, subgraphs=True): print(path)", ["graph", "graph"]),
+        ("", "", "for update in outer.stream(q): print(*update)", ["tools", "by_agent"]),
+    ],
+)
+def test_nested_teams(inner, outer, reader, wanted):
+    assert forms({"main.py": WORKERS + NESTED.format(inner=inner, outer=outer) + reader}) == wanted
+
+
+def test_supervisors_that_share_a_loop_must_agree_on_its_wrap():
+    source = f"""{WORKERS}
+first = create_supervisor([math], model=model).compile()
+second = create_supervisor([math], model=model).compile()
+third = create_supervisor([math], model=model, supervisor_name="boss").compile()
+for graph in (first, second, third):
+    for update in graph.stream(q):
+        print(*update)
+"""
+    plan, files = migrated({"main.py": source})
+    assert [site.target for site in plan.sites] == ["tools", "tools", "graph"]
+    assert files["main.py"].count("by_agent(graph).stream(q)") == 1
+
+
+def test_a_stream_of_the_call_itself_is_not_wrapped():
+    source = (
+        f"{WORKERS}for u in create_supervisor([math], model=model).compile().stream(q): print(*u)"
+    )
+    assert form(source) == "graph"
+
+
+def test_a_notebook_is_followed_across_cells_and_may_use_a_name_twice():
+    sources = (app(), f"%time app.invoke(q)\napp{READ}", app(RUN))
+    cells = [{"cell_type": "code", "source": text.splitlines(True)} for text in sources]
+    assert forms({"demo.ipynb": json.dumps({"cells": cells, "nbformat": 4}, indent=1)}) == [
+        "graph",
+        "tools",
+    ]
+
+
+def test_a_fixture_in_conftest_reaches_the_tests():
+    files = {
+        "main.py": app(RUN),
+        "tests/conftest.py": "from main import app\n@pytest.fixture\ndef graph():\n    yield app\n",
+        "tests/test_it.py": f"def test_it(graph):\n    assert graph{READ}",
+    }
+    assert forms(files) == ["graph"]
+
+
+@pytest.mark.parametrize(
+    ("path", "data", "reason"),
+    [
+        ("langgraph.json", b'{"graphs": {"desk": "./main.py:app"}}', "serves the graph"),
+        ("loader.py", b'importlib.import_module("main")', "may load the graph by name"),
+        ("screen.py", b"from main import app\ndef (:\n", "cannot be read"),
+        ("screen.py", b"from main import app\n# caf\xe9\n", "cannot be read"),
+    ],
+)
+def test_a_graph_that_goes_out_of_sight_keeps_its_messages(path, data, reason):
+    (site,) = migrated({"main.py": app(RUN), path: data})[0].sites
+    assert site.keep
+    assert site.reason.startswith(path)
+    assert reason in site.reason
+
+
+def test_an_analysis_that_is_cut_short_takes_the_graph(monkeypatch):
+    monkeypatch.setattr(cells, "MAX_STEPS", 5)
+    assert form(app(RUN)) == "graph"
+
+
+def test_distant_files_are_out_of_sight_where_there_are_too_many(monkeypatch):
+    chain = {f"m{n}": f"from m{n + 1} import f as g\ndef f(x):\n    g(x)\n" for n in range(200)}
+    source = app("from m0 import f\nf(app.invoke(q))")
+    assert form(source, **chain, m200="def f(x): ...") == "tools"
+    monkeypatch.setattr(cells, "MAX_STEPS", 1000)
+    assert form(source, **chain, m200="def f(x): ...") == "keep"
+
+
+def test_values_that_feed_themselves_end():
+    code = "def wrap(value):\n    return wrap([value, {'again': value}])\nwrap(app.invoke(q))\n"
+    assert form(app(code)) == "tools"
+
+
+CARRIERS = [
+    "{new} = {old}",
+    "{new} = [{old}][0]",
+    "{new} = {{'k': {old}}}.get('k')",
+    "{new} = (lambda value: value)({old})",
+    "_, {new} = 1, {old}",
+    "{new} = {old} if ready else None",
+    "{new} = next(item for item in [{old}])",
+    "def give_{new}():\n    return {old}\n{new} = give_{new}()",
+    "class Box{new}:\n    def __init__(self, it):\n        self.it = it\n{new} = Box{new}({old}).it",
+    "held_{new} = []\nheld_{new}.append({old})\n{new} = held_{new}[-1]",
+    "def take_{new}(**given):\n    return given['it']\n{new} = take_{new}(it={old})",
+]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_reader_is_found_behind_any_chain_of_plain_code(seed):
+    chosen = random.Random(seed).choices(CARRIERS, k=5)
+    steps = "\n".join(step.format(old=f"v{n}", new=f"v{n + 1}") for n, step in enumerate(chosen))
+    start = f"v0 = app.invoke(q)\n{steps}\n"
+    assert form(app(f"{start}send(v5['messages'][-1])")) == "tools"
+    assert form(app(f"{start}send(v5['messages'])")) == "keep"
+    assert form(app(f"{start}send(v5['messages'][-3])")) == "graph"
