@@ -2,7 +2,8 @@
 
 Usage: python scripts/generate_script_moves.py   (needs npm; it unpacks, and runs nothing)
 
-It compares the type declarations of the last releases before 1.0 with those of 1.x.
+It compares the type declarations of the last releases before 1.0 with those of 1.x. A new home
+must have the name at the floor that `apply` writes as well.
 """
 
 import json
@@ -15,6 +16,7 @@ from pathlib import Path
 from codemods.typescript.links import WHOLE, exports, links
 from codemods.typescript.packages import package_name
 from codemods.typescript.syntax import Source
+from codemods.typescript.upgrade.versions import dotted, floor_of
 
 TABLE = Path(__file__).parents[1] / "codemods/typescript/upgrade/moves.json"
 CLASSIC = "@langchain/classic"
@@ -104,10 +106,13 @@ def new_home(specifier: str, name: str, old: Release, new: Release) -> str | Non
 
 def main() -> None:
     old, new = Release(OLD), Release(NEW)
+    floor = Release({package: dotted(floor_of(package)) for package in NEW})
     modules: dict[str, dict[str, list[str]]] = {}
     for specifier in sorted(old.entries):
         for name in sorted(old.names(specifier).keys() - new.names(specifier).keys()):
             home = new_home(specifier, name, old, new) or ""
+            if home and name not in floor.names(home):
+                raise SystemExit(f"{home} lacks {name} at its floor: raise that in versions.py")
             modules.setdefault(specifier, {}).setdefault(home, []).append(name)
     removed = sorted(old.entries.keys() - new.entries.keys())
     rows = [f"  {json.dumps(key)}: {json.dumps(homes)}" for key, homes in modules.items()]

@@ -1,8 +1,9 @@
 """Write the table of imports that LangChain 1.x and LangGraph 1.x moved.
 
-Usage: python scripts/moved_imports.py OLD_PYTHON...
+Usage: python scripts/moved_imports.py FLOOR_PYTHON OLD_PYTHON...
 
-Run it on an interpreter that has langchain 1.x, langchain-classic and langchain-community. Each
+Run it on an interpreter that has the newest langchain, langchain-classic and langchain-community.
+FLOOR_PYTHON has those at the floors that `apply` writes: a new home must have the name on both. Each
 OLD_PYTHON has releases from before 1.0; where they disagree, the first one wins. docs/upgrade.md
 has the commands that make them.
 """
@@ -17,6 +18,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from subprocess import PIPE
 from types import ModuleType
 from typing import Any
 
@@ -28,7 +30,7 @@ SUCCESSORS = {
     "langchain_core.memory.BaseMemory": "langchain_classic.base_memory.BaseMemory",
 }
 # Constants don't know where they were defined, so these public modules are searched for them.
-HOMES_OF_CONSTANTS = ("langgraph.graph", "langgraph.types", "langgraph.typing", "langgraph.config")
+HOMES_OF_CONSTANTS = [f"langgraph.{m}" for m in ("graph", "types", "typing", "config", "constants")]
 MISSING = object()
 
 
@@ -48,6 +50,21 @@ def fetch(module: str, name: str) -> Any:
         return getattr(importlib.import_module(module), name)
     except (ImportError, AttributeError):
         return load(f"{module}.{name}") or MISSING
+
+
+class Floor:
+    """Asks the interpreter that has the lowest releases."""
+
+    def __init__(self, python: str) -> None:
+        command = [python, __file__, "--answer"]
+        self._process = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True)
+
+    def has(self, module: str, name: str) -> bool:
+        """Whether the name is on that interpreter, and on this one."""
+        assert self._process.stdin and self._process.stdout
+        print(module, name, file=self._process.stdin, flush=True)
+        answer = next(line for line in self._process.stdout if line in ("True\n", "False\n"))
+        return answer == "True\n" and fetch(module, name) is not MISSING
 
 
 def public_modules(package: str) -> Iterator[str]:
@@ -89,7 +106,7 @@ def describe_old() -> dict[str, dict[str, str]]:
     return {module.__name__: offered_names(module) for module in modules if module}
 
 
-def shortest_public_path(origin: str, name: str) -> str | None:
+def shortest_public_path(floor: Floor, origin: str, name: str) -> str | None:
     """The outermost public package that offers the object which is defined at `origin`."""
     module, _, defined_as = origin.rpartition(".")
     value = fetch(module, defined_as) if module else MISSING
@@ -101,7 +118,7 @@ def shortest_public_path(origin: str, name: str) -> str | None:
         found = fetch(candidate, name) if module else MISSING
         # The object may have moved inside its package as well.
         moved_inside = value is MISSING and defined_in(found).startswith(f"{parts[0]}.")
-        if found is not MISSING and (found is value or moved_inside):
+        if (found is value or moved_inside) and module and floor.has(candidate, name):
             return f"{candidate}.{name}"
     return None
 
@@ -113,21 +130,21 @@ def successor_module(module: str) -> str | None:
     return successor if successor != module and load(successor) else None
 
 
-def new_home(module: str, name: str, origin: str) -> str | None:
+def new_home(floor: Floor, module: str, name: str, origin: str) -> str | None:
     if origin in SUCCESSORS:
         return SUCCESSORS[origin]
     successor = successor_module(module)
     if successor and origin.startswith("langchain."):
         origin = defined_in(fetch(successor, name))
     is_legacy = origin.startswith(("langchain.", "langchain_classic."))
-    if not is_legacy and (home := shortest_public_path(origin, name)):
+    if not is_legacy and (home := shortest_public_path(floor, origin, name)):
         return home
     candidates = HOMES_OF_CONSTANTS if module.startswith("langgraph") else (successor,)
-    homes = (home for home in candidates if home and fetch(home, name) is not MISSING)
+    homes = (home for home in candidates if home and floor.has(home, name))
     return next((f"{home}.{name}" for home in homes), None)
 
 
-def describe_move(module: str, names: dict[str, str]) -> dict[str, Any]:
+def describe_move(floor: Floor, module: str, names: dict[str, str]) -> dict[str, Any]:
     """A module that is gone has `module`: its successor, or null. `names` has the names that go
     elsewhere, by destination; "" holds those with no new home."""
     entry: dict[str, Any] = {}
@@ -136,7 +153,7 @@ def describe_move(module: str, names: dict[str, str]) -> dict[str, Any]:
     for name, origin in sorted(names.items()):
         if fetch(module, name) is not MISSING:
             continue
-        home, _, new_name = (new_home(module, name, origin) or f".{name}").rpartition(".")
+        home, _, new_name = (new_home(floor, module, name, origin) or f".{name}").rpartition(".")
         if home != (entry.get("module", module) or ""):
             spelled = name if new_name == name else f"{name}={new_name}"
             entry.setdefault("names", {}).setdefault(home, []).append(spelled)
@@ -148,7 +165,7 @@ def versions() -> list[str]:
     return sorted(f"{distribution.name} {distribution.version}" for distribution in found)
 
 
-def main(old_pythons: list[str]) -> None:
+def main(floor: Floor, old_pythons: list[str]) -> None:
     old: dict[str, dict[str, str]] = {}
     sources = [versions()]
     for python in old_pythons:
@@ -157,7 +174,7 @@ def main(old_pythons: list[str]) -> None:
         sources.append(installed)
         for module, names in modules.items():
             old[module] = {**names, **old.get(module, {})}
-    moves = {module: describe_move(module, names) for module, names in sorted(old.items())}
+    moves = {module: describe_move(floor, module, names) for module, names in sorted(old.items())}
     rows = (f"{json.dumps(name)}: {json.dumps(move)}" for name, move in moves.items() if move)
     body = ",\n".join(rows)
     TABLE.write_text(f'{{"compared": {json.dumps(sources)},\n"modules": {{\n{body}\n}}}}\n')
@@ -167,7 +184,10 @@ if __name__ == "__main__":
     warnings.showwarning = lambda *_, **__: None  # LangChain resets the filters as it loads
     if sys.argv[1:] == ["--describe"]:
         print(json.dumps([versions(), describe_old()]))
-    elif sys.argv[1:]:
-        main(sys.argv[1:])
+    elif sys.argv[1:] == ["--answer"]:
+        for question in sys.stdin:
+            print(fetch(*question.split()) is not MISSING, flush=True)
+    elif sys.argv[2:]:
+        main(Floor(sys.argv[1]), sys.argv[2:])
     else:
         sys.exit(__doc__)

@@ -10,20 +10,21 @@ import importlib.metadata
 import json
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
-from codemods.python.upgrade.floors import FIRST_THAT_WORKS, HELPER_FLOORS, STEP_LIMIT_GONE
+from codemods.python.upgrade.floors import FIRST_THAT_WORKS, HELPER_FLOORS
+from codemods.python.upgrade.versions import lower_bound
 
 TABLE = Path(__file__).parent.parent / "codemods/python/upgrade/floors.json"
 PYTHON = "3.11"
 OLD_STACK = ["langchain<1,>=0.3", "langchain-core<1,>=0.3", "langgraph<1,>=0.3"]
-NEW_STACK = [
-    *(f"{name}>={floor}" for name, floor in HELPER_FLOORS.items()),
-    f"langgraph>={STEP_LIMIT_GONE}",
-]
+NEW_STACK = [f"{name}>={floor}" for name, floor in HELPER_FLOORS.items()]
 # What `langchain` itself installs. These are resolved together, so that their floors agree.
 CORE = [
     "langchain-core",
@@ -72,6 +73,8 @@ BUILT_ON_CORE = [
     "langgraph-swarm",
     "langmem",
 ]
+# What these ask for in turn is often pinned too, so it counts among the needs.
+CLIENTS = ("anthropic", "langsmith", "openai")
 # Releases with no upper bounds resolve however old they are. They are not followed further back.
 MAX_STEPS_BACK = 8
 
@@ -104,25 +107,33 @@ def floor_of(package: str) -> str:
     return floor
 
 
-def needs_of(distribution: importlib.metadata.Distribution) -> dict[str, str]:
+@cache
+def needs_of(package: str, version: str) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        install = ["uv", "pip", "install", "-q", "--no-deps", "--no-config", "--target", folder]
+        subprocess.run([*install, f"{package}=={version}"], check=True)
+        (installed,) = importlib.metadata.distributions(path=[folder])
+        requirements = [Requirement(text) for text in installed.requires or []]
     environment = {"python_version": PYTHON, "python_full_version": f"{PYTHON}.0", "extra": ""}
-    return {
-        canonicalize_name(requirement.name): str(requirement.specifier)
-        for requirement in map(Requirement, distribution.requires or [])
-        if requirement.specifier
+    needs = {
+        str(canonicalize_name(requirement.name)): requirement.specifier
+        for requirement in requirements
         if not requirement.marker or requirement.marker.evaluate(environment)
     }
+    for client in CLIENTS:
+        if needs.get(client):
+            least = resolve([f"{client}{needs[client]}"], "--no-deps", "--resolution=lowest")
+            for name, specifier in needs_of(client, least[client]).items():
+                if bound := lower_bound(SpecifierSet(specifier)):
+                    own = needs.get(name, SpecifierSet())
+                    is_higher = bound > (lower_bound(own) or Version("0"))
+                    needs[name] = own & f">={bound}" if is_higher else own
+    return {name: str(specifier) for name, specifier in sorted(needs.items()) if specifier}
 
 
 def rows(versions: dict[str, str]) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        pins = [f"{name}=={version}" for name, version in versions.items()]
-        install = ["uv", "pip", "install", "-q", "--no-deps", "--no-config", "--target", folder]
-        subprocess.run([*install, *pins], check=True)
-        installed = importlib.metadata.distributions(path=[folder])
-        needs = {str(canonicalize_name(d.name)): needs_of(d) for d in installed}
     return ",\n".join(
-        f'"{name}": ' + json.dumps({"version": version, "needs": dict(sorted(needs[name].items()))})
+        f'"{name}": ' + json.dumps({"version": version, "needs": needs_of(name, version)})
         for name, version in sorted(versions.items())
     )
 

@@ -15,7 +15,7 @@ from codemods.python.upgrade.versions import lower_bound
 LIBRARY = "langgraph-supervisor"
 # The lowest releases on which the emitted helpers pass their tests. After a change, run
 # scripts/release_floors.py.
-HELPER_FLOORS = {"langchain": "1.1.3"}
+HELPER_FLOORS = {"langchain": "1.2.9"}
 
 # A frozen list has these at releases that fit one release of the package that they go with.
 COMPANIONS = {
@@ -34,8 +34,7 @@ FIRST_THAT_WORKS = {
     "langchain-text-splitters": "1.0.0",
     LIBRARY: "0.0.31",
 }
-# The default recursion limit was 25 before this release of langgraph, which is also the first
-# that heeds a limit of 25 that is bound to an agent.
+# The default recursion limit was 25 before this release of langgraph.
 OLD_STEP_LIMIT, STEP_LIMIT_GONE = 25, Version("1.0.6")
 CORE = ("langchain", "langchain-core", "langgraph")
 FIRST_V1 = Version("1.0.0a0")

@@ -14,6 +14,9 @@ from codemods.model.findings import Finding
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.call_edits import is_call_of
+from codemods.python.upgrade.floors import releases
+from codemods.python.upgrade.subprojects import Subproject
+from codemods.python.upgrade.versions import is_exact
 from codemods.python.values import possible_values
 
 
@@ -36,6 +39,19 @@ INTEGRATIONS = (
 )
 OLD_API_WORDS = (b"langfuse", b"MultiServerMCPClient")
 _MCP_CLIENT = frozenset({"langchain_mcp_adapters.client.MultiServerMCPClient"})
+
+
+def stuck_pins(subproject: Subproject) -> Iterator[Finding]:
+    """Packages that are pinned to a release which excludes 1.x, and that no table can raise."""
+    for pin in subproject.declarations:
+        if is_exact(pin.specifier) and pin.name not in releases():
+            for needs in filter(None, (lock.keeps_out_v1(pin.name) for lock in subproject.locks)):
+                yield INTEGRATION_BREAKS.at(
+                    pin.location,
+                    f"`{pin.name}{pin.specifier}` needs {needs}, so it cannot install beside 1.x.",
+                    remedy="Raise it to a release that admits LangChain 1.x, or remove it. Then "
+                    "run `migrate apply` again.",
+                )
 
 
 def old_apis(project: Project, module: Module) -> Iterator[Finding]:

@@ -54,8 +54,6 @@ class ManifestRule:
         needed, is_held = {*HELPER_FLOORS, *new_packages}, generation.may_be_below_v1
         if generation.is_pinned_below_v1 or generation.imports_removed_paths:
             self._had_old_defaults.update(subproject.manifests)
-        elif generation.is_pinned_to_step_limit:
-            needed.add("langgraph")  # That release would ignore the limit that is now bound.
         needed |= self._no_longer_brought(subproject) if is_held else set()
         integrations = self._integrations(subproject) if is_held else {}
         change = DependencyChange(

@@ -21,7 +21,7 @@ from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_cha
 from codemods.python.upgrade.direct_calls import MAY_MAKE_CALLABLE, follow_direct_calls
 from codemods.python.upgrade.floors import OLD_STEP_LIMIT
 from codemods.python.upgrade.generation import Generation
-from codemods.python.upgrade.integrations import OLD_API_WORDS, old_apis
+from codemods.python.upgrade.integrations import OLD_API_WORDS, old_apis, stuck_pins
 from codemods.python.upgrade.manifest_rule import ManifestRule
 from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
 from codemods.python.upgrade.react_workers import Kept, ReactWorker, react_workers
@@ -57,7 +57,9 @@ class Upgrade:
 
     def obstacles(self, path: str) -> list[Finding]:
         """Why a supervisor in this file must wait: its project would not run on 1.x."""
-        return [finding for p in self._subprojects.serving(path) for finding in self._old_apis(p)]
+        return [
+            finding for p in self._subprojects.serving(path) for finding in self._obstacles_in(p)
+        ]
 
     def edit_sources(self, editors: Editors, migrated: Migrated) -> None:
         # After a file fails to be rewritten, this is called again without its sites.
@@ -102,12 +104,15 @@ class Upgrade:
             self._generations[subproject] = Generation(subproject, self._subprojects, self._project)
         return self._generations[subproject]
 
-    def _old_apis(self, subproject: Subproject) -> list[Finding]:
+    def _obstacles_in(self, subproject: Subproject) -> list[Finding]:
         if subproject not in self._obstacles:
             paths = self._subprojects.containing(subproject, *OLD_API_WORDS)
-            is_lifted = bool(paths) and self._generation(subproject).may_be_below_v1
+            is_lifted = self._generation(subproject).may_be_below_v1
             modules = filter(None, map(self._project.module, paths if is_lifted else ()))
-            self._obstacles[subproject] = [f for m in modules for f in old_apis(self._project, m)]
+            self._obstacles[subproject] = [
+                *(finding for module in modules for finding in old_apis(self._project, module)),
+                *stuck_pins(subproject),
+            ]
         return self._obstacles[subproject]
 
     def _around(self, path: str) -> Surroundings:

@@ -12,7 +12,7 @@ from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import Packages, is_langchain
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.manifest import Manifest
-from codemods.typescript.upgrade.versions import FIRST_STABLE, FLOORS, Version, dotted
+from codemods.typescript.upgrade.versions import FLOORS, Version, dotted, floor_of
 from codemods.typescript.upgrade.workspaces import Workspaces
 
 LOCK_ONLY = {"npm": "--package-lock-only", "pnpm": "--lockfile-only", "bun": "--lockfile-only"}
@@ -40,7 +40,7 @@ class ManifestRule:
         is_pinned = versions.exactly(dict(manifest.specs()).get(LIBRARY, ""))
         for name in sorted(needed):
             if not manifest.section_of(name):
-                floor = self._zod_in_use(manifest.path) if name == "zod" else _floor(name)
+                floor = self._zod_in_use(manifest.path) if name == "zod" else floor_of(name)
                 spec = ("" if is_pinned else "^") + dotted(floor)
                 # npm refuses a dependency that differs from its override.
                 override = dict(manifest.specs()).get(name)
@@ -82,7 +82,7 @@ class ManifestRule:
             self._workspace.report(codes.PINS_LIFTED.at(manifest.location(lifted[0][0]), message))
 
     def _lifted(self, manifest: Manifest, name: str, spec: str, from_before_1: bool) -> str | None:
-        floor, least = _floor(name), versions.lowest(spec)
+        floor, least = floor_of(name), versions.lowest(spec)
         if versions.floats(spec):
             held = versions.locked(self._packages, manifest.path, name)
             is_hidden = held is None and self._packages.above(manifest.path, "bun.lockb")
@@ -145,10 +145,6 @@ class ManifestRule:
         return self._open[path]
 
 
-def _floor(name: str) -> Version:
-    return FLOORS.get(name, FIRST_STABLE)
-
-
 def _raised(spec: str, floor: Version) -> str:
     """In the owner's style. A range that reached past the floor's major version still does."""
     if versions.exactly(spec):
@@ -162,7 +158,7 @@ def _raised(spec: str, floor: Version) -> str:
 
 
 def _range_for(name: str) -> str:
-    return f"^{dotted(_floor(name))}" + (" || ^4" if name == "zod" else "")
+    return f"^{dotted(floor_of(name))}" + (" || ^4" if name == "zod" else "")
 
 
 def _floors_in_words() -> str:

@@ -139,7 +139,9 @@ def _call_differs(values: Values, maker: Expr) -> str:
         return f"its model {source}, and `createAgent` takes none with tools or settings bound"
     if source := _source(project, [] if is_list(project, tools) else [tools], ("ToolNode",)):
         return f"its tools {source}, and `createAgent` takes no `ToolNode`"
-    if extraction_tool(values, tools):
+    behind = values.nodes_behind([tools], lambda _: False)
+    names = (string_value(entry_value(e.node)) for e in behind if entry_name(e.node) == "name")
+    if any(name and name.startswith("extract-") for name in names):
         return "one of its tools has a name that `createAgent` reserves"
     if maker.source.typed and ends_after_spread(tools.node):
         return "the types of `createAgent` reject a tool that follows a spread"

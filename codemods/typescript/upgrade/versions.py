@@ -1,7 +1,7 @@
 """The versions that a project asks for and has locked, and those that the new code needs."""
 
 import posixpath
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import nodesemver
@@ -19,6 +19,8 @@ FLOORS: dict[str, Version] = {
     GRAPH: (1, 7, 0),
     "zod": (3, 25, 76),
 }
+# Of a package that moved imports go to: the first release that has all of their names.
+HOME_FLOORS: dict[str, Version] = {"@langchain/classic": (1, 0, 5)}
 # What the graph's helpers import in a package that keeps its versions, as the library did.
 RANGES_IF_HELD = {"uuid": "^11.0.0", "zod": "^3.23.8"}
 # The lowest release on which those helpers are tested.
@@ -43,6 +45,10 @@ LOCKS = {
 }
 
 
+def floor_of(package: str) -> Version:
+    return (FLOORS | HOME_FLOORS).get(package, FIRST_STABLE)
+
+
 def dotted(version: Version) -> str:
     return ".".join(map(str, version))
 
@@ -53,6 +59,7 @@ def exactly(spec: str) -> Version | None:
     return (found.major, found.minor, found.patch) if found else None
 
 
+@cache
 def _bounds(spec: str) -> list[list[tuple[str, Version]]]:
     """The comparisons of each alternative. There are none for a tag, a URL or a protocol."""
     if floats(spec) or not nodesemver.valid_range(spec, loose=False):
@@ -72,6 +79,7 @@ def lowest(spec: str) -> Version | None:
     return min(starts, default=None)
 
 
+@cache
 def admits(spec: str, version: Version) -> bool:
     return bool(nodesemver.satisfies(dotted(version), spec))
 

@@ -15,10 +15,11 @@ from packaging.version import InvalidVersion, Version
 
 from codemods.knowledge.formats import load_yaml
 from codemods.model.tree import UnreadableFile
-from codemods.python.upgrade.floors import is_family
+from codemods.python.upgrade.floors import CORE, FIRST_V1, is_family
+from codemods.python.upgrade.manifests.poetry import from_poetry
 from codemods.python.upgrade.manifests.requirements import RequirementsFile
 from codemods.python.upgrade.manifests.text import searchable
-from codemods.python.upgrade.versions import lower_bound
+from codemods.python.upgrade.versions import lower_bound, stays_below
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -46,12 +47,23 @@ class Lock:
     def versions(self) -> dict[str, Version]:
         """Of the packages of the LangChain family."""
         with suppress(InvalidVersion):
-            return {
-                name: Version(str(entry["version"]).removeprefix("=="))
-                for name, entry in self._entries.items()
-                if is_family(name) and entry.get("version")
-            }
+            return {name: Version(text) for name, text in self.pins.items() if is_family(name)}
         return {}
+
+    @property
+    def pins(self) -> dict[str, str]:
+        """The version of every package."""
+        versions = {name: entry.get("version") for name, entry in self._entries.items()}
+        return {name: str(v).removeprefix("==") for name, v in versions.items() if v}
+
+    def keeps_out_v1(self, package: str) -> str | None:
+        """What the locked release requires that excludes 1.x. Only Poetry records the ranges."""
+        needs = self._entries.get(package, {}).get("dependencies")
+        for name in CORE:
+            wanted = needs.get(name) if isinstance(needs, dict) else None
+            if isinstance(wanted, str) and stays_below(from_poetry(wanted), FIRST_V1):
+                return f"{name} {wanted}"
+        return None
 
     def builds_on_langchain(self, package: str) -> bool:
         entry = self._entries.get(package, {})

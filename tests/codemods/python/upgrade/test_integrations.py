@@ -45,3 +45,9 @@ def test_a_pin_that_the_lock_shows_to_build_on_langchain_is_named():
     lock = '[[package]]\nname = "kit"\ndependencies = [{ name = "langgraph" }]\n'
     files = {"main.py": APP, "requirements.txt": HELD + "kit==1\nrich==14\n", "uv.lock": lock}
     assert migrate(files).places("SM307") == ["requirements.txt:4"]
+
+
+def test_an_exact_pin_that_the_lock_shows_to_exclude_1x_blocks():
+    lock = '[[package]]\nname = "kit"\n[package.dependencies]\nlangchain = ">=0.3,<0.4"\n'
+    result = migrate({"main.py": APP, "requirements.txt": HELD + "kit==1\n", "poetry.lock": lock})
+    assert (result.places("SM309"), result.changed) == (["requirements.txt:4"], set())

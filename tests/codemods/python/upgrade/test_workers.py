@@ -158,7 +158,6 @@ def test_the_step_limit_is_kept_around_a_supervisor_and_reported_apart_from_it(v
     )
     assert (f"[AnswerAtStepLimit()]){LIMIT}" in result["main.py"]) is held
     assert result.places("SM322") == ["apart.py:5"] * held
-    assert ("langgraph>=1.0.6" in result["requirements.txt"]) is held
 
 
 def test_skipping_the_rule_leaves_workers_without_a_word():
