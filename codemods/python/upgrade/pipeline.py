@@ -25,7 +25,12 @@ from codemods.python.upgrade.integrations import OLD_API_WORDS, old_apis, stuck_
 from codemods.python.upgrade.manifest_rule import ManifestRule
 from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
 from codemods.python.upgrade.react_workers import Kept, ReactWorker, react_workers
-from codemods.python.upgrade.step_limit import bind_limit, may_make_graphs, unlimited_graphs
+from codemods.python.upgrade.step_limit import (
+    bind_limit,
+    may_make_graphs,
+    sets_default_limit,
+    unlimited_graphs,
+)
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
 from codemods.python.upgrade.surroundings import OWN_RETRIEVER, RELATED, TOOL_NODE, Surroundings
 from codemods.python.upgrade.tool_errors import ToolErrors, left_supervisors
@@ -99,6 +104,10 @@ class Upgrade:
     def _subprojects(self) -> Subprojects:
         return Subprojects(self._workspace)
 
+    @cached_property
+    def _sets_default_limit(self) -> bool:
+        return sets_default_limit(self._project)
+
     def _generation(self, subproject: Subproject) -> Generation:
         if subproject not in self._generations:
             self._generations[subproject] = Generation(subproject, self._subprojects, self._project)
@@ -170,7 +179,13 @@ class Upgrade:
             # In another project, `create_agent` may not be installed.
             if self._subprojects.owner(maker.module.path) not in self._lifted:
                 continue
-            worker = ReactWorker(self._project, editors, maker, self._kept(sites))
+            worker = ReactWorker(
+                self._project,
+                editors,
+                maker,
+                self._kept(sites),
+                as_tasks=self._options.context == "task",
+            )
             app = apps[self._subprojects.owner(sites[0].location.path)]
             if objection := worker.objection(sites, self._around(maker.module.path), app):
                 self._workspace.report(objection)
@@ -186,7 +201,9 @@ class Upgrade:
             tool_errors="changed-defaults" in self._options.rules
             and any(map(self.held_below_v1, paths)),
             step_limit=limit,
+            limit_from_environment=self._sets_default_limit,
             apology=bool(limit)
+            or self._sets_default_limit
             or any(self._subprojects.containing(owner, b"recursion_limit") for owner in owners),
         )
 
@@ -209,6 +226,8 @@ class Upgrade:
 
     def _keep_step_limit(self, editors: Editors, migrated: Migrated) -> None:
         """For the graphs around a supervisor. Those that are apart from it are only reported."""
+        if self._sets_default_limit:  # LangGraph still reads that variable.
+            return
         held = [(call, site) for call, site in migrated if self.step_limit(call.module.path)]
         workers = {maker.node for call, _ in migrated for w in call.workers for maker in w.made_by}
         around = set(importing_files(self._project, (call.module for call, _ in held)))
@@ -217,14 +236,11 @@ class Upgrade:
             if not (generation.is_pinned_to_step_limit or generation.imports_removed_paths):
                 continue
             for module in self._modules(subproject, may_make_graphs):
-                limit = self.step_limit(module.path) or (
-                    OLD_STEP_LIMIT if module in around else None
-                )
-                graphs = unlimited_graphs(self._project, module, workers) if limit else []
+                graphs = unlimited_graphs(self._project, module, workers)
                 if module in around:
                     for call in reversed(graphs):
-                        bind_limit(editors.of(module), call, limit)
-                elif graphs:
+                        bind_limit(editors.of(module), call, OLD_STEP_LIMIT)
+                elif graphs and self.step_limit(module.path):
                     self._workspace.report(codes.RECURSION_LIMIT.at(module.location(graphs[0])))
 
     def _keep_defaults(self, editors: Editors, migrated: Migrated, converted: set[ast.AST]) -> None:

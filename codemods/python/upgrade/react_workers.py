@@ -62,6 +62,7 @@ class Kept:
     tool_errors: bool
     # The default recursion limit, which `create_agent` replaces with its own.
     step_limit: int | None
+    limit_from_environment: bool
     # Whether a run can come to a limit at all, and so to the apology that goes before it.
     apology: bool
 
@@ -71,10 +72,12 @@ class Kept:
 
 
 class ReactWorker:
-    def __init__(self, project: Project, editors: Editors, maker: Ref, kept: Kept) -> None:
+    def __init__(
+        self, project: Project, editors: Editors, maker: Ref, kept: Kept, *, as_tasks: bool
+    ) -> None:
         assert isinstance(maker.node, ast.Call)
         self._project, self._module, self._call = project, maker.module, maker.node
-        self._editors, self._kept = editors, kept
+        self._editors, self._kept, self._as_tasks = editors, kept, as_tasks
 
     def objection(
         self, sites: list[Site], around: Surroundings, app: Surroundings
@@ -99,17 +102,27 @@ class ReactWorker:
             if argument.arg == "prompt":
                 rename_keyword(editor, module, argument, "system_prompt")
         rewrite = CallRewrite(editor, call)
+        for argument in filter(_is_default_version, call.keywords):
+            rewrite.remove(argument)
         rewrite.set_function(editor.imported("langchain.agents", "create_agent", near=near))
         if helpers := self._kept.middleware(call):
             middleware = ", ".join(f"{editor.helper(name, near=near)}()" for name in helpers)
             rewrite.append(f"middleware=[{middleware}]")
         rewrite.write()
-        if self._kept.step_limit and not react_calls.has_no_tools(call):
-            bind_limit(editor, call, self._kept.step_limit)
+        limit = self._kept.step_limit
+        if (limit or self._kept.limit_from_environment) and not react_calls.has_no_tools(call):
+            from_helper = self._kept.limit_from_environment
+            bind_limit(
+                editor,
+                call,
+                editor.helper("RECURSION_LIMIT", near=near) if from_helper else str(limit),
+            )
 
     def _lack_of_helpers(self, sites: list[Site]) -> str:
         """Pasting helpers into a worker's file would cost more than the deprecation does."""
         module, helpers = self._module, self._kept.middleware(self._call)
+        if helpers and self._as_tasks:
+            return f"it needs `{helpers[0]}`, and `--context task` writes no helpers for it"
         has_them = any(site.target and site.location.path == module.path for site in sites)
         if has_them or not helpers or self._editors.placement.home(module):
             return ""
@@ -124,7 +137,9 @@ class ReactWorker:
             return "the function is not called by the name that it was imported as"
         if holds_library_name(project, module, call):
             return "it has a tool from the supervisor library"
-        if others := [k.arg for k in call.keywords if k.arg not in SAME_OPTIONS]:
+        if others := [
+            k.arg for k in call.keywords if k.arg not in SAME_OPTIONS and not _is_default_version(k)
+        ]:
             return f"`create_agent` has no `{others[0]}` that works the same way"
         models = other_than_model(project, Ref(module, model))
         if source := self._source(models, app, surroundings.BOUND_MODEL):
@@ -169,6 +184,10 @@ class ReactWorker:
                 where = use.module.location(reader)
                 return f"{where} reads its `{reader.attr}`, where {_RENAMED}"
         return ""
+
+
+def _is_default_version(argument: ast.keyword) -> bool:
+    return argument.arg == "version" and getattr(argument.value, "value", None) == "v2"
 
 
 def _differing_code(around: Surroundings, app: Surroundings) -> str:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection
 
+from codemods.model.files import PYTHON_ENDINGS
 from codemods.python.editor import ModuleEditor
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
@@ -10,7 +11,13 @@ from codemods.python.upgrade.call_edits import calls_of, is_call_of
 from codemods.python.upgrade.react_calls import REACT_AGENT
 from codemods.python.values import possible_values
 
+_SETTINGS_FILES = (".env", ".example", ".yml", ".yaml", ".toml", ".json", ".sh", "Dockerfile")
 _BUILDER = frozenset(f"langgraph.graph{module}.StateGraph" for module in ("", ".state"))
+
+
+def sets_default_limit(project: Project) -> bool:
+    endings = (*PYTHON_ENDINGS, *_SETTINGS_FILES)
+    return bool(project.tree.containing([b"LANGGRAPH_DEFAULT_RECURSION_LIMIT"], endings))
 
 
 def may_make_graphs(data: bytes) -> bool:
@@ -36,7 +43,7 @@ def unlimited_graphs(
     ]
 
 
-def bind_limit(editor: ModuleEditor, call: ast.Call, limit: object) -> None:
+def bind_limit(editor: ModuleEditor, call: ast.Call, limit: int | str) -> None:
     editor.replace_node(call, f"{editor.text(call)}.with_config(recursion_limit={limit})")
 
 

@@ -105,6 +105,8 @@ READER = "for update in worker_stream:\n    print(update['agent'])"
             {"arguments": 'models[0], [], name="a"', "before": "models = [model.bind()]"},
             "main.py:7",
         ),
+        ({"arguments": f'{PLAIN}, version="v1"'}, "`version`"),
+        ({"context": "task", "requirements": HELD}, "--context task"),
         ({"after": "worker.get_graph()"}, "main.py:10"),
         ({"files": {"ui.py": READER}}, "ui.py"),
         ({"before": "search = other(return_direct=True)"}, "main.py:7 sets `return_direct`"),
@@ -122,6 +124,7 @@ def test_a_worker_that_may_differ_stays_with_a_note(options, reason):
     "options",
     [
         {"target": "graph"},
+        {"arguments": f'{PLAIN}, version="v2"'},
         {"files": {"db.py": SAVER, "langgraph.json": "{}"}},
         {"files": {"t.py": "import langchain\nTool(return_direct=True)"}},
         {"files": {"ui.py": 'avatars = ["user", "agent"]\nstream()'}},
@@ -158,6 +161,11 @@ def test_the_step_limit_is_kept_around_a_supervisor_and_reported_apart_from_it(v
     )
     assert (f"[AnswerAtStepLimit()]){LIMIT}" in result["main.py"]) is held
     assert result.places("SM322") == ["apart.py:5"] * held
+
+
+def test_a_converted_worker_follows_a_limit_from_the_environment():
+    source = team(files={".env": "LANGGRAPH_DEFAULT_RECURSION_LIMIT=40"})["main.py"]
+    assert "[AnswerAtStepLimit()]).with_config(recursion_limit=RECURSION_LIMIT)" in source
 
 
 def test_skipping_the_rule_leaves_workers_without_a_word():
