@@ -3,9 +3,8 @@
 Usage: python scripts/moved_imports.py FLOOR_PYTHON OLD_PYTHON...
 
 Run it on an interpreter that has the newest langchain, langchain-classic and langchain-community.
-FLOOR_PYTHON has those at the floors that `apply` writes: a new home must have the name on both. Each
-OLD_PYTHON has releases from before 1.0; where they disagree, the first one wins. docs/upgrade.md
-has the commands that make them.
+FLOOR_PYTHON has those at the floors that `apply` writes: a new home must have the name on both.
+Each OLD_PYTHON has releases from before 1.0, and greenlet; where they disagree, the first one wins.
 """
 
 import importlib

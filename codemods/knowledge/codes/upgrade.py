@@ -130,3 +130,11 @@ REACT_WORKER_LEFT = Code(
     "This worker stays on `create_react_agent`, which is deprecated and still works.",
     "Move it to `create_agent` by hand, and compare the two with `migrate check`.",
 )
+APOLOGY_DROPPED = Code(
+    "SM331",
+    "apology-dropped",
+    "note",
+    "Workers now use `create_agent`. At a recursion limit they raise, where they used to answer "
+    "with an apology. This project sets no limit.",
+    "If a caller sets one, keep the workers as they were: `--skip react-workers`.",
+)

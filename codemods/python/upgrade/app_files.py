@@ -4,7 +4,7 @@ import ast
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from codemods.model.tree import UnreadableFile
+from codemods.model.tree import UnreadableFile, folders_above
 from codemods.python.project import LocalModule, Project
 from codemods.python.source import Module
 
@@ -31,6 +31,12 @@ def importing_files(project: Project, modules: Iterable[Module]) -> list[Module]
         found |= dict.fromkeys(new)
         pending += new
     return list(found)
+
+
+def server_settings(project: Project, path: str) -> str | None:
+    """The nearest langgraph.json above the file."""
+    above = (posixpath.join(folder, "langgraph.json") for folder in folders_above(path))
+    return next(filter(project.tree.exists, above), None)
 
 
 def contents(project: Project, path: str) -> bytes:

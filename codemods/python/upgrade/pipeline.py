@@ -16,7 +16,12 @@ from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
-from codemods.python.upgrade.app_files import contents, imported_files, importing_files
+from codemods.python.upgrade.app_files import (
+    contents,
+    imported_files,
+    importing_files,
+    server_settings,
+)
 from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
 from codemods.python.upgrade.direct_calls import MAY_MAKE_CALLABLE, follow_direct_calls
 from codemods.python.upgrade.floors import OLD_STEP_LIMIT
@@ -81,6 +86,9 @@ class Upgrade:
         # Last, because a call that is written anew takes in only the edits made so far.
         for worker in workers.values():
             worker.convert()
+        for maker in [maker for maker, worker in workers.items() if worker.loses_apology][:1]:
+            assert isinstance(maker.node, ast.Call)
+            self._workspace.report(codes.APOLOGY_DROPPED.at(maker.module.location(maker.node)))
 
     def edit_manifests(self, changed_paths: Iterable[str]) -> None:
         if "manifests" in self._options.rules:
@@ -204,6 +212,7 @@ class Upgrade:
             limit_from_environment=self._sets_default_limit,
             apology=bool(limit)
             or self._sets_default_limit
+            or any(server_settings(self._project, path) for path in paths)
             or any(self._subprojects.containing(owner, b"recursion_limit") for owner in owners),
         )
 

@@ -1,7 +1,6 @@
 """The rule `react-workers`: `create_react_agent` becomes `create_agent` where that is the same."""
 
 import ast
-import posixpath
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,11 +9,11 @@ from codemods.knowledge.codes import sites as site_codes
 from codemods.knowledge.codes import upgrade as codes
 from codemods.model.findings import Finding
 from codemods.model.sites import Site
-from codemods.model.tree import folders_above
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
 from codemods.python.project import Origin, Project, Ref
 from codemods.python.upgrade import react_calls, surroundings
+from codemods.python.upgrade.app_files import server_settings
 from codemods.python.upgrade.call_edits import (
     CallRewrite,
     holds_library_name,
@@ -94,6 +93,10 @@ class ReactWorker:
         location = self._module.location(self._call)
         return codes.REACT_WORKER_LEFT.at(location, message) if reason else None
 
+    @property
+    def loses_apology(self) -> bool:
+        return not (self._kept.apology or react_calls.has_no_tools(self._call))
+
     def convert(self) -> None:
         module, call = self._module, self._call
         editor, near = self._editors.of(module), import_of(module, call.func)
@@ -162,15 +165,16 @@ class ReactWorker:
 
     def _differing_site(self, sites: list[Site], around: Surroundings) -> str:
         """A supervisor that keeps its shape keeps its streams and threads, down to this node."""
+        if any(site.reads_inner_nodes for site in sites):
+            return "a reader of its supervisor names the node `agent`, which would be named `model`"
         for site in (site for site in sites if site.target != "tools"):
             if where := around.find(surroundings.INNER_NODES):
                 return f"{where} sees inside workers, where {_RENAMED}"
             for note in (*site.notes, *site.tool_notes):
                 if note.code == site_codes.STORED_THREADS:
                     return f"{note.location} stores threads, in which {_RENAMED}"
-            for folder in folders_above(site.location.path):
-                if self._project.tree.exists(settings := posixpath.join(folder, "langgraph.json")):
-                    return f"{settings} serves its supervisor's graph, in which {_RENAMED}"
+            if settings := server_settings(self._project, site.location.path):
+                return f"{settings} serves its supervisor's graph, in which {_RENAMED}"
         return ""
 
     def _direct_reader(self) -> str:

@@ -23,6 +23,7 @@ class ManifestRule:
     def __init__(self, packages: Packages, workspace: Workspace) -> None:
         self._packages = packages
         self._workspace = workspace
+        self._from_before_1: set[str] = set()
         self._open: dict[str, Manifest | None] = {}
 
     def require(
@@ -56,6 +57,7 @@ class ManifestRule:
         manifest = self._manifest(path)
         if manifest is None:
             return
+        self._from_before_1 |= {path} if from_before_1 else set()
         lifted = []
         for name, spec in manifest.specs():
             follows_core = from_before_1 and is_langchain(name) and name not in versions.INDEPENDENT
@@ -123,8 +125,12 @@ class ManifestRule:
         installer = next((lock for lock in locks if tools[lock] == named), next(iter(locks), None))
         # Two tools cannot share node_modules, so the others only write their lock files, first.
         for lock in sorted(locks, key=lambda lock: lock == installer):
-            flag = "" if lock == installer else LOCK_ONLY.get(tools[lock], "")
-            command = _install(posixpath.dirname(lock), tools[lock], flag)
+            tool = tools[lock]
+            # npm refuses to move locked peers to a new major version together.
+            is_forced = tool == "npm" and bool(self._from_before_1)
+            flag = "--force --package-lock-only" if is_forced else LOCK_ONLY.get(tool, "")
+            flags = [flag] * (is_forced or lock != installer) + [""] * (lock == installer)
+            command = _install(posixpath.dirname(lock), tool, *flags)
             self._workspace.report(codes.LOCK_STALE.at(Location(lock), remedy=f"Run `{command}`."))
             yield command
         if not locks:
@@ -165,6 +171,6 @@ def _floors_in_words() -> str:
     return ", ".join(f"{name} {_range_for(name)}" for name in FLOORS)
 
 
-def _install(folder: str, tool: str, flag: str = "") -> str:
-    command = f"{tool} install {flag}".strip()
+def _install(folder: str, tool: str, *flags_of_runs: str) -> str:
+    command = " && ".join(f"{tool} install {flags}".strip() for flags in flags_of_runs or [""])
     return f"(cd {shlex.quote(folder)} && {command})" if folder else command

@@ -21,7 +21,6 @@ from codemods.typescript.kinds import ends_after_spread, is_list, is_text
 from codemods.typescript.project import Expr, Project
 from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.files import File, Files
-from codemods.typescript.supervisor.limits import extraction_tool
 from codemods.typescript.syntax import (
     FUNCTIONS,
     arguments,
@@ -82,6 +81,8 @@ def convert_workers(
 
 def _site_differs(sites: list[Site]) -> str:
     for site in sites:
+        if site.reads_inner_nodes:
+            return f"a reader of its supervisor names a node inside it, and {RENAMED}"
         if site.target != "tools":
             return f"its supervisor keeps its nodes ({site.reason.rstrip('.')}), and {RENAMED}"
         # `migrate threads` converts only Python's.

@@ -70,6 +70,11 @@ def test_a_lock_file_is_named_and_not_edited(lock, command):
     assert (after[lock], plan.commands, codes_of(plan)) == ("{}", [f"{command} install"], ["SM302"])
 
 
+def test_npm_is_made_to_move_its_locked_peers_to_1x():
+    plan, _ = migrate({**OLD_APP, "package-lock.json": "{}"})
+    assert plan.commands == ["npm install --force --package-lock-only && npm install"]
+
+
 def test_only_one_of_several_tools_installs():
     plan, _ = migrate({**APP, "package-lock.json": "{}", "pnpm-lock.yaml": "{}"})
     assert plan.commands == ["npm install --package-lock-only", "pnpm install"]

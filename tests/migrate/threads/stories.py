@@ -47,8 +47,8 @@ class Thread(BaseCallbackHandler):
     def config(self):
         return {"configurable": {"thread_id": self.id}, "callbacks": [self]}
 
-    def build(self, story, target):
-        return story(AgentFinder(target, calls=self.calls, thread=self))
+    def build(self, story, target, keep=False):
+        return story(Builder(target, calls=self.calls, thread=self, keep=keep))
 
     def start(self, story, **options):
         """Run the old app until it stops."""
@@ -80,8 +80,12 @@ class Thread(BaseCallbackHandler):
 
 
 @dataclass
-class AgentFinder(Side):
+class Builder(Side):
     thread: Thread = None
+    keep: bool = False
+
+    def team(self, *arguments, **options):
+        return super().team(*arguments, **options, **({"keep": self.keep} if self.keep else {}))
 
     @property
     def saved(self):

@@ -73,11 +73,15 @@ def on_the_old_app(database, case):
     return ending(thread, old, case[2])
 
 
-def converts_and_resumes(database, threads, case, target, **options):
+def converts_and_resumes(database, threads, case, target, keep=False, **options):
     story, _, inputs, workers = case
     expected = on_the_old_app(database, case)
     thread, old = stopped(database, "t", case, **options)
-    new, asked, ran = thread.build(story, target), thread.interrupts(old), repr(thread.history())
+    new, asked, ran = (
+        thread.build(story, target, keep),
+        thread.interrupts(old),
+        repr(thread.history()),
+    )
 
     listed = threads(database)
     assert [(one["id"], one["workers"]) for one in listed.document["threads"]] == [("t", workers)]
@@ -94,6 +98,11 @@ def converts_and_resumes(database, threads, case, target, **options):
 @each([*IN_KEPT_STEPS, *IN_RENAMED_STEPS])
 def test_as_tools(database, threads, case):
     converts_and_resumes(database, threads, case, "tools")
+
+
+@each_of("after_another_worker", "without_handoff_messages", "nested_teams", "react_worker")
+def test_as_tools_that_keep_messages(sqlite, threads, case):
+    converts_and_resumes(sqlite, threads, case, "tools", keep=True)
 
 
 @each_of("named_otherwise", "nested_teams")

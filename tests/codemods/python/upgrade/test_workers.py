@@ -168,6 +168,13 @@ def test_a_converted_worker_follows_a_limit_from_the_environment():
     assert "[AnswerAtStepLimit()]).with_config(recursion_limit=RECURSION_LIMIT)" in source
 
 
+@pytest.mark.parametrize("files", [{}, {"langgraph.json": "{}"}, {"x.py": "recursion_limit = 9"}])
+def test_the_apology_is_kept_where_a_limit_can_be_reached_and_else_named(files):
+    result = team(files=files)
+    assert ("AnswerAtStepLimit" in result["main.py"]) is bool(files)
+    assert result.places("SM331") == ([] if files else ["main.py:8"])
+
+
 def test_skipping_the_rule_leaves_workers_without_a_word():
     result = team(skip=["react-workers"])
     assert f"worker = create_react_agent({PLAIN})" in result["main.py"]
