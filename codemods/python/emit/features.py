@@ -8,7 +8,7 @@ from functools import cache
 Features = frozenset[str]
 _Marked = ast.stmt | ast.arg | ast.keyword | ast.ExceptHandler
 
-_MARK = re.compile(r" *# if: ([\w |]+)")
+_MARK = re.compile(r" *# (?:if|unless): ([\w |]+)")
 # A signature with a line for each parameter.
 _SIGNATURE = re.compile(r"(?m)^(def \w+\()\n((?:    [^#\n]*,\n)+)(\).*)")
 # A variable that only other features had a use for.
@@ -38,7 +38,7 @@ def with_features(template: str, features: Features) -> str:
     lines, dropped = template.split("\n"), set()
     for index, needed_by, node in _marks(template):
         dropped.add(index)
-        if features.isdisjoint(needed_by):
+        if features.isdisjoint(needed_by) != ("# unless" in lines[index]):
             dropped.update(range(index, node.end_lineno or 0))
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 dropped.add(index - 1)  # The empty line above it.

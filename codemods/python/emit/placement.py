@@ -21,6 +21,7 @@ from codemods.python.project import LocalModule, Project
 from codemods.python.source import Module
 
 _MODULE_NAMES = ("subagents", "subagent_tools", "subagent_helpers")
+_BUILD_FILES = ("pyproject.toml", "setup.py")
 _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile")
 _PACKAGING_FILES = ("Dockerfile", "Containerfile", "pyproject.toml", "setup.py", "setup.cfg")
 # A hosted notebook is uploaded without its folder; others leave theirs.
@@ -55,7 +56,7 @@ class HelperPlacement:
 
     def home(self, module: Module) -> HelperHome | None:
         """None means inside the file itself."""
-        route = self._route(module)
+        route = self._route_through_root(module) or self._route(module)
         if route is None:
             return None
         folder = route.folder
@@ -66,6 +67,28 @@ class HelperPlacement:
         if route.root is None:
             return HelperHome(f"{stem}.py", f".{name}", route.proof)
         return HelperHome(f"{stem}.py", _below(route.root, stem).replace("/", "."), route.proof)
+
+    def _route_through_root(self, module: Module) -> _Route | None:
+        """To the helpers of a script in the folder from which this file imports the project.
+
+        Not where the project is built: a wheel would leave that module out.
+        """
+        route = None if module.is_notebook else self._route(module)
+        own = self._own_imports(module) if route and route.root != route.folder else ()
+        for root, _, statement in own:
+            if root is not None and root in self._script_folders:
+                builds = self._read([posixpath.join(root, name) for name in _BUILD_FILES])
+                if not any(b"build-system" in data or b"setup(" in data for _, data in builds):
+                    return _Route(root, root, statement)
+        return None
+
+    @cached_property
+    def _script_folders(self) -> set[str]:
+        return {
+            r.folder
+            for r in self._user_routes
+            if r.root == r.folder and not r.folder.endswith("src")
+        }
 
     def _shared_folder(self, route: _Route) -> str:
         """One helper module serves all the files of a top-level package."""
@@ -102,14 +125,25 @@ class HelperPlacement:
         return None if is_elsewhere else _Route(folder, folder)
 
     def _served_route(self, folder: str) -> _Route | None:
-        """A server installs the project, so a package of it can be imported by its full name."""
-        root = folder
-        while root and self._project.import_paths.is_package(root):
-            root = posixpath.dirname(root)
-        project = root.removesuffix("src").rstrip("/")
-        is_served = self._project.tree.exists(posixpath.join(project, "langgraph.json"))
-        is_named = all(part.isidentifier() for part in _below(root, folder).split("/"))
-        return _Route(folder, root) if is_served and is_named else None
+        """A server installs the project, so what that holds can be imported by its full name."""
+        tree, is_package = self._project.tree, self._project.import_paths.is_package
+        configs = (posixpath.join(f, "langgraph.json") for f in folders_above(f"{folder}/_"))
+        if not (config := next(filter(tree.exists, configs), None)):
+            return None
+        project = root = posixpath.dirname(config)
+        if f"{folder}/".startswith(posixpath.join(project, "src/")):
+            root = posixpath.join(project, "src")
+        parts = _below(root, folder).split("/")
+        top, listed = posixpath.join(root, parts[0]), f'"{parts[0]}"'.encode()
+        builds = self._read([posixpath.join(project, name) for name in _BUILD_FILES])
+        if is_package(root):
+            return None
+        if folder == project:  # A build would leave a new top-level module out.
+            is_installed = not builds and any(b'"."' in data for _, data in self._read([config]))
+        else:
+            is_held = is_package(top) or any(listed in data for _, data in builds)
+            is_installed = is_held and all(part.isidentifier() for part in parts)
+        return _Route(folder, root) if is_installed else None
 
     def _is_only_a_script(self, module: Module) -> bool:
         """Not in a package, nor run as `python -m folder.name` or served as `folder.name:app`."""

@@ -98,18 +98,29 @@ class TraitReader:
         is_local = call.all_workers_known and not any(
             is_call_of(self._project, maker, "RemoteGraph") for maker in makers
         )
+        model = call.options.get("model")
+        is_bare = model is not None and all(
+            isinstance(value, Ref) and self._is_made_by_a_package(value)
+            for value in possible_values(self._project, model.module, model.node)
+        )
         hands_off = mentions(*_HANDOFF_WORDS)
         needed = {
             "remote": not is_local and mentions(b"RemoteGraph"),
             "limits": step_limit or mentions(b"recursion_limit") or self._sets_default_limit(),
             "limit_25": step_limit,
             # The library took a bound model only if it had been given the handoff tools.
-            "bound": mentions(b"bind_tools", b".bind(")
+            "bound": not is_bare
+            and mentions(b"bind_tools", b".bind(")
             and (hands_off or mentions(b"transfer_to_")),
             "unhandled_arguments": mentions(b"handle_tool_errors"),
             "hidden": hands_off and mentions(b"add_handoff_messages"),
         }
         return frozenset(feature for feature, is_needed in needed.items() if is_needed)
+
+    def _is_made_by_a_package(self, value: Ref) -> bool:
+        function = getattr(value.node, "func", None)
+        names = self._project.qualified_names(value.module, function) if function else ()
+        return any(name.startswith("langchain") for name in names)
 
     def _runs(self) -> Literal["sync", "async", "both"]:
         """A worker can be async-only only where the project has async code, or MCP tools."""

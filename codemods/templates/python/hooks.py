@@ -1,8 +1,8 @@
 """Prompts and hooks that are written as graph nodes."""
 
-import inspect
 import sys
 from dataclasses import replace
+from inspect import signature
 from typing import Annotated, Any
 
 from langchain.agents.middleware import ModelRequest, hook_config
@@ -33,7 +33,7 @@ class ModelInput(_OptionalMiddleware):
             self.prompt = _Node(lambda state: [system, *state["messages"]])
         else:
             self.prompt = _Node(prompt, typed=False)
-        parameters = inspect.signature(prompt).parameters if callable(prompt) else {}
+        parameters = signature(prompt).parameters if callable(prompt) else {}
         self.reads_run = bool({"config", "store", "runtime", "writer"} & set(parameters))
 
     def wrap_model_call(self, request: ModelRequest, handler: Any) -> Any:

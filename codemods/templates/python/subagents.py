@@ -83,8 +83,8 @@ def subagent_tool(
         # if: state
         update |= state.receive(agent, runtime.state, output) if state else {}
         # if: keep | edits | state
-        if update != {"messages": [result]}:
-            return Command(update=update)
+        return Command(update=update)
+        # unless: keep | edits | state
         return result
 
     def call(runtime: ToolRuntime[Any, Any]) -> Any:

@@ -41,6 +41,12 @@ CASES = {
     "imported and run": ("shop/app.py", MAIN, {"main.py": "import shop.app\n"}, None),
     "beside an installed package": ("demos/app.py", "from shop.tools import x", SIBLING, None),
     "served by path": ("app.py", "", {"langgraph.json": '{"graphs": {"a": "./app.py:g"}}'}, None),
+    "served with its folder": (
+        "app.py",
+        "",
+        {"langgraph.json": '["./app.py:g", "."]'},
+        "subagents",
+    ),
     "copied alone": ("app.py", "", {"Dockerfile": "FROM python\nCOPY app.py .\n"}, None),
     "file name taken": ("app.py", "", {"subagents.py": "NAMES = []\n"}, "subagent_tools"),
     "package name taken": ("app.py", "", {"other.py": "import subagents\n"}, "subagent_tools"),
@@ -151,3 +157,11 @@ def test_a_plain_supervisor_gets_a_short_module_with_both_ways_to_return():
     helpers = migrated({"app.py": source}, keep="off")[1]["subagents.py"]
     assert helpers.count("\n") <= 138
     assert "def last_message(" in helpers and "def full_history(" in helpers
+
+
+@pytest.mark.parametrize("is_built", [False, True])
+def test_packages_share_the_helpers_of_the_script_above_them(is_built):
+    site = SITE.format("from shop.tools import x")
+    build = {"pyproject.toml": "[build-system]\n"} if is_built else {}
+    _, files = migrated({"app.py": site, "shop/app.py": site, **SIBLING, **build})
+    assert ("shop/subagents.py" in files) == is_built
