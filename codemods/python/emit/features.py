@@ -12,7 +12,7 @@ _MARK = re.compile(r" *# (?:if|unless): ([\w |]+)")
 # A signature with a line for each parameter.
 _SIGNATURE = re.compile(r"(?m)^(def \w+\()\n((?:    [^#\n]*,\n)+)(\).*)")
 # A variable that only other features had a use for.
-_RETURNED = re.compile(r"(\w+) = (.*)\n +return \1\n")
+_RETURNED = re.compile(r"(?m)^( +)(\w+) = (.*)\n\1return \2\n")
 _WIDTH = 100
 # What a helper, or a feature, cannot do without.
 _IMPLIED = {
@@ -44,7 +44,7 @@ def with_features(template: str, features: Features) -> str:
                 dropped.add(index - 1)  # The empty line above it.
     text = "\n".join(line for index, line in enumerate(lines) if index not in dropped)
     text = text.replace('_LIMIT", "10000"', '_LIMIT", "25"') if "limit_25" in features else text
-    return _RETURNED.sub(r"return \2\n", _SIGNATURE.sub(_on_one_line, text)) if dropped else text
+    return _RETURNED.sub(r"\1return \3\n", _SIGNATURE.sub(_on_one_line, text)) if dropped else text
 
 
 def features_in(definition: ast.stmt, name: str, template: str) -> Features:

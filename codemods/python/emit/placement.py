@@ -127,7 +127,9 @@ class HelperPlacement:
     def _served_route(self, folder: str) -> _Route | None:
         """A server installs the project, so what that holds can be imported by its full name."""
         tree, is_package = self._project.tree, self._project.import_paths.is_package
-        configs = (posixpath.join(f, "langgraph.json") for f in folders_above(f"{folder}/_"))
+        configs = (
+            posixpath.join(f, "langgraph.json") for f in folders_above(posixpath.join(folder, "_"))
+        )
         if not (config := next(filter(tree.exists, configs), None)):
             return None
         project = root = posixpath.dirname(config)
