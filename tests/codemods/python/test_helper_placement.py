@@ -99,7 +99,7 @@ def test_a_later_apply_adds_what_is_missing_and_keeps_the_owners_edits(path, und
 def test_inline_helpers_and_the_users_names_do_not_meet():
     mine = "last_message = create_agent = Command = Any = json = list = _Subagent = 'mine'"
     source = SITE.format("") + f"\n\n{mine}\n"
-    new = migrated({"demos/app.py": source, **ALONE})[1]["demos/app.py"]
+    new = migrated({"demos/app.py": source, **ALONE}, keep="off")[1]["demos/app.py"]
     scope, side = {}, Side("tools")
     exec(new, scope)
     app = scope["build"](side.worker("research"), side.model("boss", "research")).compile()
@@ -109,7 +109,7 @@ def test_inline_helpers_and_the_users_names_do_not_meet():
 
 def test_a_local_variable_elsewhere_needs_no_alias():
     source = SITE.format("") + "\n\ndef show(result):\n    last_message = result[-1]\n"
-    assert "returns=last_message)" in migrated({"app.py": source})[1]["app.py"]
+    assert "returns=last_message," in migrated({"app.py": source})[1]["app.py"]
 
 
 @pytest.mark.parametrize("target", ["tools", "graph"])
