@@ -67,7 +67,10 @@ def without_noise(first: Run, second: Run) -> Run:
 def short_diff(old: Sequence[str], new: Sequence[str]) -> str:
     """Empty if the lines differ only where the old ones vary."""
     patterns = {line: _pattern(line) for line in old if VARIES in line}
-    steadied = [next((own for own in patterns if patterns[own].fullmatch(n)), n) for n in new]
+    steadied = [
+        line if line in old else next((p for p in patterns if patterns[p].fullmatch(line)), line)
+        for line in new
+    ]
     changed: list[str] = []
     for kind, start, end, new_start, new_end in _opcodes(old, steadied):
         if kind != "equal":

@@ -37,6 +37,7 @@ def test_what_varies_between_two_old_runs_is_left_out():
     old = without_noise(read("took 1.5s\nmk00000001\n7 kept"), read("took 2.25s\n7 kept"))
     assert (old.shown, old.shown_at_times) == ((), ("billing's answer",))
     assert short_diff(old.lines, read("took 31.0s\n4 kept").lines) == "-7 kept\n+4 kept"
+    assert short_diff(["id: 1", "id: <varies>"], ["id: 1"]) == "-id: <varies>"
     assert without_noise(Run("main.py"), Run("main.py", status=1)).failure
 
 
