@@ -4,6 +4,7 @@ import sys
 
 from codemods.knowledge.codes import files, sites, typescript, upgrade
 from codemods.model.findings import Code
+from codemods.rules import stream_by_node
 from codemods.rules.order import RULES
 
 _HOMES = (sites, upgrade, typescript, files, *(sys.modules[r.judge.__module__] for r in RULES))
@@ -11,3 +12,14 @@ ALL_CODES = sorted(
     {value for home in _HOMES for value in vars(home).values() if isinstance(value, Code)},
     key=lambda code: code.id,
 )
+
+
+def examples_of(code: Code) -> list[tuple[str, str]]:
+    """Code that has this finding, with the name of its language."""
+    owner = stream_by_node.CODE if code == stream_by_node.REWRITTEN else code
+    for rule in RULES:
+        if rule.code == owner:
+            form = "graph" if code == stream_by_node.CODE else rule.examples[0].form
+            first = next(example for example in rule.examples if example.form == form)
+            return [("python", first.python), ("typescript", first.typescript)]
+    return [("", code.example)] if code.example else []

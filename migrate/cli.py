@@ -19,6 +19,7 @@ COMMANDS = {
     "apply": ("migrate.commands.apply", "write the change"),
     "check": ("migrate.check.command", "run the old and the new app, and compare them"),
     "undo": ("migrate.commands.undo", "restore the files that the last apply changed"),
+    "explain": ("migrate.commands.explain", "say what a finding means, and what to do about it"),
     "threads": ("migrate.threads.command", "list or convert threads paused under the old graph"),
 }
 EXIT_ERROR = 2
@@ -57,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     if not words or words[0] not in COMMANDS:
-        return _explain(words)
+        return _usage(words)
     module_name, summary = COMMANDS[words[0]]
     command = import_module(module_name)
     parser = argparse.ArgumentParser(
@@ -70,7 +71,7 @@ def _run(words: list[str]) -> int:
     return status
 
 
-def _explain(words: list[str]) -> int:
+def _usage(words: list[str]) -> int:
     """Answer `--help`, `--version`, and a missing or unknown command."""
     from migrate.version import installed_version
 

@@ -8,15 +8,15 @@ from langgraph_supervisor import create_supervisor
 
 from codemods.catalog import ALL_CODES
 from codemods.python.supervisor.library import HELPER_FOR, OPTIONS
-from tests import findings_page
+from migrate.reports.explanation import findings_page
 from tests.support import FIXTURES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def test_every_code_is_documented_with_an_example_from_the_fixtures():
-    assert findings_page.PAGE.read_text("utf-8") == findings_page.page()
+def test_the_findings_page_is_what_explain_prints():
+    assert (ROOT / "docs/findings.md").read_text("utf-8") == findings_page()
 
 
 def test_no_two_codes_share_an_id_or_a_name():

@@ -27,6 +27,10 @@ class Code:
     severity: Severity
     summary: str
     remedy: str
+    # For a finding that no rule owns: a line or two that would have it.
+    example: str = ""
+    # A note that leaves the owner something to do or to decide. Other notes only inform.
+    is_task: bool = False
 
     def at(self, location: Location, message: str = "", *, remedy: str = "") -> "Finding":
         return Finding(
@@ -41,3 +45,7 @@ class Finding:
     location: Location
     message: str
     remedy: str
+
+    @property
+    def is_task(self) -> bool:
+        return self.severity == "blocker" or self.code.is_task

@@ -11,6 +11,7 @@ CODE = Code(
     "The graph or its messages go out of sight, so their readers cannot be seen.",
     "`keep=` keeps the workers' messages for them. If one reads node names, positions or the "
     '"Transferring back" notices, use `--target graph`.',
+    is_task=True,
 )
 
 

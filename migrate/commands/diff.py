@@ -9,10 +9,9 @@ from migrate.files.tree import DiskTree
 from migrate.planning import chosen_options, make_plan
 from migrate.project import find_project
 from migrate.reports.document import plan_fields, print_document
-from migrate.reports.findings import print_findings
 from migrate.reports.output import Output
 from migrate.reports.patch import patch
-from migrate.reports.summary import print_diff_summary
+from migrate.reports.summary import print_diff_summary, print_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,5 +38,5 @@ def _print_text(tree: DiskTree, plan: Plan, args: argparse.Namespace) -> None:
         sys.stdout.buffer.write(patch(plan.changes, tree.project.outside_prefix()))
         sys.stdout.buffer.flush()
         output, findings = Output(sys.stderr, args.color), plan.findings
-    print_findings(output, findings)
+    print_report(output, plan.sites, findings)
     print_diff_summary(output, tree, plan, args)

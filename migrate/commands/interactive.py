@@ -11,11 +11,11 @@ from codemods.plan import Plan
 from migrate.errors import UserError
 from migrate.files.tree import DiskTree
 from migrate.planning import make_plan
-from migrate.reports.findings import print_findings
 from migrate.reports.output import Output
 from migrate.reports.patch import Hunk
 from migrate.reports.review import Review, text_hunks
-from migrate.reports.teams import TeamPrinter
+from migrate.reports.sites import print_site
+from migrate.reports.summary import print_report
 
 ANSWERS = {
     "yes": "make this change",
@@ -49,7 +49,7 @@ class Interview:
         for index, site in enumerate(sites):
             trial = self._plan_without(declined - {site.location})
             self._preview(trial, agreed)
-            TeamPrinter(self._output, [site]).print_all()
+            print_site(self._output, site)
             answer = self._ask(f"Migrate supervisor {index + 1} of {len(sites)}?")
             if answer == "yes":
                 declined, agreed = declined - {site.location}, trial
@@ -72,7 +72,7 @@ class Interview:
         elsewhere = self._review.print_changes(
             trial.changes, findings, lambda path, hunk: _identity(path, hunk) not in seen
         )
-        print_findings(self._output, elsewhere)
+        print_report(self._output, [], elsewhere)
 
     def _ask(self, question: str) -> str:
         self._output.section()

@@ -2,27 +2,21 @@
 
 from collections.abc import Iterable
 
-from codemods.model.findings import Finding, Location
+from codemods.model.findings import Finding
 from migrate.reports.output import Output, Span
 
 SEVERITY_STYLES = {"blocker": "bold red", "note": "yellow"}
+# Of one kind of note. `--format json` has them all.
+MAX_MESSAGES = 3
+MAX_PLACES = 6
 
 
-def print_findings(output: Output, findings: Iterable[Finding]) -> None:
-    """Blockers come last, next to the prompt. A remedy or an identical note is shown once."""
-    by_remedy: dict[tuple[bool, str, str], list[Finding]] = {}
-    for finding in findings:
-        key = (finding.severity == "blocker", finding.code.id, finding.remedy)
-        by_remedy.setdefault(key, []).append(finding)
-    for (_, _, remedy), group in sorted(by_remedy.items()):
-        output.section()
-        for first, *repeats in _folded(group):
-            place = (f"{_place(first.location)}: ", "bold")
-            output.line(place, label(first), f" {first.message}", hang="  ")
-            if repeats:
-                others = ", ".join(str(finding.location) for finding in repeats)
-                output.line((f"also at {others}", "dim"), lead="  ")
-        print_remedy(output, remedy, lead="  ")
+def print_tasks(output: Output, findings: Iterable[Finding]) -> None:
+    _print_section(output, "To do or decide", (found for found in findings if found.is_task))
+
+
+def print_notes(output: Output, findings: Iterable[Finding]) -> None:
+    _print_section(output, "Notes", (found for found in findings if not found.is_task))
 
 
 def label(finding: Finding) -> Span:
@@ -33,13 +27,23 @@ def print_remedy(output: Output, remedy: str, lead: str) -> None:
     output.line(("help: ", "cyan"), remedy, lead=lead, hang=lead)
 
 
-def _folded(findings: list[Finding]) -> Iterable[list[Finding]]:
-    alike: dict[object, list[Finding]] = {}
+def _print_section(output: Output, title: str, findings: Iterable[Finding]) -> None:
+    """Blockers come first. Each cause stands once, with its other places and its remedy."""
+    causes: dict[tuple[bool, str, str], list[Finding]] = {}
     for finding in findings:
-        key = finding.message if finding.severity == "note" else finding
-        alike.setdefault(key, []).append(finding)
-    return alike.values()
-
-
-def _place(location: Location) -> str:
-    return f"{location}:{location.column}"
+        key = (finding.severity != "blocker", finding.code.id, finding.remedy)
+        causes.setdefault(key, []).append(finding)
+    if causes:
+        output.section((title, "bold"))
+    for (is_note, _, remedy), group in sorted(causes.items()):
+        distinct = list({found.message: found for found in reversed(group)}.values())
+        shown = sorted(distinct, key=group.index)[:MAX_MESSAGES] if is_note else group
+        for found in shown:
+            place = (f"{found.location}:{found.location.column}: ", "bold")
+            output.line(place, label(found), f" {found.message}", lead="  ", hang="    ")
+        places = dict.fromkeys(str(found.location) for found in group)
+        others = [place for place in places if all(place != str(s.location) for s in shown)]
+        if others:
+            more = f", and {len(others) - MAX_PLACES} more" if len(others) > MAX_PLACES else ""
+            output.line((f"also at {', '.join(others[:MAX_PLACES])}{more}", "dim"), lead="    ")
+        print_remedy(output, remedy, lead="    ")

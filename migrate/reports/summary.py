@@ -6,22 +6,31 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from codemods.model.findings import Finding
+from codemods.model.sites import Site
 from codemods.plan import Plan
+from migrate.files.skipped import unsearched_folders
 from migrate.files.tree import DiskTree
 from migrate.planning import other_users
-from migrate.reports.findings import print_findings
+from migrate.reports.findings import print_notes, print_tasks
 from migrate.reports.output import Output
 from migrate.reports.scope import print_nothing_found, print_scope
-from migrate.reports.teams import TeamPrinter, outcome, print_neighbours
+from migrate.reports.sites import print_neighbours, print_sites
 from migrate.reports.text import counted
 
 Step = tuple[str, str]
 
 
+def print_report(output: Output, sites: Sequence[Site], findings: Sequence[Finding]) -> None:
+    print_tasks(output, findings)
+    print_sites(output, sites)
+    print_notes(output, findings)
+
+
 def print_scan(output: Output, tree: DiskTree, plan: Plan, args: argparse.Namespace) -> None:
-    TeamPrinter(output, plan.sites).print_all()
+    print_report(output, plan.sites, plan.findings)
     print_neighbours(output, plan.neighbours)
-    print_findings(output, plan.findings)
     if not plan.library_users:
         print_nothing_found(output, tree)
         return
@@ -47,21 +56,17 @@ def print_diff_summary(
 
 
 def print_applied(output: Output, tree: DiskTree, plan: Plan, args: argparse.Namespace) -> None:
-    print_findings(output, plan.findings)
+    print_report(output, plan.sites, plan.findings)
     if _is_empty(plan):
         print_nothing_found(output, tree)
         return
     print_scope(output, tree)
-    if migrated := [site for site in plan.sites if site.target]:
-        output.section((f"Migrated {counted(len(migrated), 'supervisor')}", "bold"))
-        for site in migrated:
-            output.line(f"{site.location}: ", *outcome(site), lead="  ", hang="    ")
     changed = f"Changed {counted(len(plan.changes), 'file')}" if plan.changes else "No file changed"
     output.section((changed, "bold"))
     for change in plan.changes:
         status = "added    " if change.before is None else "modified "
         output.line(change.path, lead=f"  {status}")
-    _print_left(output, plan)
+    _print_left(output, tree, plan)
     output.section()
     _print_steps(output, _steps_after_apply(tree, plan, args))
 
@@ -83,30 +88,32 @@ def _tally(plan: Plan) -> str:
     return sentences
 
 
-def _print_left(output: Output, plan: Plan) -> None:
-    staying = [site for site in plan.sites if not site.target]
-    if not staying and not plan.blockers:
+def _print_left(output: Output, tree: DiskTree, plan: Plan) -> None:
+    tasks = {finding.code for finding in plan.findings if finding.is_task}
+    if tasks:
+        left = f"Left for you: {counted(len(tasks), 'thing')} to do or decide, listed first above."
+        output.section((left, "bold red" if plan.blockers else "bold"))
+    elif all(site.target for site in plan.sites) and not unsearched_folders(tree):
         output.section(("Nothing is left to migrate by hand.", "green"))
-        return
-    output.section(("Left for you", "bold red" if plan.blockers else "bold"))
-    blocked = {finding.location for finding in plan.blockers}
-    for site in staying:
-        if site.location not in blocked:
-            output.line(f"{site.location}: {site.reason}", lead="  ", hang="    ")
-    for finding in plan.blockers:
-        output.line(f"{finding.location}: {finding.code.id} {finding.code.name}", lead="  ")
 
 
 def _steps_after_apply(tree: DiskTree, plan: Plan, args: argparse.Namespace) -> list[Step]:
+    """`check` goes first: an install takes away the library, which the old side needs."""
     root = tree.project.root
     move = "" if root == os.getcwd() else f"cd {shlex.quote(root)} && "
-    steps = [(f"({move}{command})" if move else command, "") for command in plan.commands]
-    if plan.blockers:
-        steps.append((_again("apply", args), "again, once the blockers are mended"))
+    folder = args.paths if len(args.paths) == 1 and os.path.isdir(args.paths[0]) else []
+    where = folder or ([root] if args.paths and move else [])
+    steps = (
+        [(_again("apply", args), "again, once the blockers are mended")] if plan.blockers else []
+    )
     if plan.changes:
-        folder = args.paths if len(args.paths) == 1 and os.path.isdir(args.paths[0]) else []
-        where = folder or ([root] if args.paths and move else [])
-        steps.append((shlex.join(["migrate", "check", *where]), "compare the old and the new app"))
+        sources = (*PYTHON_ENDINGS, *SCRIPT_ENDINGS)
+        installs = plan.commands or any(not c.path.endswith(sources) for c in plan.changes)
+        check = ["migrate", "check", *where, *(["--install"] if installs else [])]
+        check += ["--context", "task"] if args.context == "task" else []
+        steps.append((shlex.join(check), "compare the old and the new app"))
+    steps += [(f"({move}{command})" if move else command, "") for command in plan.commands]
+    if plan.changes:
         steps.append((shlex.join(["migrate", "undo", *where]), "if you want the old files back"))
     return steps
 

@@ -50,6 +50,7 @@ LEFT_ON_REQUEST = Code(
     "note",
     "This supervisor stays on the library, as asked.",
     "Run `migrate apply` again to migrate it.",
+    is_task=True,
 )
 IGNORED_OPTION = Code(
     "SM111",
@@ -68,6 +69,7 @@ TASK_CONTEXT = Code(
     "unanswered call in a stored thread.",
     "Check that each worker can do without the conversation, then run "
     "`migrate check --context task`.",
+    is_task=True,
 )
 TASK_CONTEXT_NOT_APPLIED = Code(
     "SM113",
@@ -75,6 +77,7 @@ TASK_CONTEXT_NOT_APPLIED = Code(
     "note",
     "`--context task` needs the `tools` target, so these workers still see the conversation.",
     "Undo the couplings that are listed for this supervisor.",
+    is_task=True,
 )
 STORED_THREADS = Code(
     "SM114",
@@ -84,6 +87,7 @@ STORED_THREADS = Code(
     "without an error.",
     "Before you deploy, run `migrate threads STORE`, and `migrate threads STORE --convert` if it "
     "lists any.",
+    is_task=True,
 )
 HISTORY_SHRINKS = Code(
     "SM115",
@@ -141,6 +145,7 @@ EXPORT_DROPPED = Code(
     "note",
     "This module passed the library's function on under `__all__`, and no longer does.",
     "If another repository imports it from here, migrate that one too.",
+    is_task=True,
 )
 FORWARD_REWORDED = Code(
     "SM123",
@@ -195,6 +200,7 @@ STEP_LIMIT_NOT_BOUND = Code(
     "the builder is compiled out of sight.",
     "Add `.with_config(recursion_limit=25)` where it is compiled, or set "
     "LANGGRAPH_DEFAULT_RECURSION_LIMIT=25.",
+    is_task=True,
 )
 GRAPH_CHANGED = Code(
     "SM130",

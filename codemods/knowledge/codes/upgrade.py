@@ -22,6 +22,7 @@ HASHES_NEEDED = Code(
     "note",
     "The new and the raised requirements have no hashes, so pip refuses this file for now.",
     "Generate the hashes again.",
+    is_task=True,
 )
 LIBRARY_MENTIONED = Code(
     "SM304",
@@ -29,6 +30,7 @@ LIBRARY_MENTIONED = Code(
     "note",
     "This still names the library, in a place that is not edited.",
     "Remove it, and install LangChain 1.x in its place.",
+    is_task=True,
 )
 LIBRARY_KEPT = Code(
     "SM305",
@@ -36,6 +38,7 @@ LIBRARY_KEPT = Code(
     "note",
     "The library stays here, because the project still imports it.",
     "Migrate what is left, then run `migrate apply` again.",
+    is_task=True,
 )
 MANIFEST_NOT_EDITED = Code(
     "SM306",
@@ -50,6 +53,7 @@ UNKNOWN_PIN = Code(
     "note",
     "This package builds on LangChain, and is held at a release that may not admit 1.x.",
     "If the requirements don't resolve, raise it to a release that supports LangChain 1.x.",
+    is_task=True,
 )
 PYTHON_RAISED = Code(
     "SM308",
@@ -78,6 +82,7 @@ OLD_PATH_NOT_FOLLOWED = Code(
     "note",
     "This may reach a path that LangChain 1.x removed, in a way that cannot be rewritten.",
     "Name the new path.",
+    is_task=True,
 )
 MODULE_RESOLUTION = Code(
     "SM312",
@@ -85,6 +90,7 @@ MODULE_RESOLUTION = Code(
     "note",
     "With this `moduleResolution`, TypeScript cannot find what the migrated code imports.",
     "Set it to `bundler`, `node16` or `nodenext`, with a `module` that suits it.",
+    is_task=True,
 )
 TOOL_ERRORS_KEPT = Code(
     "SM320",
@@ -100,6 +106,7 @@ TOOL_ERRORS_PROPAGATE = Code(
     "note",
     "Before 1.0, an exception in one of these tools went back to the model. Now it ends the run.",
     "To keep that, pass the tools as `ToolNode(tools, handle_tool_errors=True)`.",
+    is_task=True,
 )
 RECURSION_LIMIT = Code(
     "SM322",
@@ -108,6 +115,7 @@ RECURSION_LIMIT = Code(
     "This graph was stopped after 25 steps by default. From langgraph 1.0.6, a loop in it runs for "
     "about 10,000.",
     "To keep the limit, add `.with_config(recursion_limit=25)`.",
+    is_task=True,
 )
 DEFAULT_CHANGED = Code(
     "SM323",
@@ -115,6 +123,7 @@ DEFAULT_CHANGED = Code(
     "note",
     "This relies on a default that 1.x changed.",
     "Write the old value out to keep it.",
+    is_task=True,
 )
 API_REMOVED = Code(
     "SM324",
@@ -122,6 +131,7 @@ API_REMOVED = Code(
     "note",
     "This looks like a method or an argument that 1.x removed.",
     "If it is LangChain's, use its successor.",
+    is_task=True,
 )
 REACT_WORKER_LEFT = Code(
     "SM330",

@@ -119,7 +119,8 @@ CARRIERS = [
     "{new} = {old} if ready else None",
     "{new} = next(item for item in [{old}])",
     "def give_{new}():\n    return {old}\n{new} = give_{new}()",
-    "class Box{new}:\n    def __init__(self, it):\n        self.it = it\n{new} = Box{new}({old}).it",
+    "class Box{new}:\n    def __init__(self, it):\n        self.it = it\n"
+    "{new} = Box{new}({old}).it",
     "held_{new} = []\nheld_{new}.append({old})\n{new} = held_{new}[-1]",
     "def take_{new}(**given):\n    return given['it']\n{new} = take_{new}(it={old})",
 ]

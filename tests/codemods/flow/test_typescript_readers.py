@@ -65,7 +65,7 @@ keep: RUN await app.invoke({ messages: [...messages.slice(-20), question] });
 tools: await app.getState(config); await app.updateState(config, values);
 tools: const other = load(); for await (const c of other.stream()) if ("poet" in c) f();
 tools: UPDATES console.log(chunk);
-by_agent: UPDATES for (const [node, update] of Object.entries(chunk)) console.log(`${node}:`, update);
+by_agent: UPDATES for (const [node, data] of Object.entries(chunk)) console.log(`${node}:`, data);
 by_agent: const path = []; UPDATES path.push(...Object.keys(chunk)); console.log(path.join());
 tools: UPDATES if (chunk.__interrupt__) ask();
 keep: TOKENS send(token.text);

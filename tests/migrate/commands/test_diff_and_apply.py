@@ -37,10 +37,10 @@ def test_the_piped_diff_is_what_apply_writes(sandbox, monkeypatch, folder):
     assert sandbox.files() == new
 
 
-def test_apply_ends_with_what_changed_what_is_left_and_what_is_next(sandbox):
+def test_apply_leads_with_what_to_do_and_ends_with_what_is_next(sandbox):
     sandbox.write({"app.py": APP, "bad.py": f"{APP}def (:"})
     said = sandbox.migrate("apply").out
-    order = ["modified app.py", "Left for you", "SM101 unreadable-file", "migrate check"]
+    order = ["SM101 blocker", "1 supervisor", "modified app.py", "Left for you", "migrate check"]
     assert sorted(order, key=said.index) == order
 
 
@@ -48,7 +48,7 @@ def test_apply_points_at_the_lines_of_the_files_as_they_now_are(sandbox):
     sandbox.write({"app.py": f"{APP}\n\nprint(app.invoke({{}})['messages'][-3])\n"})
     said = sandbox.migrate("apply", "--target", "tools").out
     lines = sandbox.files()["app.py"].decode().splitlines()
-    reader, site = re.search(r"app.py:(\d+):\d+: SM204 .*supervisor at app.py:(\d+)", said).groups()
+    reader, site = re.search(r"(?s)app.py:(\d+):\d+: SM204 .*app.py:(\d+): tools", said).groups()
     assert lines[int(reader) - 1].startswith("print(app.invoke")
     assert lines[int(site) - 1].startswith("app = create_agent(")
 
@@ -125,3 +125,25 @@ def test_the_other_answers(sandbox, answering, answers, status, migrated):
     new = sandbox.files()
     assert (new["one.py"] + new["two.py"]).count(b"create_supervisor(") == 3 - migrated
     assert (new == old) == (not migrated)
+
+
+def test_nothing_is_left_only_when_every_reader_was_seen(sandbox):
+    sandbox.write({"app.py": f"{APP}\napp.invoke({{}})\n"})
+    assert "Nothing is left" in sandbox.migrate("apply").out
+    sandbox.write({"served.py": APP})
+    said = sandbox.migrate("apply").out
+    assert "Nothing is left" not in said
+    assert said.index("SM221") < said.index("tools, with keep=")
+
+
+def test_a_graph_is_listed_with_what_holds_it_and_goes_on_once_that_is_gone(sandbox):
+    reader = "print(app.invoke({})['messages'][-3])"
+    sandbox.write({"app.py": f"{APP}\n{reader}\n"})
+    sandbox.migrate("apply")
+    scanned = sandbox.migrate("scan")
+    assert scanned.status == 0
+    assert re.search(r"already a graph .*by its position", scanned.out)
+    sandbox.write({"app.py": sandbox.files()["app.py"].decode().replace("[-3]", "[-1]")})
+    assert "nothing holds it" in sandbox.migrate("scan").out
+    assert sandbox.migrate("apply", "--target", "tools").status == 0
+    assert "subagent_tool(" in sandbox.files()["app.py"].decode()
