@@ -3,7 +3,9 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 DEMO := build/demo
 
-.PHONY: demo test lint benchmark
+QUICK := tests/codemods/flow tests/codemods/rules tests/migrate/commands tests/migrate/reports
+
+.PHONY: demo quick test lint benchmark
 
 demo: $(VENV)/.installed-demo
 	rm -rf $(DEMO)
@@ -16,6 +18,10 @@ demo: $(VENV)/.installed-demo
 
 test: $(VENV)/.installed-dev node_modules/.package-lock.json
 	PATH="$(BIN):$$PATH" pytest -n auto $(ARGS)
+
+# The tests that start no app: the analysis, the rewriting and the reports.
+quick: $(VENV)/.installed-dev
+	PATH="$(BIN):$$PATH" pytest -n auto $(QUICK) $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	"$(BIN)/ruff" check .

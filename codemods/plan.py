@@ -59,7 +59,7 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
         workspace.report(*choose_forms(found, teams, options))
         users += language.library_users()
         if options.find_neighbours:
-            neighbours += language.find_neighbours()
+            neighbours += [n for n in language.find_neighbours() if n.location not in teams]
         language.rewrite(found)
         sites += found
     return Plan(

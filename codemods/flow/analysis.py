@@ -128,7 +128,8 @@ class Analysis:
             yield Fact(graph, Use.ESCAPE, here, "makes a graph that nothing in the project runs")
         if site in self._dispatch.members.unidentified:
             for jump in self._dispatch.libraries.jumps:
-                yield Fact(graph, Use.JUMP, jump.place, "perhaps")
+                if jump not in self._dispatch.members.placed_jumps:
+                    yield Fact(graph, Use.JUMP, jump.place, "perhaps")
 
     def _imported(self, importer: str, node: ir.Import) -> object:
         if node.is_own:

@@ -264,7 +264,7 @@ class Builtins:
         self._calls.call_back(self._solver.union(*rest[:1]), call, value).into(call.result)
 
     def of_text(self, text: Const | Value, name: str, call: Invocation) -> None:
-        """Any other method of a string gives something like it."""
+        """Any other method of a string gives something like it, or like its arguments."""
         call.result.add(text)
-        if isinstance(text, Const) and name not in ("lower", "toLowerCase", "casefold", "strip"):
-            call.result.add(OUTSIDE)
+        if name not in ("lower", "toLowerCase", "casefold", "strip"):
+            as_text(self._solver.union(*call.arguments), call.result)

@@ -1,8 +1,10 @@
 """Sends each call to the part of the analysis that knows its callee."""
 
+from functools import partial
+
 from codemods.flow.builtins import FUNCTIONS, LOGGING, METHODS, Builtins
 from codemods.flow.calls import Calls
-from codemods.flow.cells import OUTSIDE, Cell, Const, Solver
+from codemods.flow.cells import OUTSIDE, Cell, Const, Solver, const
 from codemods.flow.decisions import Decisions
 from codemods.flow.graphs import Graphs
 from codemods.flow.heap import GIVEN_AWAY, Heap
@@ -40,6 +42,14 @@ class Dispatch:
         self.libraries = Libraries(self.heap, self.calls)
         self._builtins = Builtins(self.heap, self.calls, self.decisions)
 
+    def call(self, callees: Cell, call: Invocation) -> None:
+        self.calls.call(callees, call)
+        self._unless_answered(call)
+
+    def _unless_answered(self, call: Invocation) -> None:
+        """A callee that nothing in sight provides comes from out of sight."""
+        self.solver.at_last(lambda: call.callees or self.libraries.call(_UNKNOWN, call))
+
     def _call_other(self, callee: object, call: Invocation) -> None:
         if isinstance(callee, Method) and isinstance(callee.owner, Value):
             self.graphs.call(callee.owner, callee.name, call)
@@ -69,6 +79,8 @@ class Dispatch:
                 METHODS[name](self._builtins, plain, call.positional, call)
 
         def on(owner: object) -> None:
+            if owner == const(None):
+                return
             is_data = _is_data(owner)
             if name in METHODS and (is_data or name in ("then", "catch", "finally")):
                 use_builtin(owner)
@@ -79,9 +91,10 @@ class Dispatch:
             elif isinstance(owner, Value | Object | Module | Library) and not isinstance(
                 owner, Foreign
             ):
-                if isinstance(owner, Instance) and name in ("model_dump", "dict"):
-                    call.result.add(owner)
-                self.calls.call(self.heap.get(self.solver.cell(owner), name, call.place), call)
+                methods = self.heap.get(self.solver.cell(owner), name, call.place)
+                self.calls.call(methods, call)
+                if isinstance(owner, Instance):
+                    methods.watch(partial(self._inherited, owner, call))
             elif name in LOGGING:
                 self.calls.call_one(Library("", name), call)
             else:
@@ -91,8 +104,16 @@ class Dispatch:
                     call.result.add(owner)
 
         owners.watch(on)
+        self._unless_answered(call)
+
+    def _inherited(self, instance: Instance, call: Invocation, method: object) -> None:
+        """A library's base class sees every field, and may hand the object back in some form."""
+        if method == OUTSIDE or isinstance(method, Library):
+            self.heap.release(self.solver.cell(instance), Use.ESCAPE, call.place, GIVEN_AWAY)
+            call.result.add(instance)
 
     def _unknown_method(self, owner: object, name: str, call: Invocation) -> None:
+        call.callees.add(owner)
         if isinstance(owner, Const) or (
             isinstance(owner, Value) and (owner.as_text or owner.kind in shapes.PLAIN)
         ):

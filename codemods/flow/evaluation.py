@@ -180,7 +180,7 @@ class Walker:
             dispatch.call_method(owners, str(callee.key.value), call)
         else:
             callees, call = self.value(callee), self._invocation(node, node.arguments)
-            dispatch.calls.call(callees, call)
+            dispatch.call(callees, call)
         return call.result
 
     def _supervisor(self, node: ir.Supervisor) -> Cell:

@@ -265,7 +265,12 @@ class Heap:
             if not (is_own or isinstance(owner, Module | Const)):
                 self.release(values, Use.ESCAPE, place, "stores it where other code can find it")
 
+        def unless_owned() -> None:
+            if owners.is_always(None):
+                into(OUTSIDE)
+
         owners.watch(into)
+        self.solver.at_last(unless_owned)
 
     def _set_on_graph(self, graph: Value, name: str, place: Place) -> None:
         if name == "name":

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from codemods.flow.cells import Cell, Const, const
-from codemods.flow.heap import Heap
+from codemods.flow.heap import GIVEN_AWAY, Heap
 from codemods.flow.libraries import MADE_FROM
 from codemods.flow.values import (
     Foreign,
@@ -50,8 +50,9 @@ class Members:
         self._seen: set[tuple[object, Position]] = set()
         self._told: set[tuple[object, Value]] = set()
         self.nested: dict[Location, dict[Location, None]] = defaultdict(dict)
-        # The teams with a worker whose making was not found.
-        self.unidentified: dict[Location, Place] = {}
+        # The teams with a worker or a tool whose making was not found.
+        self.unidentified: set[Location] = set()
+        self.placed_jumps: set[Jump] = set()
 
     def add_team(self, site: Location, call: Invocation) -> None:
         option, place = partial(self._heap.option, call), call.place
@@ -92,8 +93,10 @@ class Members:
         elif isinstance(value, Object):
             self._reach(value.contents, position)
         elif role == "worker":
-            self.unidentified[state.site] = position.place
+            self.unidentified.add(state.site)
             self._heap.record(state, Use.HOOK, position.place, "worker")
+        elif role == "tool":
+            self.unidentified.add(state.site)
         elif role == "hook":
             self._heap.record(state, Use.HOOK, position.place)
 
@@ -148,7 +151,7 @@ class Members:
             self._heap.record(position.state, Use.OPTION, position.place, "worker_checkpoints")
 
     def _function(self, function: Function, position: Position) -> None:
-        function.start()
+        self._heap.expose(function, GIVEN_AWAY)
         function.effects.watch(partial(self._effect, position))
         state = position.state
         if position.role == "tool":
@@ -173,6 +176,8 @@ class Members:
             annotation.held.watch(picked)
 
     def _effect(self, position: Position, effect: object) -> None:
+        if isinstance(effect, Jump):
+            self.placed_jumps.add(effect)
         if isinstance(effect, StateRequest):
             effect.result.add(position.state)
         elif isinstance(effect, Jump) and position.depth <= int(position.in_worker):

@@ -25,7 +25,8 @@ def find_teams(program: ir.Program, tree: SourceTree) -> dict[Location, Team]:
         return {}
     importing = _importing(program, (site.path for site in sites))
     # A jump matters even in a file that no import leads to, if a worker is loaded by name.
-    roots = [*importing, *tree.containing([b"Command.PARENT"], program.endings)]
+    jumping = tree.containing([b"Command.PARENT"], program.endings)
+    roots = [*importing, *(path for path in jumping if path not in program.helpers)]
     unseen = dict(_loaded_unseen(program, tree, importing))
     teams = {site: lost(site) for site in sites}
     for horizon in _HORIZONS:

@@ -202,6 +202,10 @@ class Program(Protocol):
     # Text by which a file loads modules that no import statement names.
     loaders: tuple[bytes, ...]
 
+    @property
+    def helpers(self) -> Collection[str]:
+        """The modules that an earlier run wrote."""
+
     def file(self, key: str) -> File | None:
         """None for a folder, and for a file that cannot be read."""
 

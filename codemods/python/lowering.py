@@ -103,9 +103,7 @@ class Lowering:
             case ast.Match(subject=subject, cases=cases):
                 return ir.Block(node, [self._case(subject, case) for case in cases])
             case ast.Raise() | ast.Delete():
-                return ir.Block(
-                    node, [*self.all(ast.iter_child_nodes(node)), ir.Exit(node, "break")]
-                )
+                return ir.call(node, ir.UNKNOWN, *self.all(ast.iter_child_nodes(node)))
         # `try`, in both its kinds: any part may be cut short.
         parts = [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.stmt)]
         for handler in getattr(node, "handlers", ()):

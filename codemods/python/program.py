@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from codemods.model import ir
-from codemods.model.files import HELPER_MARK, PYTHON_ENDINGS
+from codemods.model.files import HELPER_MARKS, PYTHON_ENDINGS
 from codemods.model.findings import Location
 from codemods.python.calls import SupervisorCall
 from codemods.python.import_paths import module_stem
@@ -77,13 +77,13 @@ class PythonProgram:
         if stem is None:
             return ir.Import(at, dotted, is_own=False)
         path = self._paths.file(stem)
-        if path and path in self._helpers:
+        if path and path in self.helpers:
             return ir.Import(at, ir.HELPERS, is_own=False)
         return ir.Import(at, path or stem, is_own=True)
 
     @cached_property
-    def _helpers(self) -> set[str]:
-        return set(self._project.tree.containing([HELPER_MARK], PYTHON_ENDINGS))
+    def helpers(self) -> set[str]:
+        return set(self._project.tree.containing(HELPER_MARKS, PYTHON_ENDINGS))
 
 
 def _supervisor(call: SupervisorCall, lowering: Lowering) -> ir.Node:

@@ -50,7 +50,7 @@ def _is_the_same(fact: Fact) -> bool:
         return use is Use.SHOW or fact.is_about_emptiness or is_a_key
     if fact.is_about(Kind.EVENT_TYPE):
         return not any("chain" in text for text in fact.texts)
-    if use is Use.COMPARE and is_whole:
+    if use is Use.COMPARE and is_whole and (fact.detail == "in" or fact.is_about(Kind.NEXT)):
         return fact.is_about(*_HOLDERS) and not (fact.is_about(Kind.NEXT) and fact.texts)
     return fact.is_about(Kind.DRAWING) or (
         use is Use.SHOW and fact.is_about(Kind.GRAPH, Kind.BUILDER, Kind.NOTICE_TEST)

@@ -13,7 +13,7 @@ CODE = Code(
 )
 _REASONS = {
     "worker": "lets a worker jump in the supervisor's graph",
-    "perhaps": "jumps to a parent graph, and may be part of a worker that could not be followed",
+    "perhaps": "jumps to a parent graph, and may be in a worker or tool that could not be followed",
 }
 
 

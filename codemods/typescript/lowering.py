@@ -107,9 +107,10 @@ class Lowering:
                 return ir.Block(node, [self._case(field(node, "value"), c) for c in parts(body)])
             case "return_statement":
                 return ir.Exit(node, "return", self.node(parts(node)[0]) if parts(node) else None)
-            case "break_statement" | "continue_statement" | "throw_statement":
-                exit_ = ir.Exit(node, "continue" if node.type == "continue_statement" else "break")
-                return ir.Block(node, [*self.all(parts(node)), exit_]) if parts(node) else exit_
+            case "break_statement" | "continue_statement":
+                return ir.Exit(node, "continue" if node.type == "continue_statement" else "break")
+            case "throw_statement":
+                return ir.call(node, ir.UNKNOWN, *self.all(parts(node)))
             case "import_statement":
                 return self._import(node)
             case "export_statement":

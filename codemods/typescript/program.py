@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from tree_sitter import Node
 
 from codemods.model import ir
-from codemods.model.files import HELPER_MARK, SCRIPT_ENDINGS
+from codemods.model.files import HELPER_MARKS, SCRIPT_ENDINGS
 from codemods.model.findings import Location
 from codemods.typescript.calls import Call
 from codemods.typescript.lowering import Lowering
@@ -68,13 +68,13 @@ class TypeScriptProgram:
 
     def _imported(self, importer: str, at: Node, specifier: str) -> ir.Import:
         module = self._project.module(importer, specifier)
-        if module in self._helpers:
+        if module in self.helpers:
             return ir.Import(at, ir.HELPERS, is_own=False)
         return ir.Import(at, module, is_own=self._project.is_file(module))
 
     @cached_property
-    def _helpers(self) -> set[str]:
-        return set(self._project.tree.containing([HELPER_MARK], SCRIPT_ENDINGS))
+    def helpers(self) -> set[str]:
+        return set(self._project.tree.containing(HELPER_MARKS, SCRIPT_ENDINGS))
 
 
 def _supervisor(call: Call, lowering: Lowering) -> ir.Node:

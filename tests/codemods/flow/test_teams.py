@@ -110,6 +110,30 @@ def test_values_that_feed_themselves_end():
     assert form(app(code)) == "tools"
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "hooks = {}\nhooks['done'](result)",
+        "sink = None\nsink.write(result)",
+        "sink = None\nsink.latest = result",
+        "class Desk:\n    def run(self):\n        self.on_done(result)\nDesk().run()",
+        "class Row(Model):\n    pass\nRow(data=result).save()",
+        "class Failed(Exception):\n    pass\nraise Failed(result)",
+        "send('<p>TEXT</p>'.replace('TEXT', str(result)))",
+        "assert result == expected",
+        "if 'math' in str(result):\n    send()",
+        "send({**result})",
+        "for key, value in result.items():\n    send(value)",
+        "send(result[key])",
+        "send(vars(app.get_state(thread)))",
+        "saver = InMemorySaver()\nbuilder.compile(saver).invoke(q)\nsend(saver.get(thread))",
+    ],
+)
+def test_no_way_out_of_sight_counts_as_harmless(code):
+    imports = "from langgraph.checkpoint.memory import InMemorySaver\n"
+    assert form(app(f"{imports}result = app.invoke(q)\n{code}")) == "keep"
+
+
 CARRIERS = [
     "{new} = {old}",
     "{new} = [{old}][0]",

@@ -142,6 +142,7 @@ def test_a_graph_is_listed_with_what_holds_it_and_goes_on_once_that_is_gone(sand
     sandbox.migrate("apply")
     scanned = sandbox.migrate("scan")
     assert scanned.status == 0
+    assert "Other patterns" not in scanned.out
     assert re.search(r"already a graph .*by its position", scanned.out)
     sandbox.write({"app.py": sandbox.files()["app.py"].decode().replace("[-3]", "[-1]")})
     assert "nothing holds it" in sandbox.migrate("scan").out

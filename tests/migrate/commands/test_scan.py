@@ -10,7 +10,7 @@ def test_scan_is_a_gate(sandbox):
     sandbox.write({"app.py": APP})
     found = sandbox.migrate("scan")
     assert found.status == 1
-    assert "supervisor at app.py:5" in found.out
+    assert "app.py:5: tools" in found.out
     assert "target:  tools" in found.out
     assert sandbox.files() == {"app.py": APP.encode()}
     sandbox.migrate("apply")

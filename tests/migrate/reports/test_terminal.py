@@ -5,12 +5,11 @@ import pytest
 
 from codemods.knowledge.codes.sites import HISTORY_SHRINKS, INDIRECT_USE
 from codemods.model.findings import Location
-from codemods.model.sites import Site, Worker
+from codemods.model.sites import Site
 from codemods.model.workspace import FileChange
-from migrate.reports.findings import print_findings
 from migrate.reports.output import Output
 from migrate.reports.review import Review
-from migrate.reports.teams import TeamPrinter
+from migrate.reports.summary import print_report
 
 FILLER = "".join(f"line_{number} = {number}\n" for number in range(20))
 BEFORE = f"first = 1\n{FILLER}last = 1\n"
@@ -81,36 +80,22 @@ def test_a_file_is_shown_in_its_own_encoding(header, encoding):
     assert "+ x = 'нет'\n" in reviewed(FileChange("a.py", before, after), color="never")
 
 
-def test_identical_notes_fold_and_blockers_come_last():
+def test_tasks_lead_then_a_line_for_each_site_then_each_note_once():
     pipe = io.StringIO()
-    codes = (INDIRECT_USE, HISTORY_SHRINKS)
-    print_findings(Output(pipe), [c.at(Location(p), "Said.") for c in codes for p in "ab"])
+    site = Site(Location("a", 3), "python", target="tools", keep=True, reason="b:1 reads them.")
+    findings = [c.at(Location(p), "Said.") for c in (HISTORY_SHRINKS, INDIRECT_USE) for p in "ab"]
+    print_report(Output(pipe), [site], findings)
     assert pipe.getvalue().splitlines() == [
-        "a:1:1: SM115 note: Said.",
-        "  also at b:1",
-        f"  help: {HISTORY_SHRINKS.remedy}",
+        "To do or decide",
+        "  a:1:1: SM102 blocker: Said.",
+        "  b:1:1: SM102 blocker: Said.",
+        f"    help: {INDIRECT_USE.remedy}",
         "",
-        "a:1:1: SM102 blocker: Said.",
-        "b:1:1: SM102 blocker: Said.",
-        f"  help: {INDIRECT_USE.remedy}",
-    ]
-
-
-def test_a_nested_team_is_drawn_once_inside_its_parent():
-    inner = Site(Location("a.py", 3), "python", "lead", [Worker("w", "writer")], target="graph")
-    workers = [Worker("team", "editors", inner.location), Worker("*more")]
-    outer = Site(
-        Location("a.py", 9), "python", None, workers, {"model": "f(\n  1)"}, target="tools"
-    )
-    inner.reason, outer.reason = "a reader", "no reader"
-    pipe = io.StringIO()
-    TeamPrinter(Output(pipe), [inner, outer]).print_all()
-    assert pipe.getvalue().splitlines() == [
-        "supervisor at a.py:9",
-        "│   target:  tools (no reader)",
-        "│   options: model=f( 1)",
-        "├── editors at a.py:3",
-        "│   │   target:  graph (a reader)",
-        "│   └── writer",
-        "└── *more (named at run time)",
+        "1 supervisor",
+        "  a:3: tools, with keep= (b:1 reads them)",
+        "",
+        "Notes",
+        "  a:1:1: SM115 note: Said.",
+        "    also at b:1",
+        f"    help: {HISTORY_SHRINKS.remedy}",
     ]
