@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from codemods.model.tree import UnreadableFile
-from codemods.python.syntax import parse_any_version
+from codemods.python.syntax import parse
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -33,6 +33,21 @@ def spliced(text: str, splices: Sequence[Splice], offset: int = 0) -> str:
         pieces += [text[position : splice.start - offset], splice.replacement]
         position = splice.end - offset
     return "".join([*pieces, text[position:]])
+
+
+def parse_any_version(code: str) -> tuple[str, ast.Module]:
+    """`code` with any syntax that is newer than this interpreter masked in place, and its tree."""
+    try:
+        return code, parse(code)
+    except UnreadableFile as error:
+        if not isinstance(error.__cause__, SyntaxError):
+            raise
+        from codemods.python.newer_syntax import masked  # LibCST takes 0.25 s to import.
+
+        older = masked(code)
+        if older is None:
+            raise
+        return older, parse(older)
 
 
 class Document(Protocol):

@@ -3,7 +3,8 @@
 import re
 
 from codemods.model.tree import UnreadableFile
-from codemods.python.syntax import parse, parse_any_version
+from codemods.python.documents import parse_any_version
+from codemods.python.syntax import parse
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _CELL_MAGICS_THAT_RUN_PYTHON = {"time", "timeit", "capture", "prun", "debug"}

@@ -17,18 +17,3 @@ def parse(code: str) -> ast.Module:
         raise UnreadableFile("it is nested too deeply") from error
     except ValueError as error:
         raise UnreadableFile(str(error)) from error
-
-
-def parse_any_version(code: str) -> tuple[str, ast.Module]:
-    """`code` with any syntax that is newer than this interpreter masked in place, and its tree."""
-    try:
-        return code, parse(code)
-    except UnreadableFile as error:
-        if not isinstance(error.__cause__, SyntaxError):
-            raise
-        from codemods.python.newer_syntax import masked  # LibCST takes 0.25 s to import.
-
-        older = masked(code)
-        if older is None:
-            raise
-        return older, parse(older)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from textwrap import indent
 
 import pytest
 
@@ -165,3 +166,28 @@ def test_packages_share_the_helpers_of_the_script_above_them(is_built):
     build = {"pyproject.toml": "[build-system]\n"} if is_built else {}
     _, files = migrated({"app.py": site, "shop/app.py": site, **SIBLING, **build})
     assert ("shop/subagents.py" in files) == is_built
+
+
+TEAM = SITE.format("").replace("[a]", "[math]").replace("model=llm)", "model=llm).compile()")
+LOOP = "for update in build(1, 2).stream(ask):\n    for node in update:\n        print(node)\n"
+READERS = {
+    "at the top": f'"""Reads."""\n\nimport os\n\nfrom app import build\n\n{LOOP}',
+    "in a function": '"""Reads."""\n\n\ndef main():\n'
+    + indent(f"from app import build\n{LOOP}", "    "),
+}
+
+
+@pytest.mark.parametrize("reader", READERS.values(), ids=READERS)
+@pytest.mark.parametrize("path", ["read.py", "read.ipynb"])
+def test_a_reader_in_another_file_imports_its_wrapper(path, reader, undefined_names):
+    cell = {"cell_type": "code", "metadata": {}, "source": reader}
+    source = reader if path == "read.py" else json.dumps({"cells": [cell], "nbformat": 4})
+    _, files = migrated({"app.py": TEAM, path: source})
+    new = (
+        files[path] if path == "read.py" else "".join(json.loads(files[path])["cells"][0]["source"])
+    )
+    assert new.startswith('"""Reads."""\n')
+    assert "\nfrom subagents import by_agent\n" in new
+    assert "in by_agent(build(1, 2)" in new
+    assert undefined_names(new) == {"ask"}
+    assert "def by_agent(" in files["subagents.py"]
