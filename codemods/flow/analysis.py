@@ -7,6 +7,7 @@ from codemods.flow.builtins import FUNCTIONS
 from codemods.flow.cells import OUTSIDE, Cell
 from codemods.flow.dispatch import STANDARD, Dispatch
 from codemods.flow.evaluation import Surroundings, Walker
+from codemods.flow.members import Role
 from codemods.flow.scopes import Scope
 from codemods.flow.values import Function, Invocation, Library, Module
 from codemods.knowledge import shapes
@@ -126,10 +127,13 @@ class Analysis:
         graph, here = Value(site, Kind.GRAPH), Place(Spot(site), None)
         if site not in self._dispatch.graphs.run and not is_placed:
             yield Fact(graph, Use.ESCAPE, here, "makes a graph that nothing in the project runs")
-        if site in self._dispatch.members.unidentified:
-            for jump in self._dispatch.libraries.jumps:
-                if jump not in self._dispatch.members.placed_jumps:
-                    yield Fact(graph, Use.JUMP, jump.place, "perhaps")
+        members = self._dispatch.members
+        for jump in (j for j in self._dispatch.libraries.jumps if j not in members.placed_jumps):
+            # A library's tools never jump, but those that are loaded by name may be the app's own.
+            is_loaded_by_name = not any(self._program.importers(jump.place.location.path))
+            roles: list[Role] = ["worker", "tool"] if is_loaded_by_name else ["worker"]
+            if any((site, role) in members.unidentified for role in roles):
+                yield Fact(graph, Use.JUMP, jump.place, "perhaps")
 
     def _imported(self, importer: str, node: ir.Import) -> object:
         if node.is_own:

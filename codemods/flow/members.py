@@ -51,7 +51,7 @@ class Members:
         self._told: set[tuple[object, Value]] = set()
         self.nested: dict[Location, dict[Location, None]] = defaultdict(dict)
         # The teams with a worker or a tool whose making was not found.
-        self.unidentified: set[Location] = set()
+        self.unidentified: set[tuple[Location, Role]] = set()
         self.placed_jumps: set[Jump] = set()
 
     def add_team(self, site: Location, call: Invocation) -> None:
@@ -93,10 +93,10 @@ class Members:
         elif isinstance(value, Object):
             self._reach(value.contents, position)
         elif role == "worker":
-            self.unidentified.add(state.site)
+            self.unidentified.add((state.site, role))
             self._heap.record(state, Use.HOOK, position.place, "worker")
         elif role == "tool":
-            self.unidentified.add(state.site)
+            self.unidentified.add((state.site, role))
         elif role == "hook":
             self._heap.record(state, Use.HOOK, position.place)
 

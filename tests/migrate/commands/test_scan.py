@@ -11,7 +11,6 @@ def test_scan_is_a_gate(sandbox):
     found = sandbox.migrate("scan")
     assert found.status == 1
     assert "app.py:5: tools" in found.out
-    assert "target:  tools" in found.out
     assert sandbox.files() == {"app.py": APP.encode()}
     sandbox.migrate("apply")
     assert sandbox.migrate("scan").status == 0
