@@ -20,7 +20,7 @@ COMMANDS = {
     "check": ("migrate.check.command", "run the old and the new app, and compare them"),
     "undo": ("migrate.commands.undo", "restore the files that the last apply changed"),
     "explain": ("migrate.commands.explain", "say what a finding means, and what to do about it"),
-    "threads": ("migrate.threads.command", "list or convert threads paused under the old graph"),
+    "threads": ("migrate.commands.threads", "list or convert threads paused under the old graph"),
 }
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130

@@ -73,7 +73,7 @@ def _find_root(start: str) -> tuple[str, Settings]:
     folders = list(enclosing_folders(start))
     in_repository = _is_repository(folders[-1])
     if in_repository and len(folders) > 1:
-        from migrate.files.git import ignored_paths
+        from migrate.git import ignored_paths
 
         # A project in an ignored folder is no part of the repository around it.
         if ignored := ignored_paths(folders[-1], folders[:-1]):

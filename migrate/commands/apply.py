@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from codemods.plan import Plan
 from migrate.commands.arguments import add_planning_arguments
-from migrate.files.git import ignored_paths
 from migrate.files.tree import DiskTree
+from migrate.git import ignored_paths
 from migrate.planning import chosen_options, make_plan
 from migrate.project import find_project
 from migrate.reports.document import plan_fields, print_document

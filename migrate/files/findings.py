@@ -8,9 +8,9 @@ from codemods.model.findings import Finding, Location
 from codemods.model.options import Options
 from codemods.model.tree import UnreadableFile
 from codemods.plan import Plan
-from migrate.files.git import ignored_paths
 from migrate.files.skipped import SOURCE_ENDINGS, skipped_users, unreadable_sources
 from migrate.files.tree import DiskTree
+from migrate.git import ignored_paths
 
 
 def file_findings(tree: DiskTree, plan: Plan, options: Options) -> list[Finding]:

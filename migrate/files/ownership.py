@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from migrate.errors import UserError
-from migrate.files.git import sparse_files, unignored_files
 from migrate.files.walk import Listing
+from migrate.git import sparse_files, unignored_files
 from migrate.project import Project, repository_top
 
 

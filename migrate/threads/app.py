@@ -3,10 +3,13 @@
 import base64
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from migrate.threads.encoding import pack
 from migrate.threads.snapshots import INTERRUPT, Snapshot
+
+APP_SCRIPT = Path(__file__).with_name("app_script.py")
 
 
 class NotConvertibleError(Exception):

@@ -81,8 +81,9 @@ class Upgrade:
                 self._follow_imports(editors, subproject)
         workers = self._convertible(editors, migrated) if "react-workers" in rules else {}
         if "changed-defaults" in rules:
-            self._keep_defaults(editors, migrated, {maker.node for maker in workers})
-            self._keep_step_limit(editors, migrated)
+            converted = {maker.node for maker in workers}
+            self._keep_defaults(editors, migrated, converted)
+            self._keep_step_limit(editors, migrated, converted)
         # Last, because a call that is written anew takes in only the edits made so far.
         for worker in workers.values():
             worker.convert()
@@ -233,7 +234,9 @@ class Upgrade:
                 starts += self._project.importers(call.module.path)
         return imported_files(self._project, starts)
 
-    def _keep_step_limit(self, editors: Editors, migrated: Migrated) -> None:
+    def _keep_step_limit(
+        self, editors: Editors, migrated: Migrated, converted: set[ast.AST]
+    ) -> None:
         """For the graphs around a supervisor. Those that are apart from it are only reported."""
         if self._sets_default_limit:  # LangGraph still reads that variable.
             return
@@ -245,7 +248,8 @@ class Upgrade:
             if not (generation.is_pinned_to_step_limit or generation.imports_removed_paths):
                 continue
             for module in self._modules(subproject, may_make_graphs):
-                graphs = unlimited_graphs(self._project, module, workers)
+                found = unlimited_graphs(self._project, module, workers)
+                graphs = [call for call in found if call not in converted]
                 if module in around:
                     for call in reversed(graphs):
                         bind_limit(editors.of(module), call, OLD_STEP_LIMIT)

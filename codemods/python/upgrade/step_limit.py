@@ -25,7 +25,7 @@ def may_make_graphs(data: bytes) -> bool:
 
 
 def unlimited_graphs(
-    project: Project, module: Module, others: Collection[ast.AST]
+    project: Project, module: Module, workers: Collection[ast.AST]
 ) -> list[ast.Call]:
     """The calls that make a graph with runs of its own. One inside another has that one's limit."""
     compiled = [
@@ -37,7 +37,7 @@ def unlimited_graphs(
     return [
         call
         for call in sorted([*compiled, *calls_of(project, module, REACT_AGENT)], key=module.start)
-        if call not in others
+        if (call not in workers or any(map(_is_run, _uses(project, module, call))))
         and "recursion_limit" not in module.source(module.statement(call))
         and not all(map(_is_added_as_node, _uses(project, module, call)))
     ]
@@ -72,6 +72,10 @@ def _uses(project: Project, module: Module, call: ast.Call) -> list[Ref]:
         module.scopes.binding_at(parent.targets[0]) if isinstance(parent, ast.Assign) else None
     )
     return (project.references(module, binding) if binding else []) or [Ref(module, call)]
+
+
+def _is_run(use: Ref) -> bool:
+    return getattr(use.module.parents[use.node], "attr", "").endswith(("invoke", "stream", "batch"))
 
 
 def _is_added_as_node(use: Ref) -> bool:

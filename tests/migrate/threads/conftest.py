@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from migrate.threads import app_script, changes, command
+from migrate.commands import threads as command
+from migrate.threads import app_script, changes
 from migrate.threads.app import App
 from tests.migrate.threads.databases import Postgres, Sqlite
 from tests.migrate.threads.server import NoServerError, postgres_server

@@ -175,6 +175,12 @@ def test_the_apology_is_kept_where_a_limit_can_be_reached_and_else_named(files):
     assert result.places("SM331") == ([] if files else ["main.py:8"])
 
 
+@pytest.mark.parametrize("after", ["", "worker.stream({})"])
+def test_a_worker_that_stays_is_given_the_limit_if_it_also_runs_alone(after):
+    source = team('other, [search], name="a"', after=after, files=lock("1.0.5"))["main.py"]
+    assert (f'name="a"){LIMIT}' in source) is bool(after)
+
+
 def test_skipping_the_rule_leaves_workers_without_a_word():
     result = team(skip=["react-workers"])
     assert f"worker = create_react_agent({PLAIN})" in result["main.py"]

@@ -6,24 +6,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import NoReturn
 
 import equivalence
 from migrate.check.app import find_app, running_copy
 from migrate.errors import UserError
-from migrate.threads.app import App
+from migrate.reports.threads import Results, print_json, print_text
+from migrate.threads.app import APP_SCRIPT, App
 from migrate.threads.backups import Backups
 from migrate.threads.changes import as_listed, convert, revert
 from migrate.threads.listing import Paused, Scan
 from migrate.threads.marks import read_mark
 from migrate.threads.opening import open_store
 from migrate.threads.passwords import MAY_HOLD_PASSWORD, without_passwords
-from migrate.threads.report import Results, print_json, print_text
 from migrate.threads.runs import newest_root, read_runs
 from migrate.threads.store import Store
-
-APP_SCRIPT = Path(__file__).with_name("app_script.py")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
