@@ -26,27 +26,27 @@ MUTANTS = {
         ),
         "prompt": Mutant(" to one of them.", ".", "direct answer", "supervisor:changed:prompt"),
         "parallel_calls": Mutant(
-            "parallel_tool_calls: bool = False",
-            "parallel_tool_calls: bool = True",
+            '["parallel_tool_calls"] = False',
+            '["parallel_tool_calls"] = True',
             "direct answer",
             "supervisor:setting:parallel_tool_calls",
         ),
         "unnamed": Mutant('name="supervisor",', "", "direct answer", "run:answer:speaker"),
         "async_only": Mutant(
-            "await subagent.arun(shown,",
-            "await subagent.arun(shown[1:],",
+            "ainvoke(request(runtime),",
+            'ainvoke({"messages": request(runtime)["messages"][1:]},',
             "analyst alone",
             "analyst:lost:user-message",
         ),
         "arguments_left_out": Mutant(
-            "({arguments})",
-            "()",
+            "json.dumps(data,",
+            'json.dumps({**data, "args": {}},',
             "researcher alone",
             "supervisor:lost:researcher-arguments-for-search",
         ),
         "limit_lost": Mutant(
-            'config["recursion_limit"] = limit',
-            'config["recursion_limit"] = _NO_LIMIT',
+            "request(runtime), runtime.config)",
+            'request(runtime), {**runtime.config, "recursion_limit": 9999})',
             "researcher runs away",
             "researcher:setting:run-limit",
         ),
@@ -56,14 +56,14 @@ MUTANTS = {
             "researcher runs away",
             "run:error:GraphRecursionError",
         ),
-        "other_message_ids": Mutant("{call_id}:in", "{call_id}:sent", "chain"),
+        "other_message_ids": Mutant("{call_id}:{text}", "{call_id}:sent", "chain"),
     },
     "shared-state": {
         "state_not_shared": Mutant(
             ", state=shared_state(Trip)", "", "planner alone", "planner:key:traveller"
         ),
         "writes_dropped": Mutant(
-            "self.state.receive(self.agent, current, result)",
+            "state.receive(agent, runtime.state, output)",
             "{}",
             "planner alone",
             "The-result:key:itinerary",
@@ -92,13 +92,13 @@ MUTANTS = {
             "supervisor:changed:prompt",
         ),
         "validation_swallowed": Mutant(
-            "except (ValidationError, ToolInvocationError)",
+            "except ValidationError",
             "except ()",
             "planner raises a validation error",
             "run:error:none",
         ),
         "image_dropped": Mutant(
-            '"image_url", ', "", "planner answers with an image", "supervisor:lost:media"
+            "media.append(block)", "pass", "planner answers with an image", "supervisor:lost:media"
         ),
     },
     "own-tools": {
@@ -147,7 +147,7 @@ MUTANTS = {
             "support/refunds:changed:prompt",
         ),
         "calls_left_open": Mutant(
-            "_close_open_calls(request.messages)",
+            "_paired(request.messages)",
             "request.messages",
             "support/orders fails, then another turn",
             "supervisor:pairing:tool-calls",

@@ -12,6 +12,7 @@ import libcst as cst
 from codemods.python.editing.layout import Copied, Group, Item
 from codemods.python.source import CannotEdit, Module, Positioned
 
+_Entry = cst.Arg | cst.BaseElement
 _code = cst.Module([]).code_for_node
 
 
@@ -31,7 +32,7 @@ def read_brackets(module: Module, node: ast.Call | ast.List, text: str) -> Group
         tree = cst.parse_expression(f"({text})")
     except (cst.ParserSyntaxError, RecursionError) as error:
         raise CannotEdit(module.path, f"line {node.lineno} cannot be taken apart") from error
-    entries: Sequence[cst.Arg | cst.BaseElement]
+    entries: Sequence[_Entry]
     nodes: list[Positioned]
     if isinstance(tree, cst.Call) and isinstance(node, ast.Call):
         group = Group(f"{_code(tree.func)}(", [], ")")
@@ -42,8 +43,8 @@ def read_brackets(module: Module, node: ast.Call | ast.List, text: str) -> Group
         group = Group("[", [], "]")
         entries, nodes = tree.elements, list(node.elts)
         gaps, last = [_gap(tree.lbracket.whitespace_after)], [tree.rbracket.whitespace_before]
-    for entry, own in zip(entries, nodes, strict=True):
-        before = gaps[-1]
+    for index, own in enumerate(nodes):
+        entry, before = entries[index], gaps[-1]
         gaps.append(_gap(*_spaces_after(entry), *(last if entry is entries[-1] else [])))
         indent = module.indent_at(module.start(own)) if before.indent is None else before.indent
         item = _item(entry, own, indent)
@@ -60,7 +61,7 @@ def read_brackets(module: Module, node: ast.Call | ast.List, text: str) -> Group
     return group
 
 
-def _item(entry: cst.Arg | cst.BaseElement, node: Positioned, indent: str) -> Item:
+def _item(entry: _Entry, node: Positioned, indent: str) -> Item:
     value = node.value if isinstance(node, ast.keyword | ast.Starred) else node
     copied = Copied(value, _code(entry.value), indent)
     if isinstance(entry, cst.Arg) and entry.keyword and isinstance(entry.equal, cst.AssignEqual):
@@ -71,7 +72,7 @@ def _item(entry: cst.Arg | cst.BaseElement, node: Positioned, indent: str) -> It
     return Item([star, copied] if star else [copied])
 
 
-def _spaces_after(entry: cst.Arg | cst.BaseElement) -> list[cst.BaseParenthesizableWhitespace]:
+def _spaces_after(entry: _Entry) -> list[cst.BaseParenthesizableWhitespace]:
     comma = entry.comma
     spaces = (
         [comma.whitespace_before, comma.whitespace_after] if isinstance(comma, cst.Comma) else []

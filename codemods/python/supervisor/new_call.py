@@ -83,7 +83,7 @@ class NewCall:
             self._add_react_arguments()
         else:
             function = self.names.create_agent()
-            at_limit = self.traits.has_tools and "limits" in self.traits.features
+            at_limit = self.traits.has_tools and self.traits.may_reach_limit
             last = [Item([self._helper("AnswerAtStepLimit")])] if at_limit else []
             self._add_agent_arguments([], last)
         supervisor = Group(f"{function}(", arguments.take_items(), ")")

@@ -17,6 +17,7 @@ _HANDOFF_WORDS = (b"create_handoff_tool", b"handoff_destination", b"HANDOFF_DEST
 _WAYS_TO_EDIT = (b"Graph", b"middleware", b"_hook", b"Command", b"entrypoint", b"deepagents")
 _OUR_LIMIT = "recursion_limit=RECURSION_LIMIT"
 _LIMIT_VARIABLE = b"LANGGRAPH_DEFAULT_RECURSION_LIMIT"
+_SERVER_FILES = ("langgraph.json",)
 _SETTINGS_FILES = (".env", ".example", ".yml", ".yaml", ".toml", ".json", ".sh", "Dockerfile")
 
 
@@ -31,6 +32,7 @@ class Traits:
     held_below_v1: bool
     step_limit: int | None
     limit_from_environment: bool
+    may_reach_limit: bool
     has_tools: bool = False
     # A list, with no handoff tool in it.
     has_plain_tool_list: bool = False
@@ -47,13 +49,16 @@ class TraitReader:
     def read(self, call: SupervisorCall, held_below_v1: bool, step_limit: int | None) -> Traits:
         project = self._project
         prompt, tools = call.options.get("prompt"), call.options.get("tools")
+        features = self._features(call, step_limit)
         traits = Traits(
             prompt_is_text=prompt is None or is_text(project, prompt.module, prompt.node),
-            features=self._features(call, step_limit),
+            features=features,
             runs=self._runs(),
             may_edit=not _are_in_sight(call) or self._mentions(*_WAYS_TO_EDIT),
             held_below_v1=held_below_v1,
             step_limit=step_limit,
+            may_reach_limit="limits" in features
+            or self._mentions(b"graphs", endings=_SERVER_FILES),
             limit_from_environment=self._sets_default_limit(),
         )
         if tools is None or _is_written_empty(call, tools):

@@ -39,7 +39,7 @@ def subagent_tool(
     state: "_SharedState | None" = None,
 ) -> BaseTool:
     """A tool that shows `agent` the conversation, and answers with `returns(its messages)`."""
-    tool = "transfer_to_" + "_".join(agent.name.lower().split())
+    tool = "transfer_to_" + "_".join(agent.get_name().lower().split())
     about = f"Ask agent '{agent.name}' for help"
     # if: prefix
     tool = tool if prefix is None else prefix + tool.removeprefix("transfer_to_")

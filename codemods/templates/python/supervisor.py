@@ -68,7 +68,7 @@ class SupervisorMiddleware(AgentMiddleware):
         # if: parallel
         if self.parallel_tool_calls:
             return response
-        names = [t.name for t in request.tools if "subagent" in (getattr(t, "metadata", 0) or ())]
+        names = [t.name for t in request.tools if "subagent" in (getattr(t, "metadata", {}) or {})]
         reply = response.result[0]
         if extra := [call["id"] for call in reply.tool_calls if call["name"] in names][1:]:
             reply.tool_calls = [call for call in reply.tool_calls if call["id"] not in extra]
