@@ -24,12 +24,6 @@ from migrate.files.tree import DiskTree
 from migrate.project import Project
 from migrate.settings import Settings, parse_toml
 
-_LOCKED = re.compile(
-    r"""^name = "([\w.-]+)"\s+version = "([^"]+)"""
-    r"""|^\s*"([\w.-]+)": \{[^{}]*"version": "==([^"]+)"""
-    r"""|^([\w.-]+)(?:\[[^\]]*\])?==([\w.+!-]+)""",
-    re.MULTILINE,
-)
 _PYTHON_VERSIONS = {
     ".python-version": r"(?m)^[a-z@-]*(3\.\d+)",
     "langgraph.json": r'"python_version"\s*:\s*"(3\.\d+)',
@@ -80,7 +74,7 @@ def python_project(folder: Path, files: Sequence[str], manifest: str = "") -> Py
     inputs = [p for p in tree.paths() if p.endswith(("pyproject.toml", "uv.toml"))]
     inputs += [*locks, *(m.path for m in project.manifests if not m.path.endswith(".ipynb"))]
     declarations = [*project.declarations, *(chosen.declarations if chosen else ())]
-    locked = dict(pin for lock in locks for pin in pins_in((folder / lock).read_bytes()))
+    locked = {name: version for lock in project.locks for name, version in lock.pins.items()}
     generation = Generation(project, projects, Sources(tree))
     own = (file for file in files if owners[file] is project)
     return PythonProject(
@@ -96,13 +90,6 @@ def python_project(folder: Path, files: Sequence[str], manifest: str = "") -> Py
         strangers=tuple(file for file, owner in owners.items() if owner is not project),
         is_before_v1=not any(map(is_family, locked)) and any(map(generation.holds_below_v1, own)),
     )
-
-
-def pins_in(data: bytes) -> Iterator[tuple[str, str]]:
-    """The names and versions in a lock file of any kind."""
-    for match in _LOCKED.finditer(searchable(data)):
-        name, version = filter(None, match.groups())
-        yield canonicalize_name(name), version
 
 
 def _rank(manifest: Manifest, project: Subproject, other_sides: str) -> tuple[int, ...]:
