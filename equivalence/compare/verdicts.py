@@ -34,7 +34,7 @@ from equivalence.results import (
     worst,
 )
 from equivalence.scenarios.actors import RUNAWAY_CALLS
-from equivalence.scenarios.catalog import Scenario
+from equivalence.scenarios.catalog import RUNAWAY_LIMIT, Scenario
 from equivalence.scenarios.renames import alike, shown
 from equivalence.scenarios.trace import Trace
 from equivalence.settings import Settings
@@ -238,9 +238,8 @@ class Judge:
         """At a limit that only the check sets, `create_react_agent` apologised. Both runs stop."""
         if "runaway" not in scenario.events or self.subject.may_have_limit:
             return False
-        ordinary = (self._old(Scenario("direct answer", ()), mode) for mode in MODES)
-        setups = (step.setup for trace in ordinary for step in trace.steps if step.setup)
-        if any("the run's limit" in setup.settings for setup in setups):
+        setups = (s.setup for trace in self._of_subject(self.old) for s in trace.steps if s.setup)
+        if {setup.settings.get("the run's limit") for setup in setups} - {None, str(RUNAWAY_LIMIT)}:
             return False
         errors = [ending.error for trace in (old, new) for ending in trace.endings]
         return errors == ["", "GraphRecursionError"] and old.cost.model_calls < RUNAWAY_CALLS

@@ -12,7 +12,7 @@ from equivalence.scenarios.volatile import short_hash, steady
 
 # What modules make up as they are imported: temporary paths, short ids, and dates near today.
 MADE_ON_IMPORT = re.compile(
-    r"[^\s\"]*[/\\](?:probe-|tmp)\w{8}\b"
+    r"(?<![^\s\"])[^\s\"]*[/\\](?:probe-|tmp)\w{8}\b"
     r"|(?<![0-9a-z])(?=[0-9a-f]*[a-f])(?=[a-f]*\d)[0-9a-f]{6,}(?![0-9a-z])"
     r"|\b\d{4}-\d\d-\d\d|\b1[6-9]\d{8}(?:\d{3})?\b",
     re.IGNORECASE,
@@ -96,6 +96,6 @@ class Definitions:
         yield short_hash(*(value for _, value in values)), listed
 
     def _text(self, value: Any, name: str = "") -> str:
-        text = json.dumps(without_secrets(value, name), ensure_ascii=False, default=str)
+        text = json.dumps(without_secrets(value, name), ensure_ascii=False, sort_keys=True)
         folder = json.dumps(self._folder, ensure_ascii=False)[1:-1]
         return MADE_ON_IMPORT.sub("<varies>", steady(text, folder))

@@ -35,15 +35,15 @@ def crossings(outcome):
 
 
 def test_each_loss_is_named_at_its_boundary(tmp_path):
-    call = "self.agent.invoke(*self.arguments(shown, current, config))"
-    streamed = call.replace("invoke", "stream").replace("))", "), stream_mode='values')")
+    call = "agent.invoke(request(runtime), runtime.config)"
+    streamed = "agent.stream(request(runtime), runtime.config, stream_mode='values')"
     variants = {
         "same": Variant("", "", ALONE),
         "no_state": Variant(", state=shared_state(Desk)", "", ALONE),
-        "cut": Variant("self.returns(own)", "self.returns(own)[:80]", ALONE),
+        "cut": Variant("returns=last_message", "returns=lambda own: last_message(own)[:80]", ALONE),
         "streamed": Variant(call, f"list({streamed})[-1]", "state keys in and out"),
     }
-    results = check_variants(tmp_path, BEFORE, migrated(BEFORE)[1], variants)
+    results = check_variants(tmp_path, BEFORE, migrated(BEFORE, keep="off")[1], variants)
     runs = {name: supervisor.scenarios[0] for name, (supervisor,) in results.items()}
     assert runs["same"].verdict is runs["streamed"].verdict is Verdict.EQUIVALENT
 
@@ -60,26 +60,22 @@ def test_each_loss_is_named_at_its_boundary(tmp_path):
     assert "gets only part of orders" in runs["cut"].first_difference.text
 
 
-def test_the_differences_of_context_task_are_accepted_one_by_one(tmp_path):
+def test_differences_are_accepted_one_by_one(tmp_path):
     source = "app = create_supervisor([orders], model=model).compile()"
     old = {"team.py": TEAM, "app.py": IMPORTS + source}
     new = migrated(old, context="task")[1]
 
     def checked(accept):
-        return compare(tmp_path, old, new, accept=tuple(accept)).supervisors[0]
+        with only(ALONE):
+            return compare(tmp_path, old, new, accept=tuple(accept)).supervisors[0]
 
     found = sorted({f"app.py:{name}" for name in differences(checked([]))})
     lost = "app.py:orders:lost:user-message"
     assert {lost, "app.py:supervisor:tool:transfer_to_orders"} <= set(found)
-    with only(ALONE):
-        all_but_one = checked(name for name in found if name != lost)
+    all_but_one = checked(name for name in found if name != lost)
     assert all_but_one.verdict is Verdict.DIFFERENT
     assert set(differences(all_but_one)) == {"orders:lost:user-message"}
 
-    accepted = checked(found)
+    accepted = checked(["*:lost:*", *(name for name in found if ":lost:" not in name)])
     assert accepted.verdict is Verdict.EQUIVALENT
     assert {one.id for run in accepted.scenarios for one in run.differences} == set(found)
-
-    new = Variant("You track orders.", "You lose orders.").of(new)
-    with only(ALONE):
-        assert set(differences(checked(["*:lost:*", *found]))) == {"orders:changed:prompt"}

@@ -86,10 +86,8 @@ def test_a_factory_that_ignores_its_optional_checkpointer_is_different(tmp_path)
 
 
 def test_a_crash_of_the_new_side_is_a_difference(tmp_path):
-    new = migrated(OLD)[1]
-    new["subagents.py"] = new["subagents.py"].replace(
-        "self.returns(own)", "__import__('os')._exit(0)"
-    )
+    crash = Variant("returns=last_message", "returns=lambda _: __import__('os')._exit(0)")
+    new = crash.of(migrated(OLD)[1])
     with only("direct answer", "orders alone", "chain"):
         (supervisor,) = compare(tmp_path, OLD, new).supervisors
     verdicts = [run.verdict.value for run in supervisor.scenarios]

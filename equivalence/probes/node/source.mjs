@@ -7,6 +7,7 @@ import { textOf, tokensOf } from "./syntax.mjs";
 
 const MAX_FUNCTIONS = 300;
 const MAX_ITEMS = 200;
+const MAX_VALUES = 20_000;
 const MAX_DEPTH = 6;
 const OWN = "<the app's own>";
 /** A migration rewrites the functions that build graphs. What they build is compared instead. */
@@ -23,16 +24,18 @@ export function className(kind) {
 
 /** Collects all that the values which it is given lead to, in an order that names don't sway. */
 export class CodeReader {
+  #count = 0;
   #seen = new Set();
   #functions = [];
   #holders = [];
 
   /** The value as plain data. The app's functions and objects in it are kept for `code`. */
   value(value, depth = 0) {
+    this.#count += 1;
     const inner = (item) => this.value(item, depth + 1);
     if (typeof value === "bigint" || typeof value === "symbol") return String(value);
     if (Object(value) !== value) return value ?? null;
-    if (!isReference(value) || depth > MAX_DEPTH || asGraph(value)) return "<not read>";
+    if (!isReference(value) || depth > MAX_DEPTH || this.#count > MAX_VALUES || asGraph(value)) return "<not read>";
     if (value instanceof RegExp || value instanceof URL) return String(value);
     if (Array.isArray(value) || value instanceof Set || value instanceof Map) return [...value].slice(0, MAX_ITEMS).map(inner);
     if (found.BaseChatModel && value instanceof found.BaseChatModel) return inner({ ...value.lc_kwargs });

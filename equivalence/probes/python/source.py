@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 MAX_FUNCTIONS = 300
 MAX_ITEMS = 200
+MAX_VALUES = 20_000
 MAX_DEPTH = 6
 OWN = "<the app's own>"
 # A migration rewrites the functions that build graphs. What they build is compared instead.
@@ -44,12 +45,14 @@ class CodeReader:
 
     def __init__(self, app: AppFolder) -> None:
         self._app = app
+        self._count = 0
         self._seen: dict[int, Any] = {}
         self._functions: list[FunctionType] = []
         self._holders: list[Any] = []
 
     def value(self, value: Any, depth: int = 0) -> Any:
         """The value as plain data. The app's functions and objects in it are kept for `code`."""
+        self._count += 1
         kind, inner = type(value), partial(self.value, depth=depth + 1)
         if issubclass(kind, Enum):
             return inner(value.value)
@@ -59,7 +62,7 @@ class CodeReader:
             return str(value)
         if kind is re.Pattern:
             return str(value.pattern)
-        if depth > MAX_DEPTH or issubclass(kind, PregelProtocol):
+        if depth > MAX_DEPTH or self._count > MAX_VALUES or issubclass(kind, PregelProtocol):
             return "<not read>"
         if issubclass(kind, dict):
             return {str(inner(k)): inner(v) for k, v in islice(value.items(), MAX_ITEMS)}
