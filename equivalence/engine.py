@@ -11,7 +11,6 @@ from equivalence import baseline
 from equivalence.compare.coverage import not_checked, savings
 from equivalence.compare.task_context import no_longer_crossing
 from equivalence.compare.verdicts import Judge
-from equivalence.discovery.language import Entry, Language, Site
 from equivalence.discovery.languages import languages, sites_of
 from equivalence.discovery.loading import App, new_failures, notes_on
 from equivalence.discovery.matching import Subject
@@ -20,6 +19,7 @@ from equivalence.discovery.step_limits import files_with_a_limit
 from equivalence.discovery.teams import team_of
 from equivalence.edge.check import compare_edge_with_record, compare_edges, record_edge
 from equivalence.errors import CheckError
+from equivalence.language import Entry, Language, Site
 from equivalence.process import Probe
 from equivalence.protocol import GraphInfo
 from equivalence.recording import Recording, Traces, scenarios_for, unused_scripts

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from equivalence.child import Child
 from equivalence.containment import environment, for_any_probe
-from equivalence.discovery.language import Language
 from equivalence.errors import CheckError
-from equivalence.probes.python.channel import PREFIX, PROTOCOL, Json
+from equivalence.language import Language
+from equivalence.probes.python.channel import PREFIX, PROTOCOL
+from equivalence.protocol import Json
 from equivalence.results import SideName, Stopped
 from equivalence.settings import Settings, Side
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from equivalence.discovery.loading import Load
 from equivalence.discovery.matching import Subject
-from equivalence.edge.record import EdgeRecord
+from equivalence.edge_record import EdgeRecord
 from equivalence.errors import CheckError
 from equivalence.results import Mode
 from equivalence.scenarios.catalog import Scenario, derive, from_script, growth

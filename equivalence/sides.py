@@ -4,9 +4,9 @@ import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from equivalence.discovery.language import Entry, Site
 from equivalence.discovery.loading import App
 from equivalence.discovery.matching import Subject, counterparts
+from equivalence.language import Entry, Site
 from equivalence.protocol import GraphInfo
 from equivalence.recording import MODES, Traces, scenarios_for, trace_key
 from equivalence.scenarios.play import Player

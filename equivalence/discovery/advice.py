@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from equivalence.discovery.distributions import distribution_of, provided_module
-from equivalence.discovery.language import Entry, Site
 from equivalence.discovery.python_imports import PRIVATE_NAMES
-from equivalence.probes.python.channel import Json
+from equivalence.language import Entry, Site
 from equivalence.probes.python.environment import dummy_value
+from equivalence.protocol import Json
 from equivalence.results import LoadFailure, SideName, Verdict
 
 MOVED_IN_VERSION_1 = re.compile(r"(module named|from) '(langchain|langgraph)[.']")

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from equivalence.discovery.language import Language, Site
 from equivalence.discovery.loading import parse_entry, site_for
 from equivalence.discovery.node import NODE
 from equivalence.discovery.python_sites import PYTHON
+from equivalence.language import Language, Site
 from equivalence.settings import Settings
 
 

@@ -7,12 +7,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import PurePosixPath
 
 from equivalence.discovery.advice import explain, never_built, setting
-from equivalence.discovery.language import Entry, Site
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.teams import Graphs, team_of
-from equivalence.probes.python.channel import Json
+from equivalence.language import Entry, Site
 from equivalence.process import Probe, ProbeEnded
-from equivalence.protocol import GraphInfo
+from equivalence.protocol import GraphInfo, Json
 from equivalence.results import LoadFailure, Verdict
 
 MAX_TRIES = 5

@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from posixpath import commonpath
 
-from equivalence.discovery.language import Entry, Language, Launch, Site
 from equivalence.discovery.python_project import SUFFIXES, PythonProject
 from equivalence.discovery.sources import TEST_FILE, source_files
 from equivalence.errors import CheckError
+from equivalence.language import Entry, Language, Launch, Site
 from equivalence.probes.python.notebook import read_source
 from equivalence.settings import Side
 

@@ -5,16 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from equivalence.discovery.language import Project
 from equivalence.discovery.loading import App
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.wiring import wired
 from equivalence.edge import places
 from equivalence.edge.imports import Imports, broken, import_all, modules_to_import
 from equivalence.edge.outputs import without_noise
-from equivalence.edge.record import EdgeRecord, Run
 from equivalence.edge.runner import Runner
 from equivalence.edge.verdicts import differences, expected_change, why_unchecked
+from equivalence.edge_record import EdgeRecord, Run
+from equivalence.language import Project
 from equivalence.protocol import GraphInfo
 from equivalence.recording import Recording
 from equivalence.results import CheckResult, NotChecked

@@ -5,9 +5,9 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 
 from equivalence.discovery.advice import explain
-from equivalence.discovery.language import Entry, Project
 from equivalence.edge.runner import Runner
-from equivalence.probes.python.channel import Json
+from equivalence.language import Entry, Project
+from equivalence.protocol import Json
 from equivalence.results import LoadFailure, Verdict
 
 NOT_A_MODULE = re.compile(r"\.ipynb$|(^|/)(setup|__main__)\.py$")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from equivalence.edge.actors import WORDS
-from equivalence.edge.record import Run
+from equivalence.edge_record import Run
 from equivalence.scenarios.volatile import steady
 
 MAX_LINES, MAX_LINE_LENGTH = 300, 1000

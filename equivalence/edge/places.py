@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from equivalence.discovery.language import Project
 from equivalence.discovery.sources import TEST_FILE
+from equivalence.language import Project
 
 MAIN_GUARD = re.compile(
     rb"__name__\s*==|==\s*__name__|require\.main\b|module\.parent\b|import\.meta\.main\b|argv\[1\]"

@@ -22,11 +22,12 @@ from equivalence.discovery.teams import Team
 from equivalence.edge.actors import Actors
 from equivalence.edge.listener import Listener
 from equivalence.edge.outputs import with_output
-from equivalence.edge.record import Run
+from equivalence.edge_record import Run
 from equivalence.errors import CheckError
-from equivalence.probes.python.channel import START_FILE, Json
+from equivalence.probes.python.channel import START_FILE
 from equivalence.probes.python.environment import DJANGO_SETTINGS, dummy_value
 from equivalence.process import Probe, ProbeEnded
+from equivalence.protocol import Json
 from equivalence.settings import Settings
 
 MAX_OUTPUT_BYTES = 16 * 1024 * 1024

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from equivalence.edge.outputs import short_diff
-from equivalence.edge.record import Run
+from equivalence.edge_record import Run
 from equivalence.results import Difference, ExpectedChange
 from equivalence.settings import Settings
 

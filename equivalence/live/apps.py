@@ -5,18 +5,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from equivalence.discovery.language import Language
 from equivalence.discovery.languages import languages, sites_of
 from equivalence.discovery.loading import App
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.sources import source_files
 from equivalence.discovery.teams import Team
 from equivalence.discovery.wiring import wired
+from equivalence.language import Language
 from equivalence.live.keys import Keys
 from equivalence.live.meter import Unfinished
-from equivalence.probes.python.channel import Json
 from equivalence.process import Listener, Probe
-from equivalence.protocol import GraphInfo
+from equivalence.protocol import GraphInfo, Json
 from equivalence.results import Mode, SideName
 from equivalence.scenarios.catalog import Scenario, Turn
 from equivalence.scenarios.play import Player

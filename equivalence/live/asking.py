@@ -9,8 +9,8 @@ from equivalence.live.comparison import Play
 from equivalence.live.conversations import NO_STORED_RESULT, Conversation
 from equivalence.live.meter import Meter, Unfinished
 from equivalence.live.results import LOOP, Attempt, Usage
-from equivalence.probes.python.channel import Json
 from equivalence.process import ProbeEnded
+from equivalence.protocol import Json
 from equivalence.scenarios import renames
 from equivalence.scenarios.play import MAX_RESUMES, answer_to
 from equivalence.scenarios.state import initial_state

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from equivalence.live.results import Usage
-from equivalence.probes.python.channel import Json
+from equivalence.protocol import Json
 
 # The provider took the request and objects to what it holds, which a migration can cause.
 BAD_REQUEST = (400, 413, 422)

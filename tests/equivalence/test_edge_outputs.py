@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from equivalence.discovery.python_project import PythonProject
 from equivalence.edge import places
 from equivalence.edge.outputs import short_diff, with_output, without_noise
-from equivalence.edge.record import Run
+from equivalence.edge_record import Run
 from tests.equivalence.kit import write
 
 LABELS = {"mk00000001": "billing's answer", "mk00000002": "the user's question"}

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from equivalence.discovery.language import Language, Site
 from equivalence.discovery.node.launcher import launch
 from equivalence.discovery.node.project import SUFFIXES, Project
+from equivalence.language import Language, Site
 
 
 def _find_sites(folder: Path) -> list[Site]:

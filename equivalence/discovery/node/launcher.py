@@ -6,9 +6,9 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from equivalence.discovery.language import Launch
 from equivalence.discovery.node.project import TYPESCRIPT, Project
 from equivalence.errors import CheckError
+from equivalence.language import Launch
 from equivalence.settings import Side
 
 OLDEST_NODE = (20, 6)

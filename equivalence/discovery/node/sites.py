@@ -7,8 +7,8 @@ from pathlib import Path
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from equivalence.discovery.language import Entry, Site
 from equivalence.discovery.node.project import Project
+from equivalence.language import Entry, Site
 
 MAX_IMPORTERS = 6
 RENAMED = re.compile(rb"\bcreateSupervisor(?:\s+as\s+|\s*:\s*)([\w$]+)")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from codemods.python.upgrade.floors import is_family
 from equivalence import CheckResult, Difference, LoadFailure, NotChecked, Progress, Side, Verdict
-from equivalence.discovery.language import Language, Site
 from equivalence.discovery.languages import sites_of
 from equivalence.discovery.node import NODE
 from equivalence.discovery.python_sites import PYTHON
+from equivalence.language import Language, Site
 from equivalence.results import SideName
 from migrate.check.app import App
 from migrate.check.environments import Environments, NotInstalled

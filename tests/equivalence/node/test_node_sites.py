@@ -2,9 +2,9 @@
 
 import pytest
 
-from equivalence.discovery.language import Entry
 from equivalence.discovery.node import NODE
 from equivalence.errors import CheckError
+from equivalence.language import Entry
 from equivalence.settings import Side
 
 IMPORT = 'import { createSupervisor as make } from "@langchain/langgraph-supervisor";\n'
