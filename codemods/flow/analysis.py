@@ -52,11 +52,8 @@ class Analysis:
         for fact in (*self._heap.facts, *self._dispatch.decisions.facts()):
             if fact.value.site in teams:
                 teams[fact.value.site].facts.append(fact)
-        inner = {site for team in teams.values() for site in team.nested}
         for site, team in teams.items():
-            team.facts += self._unknowns(
-                site, is_placed=site in inner or any(f.use is Use.ESCAPE for f in team.facts)
-            )
+            team.facts += self._possible_jumps(site)
         return teams
 
     def _solve(self, unseen: Mapping[str, tuple[Location, str]]) -> None:
@@ -117,23 +114,21 @@ class Analysis:
                 and all(len(c.values) < 2 and OUTSIDE not in c.values for c in (back, mode))
             ),
             nested=list(self._dispatch.members.nested[site]),
+            is_run=site in graphs.run,
             graph_has_name=site in self._heap.named,
             offset=calls[0].place.source.span(calls[0].place.at)[0],
             savers=graphs.savers[site],
             token_streams=list(graphs.token_streams[site]),
         )
 
-    def _unknowns(self, site: Location, *, is_placed: bool) -> Iterable[Fact]:
-        graph, here = Value(site, Kind.GRAPH), Place(Spot(site), None)
-        if site not in self._dispatch.graphs.run and not is_placed:
-            yield Fact(graph, Use.ESCAPE, here, "makes a graph that nothing in the project runs")
+    def _possible_jumps(self, site: Location) -> Iterable[Fact]:
         members = self._dispatch.members
         for jump in (j for j in self._dispatch.libraries.jumps if j not in members.placed_jumps):
             # A library's tools never jump, but those that are loaded by name may be the app's own.
             is_loaded_by_name = not any(self._program.importers(jump.place.location.path))
             roles: list[Role] = ["worker", "tool"] if is_loaded_by_name else ["worker"]
             if any((site, role) in members.unidentified for role in roles):
-                yield Fact(graph, Use.JUMP, jump.place, "perhaps")
+                yield Fact(Value(site, Kind.GRAPH), Use.JUMP, jump.place, "perhaps")
 
     def _imported(self, importer: str, node: ir.Import) -> object:
         if node.is_own:

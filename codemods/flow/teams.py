@@ -8,13 +8,23 @@ from graphlib import CycleError, TopologicalSorter
 from codemods.flow.analysis import Analysis, lost
 from codemods.flow.cells import TooMuchCode
 from codemods.model import ir
-from codemods.model.facts import Fact, Kind, Team, Use, View
+from codemods.model.facts import Fact, Kind, Place, Spot, Team, Use, Value, View
+from codemods.model.files import bytes_of, holds_helpers
 from codemods.model.findings import Location
-from codemods.model.tree import SourceTree, UnreadableFile
+from codemods.model.tree import SourceTree, folders_above
 
 SERVES = "serves the graph to clients that cannot be seen"
 # Where following every import takes too long, the more distant files count as out of sight.
 _HORIZONS = (float("inf"), 1)
+_PACKAGING = (
+    "__init__.py",
+    "pyproject.toml",
+    "setup.py",
+    "requirements.txt",
+    "Pipfile",
+    "package.json",
+    "Dockerfile",
+)
 _SETTINGS = (".json", ".yaml", ".yml", ".toml")
 _OF_THE_GRAPH = (Kind.BUILDER, Kind.NODE, Kind.INTERNALS, Kind.UPDATE, Kind.STEPS, Kind.NEXT)
 
@@ -25,8 +35,12 @@ def find_teams(program: ir.Program, tree: SourceTree) -> dict[Location, Team]:
         return {}
     importing = _importing(program, (site.path for site in sites))
     # A jump matters even in a file that no import leads to, if a worker is loaded by name.
-    jumping = tree.containing([b"Command.PARENT"], program.endings)
-    roots = [*importing, *(path for path in jumping if path not in program.helpers)]
+    jumping = [
+        p
+        for p in tree.containing([b"langgraph"], program.endings)
+        if b"Command.PARENT" in bytes_of(tree, p)
+    ]
+    roots = [*importing, *(path for path in jumping if not holds_helpers(tree, path))]
     unseen = dict(_loaded_unseen(program, tree, importing))
     teams = {site: lost(site) for site in sites}
     for horizon in _HORIZONS:
@@ -35,6 +49,7 @@ def find_teams(program: ir.Program, tree: SourceTree) -> dict[Location, Team]:
             break
     for team in teams.values():
         team.is_served = any(fact.detail == SERVES for fact in team.facts)
+    _add_unseen_callers(teams, program, tree)
     _share_among_nested(teams)
     return teams
 
@@ -55,26 +70,42 @@ def _loaded_unseen(
 ) -> Iterator[tuple[str, tuple[Location, str]]]:
     """The files that a server, a loader or a file that cannot be read may take a graph from."""
     words = {path: _module_name(path).encode() for path in paths}
-    loaders = set(tree.containing(program.loaders, program.endings))
-    for other in tree.containing(list(set(words.values())), (*program.endings, *_SETTINGS)):
-        try:
-            data = tree.read(other)
-        except UnreadableFile:
-            data = b" ".join(words.values())
-        for path, word in words.items():
-            if path == other or word not in data:
+    unreadable = "cannot be read, and may use the graph"
+    for word in set(words.values()):
+        named = [path for path in paths if words[path] == word]
+        for other in tree.containing([word], program.endings):
+            if other in program.unreadable or not (data := bytes_of(tree, other)):
+                how = unreadable
+            elif any(loader in data for loader in program.loaders):
+                how = "may load the graph by name"
+            else:
                 continue
-            if other.endswith(_SETTINGS):
-                marks = (posixpath.basename(path).encode() + b":", b"." + word + b":")
-                if b"graphs" in data and any(mark in data for mark in marks):
-                    yield path, (Location(other), SERVES)
-            elif other in loaders:
-                yield path, (Location(other), "may load the graph by name")
-            elif program.may_import_unread(other, word):
-                yield path, (Location(other), "cannot be read, and may use the graph")
-    for path, word in words.items():
+            yield from ((path, (Location(other), how)) for path in named if path != other)
         for other in tree.out_of_reach(word, program.endings):
-            yield path, (Location(other), "cannot be read, and may use the graph")
+            yield from ((path, (Location(other), unreadable)) for path in named)
+    for settings in tree.containing([b"graphs"], _SETTINGS):
+        data = bytes_of(tree, settings)
+        for path, word in words.items():
+            if posixpath.basename(path).encode() + b":" in data or b"." + word + b":" in data:
+                yield path, (Location(settings), SERVES)
+
+
+def _add_unseen_callers(teams: dict[Location, Team], program: ir.Program, tree: SourceTree) -> None:
+    """What nothing here runs is run from elsewhere, unless the project is one loose script."""
+    nested = {site for team in teams.values() for site in team.nested}
+    for site, team in teams.items():
+        if team.is_run or site in nested or any(fact.use is Use.ESCAPE for fact in team.facts):
+            continue
+        folders = folders_above(site.path)
+        if (
+            any(tree.exists(posixpath.join(up, name)) for up in folders for name in _PACKAGING)
+            or any(program.importers(site.path))
+            or tree.containing(program.loaders, program.endings)
+        ):
+            how = "makes a graph that nothing in the project runs"
+            team.facts.append(
+                Fact(Value(site, Kind.GRAPH), Use.ESCAPE, Place(Spot(site), None), how)
+            )
 
 
 def _module_name(path: str) -> str:

@@ -150,6 +150,7 @@ class Team:
     names: frozenset[str] = frozenset()
     knows_all_names: bool = False
     graph_has_name: bool = False
+    is_run: bool = False
     is_served: bool = False
     # Where its call starts in its file.
     offset: int = -1

@@ -1,6 +1,25 @@
 """The kinds of file that hold source."""
 
+from codemods.model.tree import SourceTree, UnreadableFile
+
 PYTHON_ENDINGS = (".py", ".pyi", ".pyw", ".ipynb")
-# A module of helpers has one of these in its first lines. The second is the first release's.
-HELPER_MARKS = (b"Written by supervisor-migrate", b"Runs agents under a supervising `create_agent`")
 SCRIPT_ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+# The second is the first release's, in Python.
+_HELPER_MARKS = (
+    b"Written by supervisor-migrate",
+    b"Runs agents under a supervising `create_agent`",
+)
+
+
+def holds_helpers(tree: SourceTree, path: str) -> bool:
+    """Whether an earlier run wrote the file."""
+    start = bytes_of(tree, path)[:400]
+    return any(mark in start for mark in _HELPER_MARKS)
+
+
+def bytes_of(tree: SourceTree, path: str) -> bytes:
+    """Nothing, for a file that cannot be read."""
+    try:
+        return tree.read(path)
+    except UnreadableFile:
+        return b""

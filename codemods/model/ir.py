@@ -203,8 +203,8 @@ class Program(Protocol):
     loaders: tuple[bytes, ...]
 
     @property
-    def helpers(self) -> Collection[str]:
-        """The modules that an earlier run wrote."""
+    def unreadable(self) -> Collection[str]:
+        """The files that did not parse. The search for importers has tried all that seem to be."""
 
     def file(self, key: str) -> File | None:
         """None for a folder, and for a file that cannot be read."""
@@ -212,9 +212,6 @@ class Program(Protocol):
     def submodule(self, key: str, name: str) -> str | None: ...
 
     def importers(self, key: str) -> Iterable[str]: ...
-
-    def may_import_unread(self, path: str, module_name: bytes) -> bool:
-        """Whether the file cannot be read, and seems to import a module of this name."""
 
 
 def call(at: Any, name: str, *arguments: Node) -> Call:

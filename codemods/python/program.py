@@ -4,10 +4,10 @@ import ast
 import posixpath
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from codemods.model import ir
-from codemods.model.files import HELPER_MARKS, PYTHON_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS, holds_helpers
 from codemods.model.findings import Location
 from codemods.python.calls import SupervisorCall
 from codemods.python.import_paths import module_stem
@@ -68,22 +68,18 @@ class PythonProgram:
             return [path for path in tests if path.startswith(key.removesuffix("conftest.py"))]
         return [] if key.endswith(".ipynb") else [m.path for m in self._project.importers(key)]
 
-    def may_import_unread(self, path: str, module_name: bytes) -> bool:
-        # The search for importers has tried to parse every file that seems to be one.
-        return path in self._project.unreadable
+    @property
+    def unreadable(self) -> Collection[str]:
+        return self._project.unreadable
 
     def _imported(self, importer: str, at: ast.AST, dotted: str, level: int) -> ir.Import:
         stem = self._paths.resolve(importer, dotted, level)
         if stem is None:
             return ir.Import(at, dotted, is_own=False)
         path = self._paths.file(stem)
-        if path and path in self.helpers:
+        if path and holds_helpers(self._project.tree, path):
             return ir.Import(at, ir.HELPERS, is_own=False)
         return ir.Import(at, path or stem, is_own=True)
-
-    @cached_property
-    def helpers(self) -> set[str]:
-        return set(self._project.tree.containing(HELPER_MARKS, PYTHON_ENDINGS))
 
 
 def _supervisor(call: SupervisorCall, lowering: Lowering) -> ir.Node:

@@ -48,6 +48,5 @@ RULE = Rule(
             "workflow.compile(checkpointer=load()).invoke(ask)",
             "await workflow.compile({ checkpointer: load() }).invoke(ask);",
         ),
-        Example("keep", "", ""),
     ),
 )

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from tree_sitter import Node
 
 from codemods.model import ir
-from codemods.model.files import HELPER_MARKS, SCRIPT_ENDINGS
+from codemods.model.files import SCRIPT_ENDINGS, holds_helpers
 from codemods.model.findings import Location
 from codemods.typescript.calls import Call
 from codemods.typescript.lowering import Lowering
@@ -63,18 +63,15 @@ class TypeScriptProgram:
     def importers(self, key: str) -> list[str]:
         return self._project.importers(key)
 
-    def may_import_unread(self, path: str, module_name: bytes) -> bool:
-        return path in self._project.unreadable
+    @property
+    def unreadable(self) -> Collection[str]:
+        return self._project.unreadable
 
     def _imported(self, importer: str, at: Node, specifier: str) -> ir.Import:
         module = self._project.module(importer, specifier)
-        if module in self.helpers:
+        if self._project.is_file(module) and holds_helpers(self._project.tree, module):
             return ir.Import(at, ir.HELPERS, is_own=False)
         return ir.Import(at, module, is_own=self._project.is_file(module))
-
-    @cached_property
-    def helpers(self) -> set[str]:
-        return set(self._project.tree.containing(HELPER_MARKS, SCRIPT_ENDINGS))
 
 
 def _supervisor(call: Call, lowering: Lowering) -> ir.Node:

@@ -28,9 +28,9 @@ builder.compile(interrupt_before=pauses)
 # a pause that is set afterwards: graph
 app = builder.compile()
 app.interrupt_before_nodes = ["math"]
-# no pause: keep
+# no pause: tools
 builder.compile(interrupt_before=[], interrupt_after=None)
-# a pause that no caller asks for: keep
+# a pause that no caller asks for: tools
 def build(pauses=None):
     return builder.compile(interrupt_before=pauses)
 build()
@@ -115,7 +115,7 @@ worker = create_agent("gpt", [create_handoff_tool(agent_name="math")], name="tri
 create_supervisor([worker, math], model=model)
 # the supervisor's tool: graph
 create_supervisor([math], model=model, tools=[jump])
-# the library's tool in the supervisor: keep
+# the library's tool in the supervisor: tools
 from langgraph_supervisor import create_handoff_tool
 create_supervisor([research], model=model, tools=[create_handoff_tool(agent_name="research")])
 # within a swarm: keep
@@ -134,7 +134,7 @@ create_supervisor([worker], model=model)
 def make():
     return StateGraph(State).compile(checkpointer=True, name="notes")
 create_supervisor([make()], model=model)
-# memory in some other agent: keep
+# memory in some other agent: tools
 other = create_agent("gpt", [], name="notes", checkpointer=True)
 create_supervisor([research], model=model)
 """)

@@ -92,6 +92,12 @@ def test_a_graph_that_goes_out_of_sight_keeps_its_messages(path, data, reason):
     assert reason in site.reason
 
 
+@pytest.mark.parametrize("path", ["pyproject.toml", "Dockerfile", "__init__.py", "server.py"])
+def test_a_graph_that_nothing_here_runs_is_run_from_elsewhere(path):
+    assert forms({"main.py": app(), path: "import main" * (path == "server.py")}) == ["keep"]
+    assert form(app()) == "tools"
+
+
 def test_an_analysis_that_is_cut_short_takes_the_graph(monkeypatch):
     monkeypatch.setattr(cells, "MAX_STEPS", 5)
     assert form(app(RUN)) == "graph"

@@ -130,7 +130,7 @@ def test_the_other_answers(sandbox, answering, answers, status, migrated):
 def test_nothing_is_left_only_when_every_reader_was_seen(sandbox):
     sandbox.write({"app.py": f"{APP}\napp.invoke({{}})\n"})
     assert "Nothing is left" in sandbox.migrate("apply").out
-    sandbox.write({"served.py": APP})
+    sandbox.write({"served.py": f"{APP}\nserve(app)\n"})
     said = sandbox.migrate("apply").out
     assert "Nothing is left" not in said
     assert said.index("SM221") < said.index("tools, with keep=")
