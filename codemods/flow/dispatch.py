@@ -48,7 +48,7 @@ class Dispatch:
 
     def _unless_answered(self, call: Invocation) -> None:
         """A callee that nothing in sight provides comes from out of sight."""
-        self.solver.at_last(lambda: call.callees or self.libraries.call(_UNKNOWN, call))
+        self.solver.at_last(lambda: None if call.callees else self.libraries.call(_UNKNOWN, call))
 
     def _call_other(self, callee: object, call: Invocation) -> None:
         if isinstance(callee, Method) and isinstance(callee.owner, Value):

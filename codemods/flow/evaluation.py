@@ -150,13 +150,16 @@ class Walker:
         elif operator == "text":
             as_text(heap.solver.union(*operands), out)
         else:
-            heap.solver.union(*operands, self.cell(OUTSIDE)).into(out)
-            out.watch(partial(self._piped, place))
+            heap.solver.union(*operands, self.cell(OUTSIDE)).watch(
+                partial(self._joined, place, out)
+            )
         return out
 
-    def _piped(self, place: Place, value: object) -> None:
+    def _joined(self, place: Place, out: Cell, value: object) -> None:
         if isinstance(value, Value) and value.kind is Kind.GRAPH:
             self.file.dispatch.heap.record(value, Use.ESCAPE, place, "joins it to other code")
+            value = value._replace(is_covered=True)
+        out.add(value)
 
     def _invocation(self, node: ir.Node, arguments: Sequence[ir.Entry]) -> Invocation:
         call = Invocation(self.place(node), self.cell(), self.effects)

@@ -11,7 +11,7 @@ from codemods.knowledge import shapes
 from codemods.model.facts import Kind, Stream, Use, Value, View
 from codemods.model.findings import Location
 
-_SAME_GRAPH = {"with_config", "with_retry", "with_types", "bind", "copy", "compile"}
+_SAME_GRAPH = {"with_config", "copy", "compile"}
 _RUNS = {"invoke", "batch", "stream", "stream_events", "stream_log"}
 _READS = {"get_state", "get_state_history", "update_state", "get_graph", "get_subgraphs"}
 _USUAL_MODES = ("updates", "values", "messages")
@@ -35,7 +35,7 @@ class Graphs:
             return
         if name not in _SAME_GRAPH | _RUNS | _READS:
             self._heap.record(graph, Use.ESCAPE, call.place, GIVEN_AWAY)
-            call.result.add(graph)
+            call.result.add(graph._replace(is_covered=True))
             return
         self._options(graph, name, call)
         if name in _SAME_GRAPH:
@@ -116,7 +116,8 @@ class Graphs:
             if method == "invoke":
                 call.result.add(graph.to(Kind.STATE))
             options = [
-                self._heap.option(call, name) for name in ("stream_mode", "subgraphs", "version")
+                self._heap.option(call, name)
+                for name in ("stream_mode", "subgraphs", "version", "output_keys")
             ]
             stream = partial(self._stream, graph, method, call, *options)
             # An option's absence shows only when nothing else is left to do.
@@ -137,12 +138,20 @@ class Graphs:
             self._solver.when_idle(unless_its_own)
 
     def _stream(
-        self, graph: Value, method: str, call: Invocation, modes: Cell, deep: Cell, version: Cell
+        self,
+        graph: Value,
+        method: str,
+        call: Invocation,
+        modes: Cell,
+        deep: Cell,
+        version: Cell,
+        keys: Cell,
     ) -> None:
         if method == "invoke" and modes.is_always("values"):
             return
         depths = {bool(v.value) if isinstance(v, Const) else None for v in deep.values} or {False}
-        wrappable = call.receiver if method == "stream" and graph.view is View.CALLER else None
+        is_plain = method == "stream" and not graph.is_covered and not keys.values
+        wrappable = call.receiver if is_plain and graph.view is View.CALLER else None
         for is_deep in (False, True) if None in depths else map(bool, depths):
             for mode, is_labelled in _modes(modes):
                 stream = Stream(mode, is_deep, call.place, wrappable)

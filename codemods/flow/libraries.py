@@ -81,7 +81,7 @@ class Libraries:
     def _pass_through(self, call: Invocation, after: list[Cell], argument: object) -> None:
         """A library may hand an argument back, or call it with those after it."""
         if isinstance(argument, Value) and argument.kind in _HANDED_BACK and not argument.as_text:
-            call.result.add(argument)
+            call.result.add(argument._replace(is_covered=argument.kind is Kind.GRAPH))
         elif isinstance(argument, Function | Method):
             # It may run later, and so is no effect of the caller.
             later = Invocation(

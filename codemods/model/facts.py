@@ -113,6 +113,8 @@ class Value(NamedTuple):
     # It was turned into a string.
     as_text: bool = False
     negated: bool = False
+    # A library may have put an object of its own around the graph.
+    is_covered: bool = False
 
     def to(self, kind: Kind) -> "Value":
         return self._replace(kind=kind)

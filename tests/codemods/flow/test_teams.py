@@ -58,6 +58,20 @@ def test_a_stream_of_the_call_itself_is_not_wrapped():
     assert form(source) == "graph"
 
 
+@pytest.mark.parametrize(
+    "stream",
+    [
+        "app.with_retry().stream(q)",
+        "traced(app).stream(q)",
+        "(app | tidy).stream(q)",
+        "app.stream(q, version='v2')",
+        "app.stream(q, output_keys=['messages'])",
+    ],
+)
+def test_a_stream_that_by_agent_would_not_keep_takes_the_graph(stream):
+    assert form(app(f"for update in {stream}:\n    send(update['math'])")) == "graph"
+
+
 def test_a_notebook_is_followed_across_cells_and_may_use_a_name_twice():
     sources = (app(), f"%time app.invoke(q)\napp{READ}", app(RUN))
     cells = [{"cell_type": "code", "source": text.splitlines(True)} for text in sources]
