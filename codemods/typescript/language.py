@@ -168,7 +168,8 @@ class TypeScriptLanguage:
         file, name = files.of(source), wrap.supervisor_name
         given = [] if name == "supervisor" else [f"name: {json.dumps(name, ensure_ascii=False)}"]
         given += [f"{flag}: true" for flag in wrap.flags]
-        options = f", {{ {', '.join(given)} }}" if given else ""
+        padding = file.editor.style.padding
+        options = f", {{{padding}{', '.join(given)}{padding}}}" if given else ""
         file.editor.splice(wrap.start, wrap.start, f"{file.helper('byAgent', graph)}(")
         file.editor.splice(wrap.end, wrap.end, f"{options})")
 

@@ -4,6 +4,7 @@ Code goes in and comes out as if it began in the first column, with "\\n" betwee
 """
 
 import re
+from bisect import bisect_left, insort
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -26,13 +27,14 @@ class Editor:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.style = source.derived(style_of)
+        # In the order of their places.
         self.splices: list[Splice] = []
 
     def splice(self, start: int, end: int, code: str) -> None:
         """Replace the bytes, and with them any earlier edits among them."""
-        if start < end:
-            self.splices = [s for s in self.splices if not _is_within(s, start, end)]
-        self.splices.append(Splice(start, end, code))
+        near = self._starting_in(start, end)
+        self.splices[near] = [s for s in self.splices[near] if not _is_within(s, start, end)]
+        insort(self.splices, Splice(start, end, code), key=lambda splice: splice[:2])
 
     def replace(self, node: Node, code: str) -> None:
         self.splice(node.start_byte, node.end_byte, indented(code, self._margin(node)))
@@ -88,7 +90,7 @@ class Editor:
             return "".join([*pieces, self.source.slice(start, end)])
 
         pieces, position = [], node.start_byte
-        for splice in self._ordered():
+        for splice in self.splices[self._starting_in(node.start_byte, node.end_byte)]:
             if _is_within(splice, node.start_byte, node.end_byte):
                 pieces += [original(position, splice.start), splice.code]
                 position = splice.end
@@ -100,15 +102,16 @@ class Editor:
 
     def result(self) -> bytes:
         pieces, position = [], 0
-        for splice in self._ordered():
+        for splice in self.splices:
             code = re.sub(r"(?<!\r)\n", self.style.newline, splice.code)
             pieces += [self.source.data[position : splice.start]]
             pieces += [encode(code.replace(FIXED_NEWLINE, "\n"))]
             position = max(position, splice.end)
         return b"".join([*pieces, self.source.data[position:]])
 
-    def _ordered(self) -> list[Splice]:
-        return sorted(self.splices, key=lambda splice: (splice.start, splice.end))
+    def _starting_in(self, start: int, end: int) -> slice:
+        first, last = (bisect_left(self.splices, (offset,)) for offset in (start, end))
+        return slice(first, last)
 
     def _margin(self, node: Node) -> str:
         return self.source.indent_at(node.start_byte)

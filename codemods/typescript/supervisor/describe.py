@@ -12,8 +12,10 @@ from codemods.model.sites import Coupling, Site
 from codemods.typescript.calls import Call, worker_makers
 from codemods.typescript.library import OPTIONS
 from codemods.typescript.project import Expr
+from codemods.typescript.supervisor.files import app_mentions
 from codemods.typescript.supervisor.limits import appending_keys, beyond_create_agent, nodes_behind
 from codemods.typescript.supervisor.state import is_default_state, state_keys
+from codemods.typescript.supervisor.workers import makes_local_graph
 from codemods.typescript.syntax import (
     arguments,
     brief,
@@ -62,7 +64,7 @@ def describe_site(values: Values, call: Call, team: Team, options: Options) -> S
         ]
     else:
         site.blockers += _rejected(call)
-        site.notes = [*_ignored(call), *_newer_behaviour(values, call)]
+        site.notes = [*_ignored(call), *_newer_behaviour(values, call), *_assumed(values, call)]
     return site
 
 
@@ -103,6 +105,14 @@ def _ignored(call: Call) -> Iterator[Finding]:
             f"{who} ignores `{option.name}`, so it stays only as a comment.",
             remedy="If it was meant to take effect, add it to the new code as a change of its own.",
         )
+
+
+def _assumed(values: Values, call: Call) -> Iterator[Finding]:
+    project = values.project
+    makers = (maker for worker in call.agents for maker in worker_makers(values, worker))
+    is_in_sight = all(makes_local_graph(project, maker) for maker in makers)
+    if call.is_static and not is_in_sight and not app_mentions(project, "RemoteGraph"):
+        yield codes.WORKERS_ASSUMED_LOCAL.at(call.expr.location)
 
 
 def _newer_behaviour(values: Values, call: Call) -> Iterator[Finding]:

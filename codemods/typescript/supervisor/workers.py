@@ -45,9 +45,7 @@ def local_worker(project: Project, worker: Expr) -> LocalWorker | None:
     maker = project.definition(worker)
     if member_name(maker.node) == "graph" and (agent := field(maker.node, "object")):
         maker = project.definition(maker.at(agent))
-    function = callee(maker.node) if maker.node.type == "call_expression" else None
-    is_compiled = function is not None and member_name(function) == "compile"
-    if not (is_compiled or project.called(maker) in AGENT_MAKERS):
+    if not makes_local_graph(project, maker):
         return None
     options = next((given for given in arguments(maker.node) if given.type == "object"), None)
     entries = {entry_name(entry): entry_value(entry) for entry in parts(options)}
@@ -56,6 +54,12 @@ def local_worker(project: Project, worker: Expr) -> LocalWorker | None:
     if None in entries or may_be_renamed or not re.fullmatch(r"\w([\w -]*\w)?", name):
         return None
     return LocalWorker(text(worker.node), name, "description" in entries)
+
+
+def makes_local_graph(project: Project, maker: Expr) -> bool:
+    function = callee(maker.node) if maker.node.type == "call_expression" else None
+    is_compiled = function is not None and member_name(function) == "compile"
+    return is_compiled or project.called(maker) in AGENT_MAKERS
 
 
 def _renames(source: Source) -> bool:

@@ -182,3 +182,27 @@ def test_a_graph_that_tools_cannot_stand_for_stays(edit):
     plan, _ = migrate(on_graph(APP, edit), target="tools")
     assert plan.changes == []
     assert "SM208" in [finding.code.id for finding in plan.blockers]
+
+
+READER = "for await (const update of await app.stream(ask)) console.log(Object.keys(update));"
+
+
+@pytest.mark.parametrize(
+    ("reader", "imported"),
+    [
+        (f'import {{ app }} from "./app.js";\n{READER}\n', "import { byAgent } from"),
+        (
+            f'async function f() {{\n  const {{ app }} = await import("./app.js");\n  {READER}\n}}\n',
+            '  const { byAgent } = await import("./subagents.js");\n',
+        ),
+    ],
+)
+def test_a_reader_in_another_file_imports_its_helper(reader, imported):
+    _, after = migrate({"app.ts": HEAD + APP, "reader.ts": reader})
+    assert "await byAgent(app).stream(ask)" in after["reader.ts"]
+    assert imported in after["reader.ts"]
+
+
+def test_workers_out_of_sight_are_said_to_be_taken_as_local():
+    assert "SM128" in codes_of(migrate({"app.ts": ANY_TEAM})[0])
+    assert "SM128" not in codes_of(migrate_app(APP)[0])

@@ -3,4 +3,5 @@ import "./delegation.cases.js";
 import "./models.cases.js";
 import "./providers.cases.js";
 import "./state.cases.js";
+import "./streams.cases.js";
 import "./workers.cases.js";
