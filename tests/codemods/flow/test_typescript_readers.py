@@ -83,7 +83,7 @@ tools: console.log((await app.getGraphAsync()).drawMermaid());
 def test_a_reader_takes_its_form(line):
     wanted, _, reader = line.partition(": ")
     reader = re.sub(r"\b(RUN|UPDATES|TOKENS|EVENTS|DEEP|GRAPH) ", lambda m: globals()[m[1]], reader)
-    plan, _ = migrate_app(f"{APP}{reader}\n")
+    plan, _ = migrate_app(f"{APP}{reader}\n", keep="auto")
     assert form_of(plan.sites[0]) == wanted
 
 

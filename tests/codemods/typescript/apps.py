@@ -34,6 +34,7 @@ def manifest(dependencies=CURRENT, **fields):
 
 def migrate(files, **options):
     """Migrates the files beside `parts.ts` and a manifest. A second run must change nothing."""
+    options = {"keep": "off", **options}
     plan, after = migrated({"package.json": manifest(), "parts.ts": PARTS, **files}, **options)
     assert migrated(after, **options)[0].changes == []
     return plan, after

@@ -93,7 +93,7 @@ def test_a_constant_object_of_options_is_read():
         """
     )
     assert "model: common.llm, systemPrompt: common.prompt" in flat(code)
-    assert codes_of(plan) == []
+    assert codes_of(plan) == ["SM221"]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_an_ignored_option_is_dropped_but_still_evaluated():
     plan, code = migrate_app("createSupervisor({ agents: [poet], llm, name: next() });\n")
     assert "void next();\ncreateAgent(" in code
     assert 'name: "supervisor"' in code
-    assert codes_of(plan) == ["SM111"]
+    assert codes_of(plan) == ["SM111", "SM221"]
 
 
 def test_an_option_that_the_locked_release_ignored_stays_without_effect():
@@ -134,7 +134,7 @@ def test_an_option_that_the_locked_release_ignored_stays_without_effect():
     plan, after = migrate({"app.ts": HEAD + call, "package.json": pinned})
     assert "withoutHandoff" not in after["app.ts"]
     assert "// addHandoffMessages: false," in after["app.ts"]
-    assert codes_of(plan) == ["SM111"]
+    assert codes_of(plan) == ["SM111", "SM221"]
 
 
 def test_a_value_that_is_needed_twice_is_evaluated_once_and_in_order():
@@ -150,7 +150,7 @@ def test_tasks_on_request():
     assert "const askPoet = tool(" in code
     assert "tools: [askPoet, askCritic]" in code
     assert "subagents" not in code
-    assert codes_of(plan) == ["SM112"]
+    assert codes_of(plan) == ["SM112", "SM221"]
 
 
 @pytest.mark.parametrize(

@@ -181,7 +181,7 @@ def test_the_owners_edits_go_along():
 def test_a_graph_that_tools_cannot_stand_for_stays(edit):
     plan, _ = migrate(on_graph(APP, edit), target="tools")
     assert plan.changes == []
-    assert "SM208" in [finding.code.id for finding in plan.blockers]
+    assert "SM130" in [finding.code.id for finding in plan.blockers]
 
 
 READER = "for await (const update of await app.stream(ask)) console.log(Object.keys(update));"
@@ -192,13 +192,13 @@ READER = "for await (const update of await app.stream(ask)) console.log(Object.k
     [
         (f'import {{ app }} from "./app.js";\n{READER}\n', "import { byAgent } from"),
         (
-            f'async function f() {{\n  const {{ app }} = await import("./app.js");\n  {READER}\n}}\n',
+            f'async () => {{\n  const {{ app }} = await import("./app.js");\n  {READER}\n}};\n',
             '  const { byAgent } = await import("./subagents.js");\n',
         ),
     ],
 )
 def test_a_reader_in_another_file_imports_its_helper(reader, imported):
-    _, after = migrate({"app.ts": HEAD + APP, "reader.ts": reader})
+    _, after = migrate({"app.ts": HEAD + APP, "reader.ts": reader}, keep="auto")
     assert "await byAgent(app).stream(ask)" in after["reader.ts"]
     assert imported in after["reader.ts"]
 

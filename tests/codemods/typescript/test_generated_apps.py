@@ -15,7 +15,15 @@ from tests.support import FIXTURES, ROOT
 SEEDS = range(40)
 GRAPH, TOOLS = {"target": "graph"}, {"target": "tools"}
 # The runs of `apply` that an app goes through.
-RUNS = [[GRAPH], [{}], [{"keep": "on"}], [GRAPH, TOOLS], [{"keep": "off"}], [GRAPH], [GRAPH, TOOLS]]
+RUNS = [
+    [GRAPH],
+    [{"keep": "auto"}],
+    [{"keep": "on"}],
+    [GRAPH, TOOLS],
+    [{"keep": "off"}],
+    [GRAPH],
+    [GRAPH, TOOLS],
+]
 PARTS = """\
 import type { StructuredToolInterface } from "@langchain/core/tools";
 import type { createReactAgent } from "@langchain/langgraph/prebuilt";
@@ -118,7 +126,7 @@ def generated(seed):
     return (
         f"app{seed}/app.{'ts' if typed else 'mjs'}",
         code,
-        [{}] if seed % 11 == 0 else RUNS[seed % len(RUNS)],
+        [{"keep": "auto"}] if seed % 11 == 0 else RUNS[seed % len(RUNS)],
     )
 
 

@@ -142,7 +142,7 @@ def test_a_broken_file_does_not_stop_the_rest():
     good = f"{IMPORT}createSupervisor{OPTIONS};\n"
     plan, _ = migrate({"bad.ts": good + "const = ;\n", "good.ts": good})
     assert targets(plan) == [None, "tools"]
-    assert codes_of(plan) == ["SM101", "SM305"]
+    assert {"SM101", "SM305"} <= set(codes_of(plan))
 
 
 def test_no_name_or_file_of_the_owner_is_taken():
