@@ -85,7 +85,7 @@ class _Edge:
         tasks = self._tasks(project) if self._new_side_loads else []
         before, after = _on_both(old, new, lambda side: self._run_all(side, tasks))
         runs = [
-            one if one == other else self._steadied(old, one)
+            one if _alike(one, other) else self._steadied(old, one)
             for one, other in zip(before, after, strict=True)
         ]
         imports, new_imports = _on_both(old, new, lambda side: self._import_all(side, files))
@@ -134,8 +134,7 @@ class _Edge:
     def _steadied(self, old: Runner, first: Run) -> Run:
         if why := why_unchecked(first):
             return Run(first.name, first.is_command, failure=why)
-        if not (first.is_command or first.reached_supervisor):
-            return first
+        old.remove_files_made_by(first)
         return without_noise(first, *self._run_all(old, [first]))
 
     def _import_all(self, side: Runner, files: Sequence[str]) -> Imports:
@@ -145,12 +144,11 @@ class _Edge:
     def _record(
         self, old: Runner, project: Project, runs: list[Run], files: list[str], imports: Imports
     ) -> EdgeRecord:
-        # A script that ran no supervisor shows nothing about one.
-        kept = [r for r in runs if r.is_command or r.reached_supervisor or why_unchecked(r)]
-        ran = {place for run in kept if not why_unchecked(run) for place in old.readers[run.name]}
+        finished = (run for run in runs if run.reached_supervisor and not why_unchecked(run))
+        ran = {place for run in finished for place in old.readers[run.name]}
         imported = {file for file in files if file in imports and not imports[file]}
         return EdgeRecord(
-            runs=tuple(kept),
+            runs=tuple(run if _output_counts(run) else replace(run, lines=()) for run in runs),
             imported=tuple(sorted(imported)),
             not_imported=tuple(sorted({*files} - imported)),
             readers_not_run=places.readers_not_run(self._users(project), project, old.workers, ran),
@@ -160,10 +158,11 @@ class _Edge:
         by_name = {run.name: run for run in runs}
         found, changes = [], []
         for run in (run for run in old.runs if not why_unchecked(run)):
-            own = differences(run, by_name[run.name], self.job.settings, status_only=_fails(run))
+            new, counts = by_name[run.name], _output_counts(run)
+            own = differences(run, new, self.job.settings, status_only=not counts)
             found += own
-            if all(one.accepted for one in own) and not _fails(run):
-                changes.append(expected_change(run, by_name[run.name]))
+            if counts and all(one.accepted for one in own):
+                changes.append(expected_change(run, new))
         known = {(failure.where, failure.why) for failure in self.result.failures}
         failures = [f for f in broken(set(old.imported), imports) if (f.where, f.why) not in known]
         return self._adding(
@@ -185,7 +184,9 @@ class _Edge:
         if unfinished := [f"{r.name} ({why})" for r in old.runs if (why := why_unchecked(r))]:
             text = "Scripts and commands that could not finish on the old side."
             yield NotChecked("scripts", text, tuple(unfinished))
-        if failing := [run.name for run in old.runs if _fails(run) and not why_unchecked(run)]:
+        if failing := [
+            r.name for r in old.runs if r.is_command and r.status and not why_unchecked(r)
+        ]:
             text = "The output of commands that fail on the old side too."
             yield NotChecked("scripts", text, tuple(failing))
         if left := [*old.not_imported, *(file for file in old.imported if file not in imports)]:
@@ -203,9 +204,14 @@ class _Edge:
         )
 
 
-def _fails(run: Run) -> bool:
-    """A failing test prints tracebacks and pieces of values, which nobody takes for output."""
-    return run.is_command and run.status != 0
+def _output_counts(old: Run) -> bool:
+    """Not that of failing tests, with their tracebacks, nor of a script that ran no supervisor."""
+    return old.status == 0 if old.is_command else old.reached_supervisor
+
+
+def _alike(old: Run, new: Run) -> bool:
+    same_end = (old.status, old.failure) == (new.status, new.failure)
+    return old == new if _output_counts(old) else same_end
 
 
 def _on_both(old: Runner, new: Runner, work: Callable[[Runner], Done]) -> tuple[Done, Done]:

@@ -35,7 +35,8 @@ def import_all(runner: Runner, files: Sequence[str], seconds: float) -> Imports:
             imports[file] = ()
         elif time.monotonic() < deadline:
             failures = runner.import_failures(file, seconds)
-            imports[file] = [one for one in failures if not one.get(PASSED_OVER)]
+            if not any(one.get("importing") for one in failures):  # Slow, and not broken.
+                imports[file] = [one for one in failures if not one.get(PASSED_OVER)]
     return imports
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import socket
 import sys
@@ -74,6 +75,7 @@ class Runner:
         self._settings = replace(settings, env={**self._dummies, **settings.env})
         self._probe = app.probe
         self._stopped_before = len(app.probe.stopped)
+        self._made: dict[str, set[str]] = {}
         self._spares = ExitStack()
         self._watch: _Watch | None = None
         self._cancelled = False
@@ -113,6 +115,12 @@ class Runner:
 
         return self._run(Run(command, True), start, self._settings.timeout * COMMAND_TIMEOUTS)
 
+    def remove_files_made_by(self, run: Run) -> None:
+        """A second run that found them might skip its work, or fail."""
+        for path in sorted(self._made.get(run.name, ()), reverse=True):
+            with suppress(OSError):
+                (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.remove)(path)
+
     def import_failures(self, file: str, seconds: float) -> list[Json]:
         try:
             request = {"type": "import_module", "file": file}
@@ -140,12 +148,14 @@ class Runner:
         actors = Actors(self._teams, self._settings)
         watch.input.write_text(actors.marked("the user's question") + "\n", "utf-8")
         watch.output.write_bytes(b"")
+        before = _paths_in(self.side.folder)
         try:
             with Listener(watch.socket, actors) as listener, _limited(watch, seconds):
                 status = start(watch)
         except (OSError, ProbeEnded) as error:
             return replace(run, failure=str(error))
         self.readers[run.name] = listener.readers
+        self._made[run.name] = _paths_in(self.side.folder) - before
         with watch.output.open("rb") as output:
             text = output.read(MAX_OUTPUT_BYTES).decode(errors="replace")
         folder = str(self.side.folder.resolve())
@@ -186,7 +196,7 @@ class Runner:
 
     def _command_environment(self) -> dict[str, str]:
         """Every Python and Node process loads the probe, and `python` is this side's."""
-        probe, python = self._probe, self.side.python.absolute()
+        probe, python = self._probe, Path(shutil.which(self.side.python) or "").absolute()
         own = probe.scratch / "command"
         if not own.exists():
             own.mkdir()
@@ -208,6 +218,11 @@ class Runner:
             **before("PYTHONPATH", own),
             **before("NODE_OPTIONS", f"--import={OWN_CODE}", separator=" "),
         }
+
+
+def _paths_in(folder: Path) -> set[str]:
+    walk = os.walk(folder)
+    return {os.path.join(parent, name) for parent, *kinds in walk for k in kinds for name in k}
 
 
 @contextmanager

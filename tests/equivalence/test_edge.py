@@ -47,12 +47,14 @@ while True:
 """,
     "count.py": """
 import os
+os.mkdir("reports")
 print("Request", os.urandom(8).hex(), "begins")
 print(len(app.invoke(ASK)["messages"]), "messages")
 """,
     "dump.py": "for message in app.invoke(ASK)['messages']:\n    message.pretty_print()",
     "gate.py": "raise SystemExit(3 if len(app.invoke(ASK)['messages']) > 6 else 0)",
     "index.py": "print(app.invoke(ASK)['messages'][8].type)",
+    "inspect_it.py": "if __name__ == '__main__':\n    print(app.nodes['orders'])",
     "nodes.py": "for update in app.stream(ASK, stream_mode='updates'):\n    print(*update)",
     "tokens.py": """
 import asyncio
@@ -82,6 +84,7 @@ DIFFERENCES = {
     "chat.py:output:appears": "chat.py now shows refunds's answer.",
     "gate.py:exit-status": "gate.py does not end as it did.",
     "index.py:exit-status": "index.py does not end as it did.",
+    "inspect_it.py:exit-status": "inspect_it.py does not end as it did.",
     "nodes.py:output:names": "nodes.py no longer names orders, refunds, supervisor.",
     "study.ipynb:output:gone": "study.ipynb no longer shows orders's answer.",
     "tokens.py:output:names": "tokens.py no longer names supervisor.",
