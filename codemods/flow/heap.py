@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from codemods.flow.cells import OUTSIDE, Cell, Const, Solver, const
+from codemods.flow.fields import read_field
 from codemods.flow.values import (
     Foreign,
     Function,
@@ -18,7 +19,7 @@ from codemods.flow.values import (
     Shifted,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Fact, Kind, Place, Use, Value, View
+from codemods.model.facts import Fact, Kind, Place, Use, Value
 from codemods.model.findings import Location
 
 ADDING = ("append", "appendleft", "push", "unshift", "add", "insert", "put", "put_nowait")
@@ -115,38 +116,14 @@ class Heap:
             )
 
     def _read_tracked(self, value: Value, key: Key | None, place: Place, out: Cell) -> None:
-        kind = value.kind
-        if kind is Kind.FIELD and isinstance(key, str) and shapes.names_a_notice(key):
-            out.add(value.to(Kind.NOTICE_TEST))
-        elif value.as_text or kind in shapes.PLAIN:
-            out.add(value)
-        elif kind in (Kind.GRAPH, Kind.BUILDER):
-            self._read_graph(value, key, place, out)
-        elif kind in shapes.ITEMS and key == "length":
+        if key == "length" and value.kind in shapes.ITEMS and not value.as_text:
             self.count(self.solver.cell(value), place, out)
-        elif kind is Kind.EVENT and key == "name" and shapes.rules_out_nodes(place.guard):
-            out.add(value.to(Kind.FIELD))
-        elif isinstance(key, int) and kind not in shapes.ITEMS:
-            pass  # Another shape of chunk, which the same variable may hold.
-        elif key is None and kind in shapes.FIELDS and kind is not Kind.STATE:
-            self.record(value, Use.ESCAPE, place, "takes all its fields")
-            out.add(OUTSIDE)
-        else:
-            self.record(value, Use.READ, place, key)
-            for part in _parts(value, key):
-                out.add(part)
-
-    def _read_graph(self, value: Value, key: Key | None, place: Place, out: Cell) -> None:
-        if key in shapes.GRAPH_INTERNALS and value.view is View.CALLER:
-            out.add(value.to(Kind.INTERNALS))
-        elif key == "name":
-            self.record(value, Use.READ, place, key)
-            out.add(OUTSIDE)
-        elif key is None or key == "checkpointer":
-            self.record(value, Use.ESCAPE, place, "looks into it")
-            out.add(OUTSIDE)
-        elif isinstance(key, str):
-            out.add(value if key == "graph" else Method(value, key))
+            return
+        reading = read_field(value, key, place)
+        if reading.use:
+            self.record(value, reading.use, place, reading.detail)
+        for result in reading.results:
+            out.add(result)
 
     def each_listed(self, lists: Cell, found: Callable[[Value], None]) -> None:
         """Call `found` for each history among `lists`, and for each list that was made from one."""
@@ -337,23 +314,3 @@ def _unwrap_type(argument: object, out: Cell) -> None:
         argument.contents.into(out)
     elif not isinstance(argument, Const):
         out.add(argument)
-
-
-def _parts(value: Value, key: Key | None) -> list[object]:
-    """What a read of this key gives."""
-    kind = value.kind
-    if kind is Kind.MESSAGE:
-        return [value.to(Kind.FIELD)]
-    if kind is Kind.UPDATE:
-        return [OUTSIDE] if str(key).startswith("__") else [value.to(Kind.STATE)]
-    if kind is Kind.MESSAGES and key == -1:
-        stream, view = value.stream, value.view
-        shows_steps = stream is not None and (view is View.CALLER or stream.is_deep)
-        is_running = shows_steps or view in (View.HOOK, View.MEMBER)
-        # The final answer is the same in every form, so nothing done with it matters.
-        return [value._replace(kind=Kind.MESSAGE, newest=True) if is_running else OUTSIDE]
-    if kind in shapes.ITEMS:
-        return [OUTSIDE] if isinstance(key, str) else [value.to(shapes.ITEMS[kind])]
-    if key is None:
-        return [OUTSIDE, value.to(Kind.MESSAGES)] if kind is Kind.STATE else [OUTSIDE]
-    return [value.to(part) for part in shapes.FIELDS.get(kind, {}).get(str(key), ())] or [OUTSIDE]
