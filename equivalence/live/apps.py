@@ -86,7 +86,8 @@ def load_pairs(
     stack: ExitStack,
 ) -> list[Pair]:
     """The supervisors with these labels. Their processes end with `stack`."""
-    pairs, causes = [], []
+    pairs: list[Pair] = []
+    causes: list[str] = []
     for language in languages():
         sites = sites_of(language, sides[0].folder, settings)
         if not sites:

@@ -23,7 +23,7 @@ UNCOUNTED = Usage(uncounted_calls=1)
 
 def ask(side: Contender, conversation: Conversation, settings: Settings, meter: Meter) -> Play:
     """Raises `Unfinished` if the meter halts, since the attempt then shows nothing."""
-    request = {
+    request: Json = {
         "type": "run",
         "live": True,
         "graph": side.graph,

@@ -55,7 +55,7 @@ def allow_real_models(stage: Stage) -> None:
     _base._generate_with_cache, _base._agenerate_with_cache = generate, agenerate
     _base._should_stream = should_stream
     platform.platform()  # Clients report it. Its first call starts a process, so make it now.
-    asyncio.BaseEventLoop.getaddrinfo = _look_up  # type: ignore[method-assign]
+    asyncio.BaseEventLoop.getaddrinfo = _look_up  # type: ignore[assignment,method-assign]
 
 
 async def _look_up(loop: Any, host: Any, port: Any, **options: Any) -> Any:
