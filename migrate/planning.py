@@ -1,9 +1,7 @@
 """From a project on disk to a plan that is safe to write."""
 
 import argparse
-import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from codemods.model.options import RULES, Options
@@ -12,7 +10,7 @@ from migrate.errors import UserError
 from migrate.files.findings import file_findings
 from migrate.files.skipped import unreadable_sources
 from migrate.files.tree import DiskTree
-from migrate.project import Project, find_project
+from migrate.project import Project
 from migrate.settings import unknown_name
 from migrate.writing.validation import validated
 
@@ -42,15 +40,6 @@ def make_plan(tree: DiskTree, options: Options) -> Plan:
         findings=sorted(findings, key=lambda finding: (finding.location, finding.code.id)),
         library_users=sorted({*plan.library_users, *unreadable}),
     )
-
-
-def plan_folder(folder: str | os.PathLike[str]) -> tuple[Plan, dict[str, bytes]]:
-    """What `migrate apply FOLDER` would do, and its new files by path relative to `folder`."""
-    project = find_project([folder])
-    plan = make_plan(DiskTree(project), chosen_options(project))
-    base = Path(folder).resolve()
-    files = {Path(project.root, change.path): change.after for change in plan.changes}
-    return plan, {p.relative_to(base).as_posix(): b for p, b in files.items() if base in p.parents}
 
 
 def other_users(plan: Plan) -> list[str]:

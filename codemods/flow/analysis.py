@@ -96,8 +96,10 @@ class Analysis:
             "output_mode",
             "parallel_tool_calls",
             "post_model_hook",
+            "pre_model_hook",
+            "response_format",
         )
-        back, handoffs, mode, parallel, hook = options = [given(name) for name in names]
+        back, handoffs, mode, parallel, hook, *inner = options = [given(name) for name in names]
         for call in calls:
             for spread in call.spread_fields:
                 if OUTSIDE in spread.values:
@@ -113,6 +115,7 @@ class Analysis:
                 is_usual
                 and all(len(c.values) < 2 and OUTSIDE not in c.values for c in (back, mode))
             ),
+            has_inner_steps=not all(cell.is_always(None) for cell in inner),
             nested=list(self._dispatch.members.nested[site]),
             is_run=site in graphs.run,
             graph_has_name=site in self._heap.named,

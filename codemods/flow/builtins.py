@@ -48,7 +48,10 @@ class Builtins:
 
     def _indexes(self, owners: Cell) -> Cell:
         indexes = self._solver.cell(OUTSIDE)
-        self._heap.each_listed(owners, lambda value: indexes.add(value.to(Kind.INDEX)))
+        self._heap.each_listed(
+            owners,
+            lambda value: indexes.add(value if value.kind is Kind.STEPS else value.to(Kind.INDEX)),
+        )
         return indexes
 
     def _each(self, owners: Cell, callbacks: list[Cell], call: Invocation) -> tuple[Cell, Cell]:

@@ -116,9 +116,13 @@ class Graphs:
             if method == "invoke":
                 call.result.add(graph.to(Kind.STATE))
             options = [
-                self._heap.option(call, name)
-                for name in ("stream_mode", "subgraphs", "version", "output_keys")
+                self._heap.option(call, name) for name in ("stream_mode", "subgraphs", "version")
             ]
+            options.append(
+                self._solver.union(
+                    *(self._heap.option(call, name) for name in ("output_keys", "encoding"))
+                )
+            )
             stream = partial(self._stream, graph, method, call, *options)
             # An option's absence shows only when nothing else is left to do.
             self._solver.when_idle(stream)

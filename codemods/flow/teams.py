@@ -26,7 +26,15 @@ _PACKAGING = (
     "Dockerfile",
 )
 _SETTINGS = (".json", ".yaml", ".yml", ".toml")
-_OF_THE_GRAPH = (Kind.BUILDER, Kind.NODE, Kind.INTERNALS, Kind.UPDATE, Kind.STEPS, Kind.NEXT)
+_OF_THE_GRAPH = (
+    Kind.BUILDER,
+    Kind.NODE,
+    Kind.INTERNALS,
+    Kind.UPDATE,
+    Kind.STEPS,
+    Kind.NEXT,
+    Kind.METADATA,
+)
 
 
 def find_teams(program: ir.Program, tree: SourceTree) -> dict[Location, Team]:
@@ -151,7 +159,8 @@ def _sees_inner(fact: Fact, outer: Team) -> bool:
         Use.OPTION,
         Use.CALL,
     )
-    return outer.full_history and is_on_messages and not fact.value.newest
+    shows_steps = outer.full_history or (stream is not None and stream.mode == "messages")
+    return shows_steps and is_on_messages and not fact.value.newest
 
 
 def _inherit(team: Team, facts: Iterable[Fact]) -> None:
@@ -159,7 +168,9 @@ def _inherit(team: Team, facts: Iterable[Fact]) -> None:
     sorts = {_sort(fact) for fact in team.facts}
     for fact in list(facts):
         if stream := fact.value.stream:
-            fact = fact._replace(value=fact.value._replace(stream=stream._replace(graph=None)))
+            # No wrap reaches into a nested team, and a plain stream shows none of its steps.
+            inside = stream._replace(graph=None) if stream.is_deep else None
+            fact = fact._replace(value=fact.value._replace(stream=inside))
         if _sort(fact) not in sorts:
             sorts.add(_sort(fact))
             team.facts.append(fact)

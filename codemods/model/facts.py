@@ -23,7 +23,7 @@ class Kind(Enum):
     COUNT = auto()  # of messages
     INDEX = auto()  # of a message, in a loop over them
     NOTICE_TEST = auto()  # true for a handoff notice, or false if `Value.negated`
-    STEPS = auto()  # a list of the chunks of a stream, or of checkpoints
+    STEPS = auto()  # a list of a stream's chunks or of checkpoints, or a number of them
     UPDATE = auto()  # a chunk of a stream of updates: states by node
     NODE = auto()  # a node's name, or a namespace
     METADATA = auto()
@@ -146,6 +146,8 @@ class Team:
     full_history: bool = True
     # Its steps may not be one call and one worker in turn, or its options are not known.
     unusual_handoffs: bool = True
+    # A hook or a structured response adds steps inside the supervisor.
+    has_inner_steps: bool = True
     # The supervisors among its workers.
     nested: list[Location] = field(default_factory=list)
     # Those of the supervisor and its workers, and whether these are all.

@@ -12,7 +12,15 @@ CODE = Code(
     "message in it.",
     "If a program reads this output, use `--keep on` or `--target graph`.",
 )
-_WHOLES = (Kind.STATE, Kind.MESSAGES, Kind.UPDATE, Kind.SNAPSHOT, Kind.EVENT, Kind.METADATA)
+_WHOLES = (
+    Kind.STEPS,
+    Kind.STATE,
+    Kind.MESSAGES,
+    Kind.UPDATE,
+    Kind.SNAPSHOT,
+    Kind.EVENT,
+    Kind.METADATA,
+)
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:

@@ -1,7 +1,7 @@
 """Readers of a stream's node names and steps. `by_agent` keeps both, where it can wrap the call."""
 
 from codemods.knowledge import shapes
-from codemods.model.facts import Fact, Kind, Team, Use
+from codemods.model.facts import Fact, Kind, Team, Use, View
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -41,6 +41,10 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
         return Verdict(
             Need.NAMES if _can_wrap(fact, team) else Need.GRAPH, "reads a stream by node"
         )
+    if stream.mode == "messages" and not stream.is_deep and value.view is View.CALLER:
+        # As tools, the supervisor's own tokens and tool results would arrive, and no worker's.
+        need = Need.NAMES if _can_wrap(fact, team) else Need.GRAPH
+        return Verdict(need, "reads the messages that nodes give out")
     if fact.is_about(Kind.METADATA) and _can_wrap(fact, team):
         return Verdict(Need.NAMES, "hands on the names of nodes")
     return None
@@ -49,7 +53,11 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
 def _can_wrap(fact: Fact, team: Team) -> bool:
     stream = fact.value.stream
     assert stream
-    return bool(stream.graph) and not team.unusual_handoffs and not (stream.is_deep and team.nested)
+    return (
+        bool(stream.graph)
+        and not team.unusual_handoffs
+        and not (stream.is_deep and (team.nested or team.has_inner_steps))
+    )
 
 
 def _of_an_event(fact: Fact, team: Team) -> Verdict:

@@ -26,6 +26,8 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
     if stream is None or stream.mode == "checkpoints":
         if fact.is_about(Kind.NODE, Kind.NEXT):
             return Verdict(Need.GRAPH, "uses the name of the node that the graph waits for")
+        if fact.value.newest and stream:
+            return Verdict(Need.GRAPH, "reads the last message of each checkpoint")
         if fact.is_about(Kind.STEPS) and fact.detail not in (0, -1):
             return Verdict(Need.GRAPH, "finds a checkpoint by counting")
     return None

@@ -51,11 +51,12 @@ RULE = Rule(
         Example(
             "keep",
             """
-            for token, _ in app.stream(ask, stream_mode="messages"):
+            for _, (token, _) in app.stream(ask, stream_mode="messages", subgraphs=True):
                 print(token.text)
             """,
             """
-            for await (const [token] of await app.stream(ask, { streamMode: "messages" }))
+            const options = { streamMode: "messages", subgraphs: true };
+            for await (const [, [token]] of await app.stream(ask, options))
               console.log(token.text);
             """,
         ),

@@ -65,7 +65,7 @@ for m in app.invoke(q)["messages"]:
     elif isinstance(m, AIMessage):
         with st.chat_message("assistant"):
             st.markdown(m.content)
-# tokens written as they come: keep
+# tokens written as they come: by_agent
 import streamlit as st
 def tokens():
     for m, meta in app.stream(q, stream_mode="messages"):
