@@ -78,7 +78,8 @@ class App:
                 self._lenient = self._is_built(site, count)
                 tried = again if self._lenient else tried
             built = self._is_built(site, count)
-            if (first := self._first_failure(tried, built)) or (site.certain and not built):
+            first = self._first_failure(tried, built=built, certain=site.certain)
+            if first or (site.certain and not built):
                 failed.append((replace(site, attempts=tuple(tried)), first))
             elif built:
                 working += [str(entry) for entry in tried if entry in self.failures][-1:]
@@ -178,9 +179,16 @@ class App:
         found = here or ([] if site.lines else teams[count_before:])
         return any(graph["compiled"] or not compiled for graph in found)
 
-    def _first_failure(self, entries: Iterable[Entry], built: bool) -> tuple[Entry, Json] | None:
-        for entry in entries:
-            for failure in self.failures.get(entry, ()):
+    def _first_failure(
+        self, entries: Iterable[Entry], *, built: bool, certain: bool
+    ) -> tuple[Entry, Json] | None:
+        """A try in which all that failed was passed over explains least."""
+
+        def went_on(entry: Entry) -> bool:
+            return all(failure.get("passed_over") for failure in self.failures.get(entry, ()))
+
+        for entry in sorted(entries, key=went_on):
+            for failure in self.failures.get(entry, ()) if certain or not went_on(entry) else ():
                 if not built or failure.get("fatal"):
                     return entry, {**failure, "made_up": self._made_up[entry]}
         return None

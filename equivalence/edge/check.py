@@ -88,7 +88,7 @@ class _Edge:
             one if _alike(one, other) else self._steadied(old, one)
             for one, other in zip(before, after, strict=True)
         ]
-        imports, new_imports = _on_both(old, new, lambda side: self._import_all(side, files))
+        imports, new_imports = _on_both(old, new, lambda side: self._import_all(side, files, runs))
         record = self._record(old, project, runs, files, imports)
         return self._judged(record, after, new_imports)
 
@@ -96,7 +96,7 @@ class _Edge:
         project = old.language.project(old.side.folder)
         runs = [self._steadied(old, run) for run in self._run_all(old, self._tasks(project))]
         files = modules_to_import(project, None, same_packages=False)
-        record = self._record(old, project, runs, files, self._import_all(old, files))
+        record = self._record(old, project, runs, files, self._import_all(old, files, runs))
         return record, self._judged(record, record.runs, dict.fromkeys(record.imported, ()))
 
     def compare_with_record(self, record: EdgeRecord | None, new: Runner) -> CheckResult:
@@ -109,7 +109,7 @@ class _Edge:
         runs += [Run(c, True, failure="not in the baseline") for c in commands if c not in recorded]
         runs = runs if self._new_side_loads else []
         after = self._run_all(new, [run for run in runs if not why_unchecked(run)])
-        imports = self._import_all(new, record.imported)
+        imports = self._import_all(new, record.imported, runs)
         return self._judged(replace(record, runs=tuple(runs)), after, imports)
 
     @property
@@ -137,7 +137,8 @@ class _Edge:
         old.remove_files_made_by(first)
         return without_noise(first, *self._run_all(old, [first]))
 
-    def _import_all(self, side: Runner, files: Sequence[str]) -> Imports:
+    def _import_all(self, side: Runner, files: Sequence[str], after: Sequence[Run]) -> Imports:
+        side.remove_files_made_by(*after)
         self.job.report("importing the other modules")
         return import_all(side, files, self.job.settings.timeout)
 

@@ -115,9 +115,9 @@ class Runner:
 
         return self._run(Run(command, True), start, self._settings.timeout * COMMAND_TIMEOUTS)
 
-    def remove_files_made_by(self, run: Run) -> None:
-        """A second run that found them might skip its work, or fail."""
-        for path in sorted(self._made.get(run.name, ()), reverse=True):
+    def remove_files_made_by(self, *runs: Run) -> None:
+        """A second run or an import that found them might skip its work, or fail."""
+        for path in sorted((p for run in runs for p in self._made.pop(run.name, ())), reverse=True):
             with suppress(OSError):
                 (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.remove)(path)
 

@@ -169,12 +169,12 @@ def test_a_baseline_holds_the_output_and_the_imports_but_runs_no_command_by_itse
     files = {name: FILES[name] for name in ("team.py", "bubbles.py", "count.py", "legacy.py")}
     old = write(tmp_path / "old", {**files, "graph.py": OLD_GRAPH}).folder
     new = write(tmp_path / "new", {**files, "graph.py": NEW_GRAPH})
-    everything = Settings(accept=("graph.py:*",), run=("touch ran",))
+    noting = Settings(run=("echo '# ran' >> team.py",))
     with only("direct answer"):
-        text, _ = record(Side(old), everything)
+        text, _ = record(Side(old), noting)
         result = compare_with_baseline(text, new, Settings(run=("true",)))
     assert [one.id for one in result.differences] == ["bubbles.py:output:gone"]
     assert [one.diff for one in result.expected_changes] == ["-12 messages\n+6 messages"]
     assert [one.where for one in result.failures] == ["legacy.py:1"]
     assert not_checked(result, "scripts") == ["true (not in the baseline)"]
-    assert (old / "ran").exists() and not (new.folder / "ran").exists()
+    assert ["# ran" in (one / "team.py").read_text() for one in (old, new.folder)] == [True, False]

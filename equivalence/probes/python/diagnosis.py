@@ -24,6 +24,7 @@ def diagnose(error: BaseException, app: AppFolder, unset: set[str]) -> Json:
     text = " ".join(str(error).replace(app.path, ".").split())
     failure = {"where": app.origin_of(error), "why": f"{type(error).__name__}: {text[:400]}"}
     if module := _missing_module(error):
+        failure["why"] += "" if "No module named" in text else f" (No module named {module!r})"
         package = vars(sys.modules.get(module.partition(".")[0], sys))
         return {
             **failure,
@@ -63,12 +64,10 @@ def is_missing(module: str) -> bool:
 
 
 def _missing_module(error: BaseException) -> str | None:
-    cause: BaseException | None = error
-    if isinstance(error, ImportError) and not isinstance(error, ModuleNotFoundError):
-        cause = error.__cause__ or error.__context__
-    if not isinstance(cause, ModuleNotFoundError):
-        return None
-    return cause.name
+    """Packages catch the error, and raise one with their own advice."""
+    cause = error if getattr(error, "name", None) else error.__cause__ or error.__context__
+    is_one = isinstance(error, ImportError) and isinstance(cause, ModuleNotFoundError)
+    return getattr(cause, "name", None) if is_one else None
 
 
 def _value_wanted(variable: str, frames: Collection[FrameType], app: AppFolder) -> str | None:
