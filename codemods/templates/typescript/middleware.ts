@@ -28,8 +28,8 @@ export const workerMiddleware = () => createMiddleware({ name: "Worker", wrapMod
 
 export function supervisorMiddleware() {
   const inTurn: WrapModelCallHook = (request, handler) => {
-    const isOpenAI = request.tools.length > 0 && "bindTools" in request.model && request.model.getName() === "ChatOpenAI";
-    const modelSettings = { ...request.modelSettings, ...(isOpenAI && { parallel_tool_calls: false }) };
+    const openAI = request.tools.length > 0 && "bindTools" in request.model && request.model.getName() === "ChatOpenAI";
+    const modelSettings = { ...request.modelSettings, ...(openAI && { parallel_tool_calls: false }) };
     return wrapModelCall({ ...request, modelSettings, messages: paired(request.messages) }, handler);
   };
   return createMiddleware({ name: "Supervisor", wrapModelCall: inTurn, wrapToolCall });
