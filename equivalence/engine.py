@@ -36,7 +36,7 @@ def compare_folders(
 ) -> CheckResult:
     """Run both versions of an app on the old one's scenarios, and compare them."""
     job = Job(settings, options)
-    parts = [_compare(old, new, language, sites, job) for language, sites in _sites(old, job)]
+    parts = [_compare(old, new, language, sites, job) for language, sites in wanted_sites(old, job)]
     return _combine(parts, job)
 
 
@@ -45,7 +45,7 @@ def record(
 ) -> tuple[str | None, CheckResult]:
     """The text of a baseline, or None if the result shows that not everything could be run."""
     job = Job(settings, replace(options, growth=True, shard=(1, 1)))
-    parts = [_record(side, language, sites, job) for language, sites in _sites(side, job)]
+    parts = [_record(side, language, sites, job) for language, sites in wanted_sites(side, job)]
     result = _combine(parts, job)
     if result.verdict is not Verdict.EQUIVALENT:
         return None, result
@@ -74,7 +74,8 @@ def compare_with_baseline(
     return _combine(parts, job)
 
 
-def _sites(side: Side, job: Job) -> Iterator[tuple[Language, list[Site]]]:
+def wanted_sites(side: Side, job: Job) -> Iterator[tuple[Language, list[Site]]]:
+    """For each language, the places where the supervisors to check are made."""
     for language in languages():
         sites = sites_of(language, side.folder, job.settings)
         wanted = sites if job.settings.entry else [site for site in sites if job.wants(site.file)]
@@ -96,7 +97,7 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
         stack.callback(after.probe.kill)  # After an error here, the thread must not play on.
         loading = thread.submit(follow, after, iter(entries.get, None))
         try:
-            failures, found = _load_old(before, sites, job)
+            failures, found = load_old(before, sites, job)
         finally:
             entries.put(None)
         subjects = tuple(subject for subject, _ in found)
@@ -111,15 +112,16 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
 def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part:
     with Probe("old", side, language, job.settings) as probe:
         app = App(probe, lambda entry: job.report(f"loading {entry}"))
-        failures, found = _load_old(app, sites, job)
+        failures, found = load_old(app, sites, job)
         job.expect((subject for subject, _ in found), sides=1)
         recording = _play_old(app, found, job)
         return record_edge(recording, app, job, _judge(recording, job, failures, [app], None))
 
 
-def _load_old(
+def load_old(
     app: App, sites: list[Site], job: Job
 ) -> tuple[list[LoadFailure], list[tuple[Subject, GraphInfo]]]:
+    """What did not load, and each top-level supervisor with its graph."""
     app.probe.start()
     failures = app.build(sites)
     guessed = {site.file for site in sites if not site.certain}
