@@ -88,6 +88,10 @@ class PythonLanguage:
                 written = self._attempt(frozen)
                 break
             except CannotEdit as error:
+                if error.path in frozen:  # Even what follows from other files' sites fails.
+                    for supervisor in self._supervisors:
+                        self._leave(supervisor)
+                    return
                 self._freeze(error, frozen)
         if written or "supervisor" not in self._options.rules:
             self._upgrade.edit_manifests([path for path in written if path in self._uses.paths])
@@ -100,8 +104,12 @@ class PythonLanguage:
         message = f"This file stays as it is, since it cannot be rewritten safely: {error}."
         self._workspace.report(codes.REWRITE_FAILED.at(Location(error.path), message))
         for supervisor in self._supervisors:
-            if supervisor.changes and error.path in supervisor.paths:
-                supervisor.site.target, supervisor.site.reason = None, codes.REWRITE_FAILED.summary
+            if error.path in supervisor.paths:
+                self._leave(supervisor)
+
+    def _leave(self, supervisor: Supervisor) -> None:
+        if supervisor.changes:
+            supervisor.site.target, supervisor.site.reason = None, codes.REWRITE_FAILED.summary
 
     @cached_property
     def _upgrade(self) -> Upgrade:

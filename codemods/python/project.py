@@ -67,6 +67,11 @@ class Project:
         """Those that some search has reached so far."""
         return [module for module in self._modules.values() if module]
 
+    def app_paths(self) -> list[str]:
+        """The files that name LangChain or LangGraph, and those that a search has reached."""
+        named = self.tree.containing([b"langgraph", b"langchain"], PYTHON_ENDINGS)
+        return sorted({*named, *(module.path for module in self.parsed_modules())})
+
     def modules_containing(self, *needles: str) -> list[Module]:
         paths = self.tree.containing([needle.encode() for needle in needles], PYTHON_ENDINGS)
         return [module for path in paths if (module := self.module(path))]

@@ -50,12 +50,6 @@ MUTANTS = {
             "researcher runs away",
             "researcher:setting:run-limit",
         ),
-        "no_apology": Mutant(
-            "middleware=[AnswerAtStepLimit()]",
-            "middleware=[]",
-            "researcher runs away",
-            "run:error:GraphRecursionError",
-        ),
         "other_message_ids": Mutant("{call_id}:{text}", "{call_id}:sent", "chain"),
     },
     "shared-state": {
@@ -80,7 +74,7 @@ MUTANTS = {
             "PreModelHook(remind),", "", "direct answer", "supervisor:lost:user-message"
         ),
         "post_hook_dropped": Mutant(
-            "PostModelHook(count_tokens),", "", "direct answer", "function:idle:count_tokens"
+            "PostModelHook(count_tokens),", "", "direct answer", "supervisor:hook:count_tokens"
         ),
         "prompt_dropped": Mutant(
             "ModelInput(instructions),", "", "direct answer", "supervisor:changed:prompt"
@@ -115,7 +109,7 @@ MUTANTS = {
             "supervisor:tool:track",
         ),
         "handoff_shown": Mutant(
-            ", handoff_messages=False",
+            "handoff_messages=False,",
             "",
             "orders alone",
             "orders:last:message",

@@ -33,6 +33,7 @@ def implied(names: Collection[str], features: Features) -> Features:
     return features
 
 
+@cache
 def with_features(template: str, features: Features) -> str:
     """The template without its marks, and without the lines of other features."""
     lines, dropped = template.split("\n"), set()
@@ -71,11 +72,11 @@ def _marks(template: str) -> list[tuple[int, list[str], _Marked]]:
 
 
 def _find_marks(template: str) -> Iterator[tuple[int, list[str], _Marked]]:
-    nodes = [node for node in ast.walk(_tree(template)) if isinstance(node, _Marked)]
+    marked = (node for node in ast.walk(_tree(template)) if isinstance(node, _Marked))
+    nodes = sorted(marked, key=lambda node: (node.lineno, node.col_offset))
     for index, line in enumerate(template.split("\n")):
         if mark := _MARK.fullmatch(line):
-            below = (node for node in nodes if node.lineno > index)
-            yield index, mark[1].split(" | "), min(below, key=lambda n: (n.lineno, n.col_offset))
+            yield index, mark[1].split(" | "), next(n for n in nodes if n.lineno > index)
 
 
 def _first_line(node: ast.AST) -> str:

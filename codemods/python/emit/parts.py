@@ -61,7 +61,7 @@ def closure(names: Collection[str], features: Features = frozenset()) -> list[Pa
 
 
 def part_named(name: str, features: Features) -> Part:
-    return _parts_of(with_features(template_of(name), features))[name]
+    return _part(with_features(template_of(name), features), name)
 
 
 def template_of(name: str) -> str:
@@ -113,18 +113,20 @@ def _globals_in(module: Module, statement: ast.stmt) -> list[ast.Name]:
 
 
 @cache
-def _parts_of(template: str) -> dict[str, Part]:
+def _parsed(template: str) -> tuple[Module, dict[str, Import]]:
     module = Module("template.py", template.encode())
-    imports = {
+    return module, {
         entry.local: entry
         for statement in module.tree.body
         if isinstance(statement, ImportStatement) and not getattr(statement, "level", 0)
         for entry in (import_of(statement, alias) for alias in statement.names)
     }
-    return {name: _part(module, name, node, imports) for name, node in definitions(module).items()}
 
 
-def _part(module: Module, name: str, statement: ast.stmt, imports: dict[str, Import]) -> Part:
+@cache
+def _part(template: str, name: str) -> Part:
+    module, imports = _parsed(template)
+    statement = definitions(module)[name]
     lines = module.text.split("\n")
     first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])]) - 1
     while lines[first - 1].startswith("#"):

@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.tree import UnreadableFile, folders_above
 from codemods.python.editing.imports import ImportStatement
 from codemods.python.emit.parts import HEADER
@@ -26,7 +27,8 @@ _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile")
 _PACKAGING_FILES = ("Dockerfile", "Containerfile", "pyproject.toml", "setup.py", "setup.cfg")
 # A hosted notebook is uploaded without its folder; others leave theirs.
 _NOTEBOOK_ELSEWHERE = re.compile(rb"(?i)colab|kaggle|chdir|%cd |%%writefile")
-_MAY_NAME_MODULES = (".py", ".md", ".toml", ".cfg", ".json", ".yml", ".yaml", ".sh", "file")
+_MAY_NAME_MODULES = (".md", ".toml", ".cfg", ".json", ".yml", ".yaml", ".sh", "file")
+_SERVER_CONFIG = re.compile(r"(langgraph|aegra)[^/]*\.json$")
 _LOADERS = (b"spec_from_file_location", b"run_path", b"SourceFileLoader", b"exec(", b"%run")
 
 
@@ -151,7 +153,8 @@ class HelperPlacement:
         """Not in a package, nor run as `python -m folder.name` or served as `folder.name:app`."""
         dotted = ".".join(module_stem(module.path).split("/")[-2:]).encode()
         in_package = self._project.import_paths.is_package(posixpath.dirname(module.path))
-        return not in_package and not self._project.tree.containing([dotted], _MAY_NAME_MODULES)
+        kinds = (PYTHON_ENDINGS, _MAY_NAME_MODULES)
+        return not (in_package or any(self._project.tree.containing([dotted], k) for k in kinds))
 
     def _proven_route(self, module: Module) -> _Route | None:
         folder = posixpath.dirname(module.path)
@@ -238,16 +241,17 @@ class HelperPlacement:
         return marked and not tree.exists(posixpath.join(folder, "__init__.py"))
 
     def _is_loaded_by_path(self, module: Module) -> bool:
-        name = posixpath.basename(module.path).encode()
-        return any(name in data for path, data in self._path_loaders if path != module.path)
+        tree, name = self._project.tree, posixpath.basename(module.path).encode()
+        configs = (path for path, data in self._server_configs if name in data)
+        self._project.importers(module.path)  # Its search narrows the next one.
+        naming = self._read(tree.containing([name], PYTHON_ENDINGS))
+        loaders = (path for path, data in naming if any(word in data for word in _LOADERS))
+        return any(path != module.path for path in (*configs, *loaders))
 
     @cached_property
-    def _path_loaders(self) -> list[tuple[str, bytes]]:
-        tree = self._project.tree
-        configs = [
-            path for path in tree.paths() if re.search(r"(langgraph|aegra)[^/]*\.json$", path)
-        ]
-        return self._read([*configs, *tree.containing(_LOADERS, (".py", ".ipynb"))])
+    def _server_configs(self) -> list[tuple[str, bytes]]:
+        paths = (path for path in self._project.tree.paths() if path.endswith(".json"))
+        return self._read(list(filter(_SERVER_CONFIG.search, paths)))
 
     def _is_shipped_alone(self, module: Module) -> bool:
         """A Dockerfile or a package that lists its files one by one would leave a new one out."""
@@ -311,7 +315,7 @@ class HelperPlacement:
     @cached_property
     def _imported_names(self) -> set[str]:
         """Top-level modules with names like ours that some file imports."""
-        sources = self._read(self._project.tree.containing([b"subagent"], (".py", ".ipynb")))
+        sources = self._read(self._project.tree.containing([b"subagent"], PYTHON_ENDINGS))
         statement = re.compile(rb"(?:from|(?<![\w,] )import) (subagent\w*)")
         return {name.decode() for _, data in sources for name in statement.findall(data)}
 

@@ -53,6 +53,13 @@ def chained_compile(module: Module, builder: ast.AST) -> ast.Call | None:
     return None
 
 
+def has_own_limit(module: Module, compiled: ast.Call) -> bool:
+    """Whether `.with_config(recursion_limit=...)` follows."""
+    method = module.parents[compiled]
+    call = module.parents[method] if getattr(method, "attr", "") == "with_config" else None
+    return isinstance(call, ast.Call) and keyword(call, "recursion_limit") is not None
+
+
 def absorbable_compile(project: Project, supervisor: SupervisorCall) -> Compile | None:
     module = supervisor.module
     if call := chained_compile(module, supervisor.node):

@@ -17,10 +17,10 @@ from codemods.python.supervisor.library import OPTIONS
 from codemods.python.values import constant, keyword, possible_values
 
 _PERSISTENT_SAVERS = (
-    b"checkpoint.sqlite",
-    b"checkpoint.postgres",
-    b"checkpoint.redis",
-    b"checkpoint.mongodb",
+    b"langgraph.checkpoint.sqlite",
+    b"langgraph.checkpoint.postgres",
+    b"langgraph.checkpoint.redis",
+    b"langgraph.checkpoint.mongodb",
 )
 
 

@@ -15,7 +15,7 @@ from codemods.python.editor import Editors, ModuleEditor
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.supervisor import by_name, other_names
-from codemods.python.supervisor.compiling import absorbable_compile
+from codemods.python.supervisor.compiling import absorbable_compile, has_own_limit
 from codemods.python.supervisor.dead_names import remove_dead_names
 from codemods.python.supervisor.old_python import async_on_old_python
 from codemods.python.supervisor.on_graph import nearest_import, own_nodes
@@ -189,7 +189,9 @@ class SupervisorMigration:
         for compiled, limit in limits.items():
             assert isinstance(compiled.node, ast.Call)
             end = compiled.module.end(compiled.node)
-            if compiled.module.path not in self.frozen:
+            if not (
+                compiled.module.path in self.frozen or has_own_limit(compiled.module, compiled.node)
+            ):
                 editors.of(compiled.module).replace(end, end, with_limit(limit))
 
     def _finish_guards_and_tests(self, editors: Editors) -> None:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from codemods.model.files import PYTHON_ENDINGS
 from codemods.python.calls import SupervisorCall, describe_call, describe_options
 from codemods.python.editing import statements
 from codemods.python.editing.layout import Group, Item
@@ -14,6 +15,7 @@ from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.supervisor.arguments import Argument
 from codemods.python.supervisor.library import OPTIONS
+from codemods.python.upgrade.app_files import contents
 
 _MAKERS = ("AgentNode", "supervisor_graph", "supervisor_graph_from")
 # Every set of helpers that builds a graph has this.
@@ -37,7 +39,10 @@ class _Changed(Exception):
 
 def find_graphs(project: Project) -> list[SupervisorCall]:
     found: dict[ast.AST, SupervisorCall] = {}
-    for module in project.modules_containing("AgentNode(", "supervisor_graph"):
+    paths = project.tree.containing([b"langgraph"], PYTHON_ENDINGS)
+    homes = [path for path in paths if _SIGN.encode() in contents(project, path)]
+    users = [user for path in homes for user in (project.module(path), *project.importers(path))]
+    for module in filter(None, dict.fromkeys(users)):
         for call in module.nodes(ast.Call):
             maker = _helper_called(project, module, call) if _is_named(call.func) else ""
             if maker not in _MAKERS or _is_inside_helper(module, call):

@@ -14,7 +14,7 @@ from codemods.python.editor import ModuleEditor
 from codemods.python.project import Project
 from codemods.python.source import CannotEdit
 from codemods.python.supervisor.arguments import Argument, Arguments, read_arguments
-from codemods.python.supervisor.compiling import Compile
+from codemods.python.supervisor.compiling import Compile, has_own_limit
 from codemods.python.supervisor.evaluation import can_hoist_from
 from codemods.python.supervisor.graph_form import Line, graph_expression, graph_statements
 from codemods.python.supervisor.hoisting import hoist, to_hoist
@@ -111,6 +111,7 @@ class CallRewriter:
         if self.compile:  # This also takes the place of a limit that was bound to that call.
             self._absorb(self.compile.call, group)
             is_needed = not tasks or self.traits.step_limit or self.traits.limit_from_environment
+            is_needed = is_needed and not has_own_limit(self.editor.module, self.compile.call)
             self._replace([group, self._limit() if is_needed else ""], self.compile)
         else:
             new.features.add("builder")
@@ -136,7 +137,7 @@ class CallRewriter:
         ):
             return None
         start = str(prefix.literal.value) if prefix and prefix.literal else "transfer_to_"
-        return TaskFunctions(self.editor, self.call, self.near, start, bool(mode), traits.runs)
+        return TaskFunctions(self.editor, self.call, self.near, start, bool(mode), traits.runs())
 
     def _define_above(self, definitions: list[str]) -> None:
         editor, module = self.editor, self.editor.module

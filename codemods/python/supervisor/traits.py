@@ -1,8 +1,9 @@
 """What a supervisor's options may be at run time, which decides the helpers that it needs."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 from codemods.model.files import PYTHON_ENDINGS
@@ -26,7 +27,7 @@ class Traits:
     prompt_is_text: bool
     # What the helpers must be able to do in this project, whatever the options.
     features: frozenset[str]
-    runs: Literal["sync", "async", "both"]
+    runs: Callable[[], Literal["sync", "async", "both"]]
     # A worker may rewrite earlier messages.
     may_edit: bool
     held_below_v1: bool
@@ -44,7 +45,7 @@ class Traits:
 class TraitReader:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._mentions = cache(self._search)
+        self._mentions, self._runs = cache(self._search), cache(self._find_how_it_runs)
 
     def read(self, call: SupervisorCall, held_below_v1: bool, step_limit: int | None) -> Traits:
         project = self._project
@@ -53,12 +54,12 @@ class TraitReader:
         traits = Traits(
             prompt_is_text=prompt is None or is_text(project, prompt.module, prompt.node),
             features=features,
-            runs=self._runs(),
+            runs=self._runs,
             may_edit=not _are_in_sight(call) or self._mentions(*_WAYS_TO_EDIT),
             held_below_v1=held_below_v1,
             step_limit=step_limit,
             may_reach_limit="limits" in features
-            or self._mentions(b"graphs", endings=_SERVER_FILES),
+            or bool(project.tree.containing([b"graphs"], _SERVER_FILES)),
             limit_from_environment=self._sets_default_limit(),
         )
         if tools is None or _is_written_empty(call, tools):
@@ -127,22 +128,31 @@ class TraitReader:
         names = self._project.qualified_names(value.module, function) if function else ()
         return any(name.startswith("langchain") for name in names)
 
-    def _runs(self) -> Literal["sync", "async", "both"]:
+    def _find_how_it_runs(self) -> Literal["sync", "async", "both"]:
         """A worker can be async-only only where the project has async code, or MCP tools."""
-        if not self._mentions(b"async def", b"await ", b"asyncio", b"mcp", b"coroutine"):
+        tree = self._project.tree
+        in_app = self._mentions(b"await ", b"asyncio", b"mcp", b"coroutine")
+        if not (in_app or tree.containing([b"async def"], PYTHON_ENDINGS)):
             return "sync"
-        return "both" if self._mentions(b".invoke(", b".stream(", b".batch(") else "async"
+        return (
+            "both"
+            if tree.containing([b".invoke(", b".stream(", b".batch("], PYTHON_ENDINGS)
+            else "async"
+        )
 
     def _sets_default_limit(self) -> bool:
-        return self._mentions(_LIMIT_VARIABLE, endings=(*PYTHON_ENDINGS, *_SETTINGS_FILES))
+        in_settings = self._project.tree.containing([_LIMIT_VARIABLE], _SETTINGS_FILES)
+        return bool(in_settings) or self._mentions(_LIMIT_VARIABLE)
 
-    def _search(self, *words: bytes, endings: tuple[str, ...] = PYTHON_ENDINGS) -> bool:
-        """In the owner's code: what an earlier run wrote says nothing about the app."""
-        for path in self._project.tree.containing(words, endings):
-            text = WRITTEN_EARLIER.sub("", contents(self._project, path).decode("latin-1"))
-            if any(word.decode() in text.replace(_OUR_LIMIT, "") for word in words):
-                return True
-        return False
+    def _search(self, *words: bytes) -> bool:
+        return any(word.decode() in text for text in self._app_texts for word in words)
+
+    @cached_property
+    def _app_texts(self) -> list[str]:
+        """The owner's code: what an earlier run wrote says nothing about the app."""
+        files = (contents(self._project, path) for path in self._project.app_paths())
+        texts = (WRITTEN_EARLIER.sub("", data.decode("latin-1")) for data in files)
+        return [text.replace(_OUR_LIMIT, "") for text in texts]
 
 
 def _are_in_sight(call: SupervisorCall) -> bool:
