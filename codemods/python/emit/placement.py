@@ -152,9 +152,12 @@ class HelperPlacement:
     def _is_only_a_script(self, module: Module) -> bool:
         """Not in a package, nor run as `python -m folder.name` or served as `folder.name:app`."""
         dotted = ".".join(module_stem(module.path).split("/")[-2:]).encode()
-        in_package = self._project.import_paths.is_package(posixpath.dirname(module.path))
-        kinds = (PYTHON_ENDINGS, _MAY_NAME_MODULES)
-        return not (in_package or any(self._project.tree.containing([dotted], k) for k in kinds))
+        if self._project.import_paths.is_package(posixpath.dirname(module.path)):
+            return False
+        tree, last = self._project.tree, b"." + dotted.rpartition(b".")[2]
+        # Scripts of one name share this search.
+        naming = self._read(tree.containing([last], (*PYTHON_ENDINGS, *_MAY_NAME_MODULES)))
+        return not any(dotted in data for _, data in naming)
 
     def _proven_route(self, module: Module) -> _Route | None:
         folder = posixpath.dirname(module.path)
