@@ -66,7 +66,7 @@ def test_the_task_form_is_plain_functions_that_work(agents, style):
     async def fetch():
         return "#fetched"
 
-    signs = {"sync": "", "async": "await x", "both": "await x; y.invoke(z)"}
+    signs = {"sync": "", "async": "async def", "both": "async def, y.invoke(z)"}
     sources = {"app.py": APP.replace("[math]", agents), "other.py": f"# {signs[style]}\n"}
     _, files = migrated(sources, context="task", target="tools", keep="off")
     assert files.keys() == sources.keys()

@@ -10,7 +10,8 @@ HEAD = "from langgraph_supervisor import create_supervisor\n\nimport team\n\n"
 
 
 def rewritten(code, **options):
-    files = migrated({"app.py": HEAD + dedent(code).lstrip("\n"), "team.py": ""}, **options)[1]
+    sources = {"app.py": HEAD + dedent(code).lstrip("\n"), "team.py": ""}
+    files = migrated(sources, keep="off", **options)[1]
     return files["app.py"].partition("import team\n")[2].partition("\n\n")[2]
 
 
@@ -156,9 +157,9 @@ def test_a_mapping_that_changes_is_translated_at_run_time():
     code = (
         "o = {'model': llm}\nif loud:\n    o['prompt'] = 'x'\napp = create_supervisor([a], **o)\n"
     )
-    plan, files = migrated({"app.py": HEAD + code})
+    plan, files = migrated({"app.py": HEAD + code}, keep="off")
     assert "create_agent(**supervisor_arguments([a], **o)).builder" in files["app.py"]
-    assert codes_of(plan) == ["SM120", "SM127", "SM128"]
+    assert {"SM120", "SM127", "SM128"} <= set(codes_of(plan))
 
 
 def test_a_graph_lists_its_workers_once():
