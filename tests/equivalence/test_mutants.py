@@ -109,7 +109,7 @@ MUTANTS = {
             "supervisor:tool:track",
         ),
         "handoff_shown": Mutant(
-            "handoff_messages=False,",
+            ", handoff_messages=False",
             "",
             "orders alone",
             "orders:last:message",
