@@ -34,7 +34,7 @@ const measure = ({contentDocument: page}) => {
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     loading: all("script, img, link, iframe, [src]").length,
     deadLinks: all("a").filter((a) => !page.querySelector(a.getAttribute("href"))).length,
-    conversations: boxes("details[open] ol"),
+    conversations: boxes(".rows > details[open] ol"),
     bars: {old: boxes("rect.old"), new: boxes("rect.new")},
     added: all(".added").map((row) => getComputedStyle(row).backgroundColor),
   };

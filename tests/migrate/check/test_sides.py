@@ -144,4 +144,4 @@ def test_a_plan_is_not_blamed_for_an_environment_below_langchain_1(tmp_path, cap
     write(tmp_path, {".venv/lib/python3.12/site-packages/langchain_core-0.3.86.dist-info/A": ""})
     assert main(["check", str(tmp_path)]) == 2
     printed = capsys.readouterr().err
-    assert "has langchain-core 0.3.86" in printed and f"--old-python {python} --python" in printed
+    assert "has langchain-core 0.3.86" in printed and f"--old-python {python} --install" in printed
