@@ -42,6 +42,7 @@ RENAMED = {
     "langgraph.store.redis": "langgraph-checkpoint-redis",
     "langgraph.store.sqlite": "langgraph-checkpoint-sqlite",
     "magic": "python-magic",
+    "mcp.server.fastmcp": "mcp",
     "mem0": "mem0ai",
     "multipart": "python-multipart",
     "mysql.connector": "mysql-connector-python",

@@ -1,6 +1,7 @@
 """Installs one side after the other. The new side gets no help that the old one did not need."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -41,6 +42,7 @@ class Installer(Environments):
         # What the old side was made from, with what it had to add.
         self._python: PythonRecipe | None = None
         self._node: NodeRecipe | None = None
+        self._added: defaultdict[str, set[str]] = defaultdict(set)
         self._notes: list[str] = []
         self._not_checked: list[NotChecked] = []
 
@@ -52,11 +54,12 @@ class Installer(Environments):
             self._not_checked += gaps
         accepts = self._app.settings.engine.accepts
         errors = [replace(error, accepted=accepts(error.id)) for error in errors]
+        added = (_added_note(manifest, names) for manifest, names in self._added.items() if names)
         result = replace(
             result,
             differences=(*result.differences, *errors),
             not_checked=(*result.not_checked, *dict.fromkeys(self._not_checked)),
-            notes=(*dict.fromkeys(self._notes), *result.notes),
+            notes=(*added, *self._notes, *result.notes),
         )
         return super().completed(result)
 
@@ -112,7 +115,7 @@ class Installer(Environments):
         except InstallFailed as failure:
             raise _refused(name, project.manifest, failure) from None
         if recipe.whole_manifest:
-            self._note_added(project.manifest, added)
+            self._added[project.manifest].update(added)
         if project.is_before_v1 and (version := langchain_before_v1(python)):
             self._notes.append(f"The old app predates LangChain 1.x, so it ran on core {version}.")
         self._note_strangers(project.manifest, project.strangers)
@@ -134,7 +137,7 @@ class Installer(Environments):
                 self._pass_over(recipe.manifest, failure, "npm ran with --legacy-peer-deps")
         except InstallFailed as failure:
             raise _refused(name, recipe.manifest, failure) from None
-        self._note_added(recipe.manifest, added)
+        self._added[recipe.manifest].update(added)
         self._note_strangers(
             recipe.manifest, [f for f in files if recipe.package_of(f) != recipe.package]
         )
@@ -155,11 +158,6 @@ class Installer(Environments):
         self._not_checked.append(NotChecked("packages", text, (manifest,)))
         self._notes.append(f"{manifest} did not install before the migration. {failure}")
 
-    def _note_added(self, manifest: str, added: Sequence[str]) -> None:
-        if added:
-            lack = f"{manifest} does not install" if manifest else "no manifest lists"
-            self._notes.append(f"The app imports packages that {lack}. Added: {', '.join(added)}.")
-
     def _note_strangers(self, manifest: str, files: Sequence[str]) -> None:
         if files:
             text = (
@@ -167,6 +165,11 @@ class Installer(Environments):
                 "Check each with `migrate check FOLDER --install`."
             )
             self._not_checked.append(NotChecked("packages", text, tuple(files)))
+
+
+def _added_note(manifest: str, names: set[str]) -> str:
+    lack = f"{manifest} does not install" if manifest else "no manifest lists"
+    return f"The app imports packages that {lack}. Added: {', '.join(sorted(names))}."
 
 
 def _refused(name: SideName, manifest: str, failure: InstallFailed) -> NotInstalled:

@@ -20,6 +20,7 @@ NOT_INHERITED = (
 )
 OUTAGE = re.compile(
     r"error sending request|Request failed after|dns error|network timeout|No space left"
+    r"|Could not resolve host"
     r"|HTTP status (server error|client error \(429)|lack of valid authentication"
     r"|\b(ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONNRE\w+|ENOSPC|ConnectionRefused|E429|E50\d)\b"
 )

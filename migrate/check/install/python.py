@@ -22,6 +22,8 @@ from migrate.check.interpreters import SITE_PACKAGES, python_in
 from migrate.errors import UserError
 
 BEFORE_V1 = ("langchain<0.4", "langchain-core<0.4", "langgraph<1")
+# The releases that still have a module, for a package whose version the project leaves open.
+LAST_WITH = {"mcp.server.fastmcp": "mcp<2"}
 COMPILE_OPTIONS = ("-q", "--no-header", "--no-annotate", "--emit-index-url", "--emit-find-links")
 # A package of the project's own must come from the side's copy, and not from the cache.
 _LOCAL = re.compile(r"(?m)^(-e )?(\.|/|file:|[\w.-]+ @ file:)(?!.*\.whl$).*$")
@@ -43,11 +45,13 @@ class PythonRecipe:
 
 def modules_needed(folder: Path, files: Iterable[str] | None) -> set[str]:
     """From outside the project, by these files and those that they import. None stands for all."""
-    return {
+    modules = {
         provided_module(f"{module}.{name}".rstrip("."))
         for module, name, is_optional in outside_imports(folder, files)
         if is_family(module) or not is_optional
     }
+    # Django imports its settings and its apps by name.
+    return modules_needed(folder, None) if "django" in modules and files is not None else modules
 
 
 def python_environment(recipe: PythonRecipe, tell: Tell) -> tuple[Path, list[str]]:
@@ -76,13 +80,17 @@ class _Builder:
         # uv reads the project's own settings, such as its indexes, from the working folder.
         self._cwd = self._manifest.parent if self._project.manifest else self._project.folder
         self._added: list[str] = []
-        self._constraints: Iterable[str] = ()
+        self._constraints = [
+            bound
+            for module, bound in LAST_WITH.items()
+            if module in recipe.modules and not self._project.declared.get(distribution_of(module))
+        ]
 
     def build(self) -> list[str]:
         self._create()
         project = self._project
         if project.is_before_v1 and self._resolves_before_v1():
-            self._constraints = BEFORE_V1
+            self._constraints += BEFORE_V1
         if self._recipe.whole_manifest and project.uv_lock:
             self._uv("sync", "--no-install-local")
         elif self._recipe.whole_manifest and project.manifest:

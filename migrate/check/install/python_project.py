@@ -42,6 +42,7 @@ class PythonProject:
     manifest: str
     # What it asks for, where uv cannot read it: Poetry's tables, a notebook, a Pipfile.
     listed: tuple[str, ...]
+    # The names in its main list.
     required: tuple[str, ...]
     # What any manifest of the project says of a package, also in an extra or a group.
     declared: dict[str, str]

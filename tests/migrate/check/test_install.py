@@ -33,6 +33,8 @@ RELEASES = {
     "tables-1.0": [],
     "tables-2.0": [],
     "charts-1.0": [],
+    "mcp-1.0": [],
+    "mcp-2.0": [],
 }
 TEAM = "from langgraph_supervisor import create_supervisor\n\napp = create_supervisor([])\n"
 OLD = "langgraph-supervisor\nlangchain==0.3\n"
@@ -137,11 +139,12 @@ def test_a_member_of_a_workspace_is_installed_from_the_whole_workspace(tmp_path)
 
 
 def test_an_omitted_import_is_added_but_not_one_that_the_migration_forgot(install):
-    team = f"import tables, not_in_the_index\n{TEAM}"
+    team = f"import tables, mcp.server.fastmcp, not_in_the_index\n{TEAM}"
     files = {"team.py": team, "requirements.txt": OLD}
     _, new, result = install(files, {"team.py": f"import charts\n{team}"})
     assert "tables" in packages(new) and "charts" not in packages(new)
-    assert [note.rpartition(". ")[2] for note in result.notes] == ["Added: tables."]
+    assert [note.rpartition(". ")[2] for note in result.notes] == ["Added: mcp, tables."]
+    assert packages(new)["mcp"] == "1.0"
 
 
 def test_a_new_side_that_does_not_resolve_is_different_and_names_the_package(tmp_path):
@@ -212,6 +215,11 @@ def test_only_imports_that_the_app_needs_from_the_index_count(tmp_path):
         *("yaml", "langgraph.checkpoint.sqlite", "google.cloud.storage"),
         *("langchain", "langchain_groq"),
     }
+
+
+def test_a_django_app_needs_what_its_settings_import(tmp_path):
+    write(tmp_path, {"team.py": "import django", "site/settings.py": "import decouple"})
+    assert modules_needed(tmp_path, ["team.py"]) == {"django", "decouple"}
 
 
 def node_app(**more):
