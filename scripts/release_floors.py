@@ -128,7 +128,20 @@ def needs_of(package: str, version: str) -> dict[str, str]:
                     own = needs.get(name, SpecifierSet())
                     is_higher = bound > (lower_bound(own) or Version("0"))
                     needs[name] = own & f">={bound}" if is_higher else own
-    return {name: str(specifier) for name, specifier in sorted(needs.items()) if specifier}
+    return at_releases({name: str(wanted) for name, wanted in sorted(needs.items()) if wanted})
+
+
+def at_releases(needs: dict[str, str]) -> dict[str, str]:
+    """A lower bound need not be a release, and an exact pin is raised to it."""
+    least = resolve(
+        [name + wanted for name, wanted in needs.items()], "--no-deps", "--resolution=lowest"
+    )
+    return {
+        name: wanted
+        if lower_bound(SpecifierSet(wanted)) in (None, Version(least[name]))
+        else f"{wanted},>={least[name]}"
+        for name, wanted in needs.items()
+    }
 
 
 def rows(versions: dict[str, str]) -> str:
