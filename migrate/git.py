@@ -1,7 +1,6 @@
 """What git knows about a folder. Every answer is empty where git is missing or refuses."""
 
 import os
-import subprocess
 
 
 def unignored_files(root: str) -> set[str] | None:
@@ -11,6 +10,12 @@ def unignored_files(root: str) -> set[str] | None:
         return None
     listed = _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return None if listed is None else set(listed)
+
+
+def may_be_sparse(top: str | None) -> bool:
+    """Without running git. In a linked work tree, `.git` is a file, and only git can tell."""
+    marks = (f"{top}/.git", f"{top}/.git/info/sparse-checkout")
+    return top is not None and any(map(os.path.isfile, marks))
 
 
 def sparse_files(root: str) -> list[str]:
@@ -25,6 +30,8 @@ def ignored_paths(top: str, paths: list[str]) -> list[str]:
 
 
 def _git(folder: str, *arguments: str, given: list[str] | None = None) -> list[str] | None:
+    import subprocess  # A scan that finds nothing never gets here.
+
     # A hook's variables would point git at another tree, and a file monitor is the user's program.
     environment = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:

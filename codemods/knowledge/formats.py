@@ -1,11 +1,21 @@
-"""The data formats that the package managers of both languages use."""
+"""The data formats of package managers. Each parser is imported when a file needs it."""
 
+import sys
 from typing import Any
+
+
+def load_toml(text: str) -> dict[str, Any]:
+    """Raises `ValueError`."""
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    return dict(tomllib.loads(text))
 
 
 def load_yaml(text: str) -> Any:
     """Every scalar stays a string, as a version must. Raises `ValueError`."""
-    import yaml  # Few projects have a file that needs it.
+    import yaml
 
     try:
         return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))

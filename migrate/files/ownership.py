@@ -7,7 +7,7 @@ from functools import cached_property
 
 from migrate.errors import UserError
 from migrate.files.walk import Listing
-from migrate.git import sparse_files, unignored_files
+from migrate.git import may_be_sparse, sparse_files, unignored_files
 from migrate.project import Project, repository_top
 
 
@@ -35,7 +35,10 @@ class Ownership:
     @cached_property
     def absent(self) -> list[str]:
         """The user's own files that a sparse checkout leaves out."""
-        absent = sparse_files(self._project.root) if self.is_in_git else []
+        root = self._project.root
+        absent = (
+            sparse_files(root) if self.is_in_git and may_be_sparse(repository_top(root)) else []
+        )
         return sorted(set(absent) - self._excluded_among(absent))
 
     def _excluded_among(self, paths: list[str]) -> set[str]:

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from functools import lru_cache
 
 from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from migrate.files.tree import LINK_OUT, DiskTree
+from migrate.git import may_be_sparse
 from migrate.project import repository_top
 
 SOURCE_ENDINGS = (*PYTHON_ENDINGS, *SCRIPT_ENDINGS)
@@ -15,13 +15,20 @@ LIBRARY_NAMES = (b"langgraph_supervisor", b"@langchain/langgraph-supervisor")
 
 def is_unrelated(tree: DiskTree) -> bool:
     """Whether every source, skipped or not, could be read and has no word of LangGraph."""
-    may_be_sparse = os.path.exists(f"{repository_top(tree.project.root)}/.git/info/sparse-checkout")
-    return not (_naming_framework(tree) or tree.search.unreadable or may_be_sparse)
+    naming = tree.search.holding(FRAMEWORK_NAME, _sources(tree), keep=False)
+    return not (
+        naming
+        or tree.search.unreadable
+        or (may_be_sparse(repository_top(tree.project.root)) and tree.ownership.absent)
+    )
 
 
 def skipped_users(tree: DiskTree) -> Iterator[tuple[str, str]]:
     """Each skipped source that names the library, and why it is skipped."""
-    related = _naming_framework(tree)
+    own = set(tree.paths())
+    related = tree.search.holding(
+        FRAMEWORK_NAME, (p for p in _sources(tree) if p not in own), keep=False
+    )
     users = {p for name in LIBRARY_NAMES for p in tree.search.holding(name, related, keep=False)}
     for path in users:
         if path in tree.listing.links:
@@ -51,8 +58,6 @@ def unsearched_folders(tree: DiskTree) -> dict[str, str]:
     return dict(sorted(folders.items()))
 
 
-@lru_cache(maxsize=1)
-def _naming_framework(tree: DiskTree) -> list[str]:
+def _sources(tree: DiskTree) -> list[str]:
     links = [path for path, target in tree.links_out.items() if os.path.isfile(target)]
-    sources = [path for path in (*tree.listing.files, *links) if path.endswith(SOURCE_ENDINGS)]
-    return tree.search.holding(FRAMEWORK_NAME, sources, keep=False)
+    return [path for path in (*tree.listing.files, *links) if path.endswith(SOURCE_ENDINGS)]

@@ -20,6 +20,8 @@ MAX_SOURCE_BYTES = 2 * MEBIBYTE
 MAX_DATA_BYTES = 64 * MEBIBYTE
 DATA_ENDINGS = (".ipynb", ".json", ".lock", ".yaml")
 LEAST_TELLING_BYTES = 5
+# Most searches are for words that have this, so one pass over all files serves them.
+STEM = b"lang"
 LINK_OUT = "it is a link out of the project"
 
 
@@ -103,6 +105,8 @@ class DiskTree:
             self._holders[endings] = {b"": [p for p in self.paths() if p.endswith(endings)]}
         known = self._holders[endings]
         if needle not in known:
+            if STEM in needle and needle != STEM:
+                self._holding(STEM, endings)
             # Only a file that holds "langgraph" can hold "langgraph_supervisor".
             candidates = min((known[part] for part in known if part in needle), key=len)
             known[needle] = self.search.holding(needle, candidates, keep=True)

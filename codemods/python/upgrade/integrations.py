@@ -37,7 +37,7 @@ INTEGRATIONS = (
         "opik", Version("1.8.83"), "opik.integrations.langchain", b"opik.integrations.langchain"
     ),
 )
-OLD_API_WORDS = (b"langfuse", b"MultiServerMCPClient")
+OLD_API_WORDS = (b"langfuse", b"langchain_mcp_adapters")
 _MCP_CLIENT = frozenset({"langchain_mcp_adapters.client.MultiServerMCPClient"})
 
 

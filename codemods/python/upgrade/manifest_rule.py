@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from packaging.version import Version
 
 from codemods.knowledge.codes import upgrade as codes
+from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Location
 from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
@@ -42,9 +43,10 @@ class ManifestRule:
         self._planned: list[Subproject] = []
         self._had_old_defaults: set[Manifest] = set()
         self._users: dict[Subproject, list[str]] = defaultdict(list)
-        needle, endings = _LIBRARY_MODULE.encode(), (".py", ".pyw", ".ipynb")
-        users = filter(self._imports_library, workspace.tree.containing([needle], endings))
-        for path in (*users, *workspace.tree.out_of_reach(needle, endings)):
+        needle = _LIBRARY_MODULE.encode()
+        naming = workspace.tree.containing([needle], PYTHON_ENDINGS)
+        users = [p for p in naming if not p.endswith(".pyi") and self._imports_library(p)]
+        for path in (*users, *workspace.tree.out_of_reach(needle, PYTHON_ENDINGS)):
             for subproject in subprojects.serving(path):
                 for served in (subproject, *subprojects.sharing(subproject)):
                     self._users[served].append(path)

@@ -37,7 +37,7 @@ from codemods.python.upgrade.step_limit import (
     unlimited_graphs,
 )
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
-from codemods.python.upgrade.surroundings import OWN_RETRIEVER, RELATED, TOOL_NODE, Surroundings
+from codemods.python.upgrade.surroundings import OWN_RETRIEVER, TOOL_NODE, Surroundings
 from codemods.python.upgrade.tool_errors import ToolErrors, left_supervisors
 
 Migrated = list[tuple[SupervisorCall, Site]]
@@ -48,6 +48,7 @@ class Upgrade:
         self._workspace, self._project, self._options = workspace, project, options
         self._generations: dict[Subproject, Generation] = {}
         self._surroundings: dict[Subproject, Surroundings] = {}
+        self._teams: dict[Subproject, Migrated] = {}
         self._obstacles: dict[Subproject, list[Finding]] = {}
         # The projects that move to 1.x, each with the packages that its moved imports need.
         self._lifted: dict[Subproject, set[str]] = {}
@@ -74,6 +75,7 @@ class Upgrade:
     def edit_sources(self, editors: Editors, migrated: Migrated) -> None:
         # After a file fails to be rewritten, this is called again without its sites.
         self._lifted.clear()
+        self._teams = self._by_owner(migrated)
         self._lift(call.module.path for call, _ in migrated)
         rules = self._options.rules
         if "moved-imports" in rules:
@@ -113,9 +115,8 @@ class Upgrade:
     def _subprojects(self) -> Subprojects:
         return Subprojects(self._workspace)
 
-    @cached_property
-    def _sets_default_limit(self) -> bool:
-        return sets_default_limit(self._project)
+    def _sets_default_limit(self, path: str) -> bool:
+        return sets_default_limit(self._project, self._around(path))
 
     def _generation(self, subproject: Subproject) -> Generation:
         if subproject not in self._generations:
@@ -126,7 +127,8 @@ class Upgrade:
         if subproject not in self._obstacles:
             paths = self._subprojects.containing(subproject, *OLD_API_WORDS)
             is_lifted = self._generation(subproject).may_be_below_v1
-            modules = filter(None, map(self._project.module, paths if is_lifted else ()))
+            found = filter(None, map(self._project.module, paths if is_lifted else ()))
+            modules = importing_files(self._project, found)
             self._obstacles[subproject] = [
                 *(finding for module in modules for finding in old_apis(self._project, module)),
                 *stuck_pins(subproject),
@@ -134,10 +136,14 @@ class Upgrade:
         return self._obstacles[subproject]
 
     def _around(self, path: str) -> Surroundings:
+        """The files of its project that have to do with agents, and what their callers import."""
         owner = self._subprojects.owner(path)
         if owner not in self._surroundings:
-            paths = self._subprojects.containing(owner, *RELATED)
-            self._surroundings[owner] = Surroundings(self._project, paths)
+            teams = self._teams.get(owner, [])
+            callers = importing_files(self._project, (call.module for call, _ in teams))
+            paths = {module.path for module in imported_files(self._project, callers)}
+            paths.update(self._subprojects.containing(owner, b"lang", b"agent"))
+            self._surroundings[owner] = Surroundings(self._project, sorted(paths))
         return self._surroundings[owner]
 
     def _lift(self, paths: Iterable[str]) -> None:
@@ -182,7 +188,7 @@ class Upgrade:
         convertible = {}
         apps = {
             subproject: Surroundings(self._project, [module.path for module in self._app(teams)])
-            for subproject, teams in self._by_owner(migrated).items()
+            for subproject, teams in self._teams.items()
         }
         for maker, sites in react_workers(self._project, migrated).items():
             # In another project, `create_agent` may not be installed.
@@ -205,16 +211,18 @@ class Upgrade:
     def _kept(self, sites: list[Site]) -> Kept:
         paths = [site.location.path for site in sites]
         limit = next(filter(None, map(self.step_limit, paths)), None)
-        owners = {self._subprojects.owner(path) for path in paths}
+        from_environment = any(map(self._sets_default_limit, paths))
         return Kept(
             tool_errors="changed-defaults" in self._options.rules
             and any(map(self.held_below_v1, paths)),
             step_limit=limit,
-            limit_from_environment=self._sets_default_limit,
-            apology=bool(limit)
-            or self._sets_default_limit
-            or any(server_settings(self._project, path) for path in paths)
-            or any(self._subprojects.containing(owner, b"recursion_limit") for owner in owners),
+            limit_from_environment=from_environment,
+            apology=bool(limit or from_environment)
+            or any(
+                server_settings(self._project, p)
+                or self._subprojects.containing(self._subprojects.owner(p), b"recursion_limit")
+                for p in paths
+            ),
         )
 
     def _by_owner(self, migrated: Migrated) -> dict[Subproject, Migrated]:
@@ -238,9 +246,9 @@ class Upgrade:
         self, editors: Editors, migrated: Migrated, converted: set[ast.AST]
     ) -> None:
         """For the graphs around a supervisor. Those that are apart from it are only reported."""
-        if self._sets_default_limit:  # LangGraph still reads that variable.
-            return
         held = [(call, site) for call, site in migrated if self.step_limit(call.module.path)]
+        if any(self._sets_default_limit(call.module.path) for call, _ in held):
+            return  # LangGraph still reads that variable.
         workers = {maker.node for call, _ in migrated for w in call.workers for maker in w.made_by}
         around = set(importing_files(self._project, (call.module for call, _ in held)))
         for subproject in self._lifted:

@@ -1,23 +1,25 @@
 """Part of the rule `changed-defaults`: until langgraph 1.0.6, every run stopped after 25 steps."""
 
 import ast
+import re
 from collections.abc import Collection
 
-from codemods.model.files import PYTHON_ENDINGS
 from codemods.python.editor import ModuleEditor
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.call_edits import calls_of, is_call_of
 from codemods.python.upgrade.react_calls import REACT_AGENT
+from codemods.python.upgrade.surroundings import Surroundings
 from codemods.python.values import possible_values
 
 _SETTINGS_FILES = (".env", ".example", ".yml", ".yaml", ".toml", ".json", ".sh", "Dockerfile")
+_VARIABLE = re.compile(rb"LANGGRAPH_DEFAULT_RECURSION_LIMIT")
 _BUILDER = frozenset(f"langgraph.graph{module}.StateGraph" for module in ("", ".state"))
 
 
-def sets_default_limit(project: Project) -> bool:
-    endings = (*PYTHON_ENDINGS, *_SETTINGS_FILES)
-    return bool(project.tree.containing([b"LANGGRAPH_DEFAULT_RECURSION_LIMIT"], endings))
+def sets_default_limit(project: Project, around: Surroundings) -> bool:
+    in_settings = project.tree.containing([_VARIABLE.pattern], _SETTINGS_FILES)
+    return bool(in_settings or around.find(_VARIABLE))
 
 
 def may_make_graphs(data: bytes) -> bool:

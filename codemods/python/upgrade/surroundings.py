@@ -7,8 +7,6 @@ from codemods.model.findings import Location
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents
 
-# A file that has none of these has nothing to do with an agent.
-RELATED = (b'agent"', b"agent'", b"agent\\", b"langgraph", b"langchain")
 _AGENT = rb"""\\?["']agent\\?["']"""
 # As a key that is read, in a comparison, or as the place to pause or go to.
 NODE_NAME = re.compile(

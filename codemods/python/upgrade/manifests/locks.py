@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 import shlex
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,18 +12,13 @@ from typing import Any
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from codemods.knowledge.formats import load_yaml
+from codemods.knowledge.formats import load_toml, load_yaml
 from codemods.model.tree import UnreadableFile
 from codemods.python.upgrade.floors import CORE, FIRST_V1, is_family
 from codemods.python.upgrade.manifests.poetry import from_poetry
 from codemods.python.upgrade.manifests.requirements import RequirementsFile
 from codemods.python.upgrade.manifests.text import searchable
 from codemods.python.upgrade.versions import lower_bound, stays_below
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 REFRESHED_BY = {
     "uv.lock": "uv lock",
@@ -86,7 +80,7 @@ class Lock:
             listed = json.loads(self.data)["default"]
             return [{**listed[package], "name": package} for package in listed]
         text = self.data.decode("utf-8-sig")
-        document = dict(load_yaml(text) if name == "pixi.lock" else tomllib.loads(text))
+        document = dict(load_yaml(text) if name == "pixi.lock" else load_toml(text))
         return list(document.get("package") or document["packages"])
 
 

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
@@ -56,6 +55,8 @@ class Manifest:
 
 def declared(text: str, location: Location, group: str = MAIN) -> Declaration | None:
     """The declaration that a PEP 508 string makes."""
+    from packaging.requirements import InvalidRequirement, Requirement  # Slow to import.
+
     try:
         requirement = Requirement(text)
     except InvalidRequirement:
