@@ -22,7 +22,7 @@ COMPANIONS = {
     "boto3": ("botocore", "s3transfer"),
     "grpcio": ("grpcio-status", "grpcio-tools"),
     "langgraph-api": (
-        *("grpcio", "langgraph-cli", "langgraph-runtime-inmem"),
+        *("grpcio", "langgraph-cli", "langgraph-runtime-inmem", "ormsgpack"),
         *(f"langgraph-checkpoint-{store}" for store in ("mongodb", "postgres", "redis", "sqlite")),
     ),
     "pydantic": ("pydantic-core",),
