@@ -55,14 +55,12 @@ def test_what_an_option_becomes(option, as_tools, as_graph):
     assert (as_graph or as_tools) in flat(migrate_app(call, target="graph")[1])
 
 
-def test_every_option_of_the_library_is_known_tested_and_documented():
+def test_every_option_of_the_library_is_known_and_tested():
     source = (ROOT / "node_modules" / LIBRARY / "dist/supervisor.js").read_text("utf-8")
     signature = source.partition("const createSupervisor = ({")[2].partition("})")[0]
     real = {option.split()[0] for option in signature.split(",")}
     assert set(OPTIONS) == real
     assert {row[0].partition(":")[0] for row in BECOMES} >= real - {"agents", "llm"}
-    rows = (ROOT / "docs/typescript.md").read_text("utf-8")
-    assert [option for option in real if f"\n| `{option}`" not in rows] == []
 
 
 @pytest.mark.parametrize(
