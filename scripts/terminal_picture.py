@@ -1,4 +1,7 @@
-"""Draw docs/images/terminal.svg from real runs on the bundled example."""
+"""Draw the pictures in docs/images from real runs on the bundled example.
+
+Usage: python scripts/terminal_picture.py   (needs chromium)
+"""
 
 import io
 import os
@@ -47,6 +50,20 @@ def abridged(lines: list[Text]) -> list[Text]:
     return [*lines[: 1 + NEW_FILE_ROWS], Text("      ...", "dim"), *lines[end:]]
 
 
+def photograph_page(folder: Path) -> None:
+    page = folder.with_name("review.html")
+    check = [sys.executable, "-m", "migrate", "check", "--report", str(page)]
+    subprocess.run(check, cwd=folder, check=True, capture_output=True)
+    browser = [
+        *("chromium", "--headless", "--disable-gpu", "--hide-scrollbars", "--window-size=1100,900"),
+        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        f"--user-data-dir={folder.with_name('profile')}",
+        f"--screenshot={ROOT / 'docs/images/report.png'}",
+    ]
+    subprocess.run([*browser, page.as_uri()], check=True, capture_output=True)
+
+
 def main() -> None:
     console = Console(record=True, file=io.StringIO(), width=COLUMNS)
     with tempfile.TemporaryDirectory() as scratch:
@@ -55,6 +72,7 @@ def main() -> None:
             console.print(Text.assemble(("$ ", "dim"), (f"migrate {command}", "bold")))
             for line in (*abridged(on_a_terminal(command, folder)), ""):
                 console.print(line)
+        photograph_page(folder)
     picture = console.export_svg(title="supervisor-migrate", theme=MONOKAI, unique_id="terminal")
     # The picture must load nothing from the web.
     picture = re.sub(r"\s*@font-face \{.*?\}", "", picture, flags=re.DOTALL)
