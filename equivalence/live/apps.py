@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from equivalence.discovery.languages import languages, sites_of
 from equivalence.discovery.loading import App
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.sources import source_files
 from equivalence.discovery.teams import Team
 from equivalence.discovery.wiring import wired
+from equivalence.engine import load_old, wanted_sites
 from equivalence.language import Language
 from equivalence.live.keys import Keys
 from equivalence.live.meter import Unfinished
@@ -20,7 +20,7 @@ from equivalence.results import Mode, SideName
 from equivalence.scenarios.catalog import Scenario, Turn
 from equivalence.scenarios.play import Player
 from equivalence.settings import Settings, Side
-from equivalence.sides import find_counterparts, follow
+from equivalence.sides import Job, find_counterparts, follow
 
 
 class LiveProbe(Probe):
@@ -80,7 +80,7 @@ class Pair:
 def load_pairs(
     sides: tuple[Side, Side],
     labels: list[str],
-    settings: Settings,
+    job: Job,
     environment: Mapping[str, str],
     keys: Keys,
     stack: ExitStack,
@@ -88,15 +88,12 @@ def load_pairs(
     """The supervisors with these labels. Their processes end with `stack`."""
     pairs: list[Pair] = []
     causes: list[str] = []
-    for language in languages():
-        sites = sites_of(language, sides[0].folder, settings)
-        if not sites:
-            continue
+    settings = job.settings
+    for language, sites in wanted_sites(sides[0], job):
         old = LiveProbe("old", sides[0], language, settings, environment, keys)
         before = App(stack.enter_context(old))
-        old.start()
-        before.build(sites)
-        found = [(one, graph) for one, graph in before.subjects(None) if one.label in labels]
+        _, loaded = load_old(before, sites, job)
+        found = [(subject, graph) for subject, graph in loaded if subject.label in labels]
         causes += _load_errors(before)
         if not found:
             continue

@@ -15,7 +15,8 @@ from equivalence.live.conversations import Conversation
 from equivalence.live.keys import Keys, app_environment
 from equivalence.live.meter import Limits, Meter, Unfinished
 from equivalence.live.results import LiveResult, QuestionResult
-from equivalence.settings import Progress, Settings, Side
+from equivalence.settings import Progress, RunOptions, Settings, Side
+from equivalence.sides import Job
 
 MAX_REASON = 400
 
@@ -41,6 +42,8 @@ class LiveJob:
     kept: KeptPlays
     announce: Callable[[str], None]
     progress: Callable[[Progress], None]
+    paths: tuple[str, ...] = ()
+    """As in `RunOptions`: no other app is loaded with the user's keys."""
 
 
 def compare_live(old: Side, new: Side, settings: Settings, job: LiveJob) -> LiveResult:
@@ -51,7 +54,8 @@ def compare_live(old: Side, new: Side, settings: Settings, job: LiveJob) -> Live
     with ExitStack() as stack:
         try:
             job.progress(Progress(0, 0, "loading the app with its own models"))
-            pairs = load_pairs((old, new), job.supervisors, settings, environment, keys, stack)
+            loading = Job(settings, RunOptions(paths=job.paths))
+            pairs = load_pairs((old, new), job.supervisors, loading, environment, keys, stack)
             meter.models += sorted({m for pair in pairs for m in _models(pair)})
             job.announce(_announcement(job, meter.models))
             work = list(product(job.conversations, pairs))

@@ -58,6 +58,7 @@ class LiveCheck:
             kept=kept,
             announce=self._request.announce,
             progress=self._progress,
+            paths=self._app.paths,
         )
         result = compare_live(old, new, self._app.settings.engine, job)
         notes = [*self._source.notes, *result.notes]
