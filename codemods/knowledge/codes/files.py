@@ -13,6 +13,7 @@ SKIPPED_FILE = Code(
     "This file names the library, but is ignored, excluded, or outside the project.",
     "If it is code that you run, migrate it too, or keep the library installed. An ignored file "
     "is migrated when you name it: `migrate apply FILE`.",
+    example="# .gitignore\nvendor/\n# vendor/desk.py\nimport langgraph_supervisor",
     is_task=True,
 )
 UNREAD_FILE = Code(
@@ -22,6 +23,7 @@ UNREAD_FILE = Code(
     "This file may use the migrated code, and could not be read.",
     "See by hand that it does not import the library, a path that LangChain 1.x removed, or a "
     "supervisor's graph. Or make it readable, and migrate again after `migrate undo`.",
+    example="# report.py\nfrom app import app\ndef build(:",
     is_task=True,
 )
 ADDED_FILE_IGNORED = Code(
@@ -30,6 +32,7 @@ ADDED_FILE_IGNORED = Code(
     "note",
     "Git ignores this new file, so a commit would leave it out, and a fresh clone would not run.",
     "Add it with `git add --force`, or change the pattern that ignores it.",
+    example="# .gitignore\nsubagents.py\n$ migrate apply",
     is_task=True,
 )
 

@@ -8,6 +8,7 @@ UNREADABLE_FILE = Code(
     "blocker",
     "This file may use the library, but cannot be read.",
     "Mend the file, then run `migrate apply` again.",
+    example="# unfinished.py\nfrom langgraph_supervisor import create_supervisor\ndef build(:",
 )
 INDIRECT_USE = Code(
     "SM102",
@@ -15,6 +16,7 @@ INDIRECT_USE = Code(
     "blocker",
     "The library is used here in a way that cannot be followed without running the code.",
     "Import the function by name and call it directly, then run `migrate apply` again.",
+    example='verbose = partial(create_supervisor, output_mode="full_history")',
 )
 UNSUPPORTED_CALL = Code(
     "SM103",
@@ -22,6 +24,7 @@ UNSUPPORTED_CALL = Code(
     "blocker",
     "The library would reject this call, so there is no behaviour to keep.",
     "Correct the arguments, then run `migrate apply` again.",
+    example="create_supervisor([math])  # no model",
 )
 PRIVATE_NAME = Code(
     "SM104",
@@ -29,6 +32,8 @@ PRIVATE_NAME = Code(
     "blocker",
     "This name of the library has no replacement.",
     "Write your own version of it, then run `migrate apply` again.",
+    example="from langgraph_supervisor.supervisor import _make_call_agent\n"
+    "node = _make_call_agent(math)",
 )
 REWRITE_FAILED = Code(
     "SM105",
@@ -36,13 +41,16 @@ REWRITE_FAILED = Code(
     "blocker",
     "This file stays as it is, since it cannot be rewritten safely.",
     "Remove the cause and run `migrate apply` again, or migrate the file by hand.",
+    example="# coding: cp932\n# ...and a character that has two spellings in this encoding",
 )
 MARKER_LEFT = Code(
     "SM106",
     "marker-left",
     "blocker",
-    "An earlier `--target tools` marked this reader, and the marker is still here.",
+    "An earlier `--target tools` marked this code, and the marker is still here.",
     "Change the code below the marker so that it reads tool results, then delete the marker.",
+    example="# TODO(supervisor-migrate): SM204 This finds a message by its position.\n"
+    "send(messages[-4])",
 )
 LEFT_ON_REQUEST = Code(
     "SM110",
@@ -50,33 +58,39 @@ LEFT_ON_REQUEST = Code(
     "note",
     "This supervisor stays on the library, as asked.",
     "Run `migrate apply` again to migrate it.",
+    example="$ migrate apply --skip supervisor",
     is_task=True,
 )
 IGNORED_OPTION = Code(
     "SM111",
     "ignored-option",
     "note",
-    "The library ignores this option, so it is left as a comment: `create_agent` might obey it.",
-    "If it was meant to take effect, pass it to `create_agent` as a change of its own.",
+    "The library ignores this option, so it is left as a comment: the new agent might obey it.",
+    "If it was meant to take effect, pass it to the new agent as a change of its own.",
+    example='create_supervisor([math], model=model, system_prompt="Be brief.")',
 )
 TASK_CONTEXT = Code(
     "SM112",
     "task-context",
     "note",
-    "`--context task` changes behaviour: a worker sees only the request that the supervisor "
-    "writes. Where its tool is a plain function, only text comes back, several workers may run at "
-    "once, a worker's own step limit holds, and a worker that fails or is left paused leaves an "
-    "unanswered call in a stored thread.",
+    "`--context task` changes behaviour: a worker sees only the request that the "
+    "supervisor writes. Where its tool is a plain function, only text comes back, several"
+    " workers may run at once, a worker's own step limit holds, and a worker that is left"
+    " paused leaves an unanswered call in a stored thread. In Python, so does one that "
+    "fails; in TypeScript, its error goes to the model.",
     "Check that each worker can do without the conversation, then run "
     "`migrate check --context task`.",
+    example="$ migrate apply --context task",
     is_task=True,
 )
 TASK_CONTEXT_NOT_APPLIED = Code(
     "SM113",
     "task-context-not-applied",
     "note",
-    "`--context task` needs the `tools` target, so these workers still see the conversation.",
-    "Undo the couplings that are listed for this supervisor.",
+    "`--context task` needs workers to be tools, so in this graph they still see the conversation.",
+    "Change what holds this supervisor on a graph, then run `migrate apply --target tools"
+    " --context task`.",
+    example="$ migrate apply --context task --target graph",
     is_task=True,
 )
 STORED_THREADS = Code(
@@ -85,8 +99,10 @@ STORED_THREADS = Code(
     "note",
     "This app may store its threads. One that was paused under the old graph resumes to nothing, "
     "without an error.",
-    "Before you deploy, run `migrate threads STORE`, and `migrate threads STORE --convert` if it "
-    "lists any.",
+    "Before you deploy, run `migrate threads STORE`, and `migrate threads STORE "
+    "--convert` if it lists any. That covers the Python savers for SQLite and PostgreSQL."
+    " With any other, let the old app finish its paused threads.",
+    example="app = workflow.compile(checkpointer=SqliteSaver(connection))",
     is_task=True,
 )
 HISTORY_SHRINKS = Code(
@@ -95,13 +111,18 @@ HISTORY_SHRINKS = Code(
     "note",
     "Workers' messages become tool results, so they and the handoffs leave the stored history.",
     "If you need an audit trail of each worker's steps, turn on tracing.",
+    example='workflow = create_supervisor([math], model=model, output_mode="full_history")\n'
+    "app = workflow.compile(checkpointer=saver)\n"
+    "$ migrate apply --keep off",
 )
 STEP_COUNT = Code(
     "SM116",
     "step-count",
     "note",
     "The supervisor's own tool calls now count against the recursion limit.",
-    "If you set a tight `recursion_limit`, allow two steps for each of those calls.",
+    "If you set a tight recursion limit, allow two steps for each of those calls.",
+    example="app = create_supervisor([math], model=model, tools=[search]).compile()\n"
+    'app.invoke(ask, {"recursion_limit": 8})',
 )
 PARALLEL_HANDOFFS = Code(
     "SM117",
@@ -109,6 +130,7 @@ PARALLEL_HANDOFFS = Code(
     "note",
     "Of two handoffs in one turn, the library could run only one. Now both run.",
     "Turn parallel tool calls off if two workers must not run at once.",
+    example="create_supervisor([math], model=model, parallel_tool_calls=True)",
 )
 REDUCER_DUPLICATES = Code(
     "SM118",
@@ -116,6 +138,9 @@ REDUCER_DUPLICATES = Code(
     "note",
     "The library added this key's entries again at each handoff. Now each entry stands once.",
     "Remove any code that made up for the duplicates.",
+    example="class State(AgentState):\n"
+    "    notes: Annotated[list[str], operator.add]\n"
+    "create_supervisor([math], model=model, state_schema=State)",
 )
 KEY_VANISHES = Code(
     "SM119",
@@ -124,20 +149,29 @@ KEY_VANISHES = Code(
     "One side writes a state key that the other's schema lacks, so it vanishes at that boundary, "
     "as it did before.",
     "Add the key to both schemas if it is meant to cross.",
+    example="class Drafts(AgentState):\n"
+    "    draft: str\n"
+    'def write(): return Command(update={"draft": text})\n'
+    'create_supervisor([create_agent(model, [write], name="poet", state_schema=Drafts)], '
+    "model=model)",
 )
 RUN_TIME_OPTIONS = Code(
     "SM120",
     "run-time-options",
     "note",
     "These options are known only at run time, so a helper translates them then.",
-    "For a plainer call and fewer helpers, undo, write the options out, and apply again.",
+    "For a plainer call and fewer helpers, run `migrate undo`, write the options out, and"
+    " apply again.",
+    example="create_supervisor([math], model=model, **load_options())",
 )
 PATCHED_IN_TESTS = Code(
     "SM121",
     "patched-in-tests",
     "blocker",
     "This code patches the library's function, which the migrated module no longer has.",
-    "Patch `create_agent` in that module instead, and change what the test expects of the call.",
+    "Patch `create_agent` (`createAgent` in TypeScript) instead, and change what the test"
+    " expects of the call.",
+    example='# test_app.py\nfrom unittest.mock import patch\npatch("app.create_supervisor")',
 )
 EXPORT_DROPPED = Code(
     "SM122",
@@ -145,6 +179,7 @@ EXPORT_DROPPED = Code(
     "note",
     "This module passed the library's function on under `__all__`, and no longer does.",
     "If another repository imports it from here, migrate that one too.",
+    example='__all__ = ["app", "create_supervisor"]',
     is_task=True,
 )
 FORWARD_REWORDED = Code(
@@ -153,6 +188,7 @@ FORWARD_REWORDED = Code(
     "note",
     "`forward_message` keeps its name, argument and effect. Its description is worded anew.",
     "Edit the description in `create_forward_message_tool` if your model depends on the wording.",
+    example="create_supervisor([math], model=model, tools=[create_forward_message_tool()])",
 )
 RESPONSE_NOW_RETURNED = Code(
     "SM124",
@@ -161,6 +197,7 @@ RESPONSE_NOW_RETURNED = Code(
     "Without a `state_schema`, the library made the structured response and then dropped it. Now "
     "the result has it, under `structured_response`.",
     "Check any code that reads that key, or that passes the whole result on.",
+    example="create_supervisor([math], model=model, response_format=Answer)",
 )
 UNUSUAL_STATE = Code(
     "SM125",
@@ -168,6 +205,9 @@ UNUSUAL_STATE = Code(
     "note",
     "`create_agent` would not hold this state as the library did.",
     "Make the schema a TypedDict whose `messages` has the reducer `add_messages`.",
+    example="class State(TypedDict):\n"
+    "    messages: list  # no reducer\n"
+    "create_supervisor([math], model=model, state_schema=State)",
 )
 ASYNC_ON_OLD_PYTHON = Code(
     "SM126",
@@ -176,6 +216,7 @@ ASYNC_ON_OLD_PYTHON = Code(
     "This project may run on Python 3.10. There, `create_agent` gives its async model calls no "
     "callbacks, so they are neither traced nor streamed.",
     "Run the app on Python 3.11 or later.",
+    example="async def chat(): await app.ainvoke(ask)\n# .python-version\n3.10",
 )
 USES_INTERNALS = Code(
     "SM127",
@@ -183,6 +224,7 @@ USES_INTERNALS = Code(
     "note",
     "One option is kept by a helper that uses API which LangChain does not export.",
     "Run your tests when you upgrade LangChain, or do without the option and delete its helper.",
+    example="create_supervisor([math], model=model, pre_model_hook=trim)",
 )
 WORKERS_ASSUMED_LOCAL = Code(
     "SM128",
@@ -191,6 +233,7 @@ WORKERS_ASSUMED_LOCAL = Code(
     "These workers are made out of sight. They are taken to be local graphs, since the project "
     "never names `RemoteGraph`.",
     "If one is remote, give it a thread id of its own: the library derived one from its name.",
+    example="create_supervisor(load_workers(), model=model)",
 )
 STEP_LIMIT_NOT_BOUND = Code(
     "SM129",
@@ -200,6 +243,7 @@ STEP_LIMIT_NOT_BOUND = Code(
     "the builder is compiled out of sight.",
     "Add `.with_config(recursion_limit=25)` where it is compiled, or set "
     "LANGGRAPH_DEFAULT_RECURSION_LIMIT=25.",
+    example="send(create_supervisor([math], model=model))\n# requirements.txt\nlanggraph==0.4.8",
     is_task=True,
 )
 GRAPH_CHANGED = Code(
@@ -208,4 +252,7 @@ GRAPH_CHANGED = Code(
     "blocker",
     "This supervisor's graph was changed in a way that tools cannot keep.",
     "Undo that change and run `migrate apply --target tools` again, or leave it a graph.",
+    example="$ migrate apply --target graph\n"
+    'workflow.add_edge("math", END)\n'
+    "$ migrate apply --target tools",
 )

@@ -9,6 +9,9 @@ STATE_NEEDS_GRAPH = Code(
     "`createAgent` alone would hold this part of the state differently.",
     "Use keys without a leading underscore, defaults that are the same in every run, and the "
     "standard reducer for `messages`; read `structuredResponse` from the result of `invoke`.",
+    example="const State = Annotation.Root({ ...MessagesAnnotation.spec, _plan: "
+    "Annotation<string> });\n"
+    "createSupervisor({ agents: [math], llm, stateSchema: State });",
 )
 VERSIONS_KEPT = Code(
     "SM402",
@@ -16,8 +19,13 @@ VERSIONS_KEPT = Code(
     "note",
     "This would break on the releases that `createAgent` needs. So the package keeps its versions, "
     "and its supervisors become graphs on `createReactAgent`.",
-    "To reach tools, run `migrate undo`, change this, and apply again. `--target tools` lifts the "
-    "package now, and leaves this to you.",
+    "To reach tools, change this and run `migrate apply --target tools`, which also "
+    "upgrades the package.",
+    example='import { TavilySearchResults } from "@langchain/community/tools/tavily_search";\n'
+    "send(new TavilySearchResults());\n"
+    "// package.json\n"
+    '{ "dependencies": { "@langchain/core": "^0.3.61", "@langchain/langgraph": "^0.3.5" }'
+    " }",
 )
 NOT_IN_CREATE_AGENT = Code(
     "SM403",
@@ -25,6 +33,7 @@ NOT_IN_CREATE_AGENT = Code(
     "note",
     "`createAgent` has no faithful form of this, so the supervisor runs on `createReactAgent`.",
     "Pass one model, have hooks return only updates, and start no tool's name with `extract-`.",
+    example="createSupervisor({ agents: [math], llm: (state) => pickModel(state) });",
 )
 MOCK_MOVED = Code(
     "SM404",
@@ -32,6 +41,9 @@ MOCK_MOVED = Code(
     "note",
     "This test replaced `createSupervisor`. It now replaces `supervisorGraph` in the same way.",
     "Run the test. The supervisor's agent is now really made, so its model must be an object.",
+    example="// app.test.ts\n"
+    'vi.mock("@langchain/langgraph-supervisor", () => ({ createSupervisor: vi.fn() }));\n'
+    "$ migrate apply --target graph",
 )
 OLD_RELEASE = Code(
     "SM405",
@@ -40,6 +52,11 @@ OLD_RELEASE = Code(
     "The project's release of the library did this differently from the later ones, which the new "
     "code follows.",
     "Check that the new behaviour suits the app.",
+    example='const poet = createReactAgent({ llm, tools: [], name: "poet", description: "Rhymes."'
+    " });\n"
+    "createSupervisor({ agents: [poet], llm });\n"
+    "// package.json\n"
+    '{ "dependencies": { "@langchain/langgraph-supervisor": "0.0.15" } }',
 )
 WRITE_NOW_KEPT = Code(
     "SM406",
@@ -48,6 +65,9 @@ WRITE_NOW_KEPT = Code(
     "The library lost what the supervisor's own tools wrote to the state, if a handoff followed. "
     "Now it is kept, and the workers see it.",
     "Check that the workers should see it.",
+    example='const signIn = tool(() => new Command({ update: { customer } }), { name: "sign_in" '
+    "});\n"
+    "createSupervisor({ agents: [math], llm, tools: [signIn], stateSchema: State });",
 )
 GRAPH_HELPERS_LEFT = Code(
     "SM407",
@@ -55,4 +75,5 @@ GRAPH_HELPERS_LEFT = Code(
     "note",
     "This supervisor no longer uses the graph's helpers, so changes made to them no longer apply.",
     "Carry any such change over to `subagentTool`, then delete the helpers that nothing imports.",
+    example="$ migrate apply --target graph\n$ migrate apply --target tools",
 )

@@ -8,6 +8,7 @@ PINS_LIFTED = Code(
     "note",
     "These requirements are raised, because the migrated code needs LangChain 1.x.",
     "Install them and run your tests.",
+    example="# requirements.txt\nlanggraph==0.4.8",
 )
 LOCK_STALE = Code(
     "SM302",
@@ -15,6 +16,7 @@ LOCK_STALE = Code(
     "note",
     "This lock file no longer matches its manifest. It is never edited.",
     "Refresh it with the tool that wrote it.",
+    example="# uv.lock\nversion = 1",
 )
 HASHES_NEEDED = Code(
     "SM303",
@@ -22,6 +24,7 @@ HASHES_NEEDED = Code(
     "note",
     "The new and the raised requirements have no hashes, so pip refuses this file for now.",
     "Generate the hashes again.",
+    example="# requirements.txt\nlanggraph==0.4.8 --hash=sha256:273b16...",
     is_task=True,
 )
 LIBRARY_MENTIONED = Code(
@@ -30,6 +33,7 @@ LIBRARY_MENTIONED = Code(
     "note",
     "This still names the library, in a place that is not edited.",
     "Remove it, and install LangChain 1.x in its place.",
+    example="# Dockerfile\nRUN pip install langgraph-supervisor",
     is_task=True,
 )
 LIBRARY_KEPT = Code(
@@ -38,6 +42,9 @@ LIBRARY_KEPT = Code(
     "note",
     "The library stays here, because the project still imports it.",
     "Migrate what is left, then run `migrate apply` again.",
+    example="# presets.py\n"
+    "from langgraph_supervisor import create_supervisor\n"
+    "send(create_supervisor)",
     is_task=True,
 )
 MANIFEST_NOT_EDITED = Code(
@@ -46,6 +53,7 @@ MANIFEST_NOT_EDITED = Code(
     "blocker",
     "The migrated code will not install from this file, and it cannot be edited.",
     "Change it by hand.",
+    example='# setup.py\nsetup(install_requires=["langgraph<0.4"])',
 )
 UNKNOWN_PIN = Code(
     "SM307",
@@ -53,6 +61,7 @@ UNKNOWN_PIN = Code(
     "note",
     "This package builds on LangChain, and is held at a release that may not admit 1.x.",
     "If the requirements don't resolve, raise it to a release that supports LangChain 1.x.",
+    example="# requirements.txt\nlanggraph==0.4.8\nlangchain-acme==0.0.4",
     is_task=True,
 )
 PYTHON_RAISED = Code(
@@ -61,6 +70,10 @@ PYTHON_RAISED = Code(
     "note",
     "LangChain 1.x needs Python 3.10, so the project now asks for that.",
     "Take older versions out of your images and your CI matrix.",
+    example="# pyproject.toml\n"
+    "[project]\n"
+    'requires-python = ">=3.9"\n'
+    'dependencies = ["langgraph-supervisor"]',
 )
 INTEGRATION_BREAKS = Code(
     "SM309",
@@ -68,6 +81,10 @@ INTEGRATION_BREAKS = Code(
     "blocker",
     "This code needs a release of another package that does not work on LangChain 1.x.",
     "Move to that package's newer interface first, then run `migrate apply` again.",
+    example="from langfuse.callback import CallbackHandler\n"
+    "# requirements.txt\n"
+    "langgraph==0.4.8\n"
+    "langfuse==2.60.5",
 )
 NO_NEW_HOME = Code(
     "SM310",
@@ -75,6 +92,7 @@ NO_NEW_HOME = Code(
     "blocker",
     "LangChain 1.x removed this name, and no package has it now.",
     "Replace it, or copy what you need of it into the project.",
+    example="from langgraph.graph import Graph\npipeline = Graph()",
 )
 OLD_PATH_NOT_FOLLOWED = Code(
     "SM311",
@@ -82,6 +100,9 @@ OLD_PATH_NOT_FOLLOWED = Code(
     "note",
     "This may reach a path that LangChain 1.x removed, in a way that cannot be rewritten.",
     "Name the new path.",
+    example='patch("langchain.text_splitter.CharacterTextSplitter")\n'
+    "# requirements.txt\n"
+    "langgraph==0.4.8",
     is_task=True,
 )
 MODULE_RESOLUTION = Code(
@@ -90,6 +111,10 @@ MODULE_RESOLUTION = Code(
     "note",
     "With this `moduleResolution`, TypeScript cannot find what the migrated code imports.",
     "Set it to `bundler`, `node16` or `nodenext`, with a `module` that suits it.",
+    example='import { ToolNode } from "@langchain/langgraph/prebuilt";\n'
+    "send(new ToolNode([]));\n"
+    "// tsconfig.json\n"
+    '{ "compilerOptions": { "moduleResolution": "node" } }',
     is_task=True,
 )
 TOOL_ERRORS_KEPT = Code(
@@ -99,6 +124,7 @@ TOOL_ERRORS_KEPT = Code(
     "Before 1.0, an exception in a tool went back to the model. This file now asks for that.",
     "To let exceptions end the run, as 1.x does, remove `handle_tool_errors=True` or "
     "`ToolErrorsToModel()`.",
+    example="node = ToolNode([search])\n# requirements.txt\nlanggraph==0.4.8",
 )
 TOOL_ERRORS_PROPAGATE = Code(
     "SM321",
@@ -106,6 +132,11 @@ TOOL_ERRORS_PROPAGATE = Code(
     "note",
     "Before 1.0, an exception in one of these tools went back to the model. Now it ends the run.",
     "To keep that, pass the tools as `ToolNode(tools, handle_tool_errors=True)`.",
+    example="# report.py\n"
+    "from langgraph.prebuilt import ToolNode\n"
+    "node = ToolNode([search])\n"
+    "# requirements.txt\n"
+    "langgraph==0.4.8",
     is_task=True,
 )
 RECURSION_LIMIT = Code(
@@ -115,6 +146,11 @@ RECURSION_LIMIT = Code(
     "This graph was stopped after 25 steps by default. From langgraph 1.0.6, a loop in it runs for "
     "about 10,000.",
     "To keep the limit, add `.with_config(recursion_limit=25)`.",
+    example="# report.py\n"
+    "from langgraph.graph import StateGraph\n"
+    "report = StateGraph(State).compile()\n"
+    "# requirements.txt\n"
+    "langgraph==0.4.8",
     is_task=True,
 )
 DEFAULT_CHANGED = Code(
@@ -123,6 +159,9 @@ DEFAULT_CHANGED = Code(
     "note",
     "This relies on a default that 1.x changed.",
     "Write the old value out to keep it.",
+    example='model = ChatAnthropic(model="claude-sonnet-4-5")  # max_tokens was 1,024\n'
+    "# requirements.txt\n"
+    "langchain-anthropic==0.3.15",
     is_task=True,
 )
 API_REMOVED = Code(
@@ -131,14 +170,18 @@ API_REMOVED = Code(
     "note",
     "This looks like a method or an argument that 1.x removed.",
     "If it is LangChain's, use its successor.",
+    example="langchain.debug = True\n# requirements.txt\nlanggraph==0.4.8",
     is_task=True,
 )
 REACT_WORKER_LEFT = Code(
     "SM330",
     "react-worker-left",
     "note",
-    "This worker stays on `create_react_agent`, which is deprecated and still works.",
-    "Move it to `create_agent` by hand, and compare the two with `migrate check`.",
+    "This worker stays on `create_react_agent` (`createReactAgent`), which is deprecated "
+    "and still works.",
+    "Move it to `create_agent` (`createAgent`) by hand, and compare the two with `migrate check`.",
+    example='poet = create_react_agent(model.bind_tools([search]), [search], name="poet")\n'
+    "create_supervisor([poet], model=model)",
 )
 APOLOGY_DROPPED = Code(
     "SM331",
@@ -147,4 +190,6 @@ APOLOGY_DROPPED = Code(
     "Workers now use `create_agent`. At a recursion limit they raise, where they used to answer "
     "with an apology. This project sets no limit.",
     "If a caller sets one, keep the workers as they were: `--skip react-workers`.",
+    example='poet = create_react_agent(model, [search], name="poet")\n'
+    "create_supervisor([poet], model=model).compile().invoke(ask)",
 )
