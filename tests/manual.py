@@ -48,3 +48,9 @@ def page(name):
 def sections(name):
     parts = re.split(r"(?m)^#+ (.*)\n", page(name).markdown)
     return dict(zip(parts[1::2], map(Text, parts[2::2]), strict=True))
+
+
+def keys_in(value):
+    if isinstance(value, dict):
+        return set(value).union(*map(keys_in, value.values()))
+    return set().union(*map(keys_in, value)) if isinstance(value, list) else set()

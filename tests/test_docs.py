@@ -17,7 +17,7 @@ from migrate.cli import main
 from migrate.reports.check.document import check_fields
 from migrate.reports.explanation import findings_page
 from migrate.settings.schema import CHECK, SCENARIO, SETTINGS
-from tests.manual import PAGES, Text, page, sections
+from tests.manual import PAGES, Text, keys_in, page, sections
 from tests.migrate.check import samples
 from tests.support import FIXTURES, ROOT, files_in, migrated
 
@@ -100,12 +100,6 @@ def test_every_setting_and_argument_is_listed():
     scenarios = sections("check")["Your own scenarios"]
     assert set(SCENARIO) <= scenarios.names | set(scenarios.blocks("toml")[0].split())
     assert set(inspect.signature(check).parameters) <= sections("reference")["From Python"].names
-
-
-def keys_in(value):
-    if isinstance(value, dict):
-        return set(value).union(*map(keys_in, value.values()))
-    return set().union(*map(keys_in, value)) if isinstance(value, list) else set()
 
 
 def test_every_json_key_of_check_is_listed():

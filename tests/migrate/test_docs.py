@@ -13,7 +13,7 @@ import yaml
 
 from migrate.check.install import cache
 from tests.equivalence.kit import only, playing
-from tests.manual import PAGES, page, sections
+from tests.manual import PAGES, keys_in, page, sections
 from tests.migrate import stand_ins
 from tests.migrate.check.samples import commit, program
 from tests.migrate.threads import test_rollout
@@ -191,6 +191,15 @@ def test_the_settings_and_the_scenario_shown_work_and_accept_a_new_prompt(sandbo
     sandbox.write({"app.py": (sandbox.root / "app.py").read_text().replace("You lead", "You run")})
     status, output = run("migrate check --verbose")
     assert status == 0 and "1 accepted difference" in output and "population" in output, output
+
+
+def test_every_json_key_of_the_other_commands_is_listed(sandbox):
+    start(sandbox)
+    for command in ("scan", "apply", "undo"):
+        document = sandbox.migrate(command, "--format", "json").document
+        for supervisor in document.get("sites", ()):
+            supervisor["options"] = {}  # Its keys are the app's.
+        assert keys_in(document) <= sections("reference")["JSON"].names
 
 
 def test_the_test_shown_passes(sandbox, run):
