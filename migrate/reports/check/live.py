@@ -47,7 +47,7 @@ def live_fields(result: LiveResult) -> dict[str, object]:
         "unfinished": result.unfinished or None,
         "models": result.models,
         "repeats": result.repeats,
-        "counts": {**{name: result.count(name) for name in TONES}, "unasked": result.unasked},
+        "counts": {**{str(name): result.count(name) for name in TONES}, "unasked": result.unasked},
         "totals": {"old": _usage(old), "new": _usage(new)},
         "spent": _usage(result.spent),
         "questions": [_question_fields(question) for question in result.questions],
