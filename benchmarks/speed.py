@@ -1,4 +1,4 @@
-"""Time scan, diff and check beside grep, ruff and an import, and print docs/speed.md's tables.
+"""Time scan, diff and check beside grep, ruff and an import, and print the tables.
 
 It runs the `migrate` and `ruff` beside this interpreter. Use a regular install: `make benchmark`.
 """

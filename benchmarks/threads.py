@@ -1,4 +1,4 @@
-"""Time `migrate threads` on stores of two sizes, and print the table in docs/rollout.md.
+"""Time `migrate threads` on stores of two sizes, and print the table.
 
 Run `python -m benchmarks.threads` at the top of the repository, with the dev extra installed.
 """

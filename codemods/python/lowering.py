@@ -49,7 +49,7 @@ class Lowering:
             return ir.Entry(self.node(node.value), spread="items")
         return ir.Entry(self.node(node))
 
-    def _declare(self, at: ast.AST, name: str, value: ir.Node) -> ir.Node:
+    def declare(self, at: ast.AST, name: str, value: ir.Node) -> ir.Node:
         self._names.add(name)
         return ir.Assign(at, ir.Name(at, name), value)
 
@@ -89,13 +89,13 @@ class Lowering:
             case ast.With() | ast.AsyncWith():
                 return ir.Block(node, [*map(self._entered, node.items), *self.all(node.body)])
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                declared = self._declare(node, node.name, self._function(node))
+                declared = self.declare(node, node.name, self._function(node))
                 if not _is_fixture(node):
                     return declared
                 made = ir.call(node, "enter", ir.Call(node, declared, []))
                 return ir.Assign(node, _fixture(node, node.name), made)
             case ast.ClassDef():
-                return self._declare(node, node.name, self._class(node))
+                return self.declare(node, node.name, self._class(node))
             case ast.Import() | ast.ImportFrom():
                 return ir.Block(node, [self._import(node, alias) for alias in node.names])
             case ast.Global(names=names) | ast.Nonlocal(names=names):
@@ -148,20 +148,18 @@ class Lowering:
             case ast.MatchAs(pattern=part) if part:
                 inner = [(part, subject)]
         if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
-            found.append(self._declare(pattern, name, subject))
+            found.append(self.declare(pattern, name, subject))
         return [*found, *(node for part, value in inner for node in self._pattern(part, value))]
 
     def _import(self, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ir.Node:
         if isinstance(node, ast.Import):
             name = alias.name if alias.asname else alias.name.partition(".")[0]
-            return self._declare(alias, alias.asname or name, self._imported(alias, name, 0))
+            return self.declare(alias, alias.asname or name, self._imported(alias, name, 0))
         module = self._imported(alias, node.module or "", node.level)
         if alias.name == "*":
             self.stars.append(module)
             return ir.Constant(alias, None)
-        return self._declare(
-            alias, alias.asname or alias.name, ir.member(alias, module, alias.name)
-        )
+        return self.declare(alias, alias.asname or alias.name, ir.member(alias, module, alias.name))
 
     def _expression(self, node: ast.AST) -> ir.Node:
         match node:
@@ -282,7 +280,7 @@ class Lowering:
             inner = Lowering(self._imported, self._special)
             if isinstance(node, ast.Lambda):
                 return inner.scope(node, [ir.Exit(node, "return", inner.node(node.body))], names)
-            own = [inner._declare(node, names[0], ir.Name(node, ir.THIS))] if has_self else []
+            own = [inner.declare(node, names[0], ir.Name(node, ir.THIS))] if has_self else []
             return inner.scope(node, [*own, *inner.all(node.body)], names)
 
         parameters = [

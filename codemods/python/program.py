@@ -10,6 +10,7 @@ from codemods.model import ir
 from codemods.model.files import PYTHON_ENDINGS, holds_helpers
 from codemods.model.findings import Location
 from codemods.python.calls import SupervisorCall
+from codemods.python.emit.requests import WRITTEN_EARLIER
 from codemods.python.import_paths import module_stem
 from codemods.python.lowering import Lowering
 from codemods.python.project import Project
@@ -54,6 +55,11 @@ class PythonProgram:
         module = self._project.module(key) if key.endswith(PYTHON_ENDINGS) else None
         if module is None:
             return None
+        for pasted in WRITTEN_EARLIER.finditer(module.text):
+            for node in module.tree.body:
+                is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
+                if is_definition and pasted.start() <= module.start(node) < pasted.end():
+                    self._special[node] = partial(_helper, node)
         lowering = Lowering(partial(self._imported, key), self._special)
         body = lowering.scope(module.tree, lowering.all(module.tree.body))
         return ir.File(_Source(module), body, lowering.stars)
@@ -90,6 +96,12 @@ def _supervisor(call: SupervisorCall, lowering: Lowering) -> ir.Node:
         ir.Entry(lowering.node(v.node), ir.Constant(node, n)) for n, v in call.options.items()
     ]
     return ir.Supervisor(node, call.module.location(node), options)
+
+
+def _helper(definition: ast.AST, lowering: Lowering) -> ir.Node:
+    """A helper that an earlier run wrote into the file is as good as imported."""
+    name, helpers = getattr(definition, "name", ""), ir.Import(definition, ir.HELPERS, is_own=False)
+    return lowering.declare(definition, name, ir.member(definition, helpers, name))
 
 
 def _own_part(part: ast.AST, lowering: Lowering) -> ir.Node:

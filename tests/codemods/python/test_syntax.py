@@ -96,7 +96,7 @@ def test_a_notebook_keeps_its_magics_and_its_json_layout(form):
     cells = ["".join(cell["source"]) for cell in json.loads(files["demo.ipynb"])["cells"]]
     assert files["demo.ipynb"] == notebook(*cells, **form)
     assert [cells[n] for n in (1, 3)] == [CELLS[n] for n in (1, 3)]
-    assert "def subagent_tool(" in cells[2]
+    assert "from subagents import" in cells[2]
     assert cells[4].startswith("%time app = create_agent(")
     assert not plan.blockers
     assert not migrated(files)[0].changes
