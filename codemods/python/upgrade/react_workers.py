@@ -113,7 +113,7 @@ class ReactWorker:
             rewrite.append(f"middleware=[{middleware}]")
         rewrite.write()
         limit = self._kept.step_limit
-        if (limit or self._kept.limit_from_environment) and not react_calls.has_no_tools(call):
+        if limit or self._kept.limit_from_environment:
             from_helper = self._kept.limit_from_environment
             bind_limit(
                 editor,
