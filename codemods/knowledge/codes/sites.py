@@ -128,8 +128,9 @@ PARALLEL_HANDOFFS = Code(
     "SM117",
     "parallel-handoffs",
     "note",
-    "Of two handoffs in one turn, the library could run only one. Now both run.",
-    "Turn parallel tool calls off if two workers must not run at once.",
+    "Of two handoffs in one turn only the first runs, as with the library on LangGraph 1.x.",
+    "To run both, delete `_trimmed` in the helpers. Two workers may then pause at once, and each "
+    "needs its own value in `Command(resume=...)`.",
     example="create_supervisor([math], model=model, parallel_tool_calls=True)",
 )
 REDUCER_DUPLICATES = Code(

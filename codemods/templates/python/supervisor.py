@@ -65,9 +65,6 @@ class SupervisorMiddleware(AgentMiddleware):
 
     def _trimmed(self, request: Any, response: Any) -> Any:
         """Keep only the first delegation: not every model can be told to make just one."""
-        # if: parallel
-        if self.parallel_tool_calls:
-            return response
         names = [t.name for t in request.tools if "subagent" in (getattr(t, "metadata", {}) or {})]
         reply = response.result[0]
         if extra := [call["id"] for call in reply.tool_calls if call["name"] in names][1:]:

@@ -125,7 +125,11 @@ def test_the_published_message_counts(tmp_path):
         f"{mode}.ts": code.replace("full_history", mode)
         for mode in ("full_history", "last_message")
     }
-    report = check(project(tmp_path / "app", files), growth=True, shard=(1, 100))
+    report = check(
+        project(tmp_path / "app", files | {"migrate.toml": 'keep = "off"'}),
+        growth=True,
+        shard=(1, 100),
+    )
     assert report.passed, str(report)
     counts = {name: [] for name in files}
     for row in report.result.growth:

@@ -92,7 +92,7 @@ def test_commonjs_with_stubs_and_mcp(make_side, start_probe):
         loaded = start_probe(make_side(files, kind), **settings).load("main.ts", main=True)
         [worker] = teams(loaded)["real_name"]["team"]["workers"]
         assert loaded["graphs"][worker["graph"]]["tools"] == [
-            {"name": "read_file", "control": False}
+            {"name": "read_file", "control": False, "runs": []}
         ]
 
 

@@ -252,15 +252,16 @@ def test_as_a_node_of_another_graph(form):
 
 @each_tools_form
 @pytest.mark.parametrize("visible", [True, False])
-def test_parallel_calls_all_run_and_see_the_conversation(form, visible):
+def test_of_parallel_calls_one_worker_and_the_supervisors_own_tools_run(form, visible):
     side = Side(*form)
     agents = [side.worker("a"), side.worker("b")]
     options = {"add_handoff_messages": visible, "parallel_tool_calls": True}
     app = side.team(agents, "to_a+to_b+own", tools=[source("own")], **options)
     side.run(app, ask())
-    assert [markers(side.calls[name][0]["messages"]) for name in "ab"] == [["#question"]] * 2
+    assert markers(side.calls["a"][0]["messages"]) == ["#question"]
+    assert not side.calls.get("b")
     seen = markers(side.calls["boss"][1]["messages"])
-    assert [marker[:3] for marker in seen] == ["#a_", "#b_", "#fr", "#qu"]
+    assert [marker[:3] for marker in seen] == ["#a_", "#fr", "#qu"]
 
 
 @each_tools_form

@@ -96,10 +96,9 @@ def adder(name):
 
 
 @each_tools_form
-@pytest.mark.parametrize("script", ["to_a to_b", "to_a+to_b"])
-def test_reducers_apply_once(form, script):
+def test_reducers_apply_once(form):
     side = Side(*form)
-    app = side.team([adder("a"), adder("b")], script, state_schema=Tally, parallel_tool_calls=True)
+    app = side.team([adder("a"), adder("b")], "to_a to_b", state_schema=Tally)
     result = side.run(app, ask(log=["start"], cost=2, facts={"a": 0}, recent=["r"]))
     assert keys(result) == {
         "owner": "b",

@@ -42,7 +42,10 @@ def test_a_plain_worker_is_converted_with_its_comments():
 
 def test_a_worker_without_tools_needs_no_middleware():
     result = team('"openai:gpt-4o", tools=[], name="a"', requirements=HELD)
-    assert 'worker = create_agent("openai:gpt-4o", tools=[], name="a").with_config(' in result["main.py"]
+    assert (
+        'worker = create_agent("openai:gpt-4o", tools=[], name="a").with_config('
+        in result["main.py"]
+    )
 
 
 FACTORY = """\
