@@ -23,6 +23,8 @@ from codemods.model.facts import Kind, Use, Value, View
 
 # The name under which a library's object holds the one whose method made it.
 MADE_FROM = "<made from>"
+# The name under which a builder holds what `add_node` was given.
+NODE = "<node>"
 _DERIVING = {"compile", "with_config", "with_retry", "with_fallbacks", "pipe", "as_tool"}
 _HANDED_BACK = (Kind.GRAPH, Kind.BUILDER, Kind.STATE, Kind.MESSAGES)
 
@@ -108,6 +110,8 @@ class Libraries:
         if not call.is_first(builder):
             return
         self._hold(builder, call)
+        for cell in call.positional[:2] if name == "add_node" else ():
+            builder.held.add(Held(NODE, cell))
 
         def shares(site_graph: Value, result: object) -> None:
             if isinstance(result, Value) and result.site == site_graph.site:

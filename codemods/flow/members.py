@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from codemods.flow.cells import Cell, Const, const
 from codemods.flow.heap import GIVEN_AWAY, Heap
-from codemods.flow.libraries import MADE_FROM
+from codemods.flow.libraries import MADE_FROM, NODE
 from codemods.flow.values import (
     Foreign,
     Function,
@@ -86,7 +86,7 @@ class Members:
         elif isinstance(value, Function):
             self._function(value, position)
         elif isinstance(value, Instance):
-            if role != "tool":
+            if role not in ("tool", "part"):
                 self._heap.record(state, Use.HOOK, position.place)
             for name in _ENTRY_METHODS.intersection(value.members):
                 self._reach(value.field(name), position)
@@ -114,20 +114,27 @@ class Members:
             saver = self._heap.peek(self._solver.cell(made), "checkpointer")
             saver.watch(partial(self._own_checkpoints, inner))
         is_custom = position.role == "worker" and not is_agent and name != "with_config"
-        if is_custom or position.role == "hook":
+        # A graph of the app's own is judged by its nodes.
+        is_own_graph = name in ("compile", "state_graph")
+        if (is_custom and not is_own_graph) or position.role == "hook":
             self._heap.record(state, Use.HOOK, made.place)
         if name in _TOOL_MAKERS:
             inner = inner._replace(role="tool")
-        elif is_custom:
+        elif is_custom and name != "compile":
             inner = inner._replace(role="part")
 
         def holds(held: Held) -> None:
             if is_agent:
                 self._agent_option(held.key, held.cell, inner)
-            elif name != "with_config" or held.key == MADE_FROM:
+            elif held.key == NODE:
+                self._reach(held.cell, inner._replace(role="worker"))
+            elif name not in ("with_config", "compile") or held.key == MADE_FROM:
                 self._reach(held.cell, inner)
             if name == "compile" and held.key == 0:
                 held.cell.watch(partial(self._own_checkpoints, inner))
+                self._heap.peek(held.cell, "checkpointer").watch(
+                    partial(self._own_checkpoints, inner)
+                )
 
         made.held.watch(holds)
 
@@ -161,7 +168,8 @@ class Members:
                 if parameter.name == "runtime":
                     inject(Library("", "ToolRuntime"))
             return
-        self._heap.record(state, Use.HOOK, function.place)
+        if position.role in ("hook", "prompt"):
+            self._heap.record(state, Use.HOOK, function.place)
         for _, first in function.parameters[:1]:
             first.add(state)
 

@@ -35,6 +35,8 @@ def _is_elsewhere(fact: Fact) -> bool:
 
 def _is_the_same(fact: Fact) -> bool:
     use, is_whole = fact.use, not fact.value.as_text
+    if fact.value.newest and fact.value.view is View.MEMBER:
+        return True  # The handoff, or what the worker itself has added since.
     if fact.is_about(*_HOLDERS) and is_whole and use in (Use.READ, Use.ITERATE):
         return True
     if fact.is_about(Kind.MESSAGES) and is_whole:

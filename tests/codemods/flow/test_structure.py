@@ -123,7 +123,7 @@ from langgraph_swarm import create_swarm
 triage = create_agent("gpt", [jump], name="triage")
 swarm = create_swarm([triage, math], default_active_agent="triage").compile(name="swarm")
 create_supervisor([swarm], model=model)
-# within a worker's own graph: keep
+# within a worker's own graph: tools
 triage = create_agent("gpt", [jump], name="triage")
 worker = StateGraph(State).add_node(triage).add_node(math).compile(name="desk")
 create_supervisor([worker], model=model)

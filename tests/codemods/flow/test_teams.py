@@ -38,6 +38,23 @@ def test_nested_teams(inner, outer, reader, wanted):
     assert forms({"main.py": WORKERS + NESTED.format(inner=inner, outer=outer) + reader}) == wanted
 
 
+@pytest.mark.parametrize(
+    ("node", "wanted"),
+    [
+        ("lambda state: {'messages': [ask(state['messages'][-1].text)]}", "tools"),
+        ("lambda state: {'messages': [ask(state['messages'])]}", "keep"),
+        ("lambda state: {'messages': [ask(state['messages'][-3])]}", "graph"),
+        ("prompt | model", "keep"),
+        ("research", "tools"),
+    ],
+)
+def test_a_worker_of_the_apps_own_is_judged_by_its_nodes(node, wanted):
+    worker = f"StateGraph(State).add_node('n', {node}).compile(name='own')"
+    assert (
+        form(f"{WORKERS}create_supervisor([{worker}], model=model).compile().invoke(q)") == wanted
+    )
+
+
 def test_supervisors_that_share_a_loop_must_agree_on_its_wrap():
     source = f"""{WORKERS}
 first = create_supervisor([math], model=model).compile()
