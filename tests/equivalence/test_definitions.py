@@ -53,6 +53,9 @@ def needs_approval(amount):
 
 def pay_back(amount: int) -> str:
     """Refund an order."""
+    from rules import fees
+
+    amount -= fees.fee_for(amount)
     return "ask" if needs_approval(amount) else ledger.book(amount) + API_KEY
 
 
@@ -69,7 +72,21 @@ refunds = create_agent(
     name="refunds",
 )
 '''
-SHARED = {"team.py": TEAM + SHOP, "limits.py": "APPROVAL = 100"}
+FEES = """
+from .rates import FREE_UP_TO
+
+UNRELATED = "idle"
+
+
+def fee_for(amount):
+    return 0 if amount <= FREE_UP_TO else 3
+"""
+SHARED = {
+    "team.py": TEAM + SHOP,
+    "limits.py": "APPROVAL = 100",
+    "rules/fees.py": FEES,
+    "rules/rates.py": "FREE_UP_TO = 70",
+}
 OPENING = by_hand.SHARED.replace("import model,", "import Customer, audit, saver, model,")
 OLD = by_hand.OLD.replace(
     "model=model,", "model=model, post_model_hook=audit, context_schema=Customer,"
@@ -96,6 +113,8 @@ def test_each_edit_is_named_once_as_the_cause(tmp_path):
         "helper": fails("amount > limits", "amount >= limits", CODE),
         "method": fails("{amount} {self", "-{amount} {self", CODE),
         "attribute": fails('Ledger("EUR")', 'Ledger("USD")', CODE),
+        "imported_late": fails("else 3", "else 30", CODE),
+        "imported_by_that": fails("FREE_UP_TO = 70", "FREE_UP_TO = 700", CODE),
         "retries": fails("max_retries=3", "max_retries=0", "supervisor:setting:max_retries"),
         "own_argument": fails('Guard("lawsuit")', 'Guard("other")', "refunds:hook:Guard"),
         "own_dropped": fails('Guard("lawsuit"), ', "", "refunds:hook:Guard"),
@@ -112,13 +131,14 @@ def test_each_edit_is_named_once_as_the_cause(tmp_path):
 def test_names_comments_layout_and_secrets_are_no_difference(tmp_path):
     renamed = ("needs_approval", "pay_back", "book", "Ledger", "Guard", "audit", "APPROVAL")
     edits = {
-        **{name: (name, f"{name}2") for name in (*renamed, "Customer", "Provider")},
+        **{name: (name, f"{name}2") for name in (*renamed, "Customer", "Provider", "FREE_UP_TO")},
         "comment": ("  # by the shop's rules", ""),
         "layout": (
             '"ask" if needs_approval(amount) else',
             "'ask' if (\n  needs_approval(amount)) else",
         ),
         "unused_method": ("never called", "still never called"),
+        "unused_beside_an_import": ("idle", "still idle"),
         "secrets": ('api_key="one"', 'api_key="two"'),
         "secret_constant": ('"first"', '"second"'),
     }

@@ -48,8 +48,9 @@ export function scopesOf(fn) {
 }
 
 /** Whether the app wrote this function or class. */
-export function isOwn(fn) {
-  if (typeof fn !== "function" || types.isProxy(fn)) return false;
+export const isOwn = (fn) => typeof fn === "function" && !types.isProxy(fn) && isOwnFile(fileOf(fn), app.folder);
+
+export function fileOf(fn) {
   const script = hiddenFields(fn).get("[[FunctionLocation]]")?.().scriptId;
   if (script && !urls.has(script)) {
     // Enabling lists every script. Left on, it would slow the app and stop at `debugger`.
@@ -58,5 +59,5 @@ export function isOwn(fn) {
     if (!urls.has(script)) urls.set(script, "");
   }
   const url = urls.get(script) ?? "";
-  return isOwnFile(url.startsWith("file:") ? fileURLToPath(url) : url, app.folder);
+  return url.startsWith("file:") ? fileURLToPath(url) : url;
 }

@@ -1,17 +1,16 @@
 // Reads the app's code behind a tool or a hook: its functions, and the data that they use.
 import { createHash } from "node:crypto";
 import { isOwn } from "./inspect.mjs";
+import { importedLate } from "./late_imports.mjs";
 import { asGraph, attributeOf, capturedBy, isClass, isHolder, isModule, isPlainObject, isReference, wrappedBy } from "./reach.mjs";
 import { found } from "./state.mjs";
-import { textOf, tokensOf } from "./syntax.mjs";
+import { buildsGraphs, textOf, tokensIn, tokensOf } from "./syntax.mjs";
 
 const MAX_FUNCTIONS = 300;
 const MAX_ITEMS = 200;
 const MAX_VALUES = 20_000;
 const MAX_DEPTH = 6;
 const OWN = "<the app's own>";
-/** A migration rewrites the functions that build graphs. What they build is compared instead. */
-const BUILDERS = ["createSupervisor", "createReactAgent", "createAgent", "StateGraph"];
 
 const hashOf = (value, length) => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);
 
@@ -63,6 +62,9 @@ export class CodeReader {
       const shape = hashOf(numbered(tokens, values.map(([name]) => name), members), 12);
       return { name: fn.name, shape, values, text: textOf(fn) };
     });
+    for (const text of read.flatMap(({ fn, tokens }) => (tokens.length > 0 ? importedLate(fn) : []))) {
+      code.push({ name: "", shape: hashOf(numbered(tokensIn(text), [], []), 12), values: [], text });
+    }
     return data.length > 0 ? [...code, { name: "", shape: "", values: data, text: "" }] : code;
   }
 
@@ -79,7 +81,7 @@ export class CodeReader {
 
   #read(fn) {
     const tokens = tokensOf(fn);
-    if (tokens.some(([, word]) => BUILDERS.includes(word))) return { fn, tokens: [], values: [] };
+    if (buildsGraphs(tokens)) return { fn, tokens: [], values: [] };
     // A class in use is read whole, and its own name in it is no variable from outside.
     const captured = capturedBy(fn).filter(([, value]) => !(isClass(fn) && value === fn));
     return { fn, tokens, values: captured.map(([name, value]) => [name, this.value(value)]) };

@@ -7,6 +7,9 @@ const KEYWORDS = new Set(
     "import in instanceof let new null of return super switch this throw true try typeof var void while yield"
   ).split(" "),
 );
+/** A migration rewrites the code that builds graphs. What it builds is compared instead. */
+const BUILDERS = ["createSupervisor", "createReactAgent", "createAgent", "StateGraph"];
+export const buildsGraphs = (tokens) => tokens.some(([, word]) => BUILDERS.includes(word));
 const isWord = (word = "") => /^#?[\p{L}_$]/u.test(word);
 
 function wordsIn(source) {
@@ -19,8 +22,10 @@ function wordsIn(source) {
 }
 
 /** Pairs of a kind and a word. The kinds `name` and `attribute` may stand for the app's functions. */
-export function tokensOf(fn) {
-  const words = wordsIn(Function.prototype.toString.call(fn));
+export const tokensOf = (fn) => tokensIn(Function.prototype.toString.call(fn));
+
+export function tokensIn(source) {
+  const words = wordsIn(source);
   const tokens = [];
   const open = [];
   for (const [at, word] of words.entries()) {

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from langchain_core.language_models import BaseChatModel
 from langgraph.pregel.protocol import PregelProtocol
 
+from .late_imports import imported_late
 from .model_settings import name_of, options_of, settings_of
 from .place import AppFolder
 from .reach import (
@@ -26,7 +27,7 @@ from .reach import (
     is_apps_object,
     wrapped_by,
 )
-from .syntax import Token, syntax_of
+from .syntax import BUILDERS, Token, syntax_of
 
 if TYPE_CHECKING:
     from equivalence.protocol import Code
@@ -36,8 +37,6 @@ MAX_ITEMS = 200
 MAX_VALUES = 20_000
 MAX_DEPTH = 6
 OWN = "<the app's own>"
-# A migration rewrites the functions that build graphs. What they build is compared instead.
-BUILDERS = {"create_supervisor", "create_react_agent", "create_agent", "StateGraph"}
 
 
 class CodeReader:
@@ -91,6 +90,10 @@ class CodeReader:
         members = [name for (_, name), value in fields.items() if value is not None]
         data = [(name, value) for (_, name), value in fields.items() if value not in (None, OWN)]
         code = [_code(function, tokens, values, members) for function, tokens, values in read]
+        late = (imported_late(one.__code__, self._app) for one, tokens, _ in read if tokens)
+        for syntax in filter(None, late):
+            shape = _shape(syntax.tokens)
+            code.append({"name": "", "shape": shape, "values": [], "text": syntax.text})
         return [*code, {"name": "", "shape": "", "values": data, "text": ""}] if data else code
 
     def _object(self, value: Any, depth: int) -> str:
@@ -134,6 +137,10 @@ def _code(
     function: FunctionType, tokens: list[Token], values: list[tuple[str, Any]], members: list[str]
 ) -> Code:
     code = function.__code__
-    shape = hashlib.sha256(ascii(_numbered(tokens, "attribute", members)).encode()).hexdigest()
+    shape = _shape(_numbered(tokens, "attribute", members))
     text = syntax_of(code.co_filename, code).text
-    return {"name": code.co_name, "shape": shape[:12], "values": values, "text": text}
+    return {"name": code.co_name, "shape": shape, "values": values, "text": text}
+
+
+def _shape(tokens: object) -> str:
+    return hashlib.sha256(ascii(tokens).encode()).hexdigest()[:12]

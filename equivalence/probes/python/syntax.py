@@ -1,6 +1,7 @@
 """The syntax of one of the app's functions, without what a rename or a formatter changes."""
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from types import CodeType
@@ -11,6 +12,8 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Token = tuple[str, str]
 """A kind and a word. The kinds `outer` and `attribute` are names, which may stand for functions."""
 
+# A migration rewrites the code that builds graphs. What it builds is compared instead.
+BUILDERS = {"create_supervisor", "create_react_agent", "create_agent", "StateGraph"}
 NO_EFFECT = {
     "annotation",
     "returns",
@@ -30,35 +33,57 @@ class Syntax:
 
 @cache
 def syntax_of(file: str, code: CodeType) -> Syntax:
-    """Empty if the source is not to be had, as for a function that `exec` made."""
-    found = _functions_in(file).get((code.co_firstlineno, code.co_name), [])
-    # Lambdas on one line cannot be told apart, so each stands for them all.
-    tokens = tuple(token for function in found for token in _Reader(function).tokens)
+    """Empty if the source is not to be had. Equal code may be in two files, hence `file`."""
+    found = functions_of(code)
+    readers = (_Reader([one.args, one.body], bound_in(one)) for one in found)
     bodies = (one.body if isinstance(one.body, list) else [one.body] for one in found)
-    lines = [ast.unparse(part) for body in bodies for part in body if not _is_comment(part)]
-    return Syntax(tokens, "\n".join(lines))
+    text = _text_of(part for body in bodies for part in body)
+    return Syntax(tuple(token for reader in readers for token in reader.tokens), text)
+
+
+def syntax_of_block(statements: list[ast.stmt]) -> Syntax:
+    reader = _Reader(statements, bound_in(ast.Module(statements, [])))
+    return Syntax(tuple(reader.tokens), _text_of(statements))
+
+
+def functions_of(code: CodeType) -> list[Function]:
+    """Lambdas on one line cannot be told apart, so each stands for them all."""
+    return _functions_in(code.co_filename).get((code.co_firstlineno, code.co_name), [])
+
+
+def bound_in(tree: ast.AST) -> set[str]:
+    """But for a function's own name."""
+    return {name for node in ast.walk(tree) if node is not tree and (name := _bound_by(node))}
+
+
+@cache
+def tree_of(file: str) -> ast.Module:
+    try:
+        return ast.parse(read_source(file))
+    except (OSError, SyntaxError, ValueError):
+        return ast.Module([], [])
 
 
 @cache
 def _functions_in(file: str) -> dict[tuple[int, str], list[Function]]:
-    try:
-        tree = ast.parse(read_source(file))
-    except (OSError, SyntaxError, ValueError):
-        return {}
     found: dict[tuple[int, str], list[Function]] = {}
-    for node in ast.walk(tree):
+    for node in ast.walk(tree_of(file)):
         if isinstance(node, Function):
             first = min(one.lineno for one in (node, *getattr(node, "decorator_list", ())))
             found.setdefault((first, getattr(node, "name", "<lambda>")), []).append(node)
     return found
 
 
+def _text_of(parts: Iterable[ast.AST]) -> str:
+    return "\n".join(ast.unparse(part) for part in parts if not _is_comment(part))
+
+
 class _Reader:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, parts: object, local_names: set[str]) -> None:
         self.tokens: list[Token] = []
         self._numbers: dict[str, int] = {}
-        self._locals = {name for node in ast.walk(function) if (name := _bound_by(node, function))}
-        self._read([function.args, function.body])
+        self._locals = local_names
+        self._read(parts)
 
     def _read(self, node: object) -> None:
         if isinstance(node, list):
@@ -85,7 +110,7 @@ class _Reader:
     def _fields(self, node: ast.AST) -> None:
         self.tokens.append(("syntax", type(node).__name__))
         for field, value in ast.iter_fields(node):
-            if field == "name" and _bound_by(node, None):
+            if field == "name" and _bound_by(node):
                 self._name(value)
             elif field not in NO_EFFECT and value is not None and value != []:
                 self.tokens.append(("syntax", field))
@@ -98,11 +123,11 @@ class _Reader:
             self.tokens.append(("outer", name))
 
 
-def _bound_by(node: ast.AST, outermost: Function | None) -> str:
+def _bound_by(node: ast.AST) -> str:
     if isinstance(node, ast.Name):
         return node.id if isinstance(node.ctx, ast.Store) else ""
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return "" if node is outermost else node.name
+        return node.name
     return node.arg if isinstance(node, ast.arg) else ""
 
 

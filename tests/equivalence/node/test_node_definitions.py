@@ -21,7 +21,7 @@ const needsApproval = (amount: number) => amount > APPROVAL; // by the shop's ru
 const refund = tool(async ({ amount }) => (needsApproval(amount) ? "ask" : ledger.book(amount)), {
   name: "refund", description: "Refund.", schema: z.object({ amount: z.number() }),
 });
-const wire = tool(() => { throw new Error("a real tool was called"); }, {
+const wire = tool(async () => { throw new Error((await import("./fees.js")).fee()); }, {
   name: "transfer_to_bank", description: "Pay out.", schema: z.object({}),
 });
 const guard = (word: string) => createMiddleware({
@@ -53,8 +53,12 @@ export const app = createAgent({{
   model, tools: [money], systemPrompt: "Lead.", middleware: [audited], checkpointer,
 }}).graph;
 """
+FEES = {
+    "fees.ts": 'import { RATE } from "./rates.js";\nexport const fee = () => `${RATE} in 100`;',
+    "rates.ts": "export const RATE = 7;",
+}
 CODE = "billing:code:refund"
-RENAMED = ("needsApproval", "Ledger", "book", "APPROVAL", "audit")
+RENAMED = ("needsApproval", "Ledger", "book", "APPROVAL", "audit", "RATE")
 EDITS = {
     **{name: (name, f"{name}2", "") for name in RENAMED},
     "comment": (" // by the shop's rules", "", ""),
@@ -63,6 +67,7 @@ EDITS = {
     "helper": ("amount > APPROVAL", "amount >= APPROVAL", CODE),
     "method": ("`${amount}", "`-${amount}", CODE),
     "attribute": ('"EUR"', '"USD"', CODE),
+    "imported_late": ("RATE = 7", "RATE = 70", "billing:code:transfer_to_bank"),
     "retries": ("maxRetries: 3", "maxRetries: 0", "supervisor:setting:maxRetries"),
     "own_argument": ('"lawsuit"', '"other"', "billing:hook:Guard"),
     "argument": ("runLimit: 50", "runLimit: 500", "billing:hook:ToolCallLimitMiddleware"),
@@ -73,13 +78,17 @@ EDITS = {
 
 
 def test_each_edit_of_the_guides_recipe_is_its_one_cause_or_no_difference(make_side):
-    assert all(right in RECIPE for right, _, _ in EDITS.values())
-    new = {f"{name}_.ts": RECIPE.replace(right, wrong) for name, (right, wrong, _) in EDITS.items()}
-    sides = make_side(dict.fromkeys(new, OLD), "old"), make_side(new, "new")
+    old, new = {}, {}
+    for name, (right, wrong, _) in EDITS.items():
+        assert any(right in text for text in (RECIPE, *FEES.values()))
+        for side, files in ((old, {"app.ts": OLD, **FEES}), (new, {"app.ts": RECIPE, **FEES})):
+            for path, text in files.items():
+                side[f"{name}/{path}"] = text.replace(right, wrong) if side is new else text
+    sides = make_side(old, "old"), make_side(new, "new")
     with playing(lambda label, name: name == "billing alone", scripts=False):
         result = equivalence.compare_folders(*sides, Settings(task_context=True))
     assert not result.failures and not any(one.reason for one in result.supervisors)
     assert len(result.supervisors) == len(EDITS)
     assert {cause.id for cause in result.causes} == {
-        f"{name}_.ts:{cause}" for name, (_, _, cause) in EDITS.items() if cause
+        f"{name}/app.ts:{cause}" for name, (_, _, cause) in EDITS.items() if cause
     }
