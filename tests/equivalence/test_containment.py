@@ -141,10 +141,11 @@ def test_no_process_outlives_a_check_that_is_killed(tmp_path):
         from equivalence.child import Child
         command = ["/bin/sh", "-c", "sleep 600 & echo ready; wait"]
         child = Child(command, pathlib.Path(), os.environ, (), (subprocess.DEVNULL, 1, 2))
+        os.write(1, b"ready\\n")
         time.sleep(600)
     """
     with subprocess.Popen([sys.executable, "-c", dedent(parent)], stdout=subprocess.PIPE) as check:
-        assert check.stdout.readline() == b"ready\n"
+        assert check.stdout.read(12) == b"ready\n" * 2
         check.terminate()
         # The pipe ends only when the last process that holds it has.
         assert check.communicate(timeout=60)[0] == b""

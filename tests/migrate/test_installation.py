@@ -68,5 +68,5 @@ def test_an_installed_copy_migrates_and_checks_the_example(source, wheel, tmp_pa
 
     imported = run(python, "-c", "import codemods; print(codemods.__file__)", cwd=app)
     assert imported.startswith(str(packages))
-    assert "Migrated 1 supervisor" in run(home / "bin/migrate", "apply", cwd=app)
+    assert "modified app.py" in run(home / "bin/migrate", "apply", cwd=app)
     assert "equivalent" in run(home / "bin/supervisor-migrate", "check", cwd=app).lower()
