@@ -1,5 +1,6 @@
 """Makes a side's Python environment with uv. The project itself is never installed in it."""
 
+import os
 import platform
 import re
 import sys
@@ -24,6 +25,7 @@ from migrate.errors import UserError
 BEFORE_V1 = ("langchain<0.4", "langchain-core<0.4", "langgraph<1")
 # The releases that still have a module, for a package whose version the project leaves open.
 LAST_WITH = {"mcp.server.fastmcp": "mcp<2"}
+BEHIND_SHIMS = ("versions/3.1[0-9]*/bin", "installs/python/3.1[0-9]*/bin")
 COMPILE_OPTIONS = ("-q", "--no-header", "--no-annotate", "--emit-index-url", "--emit-find-links")
 # A package of the project's own must come from the side's copy, and not from the cache.
 _LOCAL = re.compile(r"(?m)^(-e )?(\.|/|file:|[\w.-]+ @ file:)(?!.*\.whl$).*$")
@@ -64,6 +66,16 @@ def python_environment(recipe: PythonRecipe, tell: Tell) -> tuple[Path, list[str
     ]
     folder, added = cached("python", inputs, lambda empty: _Builder(recipe, empty, tell).build())
     return _python_of(folder), added
+
+
+def search_path() -> str:
+    """PATH, with the Pythons of pyenv, asdf and mise before their shims, which hide most."""
+    folders = []
+    for folder in map(Path, os.get_exec_path()):
+        if folder.name == "shims":
+            folders += sorted(found for kept in BEHIND_SHIMS for found in folder.parent.glob(kept))
+        folders.append(folder)
+    return os.pathsep.join(map(str, folders))
 
 
 def _python_of(folder: Path) -> Path:
@@ -107,7 +119,7 @@ class _Builder:
         python = sys.executable if platform.python_version() in wanted else str(wanted)
         command = [find_uv_bin(), "venv", "--no-project", "--python", python, str(self._venv)]
         try:
-            run_installer("uv venv", command, self._folder, self._tell)
+            run_installer("uv venv", command, self._folder, self._tell, {"PATH": search_path()})
         except InstallFailed as failure:
             raise UserError(f"--install: the project needs Python {wanted}. {failure}") from None
 

@@ -1,6 +1,7 @@
 """`--install` with the real uv, npm and tsc, on tiny packages from a folder. Nothing is fetched."""
 
 import json
+import os
 import socket
 import zipfile
 from importlib.metadata import distributions
@@ -14,7 +15,7 @@ from migrate.check.install import cache
 from migrate.check.install.installer import Installer
 from migrate.check.install.node import NodeRecipe
 from migrate.check.install.node_managers import manager_for
-from migrate.check.install.python import modules_needed
+from migrate.check.install.python import modules_needed, search_path
 from migrate.check.install.python_project import python_project
 from migrate.check.install.typecheck import new_type_errors
 from migrate.check.request import Request
@@ -201,6 +202,14 @@ def test_an_outage_is_no_difference(install, monkeypatch):
 def test_the_manifest_and_the_python_that_a_project_means(tmp_path, files, manifest, fits, unfit):
     project = python_project(write(tmp_path, {"app/team.py": TEAM, **files}), ["app/team.py"])
     assert project.manifest == manifest and fits in project.python and unfit not in project.python
+
+
+def test_the_pythons_of_a_version_manager_come_before_its_shims(tmp_path, monkeypatch):
+    found = ["own", "pyenv/versions/3.12.1/bin", "pyenv/versions/3.13.0/bin", "pyenv/shims"]
+    for folder in (*found, "pyenv/versions/2.7.18/bin"):
+        (tmp_path / folder).mkdir(parents=True)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'own'}{os.pathsep}{tmp_path / 'pyenv/shims'}")
+    assert search_path().split(os.pathsep) == [str(tmp_path / folder) for folder in found]
 
 
 def test_only_imports_that_the_app_needs_from_the_index_count(tmp_path):
