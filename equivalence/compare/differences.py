@@ -322,6 +322,7 @@ def change(old: str, new: str) -> str:
     def excerpt(text: str) -> str:
         piece = ("..." if start else "") + text[start : start + 90]
         piece += "..." if len(text) > start + 90 else ""
-        return piece if piece in ("true", "false") else json.dumps(piece, ensure_ascii=False)
+        is_a_value = re.fullmatch(r'true|false|null|-?\d+(\.\d+)?|"[^"]*"', piece)
+        return piece if is_a_value else json.dumps(piece, ensure_ascii=False)
 
     return f"it was {excerpt(old)}, and is {excerpt(new)}"

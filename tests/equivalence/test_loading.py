@@ -81,7 +81,14 @@ UNAIDED = {
         import getpass, os
 
         assert os.environ["SHOP_ID"] and os.getenv("SHOP_API_KEY") and getpass.getpass()
+        assert "." in os.environ["SEARCH_HOST"]
         assert os.getenv("DEBUG") is None and os.getenv("TOKEN_LIFETIME", "30") == "30"
+        graph = SUPERVISOR
+    """),
+    "system_library": app("""
+        import ctypes.util
+
+        assert ctypes.util.find_library("c")
         graph = SUPERVISOR
     """),
     "database": app("""
@@ -232,6 +239,27 @@ def test_what_needs_a_service_inside_a_function_is_passed_over_and_named(tmp_pat
     assert (checked(result), result.failures) == (["app.py"], ())
     (note,) = result.notes
     assert "passed over: FileNotFoundError" in note and "index.bin" in note
+
+
+def test_a_wait_for_a_service_takes_no_time_and_missing_data_is_empty(tmp_path):
+    source = """
+        import asyncio, socket, time
+
+        rows = open("rows.csv").readlines()
+        names = [rows[at] for at in range(len(rows))]
+
+        async def build():
+            deadline = time.monotonic() + 3000
+            while time.monotonic() < deadline:
+                try:
+                    socket.create_connection(("127.0.0.1", 9))
+                except OSError:
+                    time.sleep(500)
+                    await asyncio.sleep(500)
+            return SUPERVISOR
+    """
+    result = load(tmp_path, app(source))
+    assert (checked(result), result.failures) == (["app.py"], ())
 
 
 NEEDY = {

@@ -158,7 +158,7 @@ DEFAULT_CHANGED = Code(
     "default-changed",
     "note",
     "This relies on a default that 1.x changed.",
-    "Write the old value out to keep it.",
+    "Write the old value out to keep it. For a model, `apply` does that where it can.",
     example='model = ChatAnthropic(model="claude-sonnet-4-5")  # max_tokens was 1,024\n'
     "# requirements.txt\n"
     "langchain-anthropic==0.3.15",

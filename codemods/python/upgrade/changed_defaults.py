@@ -10,20 +10,24 @@ from codemods.model.findings import Finding
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
-from codemods.python.upgrade.call_edits import calls_of, rename_keyword
+from codemods.python.upgrade.call_edits import CallRewrite, calls_of, is_open_ended, rename_keyword
 from codemods.python.upgrade.react_calls import REACT_AGENT
 from codemods.python.upgrade.worker_values import is_chat_model
 
 
 @dataclass(frozen=True)
 class ChangedDefault:
-    """It matters to a call with none of `set_by`, and one of `matters_with` if that has any."""
+    """It matters to a call with none of `set_by`, and one of `matters_with` if that has any.
+
+    The old value is written into the call, unless it was changed for security's sake.
+    """
 
     callees: tuple[str, ...]
     set_by: tuple[str, ...]
     old_value: str
     change: str
     matters_with: tuple[str, ...] = ()
+    was_unsafe: bool = False
 
 
 DEFAULTS = (
@@ -31,13 +35,13 @@ DEFAULTS = (
         ("langchain_anthropic.ChatAnthropic",),
         ("max_tokens", "max_tokens_to_sample"),
         "1024",
-        "An answer was cut at 1,024 tokens, and may now be as long as the model allows.",
+        "1.x no longer cuts an answer at 1,024 tokens by default.",
     ),
     ChangedDefault(
         ("langchain_openai.ChatOpenAI", "langchain_openai.AzureChatOpenAI"),
         ("output_version",),
         '"v0"',
-        "With the Responses API, reasoning and built-in tool calls now come as content blocks.",
+        "With the Responses API, 1.x gives reasoning and built-in tool calls as content blocks.",
         ("use_responses_api", "reasoning", "include", "truncation", "use_previous_response_id"),
     ),
     ChangedDefault(
@@ -45,12 +49,14 @@ DEFAULTS = (
         ("secrets_from_env",),
         "True",
         "Loading no longer fills in secrets from the environment.",
+        was_unsafe=True,
     ),
     ChangedDefault(
         ("langgraph.cache.memory.InMemoryCache", "langgraph.cache.sqlite.SqliteCache"),
         ("serde",),
         "JsonPlusSerializer(pickle_fallback=True)",
         "A cache no longer pickles the values that it cannot serialise otherwise.",
+        was_unsafe=True,
     ),
 )
 # These took a query and passed it to their successor.
@@ -82,7 +88,7 @@ def follow_changes(
     project: Project, editors: Editors, module: Module, *, has_own_retriever: bool
 ) -> Iterator[Finding]:
     """`has_own_retriever`: the project defines a method with one of the renamed ones' names."""
-    yield from _changed_defaults(project, module)
+    yield from _changed_defaults(project, editors, module)
     yield from _switches(project, module)
     for call in module.nodes(ast.Call):
         method = call.func
@@ -106,14 +112,21 @@ def follow_changes(
                 rename_keyword(editors.of(module), module, argument, "prompt")
 
 
-def _changed_defaults(project: Project, module: Module) -> Iterator[Finding]:
+def _changed_defaults(project: Project, editors: Editors, module: Module) -> Iterator[Finding]:
     for default in DEFAULTS:
         for call in calls_of(project, module, frozenset(default.callees)):
             given = {argument.arg for argument in call.keywords}
             matters = not default.matters_with or given.intersection(default.matters_with)
-            if matters and not given.intersection(default.set_by):
-                remedy = f"Pass `{default.set_by[0]}={default.old_value}` to keep that as it was."
-                yield codes.DEFAULT_CHANGED.at(module.location(call), default.change, remedy=remedy)
+            if not matters or given.intersection(default.set_by):
+                continue
+            argument = f"{default.set_by[0]}={default.old_value}"
+            remedy = f"Pass `{argument}` to keep that as it was."
+            if not (default.was_unsafe or is_open_ended(call)):
+                rewrite = CallRewrite(editors.of(module), call)
+                rewrite.append(argument)
+                rewrite.write()
+                remedy = f"`{argument}` was added to keep it as it was. Remove that if you like."
+            yield codes.DEFAULT_CHANGED.at(module.location(call), default.change, remedy=remedy)
 
 
 def _switches(project: Project, module: Module) -> Iterator[Finding]:

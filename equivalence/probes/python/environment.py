@@ -20,6 +20,7 @@ DUMMIES = (
     (r"MONGO.*(URL|URI)", "mongodb://localhost.invalid"),
     (r"(DATABASE|^DB|_DB)_(URL|URI)", "sqlite:///dummy.db"),
     (ADDRESS.pattern, "http://localhost.invalid"),
+    (r"HOST(NAME)?$", "localhost.invalid"),
     (r"RECURSION", "100"),
     (r"PORT|TIMEOUT|MAX_|_SIZE|TEMPERATURE|_LIMIT|TOP_[KP]|RETRIES|EXPIR|SECONDS", "1"),
     (SECRET.pattern, "dummy"),

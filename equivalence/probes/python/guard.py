@@ -40,6 +40,8 @@ CHANGES: dict[str, tuple[tuple[int, int | None], ...]] = {
 UNAUDITED = {"mkfifo", "mknod"}
 LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1?|0\.0\.0\.0|None|")
 PROCESSES = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.startfile")
+# How ctypes finds a system library, without which a package such as psycopg does not import.
+LISTS_LIBRARIES = ["/sbin/ldconfig", "-p"]
 
 # Database drivers written in C open their sockets unseen by the audit hook.
 DRIVERS = {
@@ -192,7 +194,7 @@ class Guard:
             self.refuse(f"listening on {address}")
 
     def _process(self, args: Arguments) -> None:
-        if not self.allows_processes:
+        if not self.allows_processes and args[1:2] != (LISTS_LIBRARIES,):
             self.refuse(f"starting a process ({_text(args[0])[:80]})")
 
     def _fork(self, args: Arguments) -> None:

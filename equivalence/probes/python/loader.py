@@ -31,6 +31,7 @@ from .paths import ImportPaths
 from .place import AppFolder
 from .stage import StopLoading
 from .stubs import Anything, stub_for
+from .waiting import Waits
 
 MAX_FAILURES = 5
 
@@ -47,7 +48,7 @@ class Loader:
         loop: asyncio.AbstractEventLoop,
     ) -> None:
         self._app, self._paths, self._functions, self.loop = app, paths, functions, loop
-        self._guard = guard
+        self._guard, self._waits = guard, Waits(app, guard)
         self._unset = supply_dummies(app)
         self._setup = ""
         self._factories = Factories(loop)
@@ -81,7 +82,7 @@ class Loader:
         # Another entry point may import them in an order that works, or must show why not.
         while self._broken_packages:
             sys.modules.pop(self._broken_packages.pop(), None)
-        with self._noting_failures():
+        with self._noting_failures(), self._waits.skipped_after_a_refusal():
             file = self._file(entry)
             self._supply(dummies, file)
             module = self._module(file, main)

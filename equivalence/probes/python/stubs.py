@@ -54,6 +54,12 @@ class Anything:
     def __iter__(self) -> Iterator[Any]:
         return iter(())
 
+    def __len__(self) -> int:
+        return 0
+
+    def __bool__(self) -> bool:
+        return True
+
     def __add__(self, other: Any) -> Any:
         return other
 

@@ -336,18 +336,25 @@ def lifted(source):
             "from langgraph.prebuilt import create_react_agent as c\nc(m, [], state_modifier=p)",
             "from langgraph.prebuilt import create_react_agent as c\nc(m, [], prompt=p)",
         ),
+        (
+            "from langchain_anthropic import ChatAnthropic as C\nC(model=m)",
+            "from langchain_anthropic import ChatAnthropic as C\nC(model=m, max_tokens=1024)",
+        ),
+        (
+            "from langchain_openai import ChatOpenAI as C\nC(reasoning=r)",
+            'from langchain_openai import ChatOpenAI as C\nC(reasoning=r, output_version="v0")',
+        ),
     ],
 )
-def test_renamed_calls_are_followed(before, after):
+def test_renamed_calls_are_followed_and_a_models_defaults_kept(before, after):
     assert lifted(before)["x.py"] == f"import langchain\n{after}\n"
 
 
 @pytest.mark.parametrize(
     ("source", "codes"),
     [
-        ("from langchain_anthropic import ChatAnthropic\nChatAnthropic()", ["SM323"]),
+        ("from langchain_anthropic import ChatAnthropic\nChatAnthropic(**more)", ["SM323"]),
         ("from langchain_anthropic import ChatAnthropic\nChatAnthropic(max_tokens=9)", []),
-        ("from langchain_openai import ChatOpenAI\nChatOpenAI(use_responses_api=True)", ["SM323"]),
         ("from langchain_core.load import loads\nloads(text)", ["SM323"]),
         ("from langchain_openai import ChatOpenAI\nChatOpenAI().predict('q')", ["SM324"]),
         ("classifier.predict(rows)", []),
