@@ -85,6 +85,8 @@ def _from_templates(folder: Path) -> dict[str, str]:
             text = file.read_text("utf-8", "replace") if file.is_file() else ""
             for variable, value in ASSIGNMENT.findall(text.replace("\0", "")):
                 given = value.strip("\"'")
+                if variable.split("_")[-1] == "PORT" and given and not given.isdigit():
+                    given = dummy_value(variable)  # A placeholder.
                 needed = given or SECRET.search(variable) or ADDRESS.search(variable)
                 if needed and not variable.startswith(NOT_MADE_UP):
                     values[variable] = given or dummy_value(variable)

@@ -15,6 +15,7 @@ import asyncio
 from langchain_mcp_adapters.client import MultiServerMCPClient
 asyncio.run(MultiServerMCPClient({}).__aenter__())
 """
+SEARCH = "from langchain_community.tools import DuckDuckGoSearchRun as Search; Search()"
 # The requirements, the code, and the error that it ends with, if any.
 CLAIMS = [
     *(([NEW, f"{i.package}=={i.floor}"], f"import {i.module}", "") for i in INTEGRATIONS),
@@ -24,6 +25,8 @@ CLAIMS = [
     ([OLD, "langchain-mcp-adapters<0.1", "mcp<2"], ENTER_MCP_CLIENT, ""),
     ([OLD, "langchain-mcp-adapters==0.1.0", "mcp<2"], ENTER_MCP_CLIENT, "NotImplementedError"),
     ([NEW, "langchain-mcp-adapters"], ENTER_MCP_CLIENT, "NotImplementedError"),
+    ([NEW, "langchain-community>=0.4", "duckduckgo-search"], SEARCH, "ImportError"),
+    ([NEW, "langchain-community>=0.4", "ddgs"], SEARCH, ""),
 ]
 
 

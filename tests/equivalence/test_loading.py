@@ -159,7 +159,7 @@ def test_variables_are_made_up_only_once_loading_has_failed_without_them(tmp_pat
             tier: int = 1
 
         REGION, CACHE = os.getenv("REGION"), os.getenv("USE_CACHE")
-        OVERLAP = int(os.environ["OVERLAP"])
+        OVERLAP = int(os.environ["OVERLAP"]) + int(os.environ["DB_PORT"])
         OWNER = os.getenv("SHOP_OWNER", "")
         if not OWNER:
             raise ValueError("Set SHOP_OWNER")
@@ -172,7 +172,7 @@ def test_variables_are_made_up_only_once_loading_has_failed_without_them(tmp_pat
             assert config.patched and config.REGION.lower() and not config.CACHE
             return SUPERVISOR
     """
-    files = {**app(source, config=config), ".env.example": "SHOP_TIER=\n"}
+    files = {**app(source, config=config), ".env.example": "SHOP_TIER=\nDB_PORT=yours\n"}
     setup = "import builtins\nbuiltins.patched = True"
     files["config.py"] += "    patched = patched\n"
     result = load(tmp_path, files, setup=setup)
@@ -247,6 +247,11 @@ def test_a_wait_for_a_service_takes_no_time_and_missing_data_is_empty(tmp_path):
 
         rows = open("rows.csv").readlines()
         names = [rows[at] for at in range(len(rows))]
+
+        def load(path):
+            raise ValueError(f"File path {path} is not a valid file or url")
+
+        pages = load("guide.pdf")
 
         async def build():
             deadline = time.monotonic() + 3000

@@ -37,6 +37,8 @@ INTEGRATIONS = (
         "opik", Version("1.8.83"), "opik.integrations.langchain", b"opik.integrations.langchain"
     ),
 )
+# langchain-community 0.4 runs these tools on another package: the old one, the new, and a word.
+SUCCESSORS = (("duckduckgo-search", "ddgs", b"DuckDuckGoSearch"),)
 OLD_API_WORDS = (b"langfuse", b"langchain_mcp_adapters")
 _MCP_CLIENT = frozenset({"langchain_mcp_adapters.client.MultiServerMCPClient"})
 

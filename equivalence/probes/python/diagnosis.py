@@ -14,6 +14,8 @@ from .place import AppFolder
 
 MAX_CAUSES = 20
 VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+# Document loaders raise a ValueError for a file that is not there.
+NOT_THERE = re.compile(r"migrate check stopped|(?i:file|directory) .*(not a valid|does not exist)")
 # Stubbing one of these as a whole would take the agents with it.
 FRAMEWORK = re.compile(r"langchain|langgraph|langsmith|pydantic|_supervisor_migrate")
 BUILDS_AGENTS = re.compile(r"^create_\w*(agent|supervisor)$|^StateGraph$")
@@ -50,7 +52,7 @@ def needs_service(error: BaseException | None) -> bool:
     for _ in range(MAX_CAUSES):
         if error is None or isinstance(error, ImportError):
             break
-        if isinstance(error, OSError) or "migrate check stopped" in str(error):
+        if isinstance(error, OSError) or NOT_THERE.search(str(error)):
             return True
         error = error.__cause__ or error.__context__
     return False

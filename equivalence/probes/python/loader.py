@@ -100,8 +100,9 @@ class Loader:
         self._start_over()
         tree, module = self._prepared(self._file(entry), main=True)
         assert tree
-        for statement in self._statements(tree, module, echo=entry.endswith(".ipynb")):
-            statement()
+        with self._waits.skipped_after_a_refusal():
+            for statement in self._statements(tree, module, echo=entry.endswith(".ipynb")):
+                statement()
 
     def _start_over(self) -> None:
         self._scopes.clear()

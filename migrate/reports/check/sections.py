@@ -18,6 +18,7 @@ T = TypeVar("T")
 MAX_QUOTED = 240
 MAX_ANSWER = 64
 # How much of a list a brief report shows.
+LOST_SUPERVISOR = ":graph:lost:supervisor"
 MAX_CAUSES = 10
 MAX_NAMES = 5
 MAX_NOTES = 4
@@ -60,7 +61,9 @@ class Outline:
         by_weight = sorted(result.failures, key=lambda one: one.verdict is not Verdict.DIFFERENT)
         unloaded, more = self._first(by_weight, MAX_CAUSES)
         failures: list[Block] = [*map(_failure, unloaded), *more]
-        shown, more = self._first(result.causes, MAX_CAUSES)
+        is_told = any(one.side == "new" for one in result.failures)
+        own = [one for one in result.causes if not (is_told and one.id.endswith(LOST_SUPERVISOR))]
+        shown, more = self._first(own, MAX_CAUSES)
         causes: list[Block] = [*map(self.difference, shown), *more]
         if causes:
             causes.append(f"If you chose a difference, add its id to `accept` {self.report.place}.")

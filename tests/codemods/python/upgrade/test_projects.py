@@ -185,6 +185,13 @@ def test_a_pinned_package_that_the_table_lacks_is_reported():
     assert "langchain-acme==0.1.0" in result["requirements.txt"]
 
 
+def test_the_package_that_a_community_tool_now_runs_on_is_added():
+    files = {"main.py": APP, "requirements.txt": f"{HELD}duckduckgo_search==7.5.0\n"}
+    assert "ddgs" not in migrate(files)["requirements.txt"]
+    search = "from langchain_community.tools import DuckDuckGoSearchRun\n"
+    assert "ddgs" in migrate({**files, "web.py": search})["requirements.txt"].split()
+
+
 def test_what_langchain_used_to_bring_is_declared():
     result = migrate({"main.py": APP, "db.py": "import sqlalchemy\n", "requirements.txt": HELD})
     assert "sqlalchemy" in result["requirements.txt"].split()
