@@ -50,7 +50,8 @@ export function preModelHook(
         const history = messagesStateReducer(stored.messages, written);
         update.messages = [new RemoveMessage({ id: REMOVE_ALL_MESSAGES }), ...history, response];
       }
-      return Object.keys(update).length > 0 ? new Command({ update }) : response;
+      // Untyped, since pnpm may give langchain its own copy of LangGraph.
+      return Object.keys(update).length > 0 ? (new Command({ update }) as any) : response;
     },
   });
 }

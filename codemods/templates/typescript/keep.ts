@@ -37,7 +37,8 @@ export function withoutHandoffMessages() {
       const update = result.update as { messages: BaseMessage[] };
       const receipt = update.messages.find((message) => "kept" in message.response_metadata);
       const removed = [caller, receipt].flatMap((gone) => (gone?.id ? [new RemoveMessage({ id: gone.id })] : []));
-      return new Command({ update: { ...update, messages: [...update.messages, ...removed] } });
+      // Untyped, since pnpm may give langchain its own copy of LangGraph.
+      return new Command({ update: { ...update, messages: [...update.messages, ...removed] } }) as any;
     },
   });
 }

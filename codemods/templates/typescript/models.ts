@@ -35,7 +35,8 @@ export function alwaysReturnDirect() {
       const results = messages.slice(messages.map(ToolMessage.isInstance).lastIndexOf(false) + 1);
       const direct = tools.filter((tool) => "returnDirect" in tool && tool.returnDirect).map((tool) => tool.name);
       const ends = results.some((result) => direct.includes(result.name));
-      return ends ? new Command({ update: { messages: [] } }) : handler(request);
+      // Untyped, since pnpm may give langchain its own copy of LangGraph.
+      return ends ? (new Command({ update: { messages: [] } }) as any) : handler(request);
     },
   });
 }

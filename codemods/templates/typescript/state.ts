@@ -1,7 +1,11 @@
 import { getCurrentTaskInput, ReducedValue, StateGraph, StateSchema, type BaseChannel } from "@langchain/langgraph";
+import type { createMiddleware } from "langchain";
 import { z as zod4 } from "zod/v4";
 import type { Subagent } from "./agents.js";
 import { runningAs } from "./wrappers.js";
+
+/** pnpm may give langchain its own copy of LangGraph, with types of its own. */
+type StateSchemaOfLangChain = NonNullable<Parameters<typeof createMiddleware>[0]["stateSchema"]>;
 
 /** The keys of a state schema, without the two that createAgent defines itself. */
 function ownChannels(schema: any): [string, BaseChannel][] {
@@ -16,7 +20,7 @@ function valueAfter(channel: BaseChannel, current: unknown, updates: unknown[]):
 }
 
 /** A graph's state schema in the form that createAgent takes. It would ignore an `Annotation.Root`. */
-export function agentState(schema: any, { skipPrivate = false } = {}): StateSchema<any> {
+export function agentState(schema: any, { skipPrivate = false } = {}): Extract<StateSchemaOfLangChain, { fields: unknown }> {
   const fields: Record<string, ReducedValue<any, any>> = {};
   for (const [key, channel] of ownChannels(schema)) {
     if (key.startsWith("_")) {
@@ -32,7 +36,7 @@ export function agentState(schema: any, { skipPrivate = false } = {}): StateSche
       reducer: (current, update) => valueAfter(channel, current === initial ? undefined : current, [update]),
     });
   }
-  return new StateSchema(fields);
+  return new StateSchema(fields) as any;
 }
 
 /** Sends the agent every key of the schema, and passes on only those that it changed. */

@@ -61,7 +61,7 @@ class ManifestRule:
         lifted = []
         for name, spec in manifest.specs():
             follows_core = from_before_1 and is_langchain(name) and name not in versions.INDEPENDENT
-            if name in FLOORS or follows_core:
+            if name in FLOORS or name in versions.SHARED_FLOORS or follows_core:
                 if new := self._lifted(manifest, name, spec, from_before_1):
                     manifest.change(name, spec, new)
                     lifted.append((name, f"{name} {spec} to {new}"))

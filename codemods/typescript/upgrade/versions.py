@@ -12,7 +12,7 @@ from codemods.typescript.packages import Packages, package_name, table
 Version = tuple[int, ...]
 
 CORE, GRAPH = "@langchain/core", "@langchain/langgraph"
-# The lowest releases on which the tests of `runtime/` pass.
+# The lowest releases on which the helpers' tests pass.
 FLOORS: dict[str, Version] = {
     "langchain": (1, 6, 5),
     CORE: (1, 4, 0),
@@ -21,6 +21,8 @@ FLOORS: dict[str, Version] = {
 }
 # Of a package that moved imports go to: the first release that has all of their names.
 HOME_FLOORS: dict[str, Version] = {"@langchain/classic": (1, 0, 5)}
+# What LangGraph's floor needs. A lower release would be installed beside that, with other types.
+SHARED_FLOORS: dict[str, Version] = {"@langchain/langgraph-checkpoint": (1, 2, 2)}
 # What the graph's helpers import in a package that keeps its versions, as the library did.
 RANGES_IF_HELD = {"uuid": "^11.0.0", "zod": "^3.23.8"}
 # The lowest release on which those helpers are tested.
@@ -46,7 +48,7 @@ LOCKS = {
 
 
 def floor_of(package: str) -> Version:
-    return (FLOORS | HOME_FLOORS).get(package, FIRST_STABLE)
+    return (FLOORS | HOME_FLOORS | SHARED_FLOORS).get(package, FIRST_STABLE)
 
 
 def dotted(version: Version) -> str:

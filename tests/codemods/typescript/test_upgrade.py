@@ -65,6 +65,13 @@ def test_a_project_on_0_3_is_lifted_with_its_providers():
     assert upgrade_codes(plan) == ["SM301"]
 
 
+@pytest.mark.parametrize(("others", "old"), [(BEFORE_1, "~0.1.1"), (CURRENT, "~1.0.0")])
+def test_the_checkpoint_package_is_raised_to_the_one_that_langgraph_brings(others, old):
+    name = "@langchain/langgraph-checkpoint"
+    after = migrate({**APP, "package.json": manifest({**others, name: old})})[1]
+    assert dependencies(after)[name] == "~1.2.2"
+
+
 @pytest.mark.parametrize(
     ("lock", "command"),
     [("package-lock.json", "npm"), ("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn")],
