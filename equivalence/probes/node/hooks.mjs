@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { moved, stubbedIn } from "./paths.mjs";
 import { instrumented, pointsIn, PROBE } from "./points.mjs";
+import { sourceOfMissing } from "./unbuilt.mjs";
 
 let app;
 const generated = new Map();
@@ -27,7 +28,9 @@ async function resolveInCopy(specifier, context, next) {
     result = await next(specifier, context);
   } catch (error) {
     if (/^(\.|\/|file:)/.test(specifier)) throw error;
-    result = await next(specifier, { ...context, parentURL: movedUrl(parentURL, app.folder, app.origin) });
+    result = await next(specifier, { ...context, parentURL: movedUrl(parentURL, app.folder, app.origin) }).catch((still) =>
+      next(pathToFileURL(sourceOfMissing(still, app)).href, context),
+    );
   }
   return { ...result, url: movedUrl(result.url, app.origin, app.folder) };
 }

@@ -2,11 +2,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileOf } from "./inspect.mjs";
-import { isOwnFile, withoutSuffix } from "./paths.mjs";
+import { isOwnFile, SOURCE_SUFFIXES, withoutSuffix } from "./paths.mjs";
 import { app } from "./state.mjs";
 import { buildsGraphs, textOf, tokensIn } from "./syntax.mjs";
 
-const SUFFIXES = [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"];
 const RELATIVE_IMPORT = /\b(?:import|require|from)\s*\(?\s*["'](\.[^"'\n]*)["']/g;
 const IMPORT_STATEMENT = /^import\b[^"'(]*["'].*/gm;
 
@@ -27,7 +26,7 @@ function filesImported(importer, text) {
   return [...text.matchAll(RELATIVE_IMPORT)].flatMap(([, specifier]) => {
     const named = resolve(dirname(importer), specifier);
     const stems = [withoutSuffix(named), `${withoutSuffix(named)}/index`];
-    const paths = [named, ...stems.flatMap((stem) => SUFFIXES.map((suffix) => stem + suffix))];
+    const paths = [named, ...stems.flatMap((stem) => SOURCE_SUFFIXES.map((suffix) => stem + suffix))];
     return paths.find((path) => isOwnFile(path, app.folder) && statSync(path, { throwIfNoEntry: false })?.isFile()) ?? [];
   });
 }

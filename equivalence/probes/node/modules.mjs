@@ -12,6 +12,7 @@ import { scriptRemoteGraphs, watchRuns } from "./running.mjs";
 import { app, found } from "./state.mjs";
 import { ALWAYS_STUBBED, stubModule } from "./stubs.mjs";
 import { scriptTools } from "./tools.mjs";
+import { sourceOfMissing } from "./unbuilt.mjs";
 
 const PATCHES = {
   BaseChatModel(owner) {
@@ -54,8 +55,12 @@ function interceptCommonJs(settings) {
     ...new Set([...lookupPaths(moved(from, app.folder, app.origin)), ...lookupPaths(from)]),
   ];
   Module._resolveFilename = (...args) => {
-    const path = resolveFilename.apply(Module, args);
-    return isAbsolute(path) ? moved(path, app.origin, app.folder) : path;
+    try {
+      const path = resolveFilename.apply(Module, args);
+      return isAbsolute(path) ? moved(path, app.origin, app.folder) : path;
+    } catch (error) {
+      return sourceOfMissing(error, app);
+    }
   };
   Module._load = (specifier, ...rest) => {
     const isPackage = stubbedIn(settings, specifier) === true || app.stubs.length === 0;

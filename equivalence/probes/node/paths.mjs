@@ -15,6 +15,7 @@ export function moved(path, from, to) {
   return isOwnFile(path, from) && !(isInside(to, from) && isInside(path, to)) ? join(to, relative(from, path)) : path;
 }
 
+export const SOURCE_SUFFIXES = [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"];
 export const withoutSuffix = (path) => path.replace(/\.[cm]?[jt]sx?$/, "").replace(/[\\/]index$/, "");
 
 /** What the settings stub of a module: true for all of it, else a list of its exports. */

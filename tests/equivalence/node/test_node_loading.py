@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 KIT = """
 import { createSupervisor } from "@langchain/langgraph-supervisor";
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
@@ -110,15 +112,25 @@ def test_failures_say_where_and_what_is_missing(make_side, start_probe):
     assert "process.exit(1)" in probe.load("quits.cjs")["failures"][0]["why"]
 
 
-def test_a_workspace_package_is_read_from_the_copy(make_side, start_probe, tmp_path):
+@pytest.mark.parametrize(
+    ("manifest", "source"),
+    [
+        ("{}", "shared/index.js"),
+        ('{"main": "./dist/index.js"}', "shared/src/index.ts"),
+        ('{"exports": {".": "./build/esm/main.mjs"}}', "shared/src/main.ts"),
+    ],
+)
+def test_a_workspace_package_is_read_from_the_copy_built_or_not(
+    make_side, start_probe, manifest, source
+):
     files = {
         "app/main.mjs": 'import "shared";',
         "app/main.cjs": 'require("shared");',
-        "shared/package.json": "{}",
-        "shared/index.js": 'throw new Error("from the copy");',
+        "shared/package.json": manifest,
+        source: 'throw new Error("from the copy");',
     }
     side = make_side(files)
-    make_side({**files, "shared/index.js": 'throw new Error("from the real folder");'}, "origin")
+    make_side({**files, source: 'throw new Error("from the real folder");'}, "origin")
     (side.origin / "app/node_modules").mkdir()
     (side.origin / "app/node_modules/shared").symlink_to(side.origin / "shared")
     probe = start_probe(side)
