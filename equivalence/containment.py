@@ -17,7 +17,7 @@ INHERITED = (
     *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT"),
 )
 PROVIDERS = (
-    "ANTHROPIC AZURE_OPENAI BRAVE_SEARCH CEREBRAS COHERE DASHSCOPE DEEPSEEK EXA FIRECRAWL FIREWORKS"
+    "ANTHROPIC BRAVE_SEARCH CEREBRAS COHERE DASHSCOPE DEEPSEEK EXA FIRECRAWL FIREWORKS"
     " GEMINI GOOGLE GROQ MISTRAL NVIDIA OPENAI OPENROUTER PINECONE PPLX SERPAPI SERPER TAVILY"
     " TOGETHER UPSTAGE XAI ZHIPUAI"
 )
@@ -35,6 +35,8 @@ DUMMIES = {
 TRACING_OFF = dict.fromkeys(
     ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2"), "false"
 )
+# With this key, apps turn to Azure and demand more. Python's Azure models take OpenAI's key too.
+AZURE_KEY = "AZURE_OPENAI_API_KEY"
 NOT_MADE_UP = ("LANGCHAIN_", "LANGSMITH_", "PYTHON", "NODE_", "LD_")
 ASSIGNMENT = re.compile(r"^(?:export +)?([A-Za-z_]\w*) *= *(.*?)(?: +#.*)?\s*$", re.MULTILINE)
 
@@ -88,6 +90,6 @@ def _from_templates(folder: Path) -> dict[str, str]:
                 if variable.split("_")[-1] == "PORT" and given and not given.isdigit():
                     given = dummy_value(variable)  # A placeholder.
                 needed = given or SECRET.search(variable) or ADDRESS.search(variable)
-                if needed and not variable.startswith(NOT_MADE_UP):
+                if needed and not variable.startswith((*NOT_MADE_UP, AZURE_KEY)):
                     values[variable] = given or dummy_value(variable)
     return values

@@ -12,7 +12,7 @@ from equivalence.compare.coverage import not_checked, savings
 from equivalence.compare.task_context import no_longer_crossing
 from equivalence.compare.verdicts import Judge
 from equivalence.discovery.languages import languages, sites_of
-from equivalence.discovery.loading import App, new_failures, notes_on
+from equivalence.discovery.loading import App, new_failures, notes_on, parse_entry
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.sources import defines_function
 from equivalence.discovery.step_limits import files_with_a_limit
@@ -157,7 +157,10 @@ def _judge(
     played: tuple[dict[str, GraphInfo], Traces] | None,
 ) -> CheckResult:
     graphs, traces = played or ({}, None)
-    only_new = new_failures(old.loads, apps[-1]) if played else []
+    # In a file that does not load on the old side, another error may only follow from that one.
+    unloaded = {parse_entry(failure.entry).file for failure in failures}
+    loaded = [load for load in old.loads if load.entry.file not in unloaded]
+    only_new = new_failures(loaded, apps[-1]) if played else []
     if not old.subjects:  # With nothing to compare, another error is no proof of a difference.
         only_new = []
     defines = partial(defines_function, apps[-1].probe.side.folder)

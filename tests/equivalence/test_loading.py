@@ -82,6 +82,7 @@ UNAIDED = {
 
         assert os.environ["SHOP_ID"] and os.getenv("SHOP_API_KEY") and getpass.getpass()
         assert "." in os.environ["SEARCH_HOST"]
+        assert "AZURE_OPENAI_API_KEY" not in dict(os.environ)
         assert os.getenv("DEBUG") is None and os.getenv("TOKEN_LIFETIME", "30") == "30"
         graph = SUPERVISOR
     """),

@@ -75,6 +75,17 @@ def test_a_new_side_that_does_not_load_or_has_no_supervisor_is_different(tmp_pat
     assert failure.verdict is Verdict.DIFFERENT and not failure.settings
 
 
+def test_an_error_that_follows_from_one_on_both_sides_is_no_difference(tmp_path):
+    needs = "import no_such_package\nmodel = no_such_package.model\n"
+    old = {**OLD, "app.py": OLD["app.py"].replace("app =", f"del model\n{needs}app =")}
+    apps = {"needy": (old, migrated(old, target="graph")[1]), "sound": (OLD, migrated(OLD)[1])}
+    sides = (in_folders({name: pair[side] for name, pair in apps.items()}) for side in (0, 1))
+    with only("orders alone"):
+        result = compare(tmp_path, *sides)
+    assert result.verdict is Verdict.UNCHECKED
+    assert [failure.side for failure in result.failures] == ["old"]
+
+
 def test_a_factory_that_ignores_its_optional_checkpointer_is_different(tmp_path):
     old = app(
         f"def build(checkpointer=None):\n    return {SUPERVISOR[:-1]}checkpointer=checkpointer)"

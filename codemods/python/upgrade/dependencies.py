@@ -60,7 +60,12 @@ class DependencyChange:
         # beside langgraph-prebuilt 1.0.13. Only a frozen list keeps those out.
         if not self._is_frozen and any(is_family(d.name) and self._blocks(d) for d in exact):
             self._table = "newest"
-            capped = {d.name for _, d in self._declared if has_upper_bound(d.specifier)}
+            capped = {
+                d.name
+                for _, d in self._declared
+                if (release := releases("newest").get(d.name))
+                and stays_below(d.specifier, release.version)
+            }
             newest = floors_for(needed | capped, "newest")
             self.floors |= {name: newest[name] for name in capped & newest.keys()}
 

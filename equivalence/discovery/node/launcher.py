@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from equivalence.containment import AZURE_KEY
 from equivalence.discovery.node.project import TYPESCRIPT, Project
 from equivalence.errors import CheckError
 from equivalence.language import Launch
@@ -42,9 +43,8 @@ def launch(side: Side) -> Launch:
         env["TSX_TSCONFIG_PATH"] = str(tsconfig)
     if tsx:
         env["MIGRATE_CHECK_TSX"] = str(tsx)
-    return Launch(
-        [node, str(PROBE)], env, [node, "--import", OWN_CODE], project.required_variables()
-    )
+    required = (*project.required_variables(), AZURE_KEY)
+    return Launch([node, str(PROBE)], env, [node, "--import", OWN_CODE], required)
 
 
 def _node() -> str:

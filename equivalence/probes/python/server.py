@@ -60,9 +60,11 @@ def _start(channel: Channel, request: Json) -> tuple[Any, Json]:
         from .session import Session
 
         session = Session(channel, request)
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         advice = "give the interpreter that the app runs on, with langgraph 0.6 or later"
         return None, {"error": f"{sys.executable} cannot import {error.name}: {advice}"}
+    except ImportError as error:
+        return None, {"error": f"its LangChain packages do not fit together: {error}"}
     except Exception as error:
         return None, {"error": f"the self-test failed on this version of LangChain: {error!r}"}
     try:

@@ -22,9 +22,11 @@ from migrate.check.install.python_project import PythonProject
 from migrate.check.interpreters import SITE_PACKAGES, python_in
 from migrate.errors import UserError
 
-BEFORE_V1 = ("langchain<0.4", "langchain-core<0.4", "langgraph<1")
+BEFORE_V1 = ("langchain<0.4", "langchain-core<0.4", "langgraph<1", "mcp<2")
 # The releases that still have a module, for a package whose version the project leaves open.
 LAST_WITH = {"mcp.server.fastmcp": "mcp<2"}
+# A list that was frozen on Windows has these with no marker, and elsewhere they do not install.
+WINDOWS_ONLY = ("pypiwin32", "python-magic-bin", "pywin32", "pywinpty", "windows-curses")
 BEHIND_SHIMS = ("versions/3.1[0-9]*/bin", "installs/python/3.1[0-9]*/bin")
 COMPILE_OPTIONS = ("-q", "--no-header", "--no-annotate", "--emit-index-url", "--emit-find-links")
 # A package of the project's own must come from the side's copy, and not from the cache.
@@ -176,7 +178,9 @@ class _Builder:
         # Nobody chose a package that is only named by an import, so none of its code may run here.
         unchosen = [f"--only-binary={name}" for name in packages if name not in project.declared]
         limits = self._write("constraints.txt", constraints)
-        self._uv("pip compile", *sources, "-c", limits, "-o", pins, *COMPILE_OPTIONS, *unchosen)
+        foreign = self._write("excludes.txt", () if os.name == "nt" else WINDOWS_ONLY)
+        options = "-c", limits, "--excludes", foreign, "-o", pins, *COMPILE_OPTIONS
+        self._uv("pip compile", *sources, *options, *unchosen)
         return self._write("pins.txt", [_LOCAL.sub("", pins.read_text("utf-8"))])
 
     def _installed(self) -> dict[str, str]:

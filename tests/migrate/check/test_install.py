@@ -161,6 +161,11 @@ def test_old_requirements_that_do_not_resolve_are_installed_in_part_and_said_so(
     assert result.not_checked[0].names == ("requirements.txt",) and "gone" in result.notes[0]
 
 
+def test_a_list_that_was_frozen_on_windows_installs_whole(install):
+    old, _, result = install({"team.py": TEAM, "requirements.txt": f"{OLD}pywin32==310\n"})
+    assert packages(old)["langchain"] == "0.3" and not result.not_checked
+
+
 def test_unpinned_code_for_0_3_gets_0_3_on_the_old_side_only(install):
     team = f"from langchain.prompts import PromptTemplate\n{TEAM}"
     old, new, _ = install({"team.py": team, "requirements.txt": "langchain\nlanggraph-supervisor"})

@@ -80,6 +80,11 @@ def test_a_few_exact_pins_go_to_the_newest_releases_together():
     assert rewritten(pins + "langgraph-supervisor\n").split() == [NEWEST[name] for name in names]
 
 
+def test_a_range_that_admits_the_newest_release_leaves_the_resolver_its_choice():
+    pins = "langchain==0.3.27\nlangchain-mcp-adapters>=0.1.4,<2\nlanggraph-supervisor\n"
+    assert "langchain-mcp-adapters>=0.1.11,<2" in rewritten(pins).split()
+
+
 @pytest.mark.parametrize(
     ("other", "added"),
     [
