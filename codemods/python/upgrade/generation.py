@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from codemods.python.project import Project
@@ -13,7 +14,7 @@ from codemods.python.upgrade.moved_imports import may_import_moved, relies_on_re
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
 from codemods.python.upgrade.versions import lower_bound, stays_below
 
-_PREBUILT = "langgraph-prebuilt"
+_PREBUILT, _COMMUNITY = "langgraph-prebuilt", "langchain-community"
 # The first two 1.x releases of langgraph-prebuilt still sent a tool's exception to the model.
 _NEW_FROM = {**dict.fromkeys(CORE, FIRST_V1), _PREBUILT: Version("1.0.2")}
 _ONLY_IN_V1 = re.compile(
@@ -41,7 +42,9 @@ class Generation:
         if self._requires_v1:
             # A lock file that contradicts its manifest is stale.
             return old == {_PREBUILT}
-        return bool(old) or any(map(_holds_core_down, declarations))
+        if old or any(map(_holds_core_down, declarations)):
+            return True
+        return not self._locked and _holds_community_down(declarations)
 
     @cached_property
     def may_be_below_v1(self) -> bool:
@@ -101,6 +104,16 @@ class Generation:
     @cached_property
     def _has_v1_code(self) -> bool:
         return any(_ONLY_IN_V1.search(contents(self._project, path)) for path in self._sources)
+
+
+def _holds_community_down(declarations: list[Declaration]) -> bool:
+    """A pin such as `requests==2.32.3` leaves it only releases that install LangChain 0.3."""
+    needs = releases()[_COMMUNITY].needs
+    return any(d.name == _COMMUNITY for d in declarations) and any(
+        stays_below(d.specifier, lower_bound(SpecifierSet(needs[d.name])) or Version("0"))
+        for d in declarations
+        if d.name in needs
+    )
 
 
 def _holds_core_down(declaration: Declaration) -> bool:

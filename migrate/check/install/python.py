@@ -10,6 +10,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 from uv import find_uv_bin
 
 from codemods.python.upgrade.floors import is_family
@@ -27,6 +28,8 @@ BEFORE_V1 = ("langchain<0.4", "langchain-core<0.4", "langgraph<1", "mcp<2")
 LAST_WITH = {"mcp.server.fastmcp": "mcp<2"}
 # A list that was frozen on Windows has these with no marker, and elsewhere they do not install.
 WINDOWS_ONLY = ("pypiwin32", "python-magic-bin", "pywin32", "pywinpty", "windows-curses")
+PREBUILT = "langgraph-prebuilt"
+NEW_PREBUILT, GRAPH_FOR_NEW_PREBUILT = Version("1.0.9"), Version("1.1.5")
 BEHIND_SHIMS = ("versions/3.1[0-9]*/bin", "installs/python/3.1[0-9]*/bin")
 COMPILE_OPTIONS = ("-q", "--no-header", "--no-annotate", "--emit-index-url", "--emit-find-links")
 # A package of the project's own must come from the side's copy, and not from the cache.
@@ -112,6 +115,7 @@ class _Builder:
         elif not self._recipe.whole_manifest:
             self._add_what_fits(project.required)
         self._add_what_fits(self._missing())
+        self._hold_prebuilt_back()
         self._tell("compiling to bytecode")
         compile_packages(_python_of(self._folder), self._site_packages(), self._folder)
         return self._added
@@ -144,6 +148,15 @@ class _Builder:
                 self._add_what_fits(packages[:half])
                 self._add_what_fits(packages[half:])
 
+    def _hold_prebuilt_back(self) -> None:
+        """These two admit each other and do not import, though they did when they were pinned."""
+        installed, allowed = self._installed(), self._recipe.may_add
+        graph, prebuilt = (Version(installed.get(name, "0")) for name in ("langgraph", PREBUILT))
+        is_misfit = graph < GRAPH_FOR_NEW_PREBUILT and prebuilt >= NEW_PREBUILT
+        if is_misfit and (allowed is None or PREBUILT in allowed):
+            self._constraints.append(f"{PREBUILT}<{NEW_PREBUILT}")
+            self._add_what_fits([PREBUILT])
+
     def _missing(self) -> list[str]:
         site = self._site_packages()
         paths = {module: site.joinpath(*module.split(".")) for module in self._recipe.modules}
@@ -160,7 +173,10 @@ class _Builder:
         )
 
     def _install(self, packages: list[str]) -> None:
-        pins = self._resolve([*self._added, *packages], self._constraints)
+        # Another package that nobody chose must not take LangChain's to other releases.
+        may_move = any(map(is_family, packages))
+        held = [f"{n}=={v}" for n, v in self._installed().items() if is_family(n) and not may_move]
+        pins = self._resolve([*self._added, *packages], [*self._constraints, *held])
         self._uv("pip install", "--no-deps", "-r", pins)
         self._added += packages
 

@@ -34,6 +34,11 @@ RELEASES = {
     "tables-1.0": [],
     "tables-2.0": [],
     "charts-1.0": [],
+    "langgraph-1.1.3": ["langgraph-prebuilt"],
+    "langgraph_prebuilt-1.0.8": [],
+    "langgraph_prebuilt-1.0.13": [],
+    "gauges-1.0": [],
+    "gauges-2.0": ["langchain<1"],
     "mcp-1.0": [],
     "mcp-2.0": [],
 }
@@ -164,6 +169,19 @@ def test_old_requirements_that_do_not_resolve_are_installed_in_part_and_said_so(
 def test_a_list_that_was_frozen_on_windows_installs_whole(install):
     old, _, result = install({"team.py": TEAM, "requirements.txt": f"{OLD}pywin32==310\n"})
     assert packages(old)["langchain"] == "0.3" and not result.not_checked
+
+
+def test_a_prebuilt_that_its_langgraph_cannot_import_is_held_back_unless_apply_brought_it(install):
+    pinned = f"{OLD}langgraph==1.1.3\n"
+    sides = install({"team.py": TEAM, "requirements.txt": pinned})[:2]
+    assert [packages(side)["langgraph_prebuilt"] for side in sides] == ["1.0.8", "1.0.8"]
+    new = install({"team.py": TEAM, "requirements.txt": OLD}, {"requirements.txt": pinned})[1]
+    assert packages(new)["langgraph_prebuilt"] == "1.0.13"
+
+
+def test_an_omitted_package_is_added_at_a_release_that_leaves_langchain_alone(install):
+    files = {"team.py": f"import gauges\n{TEAM}", "requirements.txt": OLD.replace("==0.3", "")}
+    assert packages(install(files)[0]).items() >= {"langchain": "1.5", "gauges": "1.0"}.items()
 
 
 def test_unpinned_code_for_0_3_gets_0_3_on_the_old_side_only(install):

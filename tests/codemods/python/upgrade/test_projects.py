@@ -192,6 +192,13 @@ def test_the_package_that_a_community_tool_now_runs_on_is_added():
     assert "ddgs" in migrate({**files, "web.py": search})["requirements.txt"].split()
 
 
+@pytest.mark.parametrize(("pin", "was_0_3"), [("2.32.3", True), ("2.32.5", False)])
+def test_a_pin_that_holds_community_down_shows_that_the_step_limit_held(pin, was_0_3):
+    listed = f"langchain-community\nlanggraph-supervisor\nrequests=={pin}\n"
+    result = migrate({"main.py": APP, "requirements.txt": listed})
+    assert ("recursion_limit=25" in result["main.py"]) == was_0_3
+
+
 def test_what_langchain_used_to_bring_is_declared():
     result = migrate({"main.py": APP, "db.py": "import sqlalchemy\n", "requirements.txt": HELD})
     assert "sqlalchemy" in result["requirements.txt"].split()
