@@ -74,7 +74,7 @@ BUILT_ON_CORE = [
     "langmem",
 ]
 # What these ask for in turn is often pinned too, so it counts among the needs.
-CLIENTS = ("anthropic", "langsmith", "openai")
+CLIENTS = ("anthropic", "langsmith", "mcp", "openai")
 # Releases with no upper bounds resolve however old they are. They are not followed further back.
 MAX_STEPS_BACK = 8
 

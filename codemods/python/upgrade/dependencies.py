@@ -60,14 +60,9 @@ class DependencyChange:
         # beside langgraph-prebuilt 1.0.13. Only a frozen list keeps those out.
         if not self._is_frozen and any(is_family(d.name) and self._blocks(d) for d in exact):
             self._table = "newest"
-            capped = {
-                d.name
-                for _, d in self._declared
-                if (release := releases("newest").get(d.name))
-                and stays_below(d.specifier, release.version)
-            }
-            newest = floors_for(needed | capped, "newest")
-            self.floors |= {name: newest[name] for name in capped & newest.keys()}
+            behind = self._capped_below(floors_for(related, "newest"))
+            newest = floors_for(needed | behind, "newest")
+            self.floors |= {name: newest[name] for name in self._capped_below(newest)}
 
     def drop_library(self) -> None:
         for manifest, declaration in self._declared:
@@ -127,6 +122,10 @@ class DependencyChange:
                 self._edits[manifest].lifted[python] = raised(python.specifier, PYTHON_FLOOR)
                 finding = codes.PYTHON_RAISED.at(python.location)
             self._workspace.report(finding)
+
+    def _capped_below(self, versions: dict[str, Version]) -> set[str]:
+        known = (d for _, d in self._declared if d.name in versions)
+        return {d.name for d in known if stays_below(d.specifier, versions[d.name])}
 
     def _must_move(self, manifest: Manifest, declaration: Declaration) -> bool:
         floor = self.floors.get(declaration.name)

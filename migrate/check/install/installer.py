@@ -161,8 +161,8 @@ class Installer(Environments):
     def _note_strangers(self, manifest: str, files: Sequence[str]) -> None:
         if files:
             text = (
-                f"The own requirements of other projects, which ran on those of {manifest or '.'}. "
-                "Check each with `migrate check FOLDER --install`."
+                f"Other projects' own packages: these ran on those of {manifest or 'the root'}, "
+                "so a difference may come from that. Run `migrate check FOLDER --install` on each."
             )
             self._not_checked.append(NotChecked("packages", text, tuple(files)))
 

@@ -80,6 +80,13 @@ def test_a_few_exact_pins_go_to_the_newest_releases_together():
     assert rewritten(pins + "langgraph-supervisor\n").split() == [NEWEST[name] for name in names]
 
 
+def test_on_1_x_only_langchain_moves_with_what_it_needs():
+    pins = "certifi==2025.8.3\nlangchain==1.0.2\nlangchain-openai==1.1.4\nlanggraph-supervisor\n"
+    certifi, *others = rewritten(pins).split()
+    assert others == [NEWEST["langchain"], "langchain-openai==1.1.4"]
+    assert certifi.startswith("certifi==2026.")
+
+
 def test_a_range_that_admits_the_newest_release_leaves_the_resolver_its_choice():
     pins = "langchain==0.3.27\nlangchain-mcp-adapters>=0.1.4,<2\nlanggraph-supervisor\n"
     assert "langchain-mcp-adapters>=0.1.11,<2" in rewritten(pins).split()
