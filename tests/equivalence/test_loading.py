@@ -246,7 +246,8 @@ def test_a_wait_for_a_service_takes_no_time_and_missing_data_is_empty(tmp_path):
     source = """
         import asyncio, socket, time
 
-        rows = open("rows.csv").readlines()
+        with open("rows.csv") as file:
+            rows = file.readlines()
         names = [rows[at] for at in range(len(rows))]
 
         def load(path):

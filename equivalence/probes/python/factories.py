@@ -84,7 +84,7 @@ def _made_up(name: str, annotation: Any) -> Any:
         return InMemorySaver()
     if words[-1] == "store" and "vector" not in words:
         return InMemoryStore()
-    if words[-1] in ("agents", "workers", "subagents"):
+    if words[-1] in ("agents", "workers", "subagents", "teams", "members", "specialists"):
         return [_stand_in_worker("first_worker"), _stand_in_worker("second_worker")]
     if words[-1] in ("agent", "worker", "team") or "compiled" in kind or "pregel" in kind:
         return _stand_in_worker(name)

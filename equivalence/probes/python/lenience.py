@@ -53,10 +53,14 @@ def _with_fallback(statement: ast.stmt, function: Function) -> ast.stmt:
 
 
 def _calls(statement: ast.AST) -> bool:
+    if isinstance(statement, ast.With):
+        return ast.unparse(statement.items[0].context_expr).startswith("open(")
     is_simple = isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr | ast.Return)
     return is_simple and any(isinstance(node, ast.Call) for node in ast.walk(statement))
 
 
 def _targets(statement: ast.stmt) -> list[ast.expr]:
+    if isinstance(statement, ast.With):
+        return [target for inner in statement.body for target in _targets(inner)]
     whole = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
     return [part for target in whole if target for part in getattr(target, "elts", [target])]
