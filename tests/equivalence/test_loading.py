@@ -253,7 +253,8 @@ def test_a_wait_for_a_service_takes_no_time_and_missing_data_is_empty(tmp_path):
         def load(path):
             raise ValueError(f"File path {path} is not a valid file or url")
 
-        pages = load("guide.pdf")
+        if not names:
+            pages = load("guide.pdf")
 
         async def build():
             deadline = time.monotonic() + 3000

@@ -10,6 +10,9 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def as_optional(statement: ast.stmt) -> ast.stmt:
     """A top-level call, in a `with` block that is told which names it would have set."""
+    if isinstance(statement, ast.If) and "__name__" not in ast.unparse(statement.test):
+        for branch in (statement.body, statement.orelse):
+            branch[:] = map(as_optional, branch)
     if not _calls(statement):
         return statement
     names = [target.id for target in _targets(statement) if isinstance(target, ast.Name)]
