@@ -26,7 +26,7 @@ CLAIMS = [
     ([OLD, "langchain-mcp-adapters==0.1.0", "mcp<2"], ENTER_MCP_CLIENT, "NotImplementedError"),
     ([NEW, "langchain-mcp-adapters"], ENTER_MCP_CLIENT, "NotImplementedError"),
     ([NEW, "langchain-community>=0.4", "duckduckgo-search"], SEARCH, "ImportError"),
-    ([NEW, "langchain-community>=0.4", "ddgs"], SEARCH, ""),
+    ([NEW, "langchain-community>=0.4", "ddgs", "primp==0.15.0"], SEARCH, ""),
 ]
 
 

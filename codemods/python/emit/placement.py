@@ -299,7 +299,8 @@ class HelperPlacement:
         return self._names[folder]
 
     def _is_ours(self, path: str) -> bool:
-        module = self._project.module(path) if self._project.import_paths.file(path[:-3]) else None
+        is_there = self._project.import_paths.file(path[:-3]) == path
+        module = self._project.module(path) if is_there else None
         return module is not None and module.text.startswith(HEADER) and path not in self._frozen
 
     def _is_free(self, folder: str, name: str, bare: bool) -> bool:

@@ -30,6 +30,16 @@ class Integration:
     word: bytes
 
 
+@dataclass(frozen=True)
+class Successor:
+    """The package on which langchain-community 0.4 runs the tools that say `word`."""
+
+    replaces: str
+    package: str
+    word: bytes
+    needs: dict[str, Version]
+
+
 INTEGRATIONS = (
     Integration("chainlit", Version("2.9.3"), "chainlit.langchain.callbacks", b"LangchainCallback"),
     Integration("langfuse", Version("3.8.0"), "langfuse.langchain", b"langfuse.langchain"),
@@ -37,8 +47,9 @@ INTEGRATIONS = (
         "opik", Version("1.8.83"), "opik.integrations.langchain", b"opik.integrations.langchain"
     ),
 )
-# langchain-community 0.4 runs these tools on another package: the old one, the new, and a word.
-SUCCESSORS = (("duckduckgo-search", "ddgs", b"DuckDuckGoSearch"),)
+SUCCESSORS = (
+    Successor("duckduckgo-search", "ddgs", b"DuckDuckGoSearch", {"primp": Version("0.15.0")}),
+)
 OLD_API_WORDS = (b"langfuse", b"langchain_mcp_adapters")
 _MCP_CLIENT = frozenset({"langchain_mcp_adapters.client.MultiServerMCPClient"})
 

@@ -20,7 +20,7 @@ from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.dependencies import DependencyChange
 from codemods.python.upgrade.floors import FIRST_V1, HELPER_FLOORS, LIBRARY
 from codemods.python.upgrade.generation import Generation
-from codemods.python.upgrade.integrations import INTEGRATIONS, SUCCESSORS
+from codemods.python.upgrade.integrations import INTEGRATIONS, SUCCESSORS, Successor
 from codemods.python.upgrade.manifests.locks import in_folder
 from codemods.python.upgrade.manifests.mentions import mentions, script_mentions
 from codemods.python.upgrade.manifests.model import Declaration, Edits, Manifest
@@ -57,8 +57,10 @@ class ManifestRule:
         if generation.is_pinned_below_v1 or generation.imports_removed_paths:
             self._had_old_defaults.update(subproject.manifests)
         needed |= self._no_longer_brought(subproject) if is_held else set()
-        needed |= self._successors(subproject) if is_held else set()
         integrations = self._integrations(subproject) if is_held else {}
+        for successor in self._successors(subproject) if is_held else ():
+            needed.add(successor.package)
+            integrations |= successor.needs
         change = DependencyChange(
             self._workspace, subproject, self._edits, needed, integrations, is_held=is_held
         )
@@ -177,12 +179,13 @@ class ManifestRule:
             and self._subprojects.containing(subproject, integration.word)
         }
 
-    def _successors(self, subproject: Subproject) -> set[str]:
-        return {
-            new
-            for old, new, word in SUCCESSORS
-            if subproject.declares(old) and self._subprojects.containing(subproject, word)
-        }
+    def _successors(self, subproject: Subproject) -> list[Successor]:
+        return [
+            successor
+            for successor in SUCCESSORS
+            if subproject.declares(successor.replaces)
+            and self._subprojects.containing(subproject, successor.word)
+        ]
 
     def _no_longer_brought(self, subproject: Subproject) -> set[str]:
         # langchain-community brings both, through langchain-classic.

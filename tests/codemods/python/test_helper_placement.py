@@ -191,3 +191,14 @@ def test_a_reader_in_another_file_imports_its_wrapper(path, reader, undefined_na
     assert "in by_agent(build(1, 2)" in new
     assert undefined_names(new) == {"ask"}
     assert "def by_agent(" in files["subagents.py"]
+
+
+def test_a_package_with_the_helpers_name_is_not_taken_for_a_file_that_cannot_be_read():
+    files = {
+        "app.py": SITE.format(""),
+        "subagents/__init__.py": "",
+        "requirements.txt": "langgraph",
+    }
+    plan, after = migrated(files)
+    assert "subagent_tools.py" in after
+    assert not [finding for finding in plan.findings if finding.code.id == "SM502"]

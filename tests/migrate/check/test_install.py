@@ -184,6 +184,16 @@ def test_an_omitted_package_is_added_at_a_release_that_leaves_langchain_alone(in
     assert packages(install(files)[0]).items() >= {"langchain": "1.5", "gauges": "1.0"}.items()
 
 
+def test_a_notebook_that_installed_the_library_still_gets_its_packages_without_it(install):
+    def notebook(packages, code):
+        cells = [{"cell_type": "code", "source": s} for s in (f"%pip install {packages}", code)]
+        return {"team.ipynb": json.dumps({"cells": cells, "nbformat": 4})}
+
+    old = notebook("langgraph-supervisor langchain", f"import langchain\n{TEAM}")
+    new = install(old, notebook("langchain>=1", "import langchain"))[1]
+    assert packages(new) == {"langchain": "1.5"}
+
+
 def test_unpinned_code_for_0_3_gets_0_3_on_the_old_side_only(install):
     team = f"from langchain.prompts import PromptTemplate\n{TEAM}"
     old, new, _ = install({"team.py": team, "requirements.txt": "langchain\nlanggraph-supervisor"})

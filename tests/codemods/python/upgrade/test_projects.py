@@ -186,10 +186,11 @@ def test_a_pinned_package_that_the_table_lacks_is_reported():
 
 
 def test_the_package_that_a_community_tool_now_runs_on_is_added():
-    files = {"main.py": APP, "requirements.txt": f"{HELD}duckduckgo_search==7.5.0\n"}
+    files = {"main.py": APP, "requirements.txt": f"{HELD}duckduckgo_search==7.5.0\nprimp==0.14.0\n"}
     assert "ddgs" not in migrate(files)["requirements.txt"]
     search = "from langchain_community.tools import DuckDuckGoSearchRun\n"
-    assert "ddgs" in migrate({**files, "web.py": search})["requirements.txt"].split()
+    listed = migrate({**files, "web.py": search})["requirements.txt"].split()
+    assert "ddgs" in listed and "primp==0.15.0" in listed
 
 
 @pytest.mark.parametrize(("pin", "was_0_3"), [("2.32.3", True), ("2.32.5", False)])
