@@ -34,6 +34,8 @@ FIRST_THAT_WORKS = {
     "langchain-text-splitters": "1.0.0",
     LIBRARY: "0.0.31",
 }
+# Earlier releases of the library described every handoff alike, and let a model make several.
+LIBRARY_AS_KEPT = Version("0.0.16")
 # The default recursion limit was 25 before this release of langgraph.
 OLD_STEP_LIMIT, STEP_LIMIT_GONE = 25, Version("1.0.6")
 CORE = ("langchain", "langchain-core", "langgraph")

@@ -18,7 +18,7 @@ from codemods.python.project import External, Project
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.dependencies import DependencyChange
-from codemods.python.upgrade.floors import FIRST_V1, HELPER_FLOORS, LIBRARY
+from codemods.python.upgrade.floors import FIRST_V1, HELPER_FLOORS, LIBRARY, LIBRARY_AS_KEPT
 from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.integrations import INTEGRATIONS, SUCCESSORS, Successor
 from codemods.python.upgrade.manifests.locks import in_folder
@@ -68,6 +68,7 @@ class ManifestRule:
             self._report_kept(subproject, users[0])
         else:
             change.drop_library()
+        self._report_early_library(subproject)
         homeless = change.add_needed()
         change.lift_pins()
         change.raise_python()
@@ -128,6 +129,19 @@ class ManifestRule:
         message = f"The library stays here, because {user} may still need it."
         kept = (d for d in subproject.declarations if d.name == LIBRARY)
         self._workspace.report(*(codes.LIBRARY_KEPT.at(d.location, message) for d in kept))
+
+    def _report_early_library(self, subproject: Subproject) -> None:
+        locked = (lock.versions.get(LIBRARY, LIBRARY_AS_KEPT) for lock in subproject.locks)
+        is_locked = any(version < LIBRARY_AS_KEPT for version in locked)
+        message = (
+            f'Before {LIBRARY_AS_KEPT}, the library told the model "Ask another agent for help." '
+            "of every handoff. The new tools name their agent, and run one at a time."
+        )
+        remedy = "Edit the description in the helpers to have the old one."
+        for pin in (d for d in subproject.declarations if d.name == LIBRARY):
+            if is_locked or stays_below(pin.specifier, LIBRARY_AS_KEPT):
+                finding = codes.DEFAULT_CHANGED.at(pin.location, message, remedy=remedy)
+                self._workspace.report(finding)
 
     def _report_uneditable(self, subproject: Subproject, floors: dict[str, Version]) -> None:
         for path, error in subproject.unreadable.items():

@@ -200,6 +200,12 @@ def test_a_pin_that_holds_community_down_shows_that_the_step_limit_held(pin, was
     assert ("recursion_limit=25" in result["main.py"]) == was_0_3
 
 
+@pytest.mark.parametrize(("pin", "count"), [("==0.0.15", 1), ("==0.0.16", 0), (">=0.0.9", 0)])
+def test_a_library_so_early_that_its_handoffs_differed_is_named(pin, count):
+    result = migrate({"main.py": APP, "requirements.txt": f"langgraph-supervisor{pin}\n"})
+    assert len(result.found("SM323")) == count
+
+
 def test_what_langchain_used_to_bring_is_declared():
     result = migrate({"main.py": APP, "db.py": "import sqlalchemy\n", "requirements.txt": HELD})
     assert "sqlalchemy" in result["requirements.txt"].split()
