@@ -4,7 +4,7 @@ import ast
 import posixpath
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from packaging.version import Version
 
@@ -193,13 +193,20 @@ class ManifestRule:
             and self._subprojects.containing(subproject, integration.word)
         }
 
-    def _successors(self, subproject: Subproject) -> list[Successor]:
-        return [
-            successor
-            for successor in SUCCESSORS
-            if subproject.declares(successor.replaces)
-            and self._subprojects.containing(subproject, successor.word)
-        ]
+    def _successors(self, subproject: Subproject) -> Iterator[Successor]:
+        """But for one that the app's own code tries first, and so would switch to."""
+        for successor in SUCCESSORS:
+            new = successor.package
+            pin = next((d for d in subproject.declarations if d.name == successor.replaces), None)
+            if not pin or not self._subprojects.containing(subproject, successor.word):
+                continue
+            own = self._subprojects.containing(subproject, f"from {new} ".encode())
+            if own and not subproject.declares(new):
+                message = f"On 1.x, LangChain's tools need `{new}` in place of this package."
+                remedy = f"Add it if {own[0]}, which imports it, may use it too."
+                self._workspace.report(codes.API_REMOVED.at(pin.location, message, remedy=remedy))
+            else:
+                yield successor
 
     def _no_longer_brought(self, subproject: Subproject) -> set[str]:
         # langchain-community brings both, through langchain-classic.

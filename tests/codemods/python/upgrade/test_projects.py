@@ -191,6 +191,8 @@ def test_the_package_that_a_community_tool_now_runs_on_is_added():
     search = "from langchain_community.tools import DuckDuckGoSearchRun\n"
     listed = migrate({**files, "web.py": search})["requirements.txt"].split()
     assert "ddgs" in listed and "primp==0.15.0" in listed
+    own = migrate({**files, "web.py": f"{search}from ddgs import DDGS\n"})
+    assert "ddgs" not in own["requirements.txt"] and own.found("SM324")
 
 
 @pytest.mark.parametrize(("pin", "was_0_3"), [("2.32.3", True), ("2.32.5", False)])
