@@ -1,6 +1,7 @@
 """The versions that a project asks for and has locked, and those that the new code needs."""
 
 import posixpath
+import re
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -31,6 +32,7 @@ GRAPH_FLOOR_IF_HELD = (0, 2, 55)
 STREAMS_OWN_TOKENS = (1, 6, 0)
 FIRST_STABLE = (1, 0, 0)
 ZOD_4 = (4, 2, 0)
+_TARBALL = re.compile(r"/((?:@[\w.-]+/)?[\w.-]+)/-/[\w.-]+?-(\d+\.\d+\.\d+)\.tgz")
 _LATE_IN_1 = (1, 9999, 0)
 # No release of these installs beside LangChain 1.x. Each has a successor.
 STUCK_BELOW_1 = {"langfuse-langchain": "@langfuse/langchain"}
@@ -121,6 +123,8 @@ def locked(packages: Packages, manifest: str, package: str) -> Version | None:
 def _entries(packages: Packages, lock: str) -> list[tuple[str, str]]:
     """Each package of a lock file, with its version."""
     tool = LOCKS[posixpath.basename(lock)]
+    if lock.endswith(".lockb"):  # It is binary, but holds each download's address as text.
+        return _TARBALL.findall(packages.text(lock))
     if tool == "yarn":  # Its first format is neither JSON nor YAML, and has no public reader.
         lines = pairwise(packages.text(lock).replace('"', "").splitlines())
         return [

@@ -109,6 +109,7 @@ LOCKED = {
     [
         *LOCKED.items(),
         ("pnpm-lock.yaml", "packages:\n  /NAME/VERSION_peer@1.0.0: {}\n"),
+        ("bun.lockb", "\0\1https://registry.invalid/NAME/-/file-VERSION.tgzhttps://\0"),
         ("yarn.lock", '"NAME@npm:*":\r\n  version: VERSION\r\n'),
     ],
 )
