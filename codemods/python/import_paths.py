@@ -31,9 +31,6 @@ class ImportPaths:
     def is_package(self, folder: str) -> bool:
         return self._files.get(folder, "").endswith("__init__.py")
 
-    def has_top_level_name(self, name: str) -> bool:
-        return name in self._by_last_part
-
     def resolve(self, importer: str, dotted: str, level: int = 0) -> str | None:
         """The stem that `importer` most likely gets, or None for a module from outside."""
         tail = dotted.replace(".", "/")
