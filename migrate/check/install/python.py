@@ -23,7 +23,11 @@ from migrate.check.install.python_project import PythonProject
 from migrate.check.interpreters import SITE_PACKAGES, python_in
 from migrate.errors import UserError
 
-BEFORE_V1 = ("langchain<0.4", "langchain-core<0.4", "langgraph<1", "mcp<2")
+BEFORE_V1 = (
+    *("langchain<0.4", "langchain-core<0.4", "langgraph<1"),
+    # Later releases of these resolve beside 0.3, and do not import there.
+    *("langchain-mcp-adapters<0.2", "mcp<2"),
+)
 # The releases that still have a module, for a package whose version the project leaves open.
 LAST_WITH = {"mcp.server.fastmcp": "mcp<2"}
 # A list that was frozen on Windows has these with no marker, and elsewhere they do not install.
