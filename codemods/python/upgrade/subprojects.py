@@ -47,7 +47,9 @@ class Subproject:
 class Subprojects:
     """Manifests are parsed only for the folders above a file that is asked about."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, known_manifest: str = "") -> None:
+        # A notebook that was one stays one when the library is gone from its `pip install`.
+        self._known_manifest = known_manifest
         self._workspace, self._tree = workspace, workspace.tree
         self._at: dict[str, Subproject] = {}
         self._manifests: dict[str, Manifest] = {}
@@ -154,7 +156,8 @@ class Subprojects:
                 data = self._tree.read(path)
                 if b" install" in data or b"uv add" in data:
                     installs = NotebookInstalls(path, data, lambda: self._workspace.read(path))
-                    if any(map(_chooses_own_versions, installs.declarations)):
+                    is_known = path == self._known_manifest
+                    if any(is_known or _chooses_own_versions(d) for d in installs.declarations):
                         project.manifests.append(installs)
             except UnreadableFile:
                 pass  # Whatever needs its code reports that.

@@ -103,9 +103,6 @@ class Installer(Environments):
         if name == "new":
             project = replace(project, is_before_v1=False)
         recipe = replace(old or PythonRecipe(project, ()), project=project, modules=modules)
-        if old and old.project.manifest.endswith(".ipynb") and not project.manifest:
-            # Without the library or a pin, a notebook's `pip install` no longer counts as one.
-            recipe = replace(recipe, may_add=None)
         try:
             try:
                 python, added = python_environment(recipe, self._telling(name))

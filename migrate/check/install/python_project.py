@@ -60,7 +60,7 @@ class PythonProject:
 def python_project(folder: Path, files: Sequence[str], manifest: str = "") -> PythonProject:
     """That of most of the `files`. `manifest` is the other side's, which this one keeps to."""
     tree = DiskTree(Project(str(folder), (), Settings()))
-    projects = Subprojects(Workspace(tree))
+    projects = Subprojects(Workspace(tree), manifest)
     owners = {file: projects.owner(file) for file in files}
     ((project, _),) = Counter(owners.values()).most_common(1)
     chosen = max(project.manifests, key=lambda m: _rank(m, project, manifest), default=None)

@@ -189,9 +189,9 @@ def test_a_notebook_that_installed_the_library_still_gets_its_packages_without_i
         cells = [{"cell_type": "code", "source": s} for s in (f"%pip install {packages}", code)]
         return {"team.ipynb": json.dumps({"cells": cells, "nbformat": 4})}
 
-    old = notebook("langgraph-supervisor langchain", f"import langchain\n{TEAM}")
-    new = install(old, notebook("langchain>=1", "import langchain"))[1]
-    assert packages(new) == {"langchain": "1.5"}
+    old = notebook("langgraph-supervisor langchain charts", f"import langchain\n{TEAM}")
+    new = install(old, notebook('"langchain>=1" charts', "import langchain"))[1]
+    assert packages(new) == {"langchain": "1.5", "charts": "1.0"}
 
 
 def test_unpinned_code_for_0_3_gets_0_3_on_the_old_side_only(install):
