@@ -131,7 +131,10 @@ def _with_arguments(factory: Entry, parameters: Sequence[str]) -> Remedy:
 
 def _another_langchain(side: SideName) -> str:
     flag = "--old-python" if side == "old" else "--python"
-    return f"The code needs another version of LangChain: give its interpreter with {flag}."
+    return (
+        "The code is written for another version of LangChain. Mend the import or the requirement, "
+        f"or give an interpreter that has that version with {flag}."
+    )
 
 
 def _is_public(failure: Json) -> bool:
