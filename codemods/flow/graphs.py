@@ -155,6 +155,8 @@ class Graphs:
             return
         depths = {bool(v.value) if isinstance(v, Const) else None for v in deep.values} or {False}
         is_plain = method == "stream" and not graph.is_covered and not keys.values
+        # One wrap serves every run of the call, so all of them must be of a kind that it keeps.
+        is_plain &= depths == {False} and modes.is_always("updates", "values", None)
         wrappable = call.receiver if is_plain and graph.view is View.CALLER else None
         for is_deep in (False, True) if None in depths else map(bool, depths):
             for mode, is_labelled in _modes(modes):

@@ -10,8 +10,8 @@ CODE = Code(
     "stream-by-node",
     "note",
     "This reads a stream by node name, namespace or step.",
-    "Read `stream()` of the supervisor's own graph, which `by_agent` can wrap, or tell agents "
-    "apart by the names of their messages.",
+    "Read the `updates` or `values` of the supervisor's own graph, which `by_agent` can wrap, or "
+    "tell agents apart by the names of their messages.",
 )
 REWRITTEN = Code(
     "SM222",
@@ -43,21 +43,16 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
         )
     if stream.mode == "messages" and not stream.is_deep and value.view is View.CALLER:
         # As tools, the supervisor's own tokens and tool results would arrive, and no worker's.
-        need = Need.NAMES if _can_wrap(fact, team) else Need.GRAPH
-        return Verdict(need, "reads the messages that nodes give out")
-    if fact.is_about(Kind.METADATA) and _can_wrap(fact, team):
-        return Verdict(Need.NAMES, "hands on the names of nodes")
+        return Verdict(Need.GRAPH, "reads the messages that nodes give out")
+    if fact.is_about(Kind.METADATA) and stream.mode == "messages":
+        return Verdict(Need.GRAPH, "hands on the names of nodes")
     return None
 
 
 def _can_wrap(fact: Fact, team: Team) -> bool:
     stream = fact.value.stream
     assert stream
-    return (
-        bool(stream.graph)
-        and not team.unusual_handoffs
-        and not (stream.is_deep and (team.nested or team.has_inner_steps))
-    )
+    return bool(stream.graph) and not team.unusual_handoffs
 
 
 def _of_an_event(fact: Fact, team: Team) -> Verdict:
@@ -114,7 +109,7 @@ RULE = Rule(
             """,
         ),
         Example(
-            "by_agent",
+            "graph",
             """
             for namespace, _ in app.stream(ask, subgraphs=True):
                 send(namespace[0])

@@ -65,7 +65,7 @@ for m in app.invoke(q)["messages"]:
     elif isinstance(m, AIMessage):
         with st.chat_message("assistant"):
             st.markdown(m.content)
-# tokens written as they come: by_agent
+# tokens written as they come: graph
 import streamlit as st
 def tokens():
     for m, meta in app.stream(q, stream_mode="messages"):
@@ -79,7 +79,7 @@ with st.status("working") as status:
         for node, v in u.items():
             status.update(label=f"{node} finished")
             st.write(v["messages"][-1].content)
-# a graph in a user's session: by_agent
+# a graph in a user's session: graph
 import chainlit as cl
 async def start():
     cl.user_session.set("g", app)
@@ -237,14 +237,14 @@ while True:
     r = app.invoke({"messages": history})
     history = r["messages"]
     print(history[-1].content)
-# the agent of each token, sent on: by_agent
+# the agent of each token, sent on: graph
 async def gen():
     async for ns, mode, data in app.astream(q, stream_mode=["messages"], subgraphs=True):
         agent = ns[0].split(":")[0] if ns else "supervisor"
         yield sse("token", agent=agent, text=data[0].content)
 def sse(kind, **data):
     return f"event: {kind}\ndata: {json.dumps(data)}"
-# stream options in a mapping: by_agent
+# stream options in a mapping: graph
 OPTS = dict(stream_mode="messages")
 def f():
     for m, md in app.stream(q, **OPTS):

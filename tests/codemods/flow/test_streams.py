@@ -74,7 +74,7 @@ for update in app.stream(q):
     for values in update.values():
         for m in values["messages"][seen:]:
             print(m)
-# tokens by node: by_agent
+# tokens by node: graph
 for token, meta in app.stream(q, stream_mode="messages"):
     if meta["langgraph_node"] == "supervisor":
         send(token)
@@ -86,23 +86,23 @@ for token, meta in app.stream(q, stream_mode="messages"):
 for token, meta in app.stream(q, stream_mode="messages"):
     if meta.get("langgraph_node") in ("agent", "model"):
         send(token)
-# tokens by namespace: by_agent
+# tokens by namespace: graph
 for token, meta in app.stream(q, stream_mode="messages"):
     if meta["checkpoint_ns"].split(":")[0] == "math":
         send(token)
-# several modes: by_agent
+# several modes: graph
 for mode, chunk in app.stream(q, stream_mode=["updates", "custom"]):
     if mode == "updates" and "math" in chunk:
         done()
-# the mode alone: by_agent
+# the mode alone: graph
 for mode, chunk in app.stream(q, stream_mode=["updates", "custom"]):
     if mode == "custom":
         send(chunk)
-# a namespace by name: by_agent
+# a namespace by name: graph
 for namespace, update in app.stream(q, subgraphs=True):
     if namespace and namespace[0].startswith("math"):
         send(update)
-# only the top level: by_agent
+# only the top level: graph
 for namespace, update in app.stream(q, subgraphs=True):
     if not namespace:
         send(update)
@@ -136,24 +136,24 @@ for update in app.stream(q):
     for node, values in update.items():
         print(f"Update from {node}")
         values["messages"][-1].pretty_print()
-# printing with namespaces: by_agent
+# printing with namespaces: graph
 for namespace, update in app.stream(q, subgraphs=True):
     if len(namespace) > 0:
         print(namespace[-1].split(":")[0])
     print(update)
-# printing only below the top level, where the supervisor no longer is: by_agent
+# printing only below the top level, where the supervisor no longer is: graph
 for namespace, update in app.stream(q, subgraphs=True):
     if len(namespace) == 0:
         continue
     print(update)
-# a heading when the node changes: by_agent
+# a heading when the node changes: graph
 previous = None
 for token, meta in app.stream(q, stream_mode="messages"):
     node = meta["langgraph_node"]
     if node != previous:
         print(node)
     previous = node
-# a heading when the node changes, in the branch for another mode: by_agent
+# a heading when the node changes, in the branch for another mode: graph
 def show(mode="messages"):
     previous = None
     for token, meta in app.stream(q, stream_mode="messages"):

@@ -30,7 +30,7 @@ def test_only_the_supervisor_that_is_read_is_held():
         ("", "output_mode='full_history'", f"outer{READ}", ["graph", "graph"]),
         ("pre_model_hook=tidy", "", "outer.invoke(q)", ["keep", "keep"]),
         ("", "", "for path, _ in outer.stream(q, subgraphs=True): print(path)", ["graph", "graph"]),
-        ("", "", "for m, _ in outer.stream(q, stream_mode='messages'): m.id", ["keep", "by_agent"]),
+        ("", "", "for m, _ in outer.stream(q, stream_mode='messages'): m.id", ["keep", "graph"]),
         ("", "", "for update in outer.stream(q): print(*update)", ["tools", "by_agent"]),
     ],
 )
@@ -93,7 +93,7 @@ def test_a_stream_that_by_agent_would_not_keep_takes_the_graph(stream):
 @pytest.mark.parametrize(
     ("options", "code", "wanted"),
     [
-        ("", "for m, _ in app.stream(q, stream_mode='messages'): send(m.text)", "by_agent"),
+        ("", "for m, _ in app.stream(q, stream_mode='messages'): send(m.text)", "graph"),
         ("", "for n, _ in enumerate(app.stream(q)): stop(n == 2)", "by_agent"),
         ("", "for s in app.get_state_history(t): send(s.values['messages'][-1])", "graph"),
         ("parallel_tool_calls=True", "for u in app.stream(q): send(u)", "graph"),

@@ -26,8 +26,8 @@ by_agent: UPDATES send({ node: Object.keys(chunk)[0] });
 by_agent: UPDATES res.write(`event: ${Object.keys(chunk)[0]}`);
 by_agent: UPDATES for (const node in chunk) results[node] = chunk[node];
 by_agent: const path = []; UPDATES path.push(...Object.keys(chunk)); save({ path });
-by_agent: TOKENS if (meta.langgraph_checkpoint_ns.startsWith("poet")) send(token);
-by_agent: TOKENS send({ agent: meta.checkpoint_ns.split(":")[0], token });
+graph: TOKENS if (meta.langgraph_checkpoint_ns.startsWith("poet")) send(token);
+graph: TOKENS send({ agent: meta.checkpoint_ns.split(":")[0], token });
 graph: EVENTS if (event.name === "critic") f();
 graph: TOKENS if (meta.langgraph_node === "agent") send(token);
 graph: EVENTS if (event.metadata?.langgraph_node !== "agent") continue;
@@ -47,8 +47,8 @@ keep: RUN for (let i = 0; i < n; i++) if (messages[i].type === "ai") all.push(i)
 keep: RUN const last = messages.findLast((m) => m.type === "tool");
 keep: RUN messages.reduce((sum, m) => sum + m.usage_metadata.total_tokens, 0);
 keep: RUN send(messages.flatMap((m) => m.additional_kwargs.sources ?? []));
-by_agent: TOKENS if (isAIMessageChunk(token)) send(token.text);
-by_agent: TOKENS { if (token.getType() === "tool") continue; send(token.text); }
+graph: TOKENS if (isAIMessageChunk(token)) send(token.text);
+graph: TOKENS { if (token.getType() === "tool") continue; send(token.text); }
 graph: await app.invoke(input, { interruptBefore: ["poet"] });
 graph: await app.getState(config, { subgraphs: true });
 graph: if ((await app.getState(config)).next.includes("poet")) ask();
@@ -68,7 +68,7 @@ tools: UPDATES console.log(chunk);
 by_agent: UPDATES for (const [node, data] of Object.entries(chunk)) console.log(`${node}:`, data);
 by_agent: const path = []; UPDATES path.push(...Object.keys(chunk)); console.log(path.join());
 tools: UPDATES if (chunk.__interrupt__) ask();
-by_agent: TOKENS send(token.text);
+graph: TOKENS send(token.text);
 keep: DEEP if (isAIMessageChunk(token)) send(token.text);
 keep: EVENTS if (event.event === "on_chat_model_stream") send(event.data.chunk);
 keep: RUN for (const m of messages) console.log(`${m.name}: ${m.text}`);
