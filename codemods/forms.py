@@ -1,197 +1,163 @@
-"""The choice of a form for each supervisor: tools, tools with `keep=`, or a graph."""
+"""Chooses the form that each supervisor is to have, and says why."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from codemods.knowledge.codes import sites as codes
-from codemods.model.facts import Fact, Place, Team, Use
+from codemods.model.facts import Team
 from codemods.model.findings import Code, Finding, Location
+from codemods.model.forms import Form
 from codemods.model.options import Options
-from codemods.model.sites import Coupling, Site, Wrap
-from codemods.rules import code_inside, inner_node, outside_readers, stream_by_node
-from codemods.rules.order import RULES
-from codemods.rules.rule import Need, Rule, Verdict
+from codemods.model.sites import Coupling, Site
+from codemods.rules import inner_node, stream_by_node
+from codemods.rules.readers import STRUCTURAL, Reader, readers_of
+from codemods.rules.rule import Need
+from codemods.wraps import place_wraps
 
-MAX_QUOTE = 60
-STRUCTURAL = {codes.GRAPH_CHANGED, *(rule.code for rule in RULES if rule.is_structural)}
-# These readers are only possible. The others are seen in the code.
-_UNSEEN = (outside_readers.CODE, code_inside.CODE)
-
-
-class Reader(NamedTuple):
-    fact: Fact
-    code: Code
-    verdict: Verdict
-    location: Location
-
-    @property
-    def evidence(self) -> str:
-        place = self.fact.place
-        code = " ".join(place.source.quote(place.at)[: 8 * MAX_QUOTE].split())
-        quote = code if len(code) <= MAX_QUOTE else f"{code[:MAX_QUOTE]}..."
-        return f"`{quote}` {self.verdict.reason}" if quote else f"This {self.verdict.reason}"
-
-    @property
-    def graph(self) -> Place:
-        """The expression that `by_agent` goes around."""
-        stream = self.fact.value.stream
-        assert stream and stream.graph
-        return stream.graph
-
-    @property
-    def wrapped(self) -> tuple[str, int, int]:
-        return self.graph.location.path, *self.graph.source.span(self.graph.at)
+# With one of these, the app would not run as tools, or would skip an approval.
+_NEVER_AS_TOOLS = {codes.GRAPH_CHANGED, *STRUCTURAL}
 
 
 def choose_forms(
     sites: Sequence[Site], teams: Mapping[Location, Team], options: Options
 ) -> list[Finding]:
-    """Set each site's form and reason, and return what there is to say about them."""
-    readers = {site.location: _readers(site, teams[site.location]) for site in sites}
-    _place_wraps(sites, readers, teams)
-    return [found for site in sites for found in _choose(site, readers[site.location], options)]
+    """Set each site's wanted form and reason, and return what there is to say about them."""
+    readers = {}
+    for site in sites:
+        team = teams[site.location]
+        names = [site.supervisor_name, *(worker.name for worker in site.workers)]
+        team.names, team.knows_all_names = frozenset(filter(None, names)), all(names)
+        readers[site.location] = readers_of(team)
+    place_wraps(sites, readers, teams)
+    findings = []
+    for site in sites:
+        findings += _Choice(site, readers[site.location], options).make()
+        if site.target != "tools":
+            site.wraps, site.renames = [], []
+    return findings
 
 
-def _readers(site: Site, team: Team) -> list[Reader]:
-    """The first is the best reason for the site's form."""
-    names = [site.supervisor_name, *(worker.name for worker in site.workers)]
-    team.names, team.knows_all_names = frozenset(filter(None, names)), all(names)
-    found = []
-    for fact in team.facts:
-        rule, verdict = _judged(fact, team)
-        if rule.code and verdict.reason:
-            found.append(Reader(fact, rule.code, verdict, fact.place.location))
-    return sorted(found, key=_importance)
+@dataclass
+class _Choice:
+    """The choice for one site. Each method that settles it returns the findings."""
 
+    site: Site
+    # The best reason comes first.
+    readers: list[Reader]
+    options: Options
 
-def _judged(fact: Fact, team: Team) -> tuple[Rule, Verdict]:
-    return next((rule, verdict) for rule in RULES if (verdict := rule.judge(fact, team)))
+    def make(self) -> list[Finding]:
+        site, options = self.site, self.options
+        if not options.attempts(site.location):
+            return self._leave_on_request()
+        if site.current is Form.GRAPH and options.target != "tools" and not site.was_held:
+            return self._stay_a_graph()
+        if site.blockers:
+            site.leave(site.blockers[0].message)
+            return site.blockers
+        self._add_couplings()
+        if options.target == "graph" or (options.target == "auto" and site.couplings):
+            return self._become_a_graph()
+        # Any coupling that is left was overruled by `--target tools`, for the owner to undo.
+        blockers = [replace(finding, severity="blocker") for finding in self._evidence()]
+        if any(coupling.code in _NEVER_AS_TOOLS for coupling in site.couplings):
+            site.leave(f"cannot work as tools: {self._first_coupling()}")
+            return blockers
+        return [*blockers, *self._become_tools()]
 
+    @property
+    def _gives_tasks(self) -> bool:
+        return self.options.context == "task"
 
-def _importance(reader: Reader) -> tuple[int, bool, bool, bool, Location, str, str]:
-    is_lesser = reader.code not in STRUCTURAL, reader.code in _UNSEEN, reader.fact.use is Use.SHOW
-    return -reader.verdict.need, *is_lesser, reader.location, reader.code.id, reader.verdict.reason
+    def _leave_on_request(self) -> list[Finding]:
+        self.site.leave("left as it is, on request")
+        if self.site.current is Form.LIBRARY:
+            return [codes.LEFT_ON_REQUEST.at(self.site.location)]
+        return []
 
-
-def _place_wraps(
-    sites: Sequence[Site], readers: dict[Location, list[Reader]], teams: Mapping[Location, Team]
-) -> None:
-    """One wrap serves every supervisor that reaches it, so they must agree on its arguments.
-
-    Those that do not, and one whose own call stands inside the wrap, need a graph.
-    """
-    offsets = defaultdict(list)
-    for location, team in teams.items():
-        offsets[location.path].append(team.offset)
-    named = [
-        (site, r) for site in sites for r in readers[site.location] if r.verdict.need is Need.NAMES
-    ]
-    with_notices = {reader.wrapped for _, reader in named if reader.verdict.needs_notice}
-    placed: dict[tuple[str, int, int], Wrap] = {}
-    refused = set()
-    for site, reader in named:
-        team, (path, start, end) = teams[site.location], reader.wrapped
-        flags = {
-            "history": team.full_history,
-            "notices": team.hands_back and reader.wrapped in with_notices,
-        }
-        on = tuple(flag for flag, is_on in flags.items() if is_on)
-        wrap = Wrap(reader.graph.location, start, end, site.supervisor_name or "", on)
-        holds_a_site = any(start <= offset < end for offset in offsets[path])
-        if (
-            holds_a_site
-            or not site.supervisor_name
-            or placed.setdefault(reader.wrapped, wrap) != wrap
-        ):
-            refused.add((site.location, reader))
-        elif wrap not in site.wraps:
-            site.wraps.append(wrap)
-    for location in {location for location, _ in refused}:
-        readers[location] = sorted(
-            (
-                r._replace(verdict=r.verdict._replace(need=Need.GRAPH))
-                if (location, r) in refused
-                else r
-                for r in readers[location]
-            ),
-            key=_importance,
-        )
-
-
-def _choose(site: Site, readers: list[Reader], options: Options) -> list[Finding]:
-    if "supervisor" not in options.rules or site.location in options.declined:
-        site.reason = "left as it is, on request"
-        return [] if site.on_graph else [codes.LEFT_ON_REQUEST.at(site.location)]
-    stays = site.on_graph and options.target != "tools"
-    if stays:
-        site.couplings += [
-            Coupling(b.code, b.location, b.message.rstrip(".")) for b in site.blockers
-        ]
-    elif site.blockers:
-        site.reason = site.blockers[0].message
-        return site.blockers
-    holding = _once_a_line(reader for reader in readers if _needs_graph(reader, options))
-    site.couplings = [*(Coupling(r.code, r.location, r.evidence) for r in holding), *site.couplings]
-    site.reads_inner_nodes = any(reader.code is inner_node.CODE for reader in readers)
-    evidence = [
-        coupling.code.at(coupling.location, f"{coupling.evidence}.") for coupling in site.couplings
-    ]
-    first = next((f"{c.location} {c.evidence}" for c in site.couplings), "")
-    if stays or options.target == "graph" or (options.target == "auto" and evidence):
-        site.target = "graph"
-        site.reason = first or (
-            "nothing holds it there: `apply --target tools` takes it on"
-            if stays
-            else "--target graph"
-        )
-        if options.context == "task" and not stays:
-            evidence.append(codes.TASK_CONTEXT_NOT_APPLIED.at(site.location))
-        return (
-            [replace(found, severity="note") for found in evidence]
-            if stays
-            else [*evidence, *site.notes]
-        )
-    blockers = [replace(finding, severity="blocker") for finding in evidence]
-    if any(coupling.code in STRUCTURAL for coupling in site.couplings):
-        site.reason = f"cannot work as tools: {first}"
-        return blockers
-    notes = _as_tools(site, readers, options)
-    site.reason = "--target tools" if evidence else site.reason
-    return [*blockers, *notes, *site.notes, *site.tool_notes]
-
-
-def _needs_graph(reader: Reader, options: Options) -> bool:
-    """The plain tools of `--context task` can keep nothing for a reader."""
-    is_seen = reader.verdict.need > Need.NOTHING and reader.code not in _UNSEEN
-    return reader.verdict.need is Need.GRAPH or (options.context == "task" and is_seen)
-
-
-def _as_tools(site: Site, readers: list[Reader], options: Options) -> list[Finding]:
-    needing = [reader for reader in readers if reader.verdict.need > Need.NOTHING]
-    site.target, is_task = "tools", options.context == "task"
-    site.keep = not is_task and (options.keep == "on" or (options.keep == "auto" and bool(needing)))
-    if not needing:
+    def _stay_a_graph(self) -> list[Finding]:
+        site = self.site
+        for blocker in site.blockers:
+            evidence = blocker.message.rstrip(".")
+            site.couplings.append(Coupling(blocker.code, blocker.location, evidence))
+        self._add_couplings()
+        site.wanted = Form.GRAPH
         site.reason = (
-            "--keep on" if site.keep else "only the final answer, state keys or a dump are read"
+            self._first_coupling() or "nothing holds it there: `apply --target tools` takes it on"
         )
-    elif site.keep:
-        site.reason = f"{needing[0].location} {needing[0].evidence}"
-        site.keep_reason = f"{needing[0].location.path} {needing[0].verdict.reason}"
-    else:
-        flag = "--context task" if is_task else "--keep off"
-        site.reason = f"{flag}, though {needing[0].location} {needing[0].evidence}"
-    served = [reader for reader in readers if not _needs_graph(reader, options)]
-    site.wraps = [] if is_task else site.wraps
-    noted = {
-        (r.code, r.location.path): r for r in reversed(served) if r.verdict.need is not Need.NAMES
-    }
-    return [
-        *([codes.TASK_CONTEXT.at(site.location)] if is_task else []),
-        *(stream_by_node.REWRITTEN.at(wrap.location) for wrap in site.wraps),
-        *(reader.code.at(reader.location, f"{reader.evidence}.") for reader in noted.values()),
-    ]
+        return [replace(finding, severity="note") for finding in self._evidence()]
+
+    def _become_a_graph(self) -> list[Finding]:
+        site, findings = self.site, self._evidence()
+        site.wanted, site.reason = Form.GRAPH, self._first_coupling() or "--target graph"
+        if self._gives_tasks:
+            findings.append(codes.TASK_CONTEXT_NOT_APPLIED.at(site.location))
+        return [*findings, *site.notes]
+
+    def _become_tools(self) -> list[Finding]:
+        site = self.site
+        needing = [reader for reader in self.readers if reader.verdict.need > Need.NOTHING]
+        if self._gives_tasks:
+            site.wraps = []
+        site.wanted = self._form_of_tools(needing)
+        site.reason = self._reason_for_tools(needing)
+        if site.keep and needing:
+            site.keep_reason = f"{needing[0].location.path} {needing[0].verdict.reason}"
+        findings = [stream_by_node.REWRITTEN.at(wrap.location) for wrap in site.wraps]
+        if self._gives_tasks:
+            findings.append(codes.TASK_CONTEXT.at(site.location))
+        return [*findings, *self._notes_on_readers(), *site.notes, *site.tool_notes]
+
+    def _form_of_tools(self, needing: list[Reader]) -> Form:
+        if self._gives_tasks or self.options.keep == "off":
+            return Form.PRIVATE
+        if self.site.wraps:
+            return Form.BY_AGENT
+        if needing or self.options.keep == "on":
+            return Form.KEEP
+        return Form.PRIVATE
+
+    def _reason_for_tools(self, needing: list[Reader]) -> str:
+        if self.site.couplings:
+            return "--target tools"
+        if not needing and self.site.keep:
+            return "--keep on"
+        if not needing:
+            return "only the final answer, state keys or a dump are read"
+        need = f"{needing[0].location} {needing[0].evidence}"
+        if self.site.keep:
+            return need
+        flag = "--context task" if self._gives_tasks else "--keep off"
+        return f"{flag}, though {need}"
+
+    def _notes_on_readers(self) -> list[Finding]:
+        """One note for each kind of reader in each file. Graphs and wraps have their own."""
+        first: dict[tuple[Code, str], Reader] = {}
+        for reader in self.readers:
+            if not self._needs_graph(reader) and reader.verdict.need is not Need.NAMES:
+                first.setdefault((reader.code, reader.location.path), reader)
+        return [reader.code.at(reader.location, f"{reader.evidence}.") for reader in first.values()]
+
+    def _needs_graph(self, reader: Reader) -> bool:
+        if reader.verdict.need is Need.GRAPH:
+            return True
+        # The plain tools of `--context task` can keep nothing for a reader.
+        return self._gives_tasks and reader.is_seen and reader.verdict.need > Need.NOTHING
+
+    def _add_couplings(self) -> None:
+        """Put the readers that need a graph ahead of what the call itself is coupled to."""
+        holding = _once_a_line(filter(self._needs_graph, self.readers))
+        self.site.couplings[:0] = [Coupling(r.code, r.location, r.evidence) for r in holding]
+        self.site.reads_inner_nodes = any(r.code is inner_node.CODE for r in self.readers)
+
+    def _evidence(self) -> list[Finding]:
+        return [c.code.at(c.location, f"{c.evidence}.") for c in self.site.couplings]
+
+    def _first_coupling(self) -> str:
+        if not self.site.couplings:
+            return ""
+        first = self.site.couplings[0]
+        return f"{first.location} {first.evidence}"
 
 
 def _once_a_line(readers: Iterable[Reader]) -> list[Reader]:

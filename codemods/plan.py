@@ -1,6 +1,10 @@
-"""The one pipeline: find the sites, choose their targets, rewrite."""
+"""The one pipeline: find all sites, gather all facts, choose the forms, then rewrite.
 
-from collections.abc import Iterator, Mapping
+Each phase ends in both languages before the next begins, so that a client in one language can
+affect a graph in the other.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,18 +24,19 @@ class Language(Protocol):
     """What differs between languages: parsing and printing."""
 
     def program(self) -> Program:
-        """The project's code, for the flow analysis."""
+        """Find the supervisors, and give the project's code as the flow analysis reads it."""
 
-    def find_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
+    def describe_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
         """Describe each selected supervisor, with what its call alone tells."""
 
     def library_users(self) -> list[str]:
         """The selected files that use the library, or may and cannot be read."""
 
-    def find_neighbours(self) -> list[Neighbour]: ...
+    def find_neighbours(self) -> list[Neighbour]:
+        """The other multi-agent patterns in the selected files."""
 
     def rewrite(self, sites: list[Site]) -> None:
-        """Write the sites that have a target, and all that follows, to the workspace."""
+        """Write the sites that change, and all that follows, to the workspace."""
 
 
 @dataclass(frozen=True)
@@ -50,18 +55,20 @@ class Plan:
 
 def plan_migration(tree: SourceTree, options: Options) -> Plan:
     workspace = Workspace(tree)
-    sites: list[Site] = []
+    languages = list(_languages(workspace, options))
+    teams = _gather_facts([language.program() for language in languages], tree)
+
+    sites_in = {language: language.describe_sites(teams) for language in languages}
+    sites = [site for found in sites_in.values() for site in found]
+    workspace.report(*choose_forms(sites, teams, options))
+
     users: list[str] = []
     neighbours: list[Neighbour] = []
-    for language in _languages(workspace, options):
-        teams = find_teams(language.program(), tree)
-        found = language.find_sites(teams)
-        workspace.report(*choose_forms(found, teams, options))
+    for language in languages:
         users += language.library_users()
         if options.find_neighbours:
             neighbours += [n for n in language.find_neighbours() if n.location not in teams]
-        language.rewrite(found)
-        sites += found
+        language.rewrite(sites_in[language])
     return Plan(
         sites=sorted(sites, key=lambda site: site.location),
         findings=sorted(dict.fromkeys(workspace.findings), key=lambda f: (f.location, f.code.id)),
@@ -70,6 +77,13 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
         neighbours=sorted(neighbours, key=lambda neighbour: neighbour.location),
         commands=list(dict.fromkeys(workspace.commands)),
     )
+
+
+def _gather_facts(programs: Sequence[Program], tree: SourceTree) -> dict[Location, Team]:
+    teams: dict[Location, Team] = {}
+    for program in programs:
+        teams |= find_teams(program, tree)
+    return teams
 
 
 def _languages(workspace: Workspace, options: Options) -> Iterator[Language]:

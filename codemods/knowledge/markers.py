@@ -14,8 +14,8 @@ MARKER = "TODO(supervisor-migrate)"
 
 def readers_to_mark(site: Site, options: Options) -> list[Coupling]:
     """The couplings that a person must undo, because `tools` was forced."""
-    attempted = "supervisor" in options.rules and site.location not in options.declined
-    return site.couplings if options.target == "tools" and attempted and not site.blockers else []
+    is_forced = options.target == "tools" and options.attempts(site.location)
+    return site.couplings if is_forced and not site.blockers else []
 
 
 def marker_text(coupling: Coupling) -> str:

@@ -28,6 +28,10 @@ class Options:
     # Recognising swarms and routers parses more files, and only `scan` shows them.
     find_neighbours: bool = False
 
+    def attempts(self, site: Location) -> bool:
+        """Whether the supervisor at this place may be rewritten."""
+        return "supervisor" in self.rules and site not in self.declined
+
     def selects(self, path: str) -> bool:
         return not self.selected or any(
             path == chosen or path.startswith(f"{chosen}/") for chosen in self.selected

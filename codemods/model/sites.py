@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from codemods.model.findings import Code, Finding, Location
+from codemods.model.forms import Form
 
 Target = Literal["tools", "graph"]
 LanguageName = Literal["python", "typescript"]
@@ -41,12 +42,26 @@ class Wrap:
     flags: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Rename:
+    """Code in a reader that `text` replaces, such as the name of a node. Offsets as in `Wrap`."""
+
+    location: Location
+    start: int
+    end: int
+    text: str
+
+
 @dataclass
 class Site:
-    """One call that makes a supervisor. `target` is None while the call stays as it is."""
+    """One place that makes a supervisor, on the library or as an earlier run left it."""
 
     location: Location
     language: LanguageName
+    current: Form = Form.LIBRARY
+    # None until it is chosen, and for a site that is blocked or left on request.
+    wanted: Form | None = None
+    reason: str = ""
     supervisor_name: str | None = None
     workers: list[Worker] = field(default_factory=list)
     options: dict[str, str] = field(default_factory=dict)
@@ -56,21 +71,43 @@ class Site:
     # What the owner should know if it is rewritten; those in `tool_notes` only as tools.
     notes: list[Finding] = field(default_factory=list)
     tool_notes: list[Finding] = field(default_factory=list)
-    target: Target | None = None
-    reason: str = ""
-    # As tools, the workers' own messages stay in the conversation.
-    keep: bool = False
-    # Who needs them, in a few words, for a comment at the call. Empty if `keep` was forced.
+    # Who needs `keep=`, in a few words, for a comment at the call. Empty if it was forced.
     keep_reason: str = ""
+    # The edits to its readers that go with the wanted form.
     wraps: list[Wrap] = field(default_factory=list)
+    renames: list[Rename] = field(default_factory=list)
     # A reader names a node inside an agent, such as `agent`.
     reads_inner_nodes: bool = False
-    # An earlier run took this supervisor off the library, and made it a graph.
-    on_graph: bool = False
+    # It became a graph because its project had to stay below 1.x, and the project no longer must.
+    was_held: bool = False
 
     @property
-    def made_wraps(self) -> list[Wrap]:
-        return self.wraps if self.target == "tools" else []
+    def changes(self) -> bool:
+        """Whether the site is to be rewritten."""
+        return self.wanted not in (None, self.current)
+
+    @property
+    def target(self) -> Target | None:
+        """The wanted form, in the words of `--target`."""
+        if self.wanted is None:
+            return None
+        return "tools" if self.wanted.is_tools else "graph"
+
+    @property
+    def keep(self) -> bool:
+        """Whether the wanted form has `keep=`."""
+        return self.wanted is not None and self.wanted.has_keep
+
+    @property
+    def paths(self) -> set[str]:
+        """The files that must change together."""
+        edits: list[Wrap | Rename] = [*self.wraps, *self.renames]
+        return {self.location.path, *(edit.location.path for edit in edits)}
+
+    def leave(self, reason: str) -> None:
+        """Give up on rewriting the site."""
+        self.wanted, self.reason = None, reason
+        self.wraps, self.renames = [], []
 
 
 @dataclass(frozen=True)

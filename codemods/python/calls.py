@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass
 
+from codemods.model.forms import Form
 from codemods.python.project import External, Project, Ref
 from codemods.python.source import Module
 from codemods.python.values import (
@@ -38,8 +39,8 @@ class SupervisorCall:
     supervisor_name: str | None
     workers: tuple[WorkerSource, ...]
     all_workers_known: bool
-    # For a supervisor that an earlier run made a graph: `node` then makes the builder.
-    on_graph: bool = False
+    # In the graph form, `node` makes the builder.
+    current: Form = Form.LIBRARY
     # Its calls and statements, the supervisor's own call first. `options` lie inside them.
     form: tuple[ast.AST, ...] = ()
     # The owner's change that keeps it from becoming tools.

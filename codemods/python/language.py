@@ -66,7 +66,7 @@ class PythonLanguage:
                 supervisors.append(Supervisor(use, call, site, compiles[call.node]))
         return supervisors
 
-    def find_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
+    def describe_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
         findings = [*self._uses.blockers, *leftover_markers(self._workspace.tree, PYTHON_ENDINGS)]
         self._workspace.report(*(f for f in findings if self._options.selects(f.location.path)))
         return [supervisor.site for supervisor in self._supervisors]
@@ -104,12 +104,12 @@ class PythonLanguage:
         message = f"This file stays as it is, since it cannot be rewritten safely: {error}."
         self._workspace.report(codes.REWRITE_FAILED.at(Location(error.path), message))
         for supervisor in self._supervisors:
-            if error.path in supervisor.paths:
+            if error.path in supervisor.site.paths:
                 self._leave(supervisor)
 
     def _leave(self, supervisor: Supervisor) -> None:
-        if supervisor.changes:
-            supervisor.site.target, supervisor.site.reason = None, codes.REWRITE_FAILED.summary
+        if supervisor.site.changes:
+            supervisor.site.leave(codes.REWRITE_FAILED.summary)
 
     @cached_property
     def _upgrade(self) -> Upgrade:

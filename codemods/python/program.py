@@ -9,6 +9,7 @@ from functools import partial
 from codemods.model import ir
 from codemods.model.files import PYTHON_ENDINGS, holds_helpers
 from codemods.model.findings import Location
+from codemods.model.forms import Form
 from codemods.python.calls import SupervisorCall
 from codemods.python.emit.requests import WRITTEN_EARLIER
 from codemods.python.import_paths import module_stem
@@ -90,7 +91,7 @@ class PythonProgram:
 
 def _supervisor(call: SupervisorCall, lowering: Lowering) -> ir.Node:
     node = call.node
-    if not call.on_graph:
+    if call.current is Form.LIBRARY:
         return ir.Supervisor(node, call.module.location(node), lowering.arguments(node))
     options = [
         ir.Entry(lowering.node(v.node), ir.Constant(node, n)) for n, v in call.options.items()

@@ -9,6 +9,7 @@ from codemods.knowledge.markers import leftover_markers, marker_text, readers_to
 from codemods.model.facts import Team
 from codemods.model.files import SCRIPT_ENDINGS
 from codemods.model.findings import Location
+from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Neighbour, Site, Wrap
 from codemods.model.workspace import Workspace
@@ -25,7 +26,7 @@ from codemods.typescript.supervisor.graph_to_tools import GraphToTools
 from codemods.typescript.supervisor.mocks import move_mock
 from codemods.typescript.supervisor.on_graph import find_on_graph
 from codemods.typescript.supervisor.rewrite import CallRewrite
-from codemods.typescript.supervisor.worker_tools import Form
+from codemods.typescript.supervisor.worker_tools import Form as Shape
 from codemods.typescript.syntax import decode, encode
 from codemods.typescript.upgrade.obstacles import Obstacles
 from codemods.typescript.upgrade.projects import Upgrade
@@ -59,7 +60,7 @@ class TypeScriptLanguage:
     def program(self) -> TypeScriptProgram:
         return TypeScriptProgram(self._project, self._calls.values())
 
-    def find_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
+    def describe_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
         selected = [at for at in self._calls if self._options.selects(at.path)]
         sites = [self._site(self._calls[at], teams[at]) for at in selected]
         # One supervisor's stream can hold the others of its package too.
@@ -86,8 +87,8 @@ class TypeScriptLanguage:
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
-        sites = [site for site in sites if not site.on_graph or site.target == "tools"]
-        wraps = dict.fromkeys(wrap for site in sites for wrap in site.made_wraps)
+        sites = [site for site in sites if site.current is Form.LIBRARY or site.changes]
+        wraps = dict.fromkeys(wrap for site in sites for wrap in site.wraps)
         users = sorted(
             {w.location.path for w in wraps} | {s.location.path for s in sites if s.target}
         )
@@ -95,6 +96,9 @@ class TypeScriptLanguage:
         self._mark_readers(files, sites)
         for wrap in wraps:
             self._wrap(files, wrap)
+        for rename in dict.fromkeys(rename for site in sites for rename in site.renames):
+            if source := self._project.source(rename.location.path):
+                files.of(source).editor.splice(rename.start, rename.end, rename.text)
         freed = self._freed_files(sites)
         for name, use in self._uses.others:
             if use.source.path in freed:
@@ -108,7 +112,7 @@ class TypeScriptLanguage:
         written, failed = files.write()
         for site in sites:
             if site.target and site.location.path in failed:
-                site.target, site.reason = None, "its file could not be rewritten"
+                site.leave("its file could not be rewritten")
         moved = {self._package(site.location.path) for site in sites if site.target}
         for mock in self._uses.mocks:
             if mock.location in moved_mocks and mock.location.path not in failed:
@@ -146,7 +150,7 @@ class TypeScriptLanguage:
                 rewrite = CallRewrite(self._values, file, call, form, comment)
                 self._workspace.report(*rewrite.run(is_mocked=is_mocked))
 
-    def _form(self, site: Site) -> Form:
+    def _form(self, site: Site) -> Shape:
         if site.target == "graph":
             return "react" if needs_react(site) else "graph"
         return "task" if self._options.context == "task" else "kept" if site.keep else "tools"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from codemods.model.findings import Location
+from codemods.model.forms import Form
 from codemods.model.sites import Neighbour, Site
 from migrate.reports.output import Output
 from migrate.reports.text import counted
@@ -24,7 +25,7 @@ def print_site(output: Output, site: Site) -> None:
 
 def _form(site: Site) -> str:
     if site.target == "graph":
-        return "already a graph" if site.on_graph else "graph"
+        return "already a graph" if site.current is Form.GRAPH else "graph"
     if site.target == "tools":
         return "tools, with keep=" if site.keep else "tools"
     return "left"

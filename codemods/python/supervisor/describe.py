@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from codemods.knowledge.codes import sites as codes
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Finding, Location
+from codemods.model.forms import Form
 from codemods.model.sites import Site, Worker
 from codemods.python.calls import SupervisorCall, WorkerSource
 from codemods.python.kinds import is_call_of
@@ -39,7 +40,7 @@ def describe_site(
             for name, value in call.options.items()
             if name != "agents" and name.isidentifier()
         },
-        on_graph=call.on_graph,
+        current=call.current,
         couplings=list(schemas.unusual_state(project, call)),
         blockers=list(_blockers(call, location)),
         notes=[
@@ -71,7 +72,7 @@ def _unknown_workers(call: SupervisorCall) -> list[Worker]:
 def _blockers(call: SupervisorCall, location: Location) -> Iterator[Finding]:
     if call.obstacle:
         yield codes.GRAPH_CHANGED.at(location, f"This graph cannot become tools: {call.obstacle}.")
-    elif not call.on_graph:
+    elif call.current is Form.LIBRARY:
         yield from (codes.UNSUPPORTED_CALL.at(location, fault) for fault in _faults(call))
 
 
@@ -93,7 +94,11 @@ def _faults(call: SupervisorCall) -> Iterator[str]:
 
 def _ignored_options(call: SupervisorCall) -> Iterator[Finding]:
     for name, value in call.options.items():
-        if name not in OPTIONS and not call.on_graph and isinstance(value.node, ast.expr):
+        if (
+            name not in OPTIONS
+            and call.current is Form.LIBRARY
+            and isinstance(value.node, ast.expr)
+        ):
             message = f"The library ignores `{name}=`, so it never took effect, and still has none."
             yield codes.IGNORED_OPTION.at(value.module.location(value.node), message)
 

@@ -44,15 +44,6 @@ class Supervisor:
     site: Site
     compiles: list[Ref]
 
-    @property
-    def changes(self) -> bool:
-        return self.site.target == "tools" or (self.site.target == "graph" and self.use is not None)
-
-    @property
-    def paths(self) -> set[str]:
-        """The files that must change together."""
-        return {self.call.module.path, *(wrap.location.path for wrap in self.site.made_wraps)}
-
 
 @dataclass
 class SupervisorMigration:
@@ -67,7 +58,7 @@ class SupervisorMigration:
 
     @property
     def migrated(self) -> list[Supervisor]:
-        return [supervisor for supervisor in self.supervisors if supervisor.changes]
+        return [supervisor for supervisor in self.supervisors if supervisor.site.changes]
 
     def places(self) -> list[Ref]:
         """Where new names will be read."""
@@ -110,7 +101,7 @@ class SupervisorMigration:
         return self.options.selects(path) and path not in self.frozen and bool(wanted)
 
     def _wrapped(self) -> Iterator[tuple[Wrap, Module]]:
-        for wrap in dict.fromkeys(w for s in self.migrated for w in s.site.made_wraps):
+        for wrap in dict.fromkeys(w for s in self.migrated for w in s.site.wraps):
             if module := self.project.module(wrap.location.path):
                 yield wrap, module
 
@@ -121,6 +112,9 @@ class SupervisorMigration:
             given += [f"{flag}=True" for flag in wrap.flags]
             editor.replace(wrap.start, wrap.start, f"{editor.helper('by_agent')}(")
             editor.replace(wrap.end, wrap.end, "".join(f", {word}" for word in given) + ")")
+        for rename in dict.fromkeys(r for s in self.migrated for r in s.site.renames):
+            if renamed := self.project.module(rename.location.path):
+                editors.of(renamed).replace(rename.start, rename.end, rename.text)
 
     def _replace_other_names(self, editors: Editors) -> None:
         for use in self.uses.replaceable:
@@ -131,7 +125,7 @@ class SupervisorMigration:
 
     def _free_helper_names(self, editors: Editors) -> None:
         """The helpers that only a graph's form uses may come from an older module."""
-        calls = [supervisor.call for supervisor in self.migrated if supervisor.call.on_graph]
+        calls = [supervisor.call for supervisor in self.migrated if supervisor.use is None]
         going = {node for call in calls for node in own_nodes(call)}
         for module in {call.module for call in calls}:
             for alias in module.nodes(ast.alias):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.forms import Form
 from codemods.python.calls import SupervisorCall, describe_call, describe_options
 from codemods.python.editing import statements
 from codemods.python.editing.layout import Group, Item
@@ -49,7 +50,7 @@ def find_graphs(project: Project) -> list[SupervisorCall]:
                 continue
             if maker == "supervisor_graph_from":
                 found[call] = replace(
-                    describe_call(project, module, call), open_ended=True, on_graph=True
+                    describe_call(project, module, call), open_ended=True, current=Form.GRAPH
                 )
             elif graph := _Reader(project, module).read(call, maker):
                 found.setdefault(graph.node, graph)
@@ -96,7 +97,7 @@ class _Reader:
         described = describe_options(self.project, self.module, self.builder, self.options, False)
         return replace(
             described,
-            on_graph=True,
+            current=Form.GRAPH,
             form=tuple(self.form or [self.builder]),
             obstacle=change,
             reports_tool_errors=self.reports_tool_errors,

@@ -7,6 +7,7 @@ from codemods.knowledge.codes import sites as codes
 from codemods.knowledge.codes import typescript as script_codes
 from codemods.model.facts import Team
 from codemods.model.findings import Finding
+from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Coupling, Site
 from codemods.typescript.calls import Call, worker_makers
@@ -50,7 +51,7 @@ def describe_site(values: Values, call: Call, team: Team, options: Options) -> S
             if name != "agents"
         },
         couplings=list(beyond_create_agent(values, call)),
-        on_graph=call.on_graph is not None,
+        current=Form.GRAPH if call.on_graph else Form.LIBRARY,
     )
     if options.target == "tools":
         # As tools, these would fail at start-up or change without a word.

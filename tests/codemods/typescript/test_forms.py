@@ -2,6 +2,7 @@
 
 import pytest
 
+from codemods.model.forms import Form
 from tests.codemods.typescript.apps import HEAD, IMPORT, TEAM, flat, migrate, migrate_app, targets
 from tests.support import codes_of
 
@@ -131,7 +132,7 @@ def on_graph(app=APP, *edits):
 
 def test_a_graph_is_listed_and_left_alone():
     plan, _ = migrate(on_graph())
-    assert [(site.on_graph, site.target) for site in plan.sites] == [(True, "graph")]
+    assert [(site.current, site.target) for site in plan.sites] == [(Form.GRAPH, "graph")]
     assert [worker.name for worker in plan.sites[0].workers] == ["poet", "critic"]
     assert (plan.changes, plan.library_users, plan.blockers) == ([], [], [])
 

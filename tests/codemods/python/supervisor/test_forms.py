@@ -6,6 +6,7 @@ from textwrap import dedent
 import pytest
 from langchain_core.tools import StructuredTool
 
+from codemods.model.forms import Form
 from tests.codemods.python.runtime.kit import Side, ask, outline
 from tests.support import codes_of, migrated
 
@@ -97,7 +98,7 @@ def test_a_graph_goes_on_to_tools_with_the_owners_edits(undefined_names):
     )
     plan, files = migrated(files, target="tools", keep="off")
     new = files["app.py"]
-    assert [(site.on_graph, site.target) for site in plan.sites] == [(True, "tools")]
+    assert [(site.current, site.target) for site in plan.sites] == [(Form.GRAPH, "tools")]
     assert not plan.library_users
     for kept in ('"Lead well.",  # be brief', "audit]", "debug=True", "# for sums", "# The team."):
         assert kept in new
