@@ -12,7 +12,7 @@ from equivalence.scenarios.catalog import Scenario, derive, from_script, growth
 from equivalence.scenarios.trace import Trace
 from equivalence.settings import RunOptions, Script, Settings
 
-BASELINE_VERSION = 2
+BASELINE_VERSION = 3
 MODES: tuple[Mode, ...] = ("sync", "async")
 Traces = dict[str, Trace]
 """By `trace_key`."""
@@ -37,7 +37,7 @@ def trace_key(subject: Subject, scenario: Scenario, mode: Mode) -> str:
 
 
 def scenarios_for(subject: Subject, settings: Settings, options: RunOptions) -> list[Scenario]:
-    """This shard's scenarios. The first shard has the growth measurements."""
+    """List this shard's scenarios. The first shard has the growth measurements."""
     index, count = options.shard
     if not 1 <= index <= count:
         raise CheckError(f"There is no shard {index} of {count}.")

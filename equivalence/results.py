@@ -22,7 +22,7 @@ class Verdict(str, Enum):
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    """A difference outweighs a gap, and a gap outweighs a pass. Nothing at all is a gap."""
+    """Pick the gravest verdict: a difference, then a gap, then a pass. Nothing at all is a gap."""
     found = set(verdicts)
     order = (Verdict.DIFFERENT, Verdict.UNCHECKED, Verdict.EQUIVALENT)
     return next((verdict for verdict in order if verdict in found), Verdict.UNCHECKED)
@@ -63,6 +63,12 @@ class NotChecked:
     """One sentence, which makes sense without the names."""
     names: tuple[str, ...] = ()
     """The tools, files or `path:line` places that it is about."""
+    id: str = ""
+    """What `Settings.accept` takes, where the user may choose to go on without it."""
+    blocks: bool = False
+    """It makes the verdict "could not check"."""
+    advice: str = ""
+    """What would let it be checked."""
 
 
 @dataclass(frozen=True)
@@ -253,10 +259,14 @@ class CheckResult:
 
     @property
     def verdict(self) -> Verdict:
-        """UNCHECKED when no supervisor was found."""
+        """The worst verdict of any part. UNCHECKED when no supervisor was found."""
         parts: list[SupervisorResult | LoadFailure] = [*self.supervisors, *self.failures]
-        different = (Verdict.DIFFERENT for one in self.differences if not one.accepted)
-        return worst([*(part.verdict for part in parts), *different])
+        verdicts = [part.verdict for part in parts]
+        if any(not one.accepted for one in self.differences):
+            verdicts.append(Verdict.DIFFERENT)
+        if any(gap.blocks for gap in self.not_checked):
+            verdicts.append(Verdict.UNCHECKED)
+        return worst(verdicts)
 
     @property
     def costs(self) -> tuple[Cost, Cost]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from equivalence.analysis import Analysis
+
 
 @dataclass(frozen=True)
 class Side:
@@ -101,3 +103,5 @@ class RunOptions:
     """May be called from another thread."""
     paths: tuple[str, ...] = ()
     """Check only the supervisors in these files and folders, given from `Side.folder`."""
+    analysis: Analysis | None = None
+    """What the caller has read in the sides' source."""

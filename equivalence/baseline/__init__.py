@@ -3,18 +3,17 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from equivalence.baseline import version1, version2
+from equivalence.baseline import version2
 from equivalence.baseline.records import from_plain, to_plain
+from equivalence.baseline.upgrades import READERS, recordings_in
 from equivalence.errors import CheckError
 from equivalence.recording import BASELINE_VERSION, Recording
 
 VERSION = BASELINE_VERSION
 FORMAT = "supervisor-migrate baseline"
 HEADER = ("format", "version", "checksum")
-READERS = {1: version1.expanded, 2: version2.expanded}
 WIDTH = 100
 
 
@@ -38,8 +37,7 @@ def loads(text: str) -> list[Recording]:
         content = {key: value for key, value in document.items() if key not in HEADER}
         if document["checksum"] != _hash(content):
             raise ValueError("its content does not match its checksum")
-        recordings = (from_plain(one, Recording) for one in READERS[version](content))
-        return [replace(recording, version=version) for recording in recordings]
+        return from_plain(recordings_in(content, version))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise CheckError(
@@ -52,7 +50,7 @@ def _hash(value: Any) -> str:
 
 
 def _layout(value: Any, path: tuple[str, ...] = ()) -> str:
-    """JSON in which only what does not fit on a line is spread over several."""
+    """Write JSON in which only what does not fit on a line is spread over several."""
     flat = _flat(value)
     is_item = path[-2:-1] in (("information",), ("steps",)) or path[-1:] == ("stored",)
     is_long = len(flat) > WIDTH or path[:1] == ("prompts",)
@@ -68,5 +66,5 @@ def _layout(value: Any, path: tuple[str, ...] = ()) -> str:
 
 
 def _flat(value: Any) -> str:
-    """Prompts stay legible in any script. Only a lone surrogate needs an escape."""
+    """Write JSON on one line. Prompts stay legible in any script: only surrogates are escaped."""
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()

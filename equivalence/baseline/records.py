@@ -1,49 +1,44 @@
-"""Turns dataclasses into plain data and back, checking each value's type on the way back."""
+"""Turns recordings into the plain data that a baseline stores, and back."""
 
 import dataclasses
-import types
-from functools import cache
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any
+
+from equivalence.protocol import Json
+from equivalence.recording import Recording
 
 
 def to_plain(value: Any) -> Any:
-    """Without the fields that have their default, and those that are not compared."""
+    """Turn dataclasses into JSON data, without defaults and the fields that are not compared.
+
+    Those fields hold the app's source and whole conversations, which must not be committed.
+    """
     if isinstance(value, tuple | list):
         return [to_plain(item) for item in value]
     if isinstance(value, dict):
         return {key: to_plain(item) for key, item in value.items()}
     if not dataclasses.is_dataclass(value):
         return value
-    return {
-        field.name: to_plain(item)
-        for field in dataclasses.fields(value)
-        if field.compare and (item := getattr(value, field.name)) != _default(field)
-    }
+    stored = {}
+    for field in dataclasses.fields(value):
+        item = getattr(value, field.name)
+        if field.compare and item != _default(field):
+            stored[field.name] = to_plain(item)
+    return stored
 
 
-def from_plain(value: Any, kind: Any) -> Any:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (Union, types.UnionType):
-        return None if value is None else from_plain(value, arguments[0])
-    if origin is tuple:
-        return tuple(from_plain(item, arguments[0]) for item in value)
-    if origin is dict:
-        return {key: from_plain(item, arguments[1]) for key, item in value.items()}
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        hints = _hints(kind)
-        return kind(**{name: from_plain(item, hints[name]) for name, item in value.items()})
-    if kind is not Any and not (
-        value in arguments if origin is Literal else isinstance(value, kind)
-    ):
-        raise TypeError(f"{value!r} is not of type {kind.__name__}")
-    return value
+def from_plain(recordings: list[Json]) -> list[Recording]:
+    """Build the recordings, or raise ValueError for a value of the wrong type."""
+    from pydantic import TypeAdapter, ValidationError  # Slow to import.
+
+    try:
+        return TypeAdapter(list[Recording]).validate_python(recordings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise ValueError(f"{place}: {first['msg']}") from error
 
 
 def _default(field: "dataclasses.Field[Any]") -> Any:
-    made = field.default_factory
-    return field.default if made is dataclasses.MISSING else made()
-
-
-@cache
-def _hints(kind: type) -> dict[str, Any]:
-    return get_type_hints(kind)
+    if field.default_factory is dataclasses.MISSING:
+        return field.default
+    return field.default_factory()

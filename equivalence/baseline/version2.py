@@ -1,4 +1,4 @@
-"""The format for review: each prompt, tool and agent is written once, under a name.
+"""The layout since version 2, made for review: each prompt, tool and agent is written once.
 
 Nothing in it is derived from a prompt, so a change of one word changes one line.
 """
@@ -51,7 +51,7 @@ class _Names:
 
 
 def _traces(traces: Json, names: _Names) -> Json:
-    """A trace that is the same as an earlier one gives that one's name."""
+    """Write the traces. One that is the same as an earlier one gives that one's name."""
     firsts: dict[str, str] = {}
     written: Json = {}
     for name, trace in traces.items():
@@ -65,7 +65,7 @@ def _write_trace(trace: Json, names: _Names) -> Json:
     previous: list[Any] = []
 
     def view(owner: Json, field: str) -> Json:
-        """A leading number says how many items are the same as in the view before."""
+        """Name what was seen. A leading number counts the items shared with the view before."""
         nonlocal previous
         if field not in owner:
             return owner

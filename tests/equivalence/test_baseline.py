@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -87,6 +88,17 @@ def test_line_ends_a_byte_order_mark_and_a_formatter_do_no_damage(sample):
 def test_another_kind_of_file_is_refused(text):
     with pytest.raises(CheckError, match="The baseline is damaged"):
         baseline.loads(text)
+
+
+def test_a_value_of_the_wrong_type_is_named(sample):
+    (recording,) = baseline.loads(sample)
+    with pytest.raises(CheckError, match=r"damaged: 0\.language: Input should be a valid string"):
+        baseline.loads(baseline.dumps([replace(recording, language=7)]))
+
+
+def test_a_lone_surrogate_survives(sample):
+    recordings = [replace(baseline.loads(sample)[0], language="\ud800")]
+    assert baseline.loads(baseline.dumps(recordings)) == recordings
 
 
 def test_another_version_is_refused_by_its_number(sample):

@@ -5,6 +5,7 @@ from equivalence import (
     Difference,
     GrowthRow,
     LoadFailure,
+    NotChecked,
     Outcome,
     Payload,
     ScenarioResult,
@@ -37,9 +38,7 @@ def check_fields(report: CheckReport) -> Fields:
         "expected_changes": [
             {"subject": change.subject, "diff": change.diff} for change in result.expected_changes
         ],
-        "not_checked": [
-            {"kind": gap.kind, "text": gap.text, "names": gap.names} for gap in report.not_checked
-        ],
+        "not_checked": [_gap(gap) for gap in report.not_checked],
         "savings": [{"option": one.option, "tokens": one.tokens} for one in result.savings],
         "no_longer_crosses": result.no_longer_crosses,
         "live": report.live and live_fields(report.live),
@@ -124,3 +123,14 @@ def _growth(row: GrowthRow) -> Fields:
 def _failure(failure: LoadFailure) -> Fields:
     names = ("side", "entry", "where", "why", "advice", "settings")
     return {**{name: getattr(failure, name) for name in names}, "verdict": failure.verdict.value}
+
+
+def _gap(gap: NotChecked) -> Fields:
+    return {
+        "kind": gap.kind,
+        "text": gap.text,
+        "names": gap.names,
+        "id": gap.id,
+        "blocks": gap.blocks,
+        "advice": gap.advice,
+    }

@@ -168,6 +168,9 @@ class CheckReport:
             return "the app did not load" if self.result.failures else "no supervisor was found"
         if self.result.failures:
             return "part of the app did not load"
+        if all(one.verdict is not Verdict.UNCHECKED for one in self.result.supervisors):
+            blocking = sum(gap.blocks for gap in self.result.not_checked)
+            return f"{counted(blocking, 'part')} could not be compared"
         gaps = sum(one.verdict is Verdict.UNCHECKED for one in self.result.supervisors)
         return (
             f"{gaps} of {counted(len(self.result.supervisors), 'supervisor')} did not run in full"

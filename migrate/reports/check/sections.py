@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from equivalence import Cost, Difference, LoadFailure, SupervisorResult, Verdict
+from equivalence import Cost, Difference, LoadFailure, NotChecked, SupervisorResult, Verdict
 from migrate.reports.check import runs
 from migrate.reports.check.excerpts import clipped, contrasted, some_of
 from migrate.reports.check.live import live_section
@@ -73,14 +73,25 @@ class Outline:
             Section("Did not load", failures + ([introduction, Code(lines)] if lines else [])),
             Section("Differences", causes),
             Section("Did not run", [*(Item(gap, tone=Verdict.UNCHECKED) for gap in gaps), *more]),
+            Section("Could not be compared", self._blocking_gaps()),
         ]
 
+    def _blocking_gaps(self) -> list[Block]:
+        gaps = [gap for gap in self.report.not_checked if gap.blocks]
+        blocks: list[Block] = []
+        for gap in gaps:
+            facts = (("id", gap.id),) if gap.id else ()
+            blocks.append(Item(self._gap_text(gap), facts, Verdict.UNCHECKED, gap.advice))
+        if any(gap.id for gap in gaps):
+            blocks.append(f"To go on without one, add its id to `accept` {self.report.place}.")
+        return blocks
+
     def not_checked(self) -> Section:
-        gaps = self.report.not_checked
-        texts = (
-            f"{g.text.rstrip('.')}: {self._names(g.names)}" if g.names else g.text for g in gaps
-        )
-        return Section("Not checked", [Item(text) for text in texts])
+        gaps = [gap for gap in self.report.not_checked if not gap.blocks]
+        return Section("Not checked", [Item(self._gap_text(gap)) for gap in gaps])
+
+    def _gap_text(self, gap: NotChecked) -> str:
+        return f"{gap.text.rstrip('.')}: {self._names(gap.names)}" if gap.names else gap.text
 
     def bill(self) -> list[str]:
         """Tokens come first, since they are what is paid for."""
