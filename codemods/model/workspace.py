@@ -8,11 +8,13 @@ from codemods.model.tree import SourceTree
 
 @dataclass(frozen=True)
 class FileChange:
-    """`before` is None for a new file."""
+    """What a plan does to one file. `before` is None for a new file."""
 
     path: str
     before: bytes | None
     after: bytes
+    # The file is deleted, and `after` is empty.
+    is_removed: bool = False
 
 
 class Workspace:
@@ -34,6 +36,9 @@ class Workspace:
         else:
             before = self.tree.read(path) if self.tree.exists(path) else None
         self._changes[path] = FileChange(path, before, data)
+
+    def remove(self, path: str) -> None:
+        self._changes[path] = FileChange(path, self.tree.read(path), b"", is_removed=True)
 
     def report(self, *findings: Finding) -> None:
         self.findings.extend(findings)
