@@ -1,6 +1,9 @@
 """Keeps secrets out of comparisons, and so out of reports and baselines."""
 
+import hashlib
+import json
 import re
+from functools import cache
 from typing import Any
 
 HIDDEN = "<secret>"
@@ -18,7 +21,7 @@ SECRET_TEXT = re.compile(
 
 
 def without_secrets(value: Any, name: str = "") -> Any:
-    """Plain data in which a text is hidden if its name or its form says that it is a secret."""
+    """Hide each text in plain data whose name or form says that it is a secret."""
     if isinstance(value, dict):
         return {key: without_secrets(item, key) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -28,3 +31,15 @@ def without_secrets(value: Any, name: str = "") -> Any:
     if SECRET_NAME.search(name) or value == "<SecretStr>":
         return HIDDEN
     return SECRET_TEXT.sub(lambda found: (found["user"] or found["field"] or "") + HIDDEN, value)
+
+
+def fingerprint(value: Any) -> str:
+    """Make a text that stands for JSON data in comparisons and baselines, without revealing it."""
+    return _slow_digest(json.dumps(value, sort_keys=True))
+
+
+@cache
+def _slow_digest(text: str) -> str:
+    # A short password could be guessed from a plain hash. With scrypt, each guess costs 16 MiB.
+    digest = hashlib.scrypt(text.encode(), salt=b"supervisor-migrate", n=2**14, r=8, p=1, dklen=6)
+    return f"<hidden {digest.hex()}>"
