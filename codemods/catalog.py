@@ -22,4 +22,6 @@ def examples_of(code: Code) -> list[tuple[str, str]]:
             form = "graph" if code == stream_by_node.CODE else rule.examples[0].form
             first = next(example for example in rule.examples if example.form == form)
             return [("python", first.python), ("typescript", first.typescript)]
+    if code.typescript_example:
+        return [("python", code.example), ("typescript", code.typescript_example)]
     return [("", code.example)] if code.example else []

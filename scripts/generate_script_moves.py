@@ -13,12 +13,12 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from codemods.knowledge.packages.npm import dotted, floor_of
 from codemods.typescript.links import WHOLE, exports, links
 from codemods.typescript.packages import package_name
 from codemods.typescript.syntax import Source
-from codemods.typescript.upgrade.versions import dotted, floor_of
 
-TABLE = Path(__file__).parents[1] / "codemods/typescript/upgrade/moves.json"
+TABLE = Path(__file__).parents[1] / "codemods/knowledge/packages/script_moves.json"
 CLASSIC = "@langchain/classic"
 OLD = {
     "langchain": "0.3.37",

@@ -21,7 +21,7 @@ from subprocess import PIPE
 from types import ModuleType
 from typing import Any
 
-TABLE = Path(__file__).parent.parent / "codemods/python/upgrade/moved_imports.json"
+TABLE = Path(__file__).parent.parent / "codemods/knowledge/packages/python_moves.json"
 PACKAGES = ("langchain", "langchain_core", "langgraph")
 # Objects that are gone, but whose successor takes their place in every use that still works.
 SUCCESSORS = {

@@ -18,10 +18,10 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from codemods.python.upgrade.floors import FIRST_THAT_WORKS, HELPER_FLOORS
+from codemods.knowledge.packages.pypi import FIRST_THAT_WORKS, HELPER_FLOORS
 from codemods.python.upgrade.versions import lower_bound
 
-TABLE = Path(__file__).parent.parent / "codemods/python/upgrade/floors.json"
+TABLE = Path(__file__).parent.parent / "codemods/knowledge/packages/pypi_releases.json"
 PYTHON = "3.11"
 OLD_STACK = ["langchain<1,>=0.3", "langchain-core<1,>=0.3", "langgraph<1,>=0.3"]
 NEW_STACK = [f"{name}>={floor}" for name, floor in HELPER_FLOORS.items()]

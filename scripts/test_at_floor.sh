@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 floors=$(python -c '
-from codemods.python.upgrade.floors import HELPER_FLOORS
+from codemods.knowledge.packages.pypi import HELPER_FLOORS
 print(*(f"{name}>={version}" for name, version in HELPER_FLOORS.items()))')
 environment=build/floor
 python -m uv venv --quiet --allow-existing "$environment"

@@ -12,9 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from codemods.knowledge.packages import npm
 from codemods.typescript.emit.modules import IF_HELD
 from codemods.typescript.library import LIBRARY
-from codemods.typescript.upgrade import versions
 
 ROOT = Path(__file__).resolve().parents[1]
 TEMPLATES, TESTS = "codemods/templates/typescript", "tests/codemods/typescript"
@@ -25,11 +25,11 @@ CLIENTS = {
     "@langchain/ollama": "1.3.1",
 }
 BEFORE_V1 = {
-    versions.CORE: "0.3.42",
-    versions.GRAPH: versions.dotted(versions.GRAPH_FLOOR_IF_HELD),
+    npm.CORE: "0.3.42",
+    npm.GRAPH: npm.dotted(npm.GRAPH_FLOOR_IF_HELD),
     LIBRARY: "0.0.9",
     "tsx": "^4",
-    **versions.RANGES_IF_HELD,
+    **npm.RANGES_IF_HELD,
 }
 
 
@@ -49,7 +49,7 @@ def run(folder: Path, *command: str) -> None:
 
 def main(home: Path) -> None:
     newest = json.loads((ROOT / "package.json").read_text())["devDependencies"]
-    floors = {name: versions.dotted(floor) for name, floor in versions.FLOORS.items()}
+    floors = {name: npm.dotted(floor) for name, floor in npm.FLOORS.items()}
     install(home / "floors", newest | CLIENTS | floors)
     run(home / "floors", "node", "node_modules/typescript/bin/tsc")
     run(home / "floors", "node", "--import", "tsx", f"{TESTS}/runtime/all.ts")

@@ -9,8 +9,8 @@ from langgraph_supervisor import create_supervisor
 
 from codemods.catalog import ALL_CODES
 from codemods.knowledge.options import OPTIONS
-from codemods.python.upgrade.floors import HELPER_FLOORS
-from codemods.typescript.upgrade.versions import FLOORS, dotted
+from codemods.knowledge.packages.npm import FLOORS, dotted
+from codemods.knowledge.packages.pypi import HELPER_FLOORS
 from equivalence import Stopped
 from migrate.check import check
 from migrate.cli import main

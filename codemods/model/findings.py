@@ -31,6 +31,8 @@ class Code:
     example: str = ""
     # A note that leaves the owner something to do or to decide. Other notes only inform.
     is_task: bool = False
+    # The same in TypeScript, where `example` is in Python and both languages have the finding.
+    typescript_example: str = ""
 
     def at(self, location: Location, message: str = "", *, remedy: str = "") -> "Finding":
         return Finding(

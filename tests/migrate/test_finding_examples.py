@@ -39,14 +39,19 @@ PYTHON_TEAM = "workflow = create_supervisor([math], model=model)\napp = workflow
 TYPESCRIPT_TEAM = "const app = createSupervisor({ agents: [math], llm }).compile();\n"
 PACKAGE = '{ "dependencies": { "@langchain/langgraph-supervisor": "^1.1.3" } }'
 # The cause of SM105 is in the bytes of a file. fixtures/blockers has one.
-WRITTEN_OUT = [code for code in ALL_CODES if code.example and code.id != "SM105"]
+WRITTEN_OUT = [
+    pytest.param(code, example, id=f"{code.id}-{number}")
+    for code in ALL_CODES
+    for number, example in enumerate([code.example, code.typescript_example])
+    if example and code.id != "SM105"
+]
 FILE_NAME = re.compile(r"(?:#|//) (Dockerfile|[\w/.-]*\.[\w-]+)")
 
 
-def project_for(code):
+def project_for(code, example):
     """The app's file, and the files that the example adds to."""
-    has_team = re.search(r"create_?[sS]upervisor\(", code.example)
-    if code.id.startswith("SM4") or "tsconfig" in code.example:
+    has_team = re.search(r"create_?[sS]upervisor\(", example)
+    if code.id.startswith("SM4") or "tsconfig" in example or example == code.typescript_example:
         return "app.ts", {"app.ts": TYPESCRIPT + TYPESCRIPT_TEAM * (not has_team)}
     app = PYTHON + PYTHON_TEAM * (not has_team)
     return "app.py", {"app.py": app, "requirements.txt": "langgraph-supervisor\n"}
@@ -56,14 +61,14 @@ def test_every_code_has_an_example():
     assert [code.id for code in ALL_CODES if not examples_of(code)] == []
 
 
-@pytest.mark.parametrize("code", WRITTEN_OUT, ids=lambda code: code.id)
-def test_an_example_has_its_finding(sandbox, code):
-    file, files = project_for(code)
-    if file == "app.ts" and "package.json" not in code.example:
+@pytest.mark.parametrize(("code", "example"), WRITTEN_OUT)
+def test_an_example_has_its_finding(sandbox, code, example):
+    file, files = project_for(code, example)
+    if file == "app.ts" and "package.json" not in example:
         files["package.json"] = PACKAGE
     sandbox.git("init")
     sandbox.write(files)
-    lines = code.example.splitlines()
+    lines = example.splitlines()
     for line in lines if lines[-1].startswith("$") else [*lines, "$ migrate scan"]:
         if line.startswith("$"):
             result = sandbox.migrate(*shlex.split(line)[2:], "--format=json")

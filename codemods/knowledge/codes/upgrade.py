@@ -2,6 +2,16 @@
 
 from codemods.model.findings import Code
 
+
+def _package_json(*more: str) -> str:
+    """Return the part of a TypeScript example that puts the project on 0.3."""
+    entries = ['"@langchain/core": "^0.3.61"', '"@langchain/langgraph": "^0.3.5"', *more]
+    return f'// package.json\n{{ "dependencies": {{ {", ".join(entries)} }} }}'
+
+
+# Unless tools are forced, a project that 1.x would break keeps its versions instead.
+_FORCED = "\n$ migrate apply --target tools"
+
 PINS_LIFTED = Code(
     "SM301",
     "pins-lifted",
@@ -9,6 +19,7 @@ PINS_LIFTED = Code(
     "These requirements are raised, because the migrated code needs LangChain 1.x.",
     "Install them and run your tests.",
     example="# requirements.txt\nlanggraph==0.4.8",
+    typescript_example=_package_json(),
 )
 LOCK_STALE = Code(
     "SM302",
@@ -17,6 +28,7 @@ LOCK_STALE = Code(
     "This lock file no longer matches its manifest. It is never edited.",
     "Refresh it with the tool that wrote it.",
     example="# uv.lock\nversion = 1",
+    typescript_example="// pnpm-lock.yaml\nlockfileVersion: '9.0'",
 )
 HASHES_NEEDED = Code(
     "SM303",
@@ -35,6 +47,7 @@ LIBRARY_MENTIONED = Code(
     "Remove it, and install LangChain 1.x in its place.",
     example="# Dockerfile\nRUN pip install langgraph-supervisor",
     is_task=True,
+    typescript_example="// Dockerfile\nRUN npm install @langchain/langgraph-supervisor",
 )
 LIBRARY_KEPT = Code(
     "SM305",
@@ -46,6 +59,9 @@ LIBRARY_KEPT = Code(
     "from langgraph_supervisor import create_supervisor\n"
     "send(create_supervisor)",
     is_task=True,
+    typescript_example="// presets.ts\n"
+    'import { createSupervisor } from "@langchain/langgraph-supervisor";\n'
+    "send(createSupervisor);",
 )
 MANIFEST_NOT_EDITED = Code(
     "SM306",
@@ -54,6 +70,7 @@ MANIFEST_NOT_EDITED = Code(
     "The migrated code will not install from this file, and it cannot be edited.",
     "Change it by hand.",
     example='# setup.py\nsetup(install_requires=["langgraph<0.4"])',
+    typescript_example=_package_json('"@langchain/openai": "file:openai.tgz"') + _FORCED,
 )
 UNKNOWN_PIN = Code(
     "SM307",
@@ -63,6 +80,7 @@ UNKNOWN_PIN = Code(
     "If the requirements don't resolve, raise it to a release that supports LangChain 1.x.",
     example="# requirements.txt\nlanggraph==0.4.8\nlangchain-acme==0.0.4",
     is_task=True,
+    typescript_example=_package_json('"acme-langchain": "0.0.4"') + _FORCED,
 )
 PYTHON_RAISED = Code(
     "SM308",
@@ -85,6 +103,7 @@ INTEGRATION_BREAKS = Code(
     "# requirements.txt\n"
     "langgraph==0.4.8\n"
     "langfuse==2.60.5",
+    typescript_example=_package_json('"langfuse-langchain": "^3.37.2"') + _FORCED,
 )
 NO_NEW_HOME = Code(
     "SM310",
@@ -93,6 +112,9 @@ NO_NEW_HOME = Code(
     "LangChain 1.x removed this name, and no package has it now.",
     "Replace it, or copy what you need of it into the project.",
     example="from langgraph.graph import Graph\npipeline = Graph()",
+    typescript_example="import { TavilySearchResults } "
+    'from "@langchain/community/tools/tavily_search";\n'
+    "send(new TavilySearchResults());\n" + _package_json() + _FORCED,
 )
 OLD_PATH_NOT_FOLLOWED = Code(
     "SM311",
@@ -104,6 +126,9 @@ OLD_PATH_NOT_FOLLOWED = Code(
     "# requirements.txt\n"
     "langgraph==0.4.8",
     is_task=True,
+    typescript_example="// draft.ts\n"
+    'import { LLMChain } from "langchain/chains";\n'
+    "const = ;\n" + _package_json(),
 )
 MODULE_RESOLUTION = Code(
     "SM312",
@@ -163,6 +188,9 @@ DEFAULT_CHANGED = Code(
     "# requirements.txt\n"
     "langchain-anthropic==0.3.15",
     is_task=True,
+    typescript_example='send(await app.stream(ask, { streamMode: "messages" }));\n'
+    + _package_json()
+    + _FORCED,
 )
 API_REMOVED = Code(
     "SM324",
@@ -172,6 +200,7 @@ API_REMOVED = Code(
     "If it is LangChain's, use its successor.",
     example="langchain.debug = True\n# requirements.txt\nlanggraph==0.4.8",
     is_task=True,
+    typescript_example="send(retriever.getRelevantDocuments(query));\n" + _package_json(),
 )
 REACT_WORKER_LEFT = Code(
     "SM330",
@@ -182,6 +211,10 @@ REACT_WORKER_LEFT = Code(
     "Move it to `create_agent` (`createAgent`) by hand, and compare the two with `migrate check`.",
     example='poet = create_react_agent(model.bind_tools([search]), [search], name="poet")\n'
     "create_supervisor([poet], model=model)",
+    typescript_example="const poet = createReactAgent({ llm: llm.bindTools([search]), "
+    "tools: [search], "
+    'name: "poet" });\n'
+    "createSupervisor({ agents: [poet], llm });",
 )
 APOLOGY_DROPPED = Code(
     "SM331",

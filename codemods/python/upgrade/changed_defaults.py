@@ -3,9 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from codemods.knowledge.codes import upgrade as codes
+from codemods.knowledge.packages.python_changes import (
+    DEFAULTS,
+    REMOVED_METHODS,
+    REMOVED_SWITCHES,
+    RENAMED_METHODS,
+)
 from codemods.model.findings import Finding
 from codemods.python.editor import Editors
 from codemods.python.project import Project, Ref
@@ -14,63 +19,6 @@ from codemods.python.upgrade.call_edits import CallRewrite, calls_of, is_open_en
 from codemods.python.upgrade.react_calls import REACT_AGENT
 from codemods.python.upgrade.worker_values import is_chat_model
 
-
-@dataclass(frozen=True)
-class ChangedDefault:
-    """It matters to a call with none of `set_by`, and one of `matters_with` if that has any.
-
-    The old value is written into the call, unless it was changed for security's sake.
-    """
-
-    callees: tuple[str, ...]
-    set_by: tuple[str, ...]
-    old_value: str
-    change: str
-    matters_with: tuple[str, ...] = ()
-    was_unsafe: bool = False
-
-
-DEFAULTS = (
-    ChangedDefault(
-        ("langchain_anthropic.ChatAnthropic",),
-        ("max_tokens", "max_tokens_to_sample"),
-        "1024",
-        "1.x no longer cuts an answer at 1,024 tokens by default.",
-    ),
-    ChangedDefault(
-        ("langchain_openai.ChatOpenAI", "langchain_openai.AzureChatOpenAI"),
-        ("output_version",),
-        '"v0"',
-        "With the Responses API, 1.x gives reasoning and built-in tool calls as content blocks.",
-        ("use_responses_api", "reasoning", "include", "truncation", "use_previous_response_id"),
-    ),
-    ChangedDefault(
-        tuple(f"langchain_core.load{m}.{f}" for m in ("", ".load") for f in ("load", "loads")),
-        ("secrets_from_env",),
-        "True",
-        "Loading no longer fills in secrets from the environment.",
-        was_unsafe=True,
-    ),
-    ChangedDefault(
-        ("langgraph.cache.memory.InMemoryCache", "langgraph.cache.sqlite.SqliteCache"),
-        ("serde",),
-        "JsonPlusSerializer(pickle_fallback=True)",
-        "A cache no longer pickles the values that it cannot serialise otherwise.",
-        was_unsafe=True,
-    ),
-)
-# These took a query and passed it to their successor.
-RENAMED_METHODS = {"get_relevant_documents": "invoke", "aget_relevant_documents": "ainvoke"}
-REMOVED_METHODS = {
-    **RENAMED_METHODS,
-    "predict": "invoke",
-    "apredict": "ainvoke",
-    "predict_messages": "invoke",
-    "apredict_messages": "ainvoke",
-    "call_as_llm": "invoke",
-    "bind_functions": "bind_tools",
-}
-REMOVED_SWITCHES = ("debug", "verbose", "llm_cache")
 _WORDS = [
     *(
         word
@@ -87,7 +35,10 @@ MAY_BE_AFFECTED = re.compile("|".join(map(re.escape, _WORDS)).encode())
 def follow_changes(
     project: Project, editors: Editors, module: Module, *, has_own_retriever: bool
 ) -> Iterator[Finding]:
-    """`has_own_retriever`: the project defines a method with one of the renamed ones' names."""
+    """Keep a file's old defaults, follow its renamed methods, and report what was removed.
+
+    `has_own_retriever` says that the project defines a method named as a renamed one is.
+    """
     yield from _changed_defaults(project, editors, module)
     yield from _switches(project, module)
     for call in module.nodes(ast.Call):

@@ -6,17 +6,26 @@ from functools import cached_property
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from codemods.knowledge.packages.pypi import (
+    CORE,
+    FIRST_V1,
+    LIBRARY,
+    LIBRARY_ADMITS_V1,
+    PREBUILT,
+    STEP_LIMIT_GONE,
+    TOOL_ERRORS_RAISE,
+    releases,
+)
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents, imported_files
-from codemods.python.upgrade.floors import CORE, FIRST_V1, LIBRARY, STEP_LIMIT_GONE, releases
 from codemods.python.upgrade.manifests.model import Declaration
 from codemods.python.upgrade.moved_imports import may_import_moved, relies_on_removed_path
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
-from codemods.python.upgrade.versions import lower_bound, stays_below
+from codemods.python.upgrade.versions import lower_bound, lowest, stays_below
 
-_PREBUILT, _COMMUNITY = "langgraph-prebuilt", "langchain-community"
+_COMMUNITY = "langchain-community"
 # The first two 1.x releases of langgraph-prebuilt still sent a tool's exception to the model.
-_NEW_FROM = {**dict.fromkeys(CORE, FIRST_V1), _PREBUILT: Version("1.0.2")}
+_NEW_FROM = {**dict.fromkeys(CORE, FIRST_V1), PREBUILT: TOOL_ERRORS_RAISE}
 _ONLY_IN_V1 = re.compile(
     rb"from langchain(?:_classic|\.messages|\.agents\.middleware)\b"
     rb"|from langchain\.agents import [\w, (\s]*\bcreate_agent\b"
@@ -24,7 +33,7 @@ _ONLY_IN_V1 = re.compile(
 
 
 class Generation:
-    """One project's. A file that is asked about is one of its own."""
+    """Tells which generation of LangChain one project runs on. Ask only about its own files."""
 
     def __init__(self, subproject: Subproject, subprojects: Subprojects, project: Project) -> None:
         self._subproject, self._project = subproject, project
@@ -41,14 +50,14 @@ class Generation:
         old = {name for name, version in self._locked if version < _NEW_FROM[name]}
         if self._requires_v1:
             # A lock file that contradicts its manifest is stale.
-            return old == {_PREBUILT}
+            return old == {PREBUILT}
         if old or any(map(_holds_core_down, declarations)):
             return True
         return not self._locked and _holds_community_down(declarations)
 
     @cached_property
     def may_be_below_v1(self) -> bool:
-        """With open requirements, only the owner knows what is installed."""
+        """Whether it is pinned below 1.x, or has open requirements that may be met by 0.3."""
         return self.is_pinned_below_v1 or not (self._requires_v1 or self._locked)
 
     def holds_below_v1(self, path: str) -> bool:
@@ -107,19 +116,19 @@ class Generation:
 
 
 def _holds_community_down(declarations: list[Declaration]) -> bool:
-    """A pin such as `requests==2.32.3` leaves it only releases that install LangChain 0.3."""
+    """Tell whether a pin, such as `requests==2.32.3`, keeps langchain-community on 0.3."""
     needs = releases()[_COMMUNITY].needs
     return any(d.name == _COMMUNITY for d in declarations) and any(
-        stays_below(d.specifier, lower_bound(SpecifierSet(needs[d.name])) or Version("0"))
+        stays_below(d.specifier, lowest(SpecifierSet(needs[d.name])))
         for d in declarations
         if d.name in needs
     )
 
 
 def _holds_core_down(declaration: Declaration) -> bool:
-    """An old release of the library or of a provider package admits no langchain-core 1.x."""
+    """Tell whether this keeps the library or a provider package at a release for core 0.3."""
     name = declaration.name
     if name == LIBRARY:
-        return stays_below(declaration.specifier, Version("0.0.30"))
+        return stays_below(declaration.specifier, LIBRARY_ADMITS_V1)
     is_provider = name.startswith("langchain-") and name in releases() and name not in CORE
     return is_provider and stays_below(declaration.specifier, releases()[name].version)

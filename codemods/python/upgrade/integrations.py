@@ -1,55 +1,18 @@
-"""Packages that build on LangChain without saying which release they need.
-
-They resolve beside 1.x and then fail. `python -m scripts.check_integrations` tests each claim here.
-"""
+"""Finds the code and the pins that need a release of another package which 1.x breaks."""
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
-
-from packaging.version import Version
 
 from codemods.knowledge.codes.upgrade import INTEGRATION_BREAKS
+from codemods.knowledge.packages.pypi import releases
 from codemods.model.findings import Finding
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.call_edits import is_call_of
-from codemods.python.upgrade.floors import releases
 from codemods.python.upgrade.subprojects import Subproject
 from codemods.python.upgrade.versions import is_exact
 from codemods.python.values import possible_values
 
-
-@dataclass(frozen=True)
-class Integration:
-    """Before `floor`, its `module` does not import on 1.x. Code that needs it says `word`."""
-
-    package: str
-    floor: Version
-    module: str
-    word: bytes
-
-
-@dataclass(frozen=True)
-class Successor:
-    """The package on which langchain-community 0.4 runs the tools that say `word`."""
-
-    replaces: str
-    package: str
-    word: bytes
-    needs: dict[str, Version]
-
-
-INTEGRATIONS = (
-    Integration("chainlit", Version("2.9.3"), "chainlit.langchain.callbacks", b"LangchainCallback"),
-    Integration("langfuse", Version("3.8.0"), "langfuse.langchain", b"langfuse.langchain"),
-    Integration(
-        "opik", Version("1.8.83"), "opik.integrations.langchain", b"opik.integrations.langchain"
-    ),
-)
-SUCCESSORS = (
-    Successor("duckduckgo-search", "ddgs", b"DuckDuckGoSearch", {"primp": Version("0.15.0")}),
-)
 OLD_API_WORDS = (b"langfuse", b"langchain_mcp_adapters")
 _MCP_CLIENT = frozenset({"langchain_mcp_adapters.client.MultiServerMCPClient"})
 

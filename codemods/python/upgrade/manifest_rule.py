@@ -9,6 +9,16 @@ from collections.abc import Iterable, Iterator
 from packaging.version import Version
 
 from codemods.knowledge.codes import upgrade as codes
+from codemods.knowledge.packages.pypi import (
+    CAME_WITH_LANGCHAIN,
+    FIRST_V1,
+    HELPER_FLOORS,
+    INTEGRATIONS,
+    LIBRARY,
+    LIBRARY_AS_KEPT,
+    SUCCESSORS,
+    Successor,
+)
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Location
 from codemods.model.tree import UnreadableFile
@@ -18,22 +28,15 @@ from codemods.python.project import External, Project
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.dependencies import DependencyChange
-from codemods.python.upgrade.floors import FIRST_V1, HELPER_FLOORS, LIBRARY, LIBRARY_AS_KEPT
 from codemods.python.upgrade.generation import Generation
-from codemods.python.upgrade.integrations import INTEGRATIONS, SUCCESSORS, Successor
 from codemods.python.upgrade.manifests.locks import in_folder
 from codemods.python.upgrade.manifests.mentions import mentions, script_mentions
 from codemods.python.upgrade.manifests.model import Declaration, Edits, Manifest
 from codemods.python.upgrade.manifests.text import searchable
 from codemods.python.upgrade.subprojects import Subproject, Subprojects
-from codemods.python.upgrade.versions import is_exact, lower_bound, stays_below
+from codemods.python.upgrade.versions import is_exact, lowest, stays_below
 
 _LIBRARY_MODULE = "langgraph_supervisor"
-# LangChain 0.3 installed these, so projects import them without declaring them.
-_CAME_WITH_LANGCHAIN = {
-    "langchain-text-splitters": b"langchain_text_splitters",
-    "sqlalchemy": b"sqlalchemy",
-}
 
 
 class ManifestRule:
@@ -53,16 +56,16 @@ class ManifestRule:
 
     def plan(self, subproject: Subproject, new_packages: set[str], generation: Generation) -> None:
         self._planned.append(subproject)
-        needed, is_held = {*HELPER_FLOORS, *new_packages}, generation.may_be_below_v1
+        needed, leaves_0_3 = {*HELPER_FLOORS, *new_packages}, generation.may_be_below_v1
         if generation.is_pinned_below_v1 or generation.imports_removed_paths:
             self._had_old_defaults.update(subproject.manifests)
-        needed |= self._no_longer_brought(subproject) if is_held else set()
-        integrations = self._integrations(subproject) if is_held else {}
-        for successor in self._successors(subproject) if is_held else ():
+        needed |= self._no_longer_brought(subproject) if leaves_0_3 else set()
+        integrations = self._integrations(subproject) if leaves_0_3 else {}
+        for successor in self._successors(subproject) if leaves_0_3 else ():
             needed.add(successor.package)
             integrations |= successor.needs
         change = DependencyChange(
-            self._workspace, subproject, self._edits, needed, integrations, is_held=is_held
+            self._workspace, subproject, self._edits, needed, integrations, leaves_0_3=leaves_0_3
         )
         if users := self._users[subproject]:
             self._report_kept(subproject, users[0])
@@ -111,8 +114,7 @@ class ManifestRule:
         listing = ", ".join(dict.fromkeys(d.name + edits.lifted[d] for d in lifted))
         remedy = codes.PINS_LIFTED.remedy
         if manifest not in self._had_old_defaults and any(
-            (lower_bound(d.specifier) or Version("0")) < FIRST_V1
-            and not stays_below(d.specifier, FIRST_V1)
+            lowest(d.specifier) < FIRST_V1 and not stays_below(d.specifier, FIRST_V1)
             for d in lifted
             if d.name == "langchain"
         ):
@@ -194,7 +196,10 @@ class ManifestRule:
         }
 
     def _successors(self, subproject: Subproject) -> Iterator[Successor]:
-        """But for one that the app's own code tries first, and so would switch to."""
+        """Yield the packages that must be added in place of older ones.
+
+        One that the app itself tries to import is only reported: adding it would change the app.
+        """
         for successor in SUCCESSORS:
             new = successor.package
             pin = next((d for d in subproject.declarations if d.name == successor.replaces), None)
@@ -214,9 +219,11 @@ class ManifestRule:
             return set()
         return {
             package
-            for package, module in _CAME_WITH_LANGCHAIN.items()
+            for package, module in CAME_WITH_LANGCHAIN.items()
             if not subproject.declares(package)
-            and self._subprojects.containing(subproject, b"from " + module, b"import " + module)
+            and self._subprojects.containing(
+                subproject, f"from {module}".encode(), f"import {module}".encode()
+            )
         }
 
     def _imports_library(self, path: str) -> bool:

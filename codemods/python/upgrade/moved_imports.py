@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from codemods.knowledge.codes import upgrade as codes
+from codemods.knowledge.packages.python_moves import Move, is_removed, move_of, successor
 from codemods.model.findings import Finding
 from codemods.python.editor import Editors
 from codemods.python.project import External, Project
 from codemods.python.source import Module, Positioned
 from codemods.python.upgrade.call_edits import import_of, root_name
-from codemods.python.upgrade.import_table import Move, is_removed, move_of, successor
 
 _PACKAGE = rb"lang(?:chain|chain_core|graph)\b[\w.]*"
 _FROM_IMPORT = re.compile(rb"from[ \t]+(%b)[ \t]+import\b(\s*\([^)]*|(?:\\\r?\n|.)*)" % _PACKAGE)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.codes.files import unread_notes
+from codemods.knowledge.packages.pypi import OLD_STEP_LIMIT
 from codemods.model.findings import Finding, Location
 from codemods.model.options import Options
 from codemods.model.sites import Site
@@ -24,7 +25,6 @@ from codemods.python.upgrade.app_files import (
 )
 from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
 from codemods.python.upgrade.direct_calls import MAY_MAKE_CALLABLE, follow_direct_calls
-from codemods.python.upgrade.floors import OLD_STEP_LIMIT
 from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.integrations import OLD_API_WORDS, old_apis, stuck_pins
 from codemods.python.upgrade.manifest_rule import ManifestRule

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from codemods.knowledge.packages.pypi import LIBRARY, is_family
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.tree import UnreadableFile, folders_above
 from codemods.model.workspace import Workspace
-from codemods.python.upgrade.floors import LIBRARY, is_family
 from codemods.python.upgrade.manifests.locks import REFRESHED_BY, Lock, read_lock
 from codemods.python.upgrade.manifests.mentions import OTHER_MANIFESTS, may_install, mentions
 from codemods.python.upgrade.manifests.model import Declaration, Manifest

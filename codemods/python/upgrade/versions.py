@@ -9,6 +9,11 @@ def lower_bound(specifiers: SpecifierSet) -> Version | None:
     return max(filter(None, bounds), default=None)
 
 
+def lowest(specifiers: SpecifierSet) -> Version:
+    """Return the version that the specifiers start at, which is 0 if they set no lower bound."""
+    return lower_bound(specifiers) or Version("0")
+
+
 def has_upper_bound(specifiers: SpecifierSet) -> bool:
     return any(s.operator in ("<", "<=", "==", "===", "~=") for s in specifiers)
 
@@ -18,12 +23,12 @@ def is_exact(specifiers: SpecifierSet) -> bool:
 
 
 def stays_below(specifiers: SpecifierSet, floor: Version) -> bool:
-    """Whether every version that is admitted is lower than `floor`."""
+    """Tell whether every version that is admitted is lower than `floor`."""
     return any(_excludes_from(specifier, floor) for specifier in specifiers)
 
 
 def raised(specifiers: SpecifierSet, floor: Version) -> str:
-    """A specifier that starts at `floor`. A range stays a range."""
+    """Return a specifier that starts at `floor`. A range stays a range."""
     kept = [
         str(specifier)
         for specifier in specifiers

@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Iterator
 
 from codemods.knowledge.codes import upgrade as codes
+from codemods.knowledge.packages import npm
+from codemods.knowledge.packages.npm import FLOORS, Version, dotted, floor_of
 from codemods.model.findings import Location
 from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
@@ -12,7 +14,6 @@ from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import Packages, is_langchain
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.manifest import Manifest
-from codemods.typescript.upgrade.versions import FLOORS, Version, dotted, floor_of
 from codemods.typescript.upgrade.workspaces import Workspaces
 
 LOCK_ONLY = {"npm": "--package-lock-only", "pnpm": "--lockfile-only", "bun": "--lockfile-only"}
@@ -36,7 +37,7 @@ class ManifestRule:
             self._workspace.commands.append(shlex.join(["npm", "install", *wanted]))
         if manifest is None:
             return
-        anchors = (manifest.section_of(name) for name in (LIBRARY, versions.CORE, "langchain"))
+        anchors = (manifest.section_of(name) for name in (LIBRARY, npm.CORE, "langchain"))
         section = next(filter(None, anchors), "dependencies")
         is_pinned = versions.exactly(dict(manifest.specs()).get(LIBRARY, ""))
         for name in sorted(needed):
@@ -51,7 +52,7 @@ class ManifestRule:
         """The project's code may import the zod that LangChain brought, and 4 is not 3."""
         if held := versions.locked(self._packages, path, "zod"):
             return max(held, FLOORS["zod"])
-        return FLOORS["zod"] if Workspaces(self._packages).is_before_1(path) else versions.ZOD_4
+        return FLOORS["zod"] if Workspaces(self._packages).is_before_1(path) else npm.ZOD_4
 
     def lift(self, path: str, *, from_before_1: bool) -> None:
         manifest = self._manifest(path)
@@ -60,14 +61,14 @@ class ManifestRule:
         self._from_before_1 |= {path} if from_before_1 else set()
         lifted = []
         for name, spec in manifest.specs():
-            follows_core = from_before_1 and is_langchain(name) and name not in versions.INDEPENDENT
-            if name in FLOORS or name in versions.SHARED_FLOORS or follows_core:
+            follows_core = from_before_1 and is_langchain(name) and name not in npm.INDEPENDENT
+            if name in FLOORS or name in npm.SHARED_FLOORS or follows_core:
                 if new := self._lifted(manifest, name, spec, from_before_1):
                     manifest.change(name, spec, new)
                     lifted.append((name, f"{name} {spec} to {new}"))
-            elif from_before_1 and name in versions.STUCK_BELOW_1:
+            elif from_before_1 and name in npm.STUCK_BELOW_1:
                 message = f"{name} does not install beside LangChain 1.x."
-                remedy = f"Move to {versions.STUCK_BELOW_1[name]}."
+                remedy = f"Move to {npm.STUCK_BELOW_1[name]}."
                 where = manifest.location(name)
                 self._workspace.report(codes.INTEGRATION_BREAKS.at(where, message, remedy=remedy))
             elif (

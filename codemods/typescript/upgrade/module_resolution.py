@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from codemods.knowledge.codes.upgrade import MODULE_RESOLUTION
+from codemods.knowledge.packages import npm
 from codemods.model.findings import Finding, Location
 from codemods.typescript.packages import Packages, table
 from codemods.typescript.project import Project
@@ -22,7 +23,7 @@ def unresolved_imports(project: Project, paths: Iterable[str]) -> Iterator[Findi
         configs = packages.above(path, "tsconfig.json") if path.endswith(_TYPED) else []
         if not configs or configs[0] in seen or not (mode := _old_mode(packages, path, configs[0])):
             continue
-        subpaths = (m for m in project.imported_by(path) if m.startswith(f"{versions.GRAPH}/"))
+        subpaths = (m for m in project.imported_by(path) if m.startswith(f"{npm.GRAPH}/"))
         if subpath := min(subpaths, default=None):
             seen.add(configs[0])
             line = packages.text(configs[0]).partition('"moduleResolution"')

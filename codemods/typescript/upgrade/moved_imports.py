@@ -1,16 +1,20 @@
 """Follows the imports that LangChain 1.x moved, and reports what it removed."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
-from typing import Any
 
 from tree_sitter import Node
 
 from codemods.knowledge.codes import upgrade as codes
+from codemods.knowledge.packages.npm import REMOVED_METHODS
+from codemods.knowledge.packages.script_moves import (
+    GONE,
+    is_removed,
+    moved_names,
+    new_home,
+    old_specifiers,
+)
 from codemods.model.findings import Finding
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.removal import remove_entries
@@ -28,35 +32,8 @@ from codemods.typescript.syntax import (
 )
 from codemods.typescript.values import Values
 
-GONE = ""
-# Methods that 1.x removed, with their successors.
-REMOVED_METHODS = {
-    "getRelevantDocuments": "invoke",
-    "predictMessages": "invoke",
-    "predict": "invoke",
-    "call": "invoke",
-    "bind": "withConfig` or `bindTools",
-}
+# These names are LangChain's alone. The other removed methods count only on a model.
 ON_ANY_OBJECT = {"getRelevantDocuments", "predictMessages"}
-
-
-@cache
-def _table() -> dict[str, Any]:
-    data = files("codemods.typescript.upgrade").joinpath("moves.json").read_bytes()
-    return dict(json.loads(data))
-
-
-def new_home(specifier: str, name: str) -> str:
-    """Where the name is in 1.x: the same specifier if it stayed, and `GONE` if it is nowhere."""
-    homes = _table()["moves"].get(specifier, {})
-    stays = specifier not in _table()["removed"]
-    return next(
-        (home for home, names in homes.items() if name in names), specifier if stays else GONE
-    )
-
-
-def old_specifiers() -> list[str]:
-    return sorted({*_table()["moves"], *_table()["removed"]})
 
 
 def _names_taken(project: Project, link: Link) -> list[str]:
@@ -67,9 +44,9 @@ def _names_taken(project: Project, link: Link) -> list[str]:
     names = [member_name(member) if member else None for member in members]
     if names and None not in names:
         return [name for name in names if name]
-    homes = _table()["moves"].get(link.module, {})
+    homes = moved_names(link.module)
     moved = [name for home, names in homes.items() if home for name in names]
-    return (moved or [WHOLE]) if link.module in _table()["removed"] else []
+    return (moved or [WHOLE]) if is_removed(link.module) else []
 
 
 def _home_of(project: Project, link: Link) -> str:
@@ -82,7 +59,7 @@ def _home_of(project: Project, link: Link) -> str:
 
 def _affected(project: Project, source: Source) -> Iterator[tuple[Link, str]]:
     for link in source.derived(links):
-        is_listed = link.module in _table()["moves"] or link.module in _table()["removed"]
+        is_listed = link.module in old_specifiers()
         is_installed = is_listed and project.module_of(link) == link.module
         if is_installed and (home := _home_of(project, link)) != link.module:
             yield link, home
@@ -107,7 +84,8 @@ def removed_names(project: Project, source: Source) -> Iterator[Finding]:
 
 
 def removed_methods(values: Values, source: Source) -> Iterator[Finding]:
-    for name, successor in REMOVED_METHODS.items():
+    for name, successors in REMOVED_METHODS.items():
+        successor = "` or `".join(successors)
         for word in source.words(name):
             member = word.parent
             owner = field(member, "object") if field(member, "property") == word else None

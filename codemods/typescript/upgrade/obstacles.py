@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from codemods.knowledge.codes.typescript import VERSIONS_KEPT
 from codemods.knowledge.codes.upgrade import DEFAULT_CHANGED
+from codemods.knowledge.packages import npm
+from codemods.knowledge.packages.script_moves import old_specifiers
 from codemods.model.findings import Finding, Location
 from codemods.model.options import Options
 from codemods.model.sites import Coupling
@@ -13,13 +15,11 @@ from codemods.typescript.packages import is_langchain
 from codemods.typescript.project import Project
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.manifest import Manifest
-from codemods.typescript.upgrade.moved_imports import old_specifiers, removed_names
+from codemods.typescript.upgrade.moved_imports import removed_names
 from codemods.typescript.upgrade.workspaces import Workspaces
 
 # A copy of the project's own, which no range can raise.
 OWN_COPIES = ("http:", "https:", "git", "file:", "link:", "patch:", "./", "../")
-# Before this release, createReactAgent may not know `includeAgentName`.
-HAS_AGENT_NAMES = (0, 3, 0)
 THINNED = "From LangGraph 1.6, this stream needs `subgraphs: true` to carry every agent's tokens"
 ASK = "Pass `subgraphs: true`. Each chunk then comes after its namespace."
 
@@ -47,9 +47,9 @@ class Obstacles:
     def add_streams(self, path: str, streams: list[Location]) -> list[Finding]:
         """Count these streams of tokens, if a lift would thin them. Else, returns notes on them."""
         owner = self._workspaces.owner(path)
-        home = versions.declaring(self._packages, path, versions.GRAPH)
-        release = versions.installed(self._packages, home, versions.GRAPH) if home else None
-        if owner is None or release is None or release >= versions.STREAMS_OWN_TOKENS:
+        home = versions.declaring(self._packages, path, npm.GRAPH)
+        release = versions.installed(self._packages, home, npm.GRAPH) if home else None
+        if owner is None or release is None or release >= npm.STREAMS_OWN_TOKENS:
             return []
         if self._is_forced or not self._helpers_run(owner):
             return [DEFAULT_CHANGED.at(s, f"{THINNED}.", remedy=ASK) for s in streams]
@@ -58,23 +58,20 @@ class Obstacles:
         return []
 
     def _helpers_run(self, owner: str) -> bool:
-        homes = [
-            versions.declaring(self._packages, owner, name)
-            for name in (versions.CORE, versions.GRAPH)
-        ]
+        homes = [versions.declaring(self._packages, owner, name) for name in (npm.CORE, npm.GRAPH)]
         if not (homes[0] and homes[1]):
             return False
-        release = versions.installed(self._packages, homes[1], versions.GRAPH)
+        release = versions.installed(self._packages, homes[1], npm.GRAPH)
         naming = self._project.mentioning("includeAgentName", "withAgentName")
         has_names = any(self._workspaces.owner(path) == owner for path in naming)
-        floor = HAS_AGENT_NAMES if has_names else versions.GRAPH_FLOOR_IF_HELD
+        floor = npm.HAS_AGENT_NAMES if has_names else npm.GRAPH_FLOOR_IF_HELD
         return release is not None and release >= floor
 
     def _search(self, owner: str) -> Iterator[Coupling]:
         group = sorted(filter(self._workspaces.is_before_1, self._workspaces.moving_with(owner)))
         for manifest in group:
             yield from self._unliftable(manifest)
-        old = set(old_specifiers())
+        old = old_specifiers()
         paths = [
             path
             for path in self._project.mentioning("langchain")
@@ -90,10 +87,10 @@ class Obstacles:
         except UnreadableFile:
             return
         for name, spec in manifest.specs():
-            follows_core = is_langchain(name) and name not in (*versions.INDEPENDENT, LIBRARY)
+            follows_core = is_langchain(name) and name not in (*npm.INDEPENDENT, LIBRARY)
             if follows_core and spec.startswith(OWN_COPIES):
                 evidence = f"{name} is the project's own copy, which cannot be raised to 1.x"
                 yield Coupling(VERSIONS_KEPT, manifest.location(name), evidence)
-            elif successor := versions.STUCK_BELOW_1.get(name):
+            elif successor := npm.STUCK_BELOW_1.get(name):
                 evidence = f"{name} does not install beside 1.x, and {successor} replaces it"
                 yield Coupling(VERSIONS_KEPT, manifest.location(name), evidence)

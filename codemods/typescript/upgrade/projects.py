@@ -5,6 +5,8 @@ from collections import defaultdict
 
 from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.codes.files import unread_notes
+from codemods.knowledge.packages import npm
+from codemods.knowledge.packages.script_moves import old_specifiers
 from codemods.model.files import SCRIPT_ENDINGS
 from codemods.model.findings import Location
 from codemods.model.options import Options
@@ -20,7 +22,6 @@ from codemods.typescript.upgrade.manifest_rule import ManifestRule
 from codemods.typescript.upgrade.module_resolution import unresolved_imports
 from codemods.typescript.upgrade.moved_imports import (
     move_imports,
-    old_specifiers,
     removed_methods,
     removed_names,
 )
@@ -47,9 +48,9 @@ class Upgrade:
             imported = {package_name(link.module) for link in source.derived(links)}
             owner = self._workspaces.owner(source.path)
             if source.path in held:
-                needed_if_held[owner] |= imported & versions.RANGES_IF_HELD.keys()
-            elif needed := imported & versions.FLOORS.keys():
-                self._needed[owner] |= needed | {versions.CORE}
+                needed_if_held[owner] |= imported & npm.RANGES_IF_HELD.keys()
+            elif needed := imported & npm.FLOORS.keys():
+                self._needed[owner] |= needed | {npm.CORE}
         owners = [owner for owner in self._needed if owner]
         group = sorted(
             {member for owner in owners for member in self._workspaces.moving_with(owner)}
@@ -67,7 +68,7 @@ class Upgrade:
             for owner, needed in self._needed.items():
                 rule.require(owner, needed)
             for owner, needed in needed_if_held.items():
-                rule.require(owner, needed, versions.RANGES_IF_HELD)
+                rule.require(owner, needed, npm.RANGES_IF_HELD)
             self._settle_library(rule, left, {*self._needed, *needed_if_held})
             for manifest in group:
                 rule.lift(manifest, from_before_1=manifest in old)

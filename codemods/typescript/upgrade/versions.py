@@ -1,4 +1,4 @@
-"""The versions that a project asks for and has locked, and those that the new code needs."""
+"""The versions that a project asks for and has locked."""
 
 import posixpath
 import re
@@ -7,37 +7,12 @@ from itertools import pairwise
 
 import nodesemver
 
+from codemods.knowledge.packages.npm import Version, dotted
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import Packages, package_name, table
 
-Version = tuple[int, ...]
-
-CORE, GRAPH = "@langchain/core", "@langchain/langgraph"
-# The lowest releases on which the helpers' tests pass.
-FLOORS: dict[str, Version] = {
-    "langchain": (1, 6, 5),
-    CORE: (1, 4, 0),
-    GRAPH: (1, 7, 0),
-    "zod": (3, 25, 76),
-}
-# Of a package that moved imports go to: the first release that has all of their names.
-HOME_FLOORS: dict[str, Version] = {"@langchain/classic": (1, 0, 5)}
-# What LangGraph's floor needs. A lower release would be installed beside that, with other types.
-SHARED_FLOORS: dict[str, Version] = {"@langchain/langgraph-checkpoint": (1, 2, 2)}
-# What the graph's helpers import in a package that keeps its versions, as the library did.
-RANGES_IF_HELD = {"uuid": "^11.0.0", "zod": "^3.23.8"}
-# The lowest release on which those helpers are tested.
-GRAPH_FLOOR_IF_HELD = (0, 2, 55)
-# From this release on, a stream of tokens leaves out those of subgraphs unless it is asked.
-STREAMS_OWN_TOKENS = (1, 6, 0)
-FIRST_STABLE = (1, 0, 0)
-ZOD_4 = (4, 2, 0)
 _TARBALL = re.compile(r"/((?:@[\w.-]+/)?[\w.-]+)/-/[\w.-]+?-(\d+\.\d+\.\d+)\.tgz")
 _LATE_IN_1 = (1, 9999, 0)
-# No release of these installs beside LangChain 1.x. Each has a successor.
-STUCK_BELOW_1 = {"langfuse-langchain": "@langfuse/langchain"}
-# Packages of the scope that do not build on @langchain/core.
-INDEPENDENT = {"@langchain/protocol", "@langchain/scripts"}
 SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -47,14 +22,6 @@ LOCKS = {
     "package-lock.json": "npm",
     "npm-shrinkwrap.json": "npm",
 }
-
-
-def floor_of(package: str) -> Version:
-    return (FLOORS | HOME_FLOORS | SHARED_FLOORS).get(package, FIRST_STABLE)
-
-
-def dotted(version: Version) -> str:
-    return ".".join(map(str, version))
 
 
 def exactly(spec: str) -> Version | None:

@@ -3,11 +3,12 @@
 import posixpath
 from fnmatch import fnmatchcase
 
+from codemods.knowledge.packages import npm
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import Packages, is_langchain, table
 from codemods.typescript.upgrade import versions
 
-GENERATIONS = (versions.CORE, versions.GRAPH, "langchain", LIBRARY)
+GENERATIONS = (npm.CORE, npm.GRAPH, "langchain", LIBRARY)
 
 
 class Workspaces:
@@ -28,7 +29,7 @@ class Workspaces:
         ]
         found = [versions.installed(self._packages, manifest, name) for name in names]
         unknown = not any(found) and bool(self._packages.above(manifest, "bun.lockb"))
-        return unknown or any(version and version < versions.FIRST_STABLE for version in found)
+        return unknown or any(version and version < npm.FIRST_STABLE for version in found)
 
     def moving_with(self, owner: str) -> set[str]:
         """The manifests that must share the owner's LangChain, since objects pass between them."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from codemods.python.upgrade.floors import is_family
+from codemods.knowledge.packages.pypi import is_family
 from migrate.check.install.programs import run_program
 
 # With -S, no package's start-up hook runs.

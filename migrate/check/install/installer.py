@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from codemods.python.upgrade.floors import is_family
+from codemods.knowledge.packages.pypi import is_family
 from equivalence import CheckResult, Difference, LoadFailure, NotChecked, Progress, Side, Verdict
 from equivalence.discovery.languages import sites_of
 from equivalence.discovery.node import NODE

@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 from uv import find_uv_bin
 
-from codemods.python.upgrade.floors import is_family
+from codemods.knowledge.packages.pypi import is_family
 from equivalence.discovery.distributions import distribution_of, provided_module
 from equivalence.discovery.python_imports import outside_imports
 from migrate.check.install.bytecode import compile_packages

@@ -11,10 +11,10 @@ from typing import Any
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from codemods.knowledge.packages.pypi import LIBRARY, PYTHON_FLOOR, is_family
 from codemods.model.tree import folders_above
 from codemods.model.workspace import Workspace
 from codemods.python.project import Project as Sources
-from codemods.python.upgrade.floors import LIBRARY, PYTHON_FLOOR, is_family
 from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.manifests.model import MAIN, Declaration, Manifest
 from codemods.python.upgrade.manifests.requirements import is_requirements_file

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from codemods.knowledge.packages.npm import FLOORS, dotted
 from codemods.model.tree import MemoryTree
 from codemods.typescript.packages import Packages
-from codemods.typescript.upgrade.versions import FLOORS, dotted, locked
+from codemods.typescript.upgrade.versions import locked
 from tests.codemods.typescript.apps import (
     BEFORE_1,
     CURRENT,

@@ -13,8 +13,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from codemods.knowledge.formats import load_toml, load_yaml
+from codemods.knowledge.packages.pypi import CORE, FIRST_V1, is_family
 from codemods.model.tree import UnreadableFile
-from codemods.python.upgrade.floors import CORE, FIRST_V1, is_family
 from codemods.python.upgrade.manifests.poetry import from_poetry
 from codemods.python.upgrade.manifests.requirements import RequirementsFile
 from codemods.python.upgrade.manifests.text import searchable

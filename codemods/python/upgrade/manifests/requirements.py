@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl
 
 from packaging.utils import canonicalize_name
 
+from codemods.knowledge.packages.pypi import is_family
 from codemods.model.findings import Location
 from codemods.python.documents import LINE_END, Splice, spliced
-from codemods.python.upgrade.floors import is_family
 from codemods.python.upgrade.manifests.mentions import in_line
 from codemods.python.upgrade.manifests.model import (
     Declaration,

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from codemods.knowledge.packages.pypi import HELPER_FLOORS, releases
 from codemods.model.options import RULES, Options
 from codemods.model.tree import MemoryTree
 from codemods.plan import Plan, plan_migration
-from codemods.python.upgrade.floors import HELPER_FLOORS, releases
 
 LANGCHAIN = f"langchain>={HELPER_FLOORS['langchain']}"
 NEWEST = {name: f"{name}=={release.version}" for name, release in releases("newest").items()}

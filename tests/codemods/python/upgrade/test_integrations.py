@@ -1,4 +1,4 @@
-"""scripts/check_integrations.py tests the facts behind these against the real packages."""
+"""scripts/check_packages.py tests the facts behind these against the real packages."""
 
 import pytest
 

@@ -3,7 +3,7 @@ import warnings
 
 import pytest
 
-from codemods.python.upgrade.import_table import table
+from codemods.knowledge.packages.python_moves import table
 from tests.codemods.python.upgrade.apps import APP, CURRENT, HELD, migrate
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from codemods.python.upgrade.floors import floors_for
 from codemods.python.upgrade.manifests.poetry import from_poetry
+from codemods.python.upgrade.targets import floors_for
 from tests.codemods.python.upgrade.apps import APP, LANGCHAIN, NEWEST, migrate
 
 FLOORS = floors_for(["langchain"])

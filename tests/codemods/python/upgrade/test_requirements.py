@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.requirements import Requirement
 
-from codemods.python.upgrade.floors import floors_for
+from codemods.python.upgrade.targets import floors_for
 from tests.codemods.python.upgrade.apps import APP, HELD, LANGCHAIN, NEWEST, migrate
 
 FLOORS = floors_for(["langchain", "langchain-openai", "langchain-aws"])

@@ -1,4 +1,4 @@
-"""Where 1.x keeps what it moved. scripts/moved_imports.py writes the table."""
+"""Where Python's 1.x keeps what it moved. scripts/moved_imports.py writes the table."""
 
 import json
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class _Entry(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Move:
-    """`module` is None where the name has no new home."""
+    """Where a name is in 1.x. `module` is None if no package has it any more."""
 
     module: str | None
     name: str
@@ -24,7 +24,7 @@ class Move:
 
 @cache
 def table() -> dict[str, _Entry]:
-    data = json.loads(Path(__file__).with_name("moved_imports.json").read_bytes())
+    data = json.loads(Path(__file__).with_name("python_moves.json").read_bytes())
     modules: dict[str, _Entry] = data["modules"]
     return modules
 
@@ -34,12 +34,12 @@ def is_removed(module: str) -> bool:
 
 
 def successor(module: str) -> str | None:
-    """For a removed module, the one that has all that is left of it."""
+    """Return the module that has all that is left of a removed one."""
     return table()[module]["module"]
 
 
 def move_of(module: str, name: str) -> Move | None:
-    """What becomes of `from module import name`. None where it still works."""
+    """Tell what becomes of `from module import name`. Return None where it still works."""
     if module.partition(".")[0] not in PACKAGES:
         return None
     for home, names in table().get(module, {}).get("names", {}).items():

@@ -1,0 +1,118 @@
+"""Which releases of Python packages work beside LangChain 1.x.
+
+scripts/release_floors.py writes the table behind `releases`. scripts/check_packages.py proves the
+other facts against the real packages, but for those that name a script of their own.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from packaging.version import Version
+
+LIBRARY = "langgraph-supervisor"
+CORE = ("langchain", "langchain-core", "langgraph")
+PREBUILT = "langgraph-prebuilt"
+FIRST_V1 = Version("1.0.0a0")
+# The oldest Python that LangChain 1.x installs on.
+PYTHON_FLOOR = Version("3.10")
+# The lowest releases that the written code runs on, as scripts/test_at_floor.sh shows.
+# After a change, run scripts/release_floors.py.
+HELPER_FLOORS = {"langchain": "1.2.9"}
+
+# Earlier releases of these resolve beside 1.x, but use parts of it that are gone.
+FIRST_THAT_WORKS = {
+    "langchain-community": "0.4",
+    "langchain-mcp-adapters": "0.1.11",
+    "langchain-text-splitters": "1.0.0",
+    LIBRARY: "0.0.31",
+}
+# The first release of the library that admits langchain-core 1.x.
+LIBRARY_ADMITS_V1 = Version("0.0.30")
+# Earlier releases of the library described every handoff alike.
+LIBRARY_AS_KEPT = Version("0.0.16")
+# The default recursion limit was 25 until this release of langgraph.
+OLD_STEP_LIMIT, STEP_LIMIT_GONE = 25, Version("1.0.6")
+# From this release of langgraph-prebuilt, a tool's exception ends the run.
+TOOL_ERRORS_RAISE = Version("1.0.2")
+# LangChain 0.3 installed these, so projects import them (by these names) without declaring them.
+CAME_WITH_LANGCHAIN = {
+    "langchain-text-splitters": "langchain_text_splitters",
+    "sqlalchemy": "sqlalchemy",
+}
+# Packages whose releases must match that of another. When a frozen list's pin of the key is
+# raised, their pins are opened. This is a precaution, and needs no proof: it only admits more.
+COMPANIONS = {
+    "boto3": ("botocore", "s3transfer"),
+    "grpcio": ("grpcio-status", "grpcio-tools"),
+    "langgraph-api": (
+        *("grpcio", "langgraph-cli", "langgraph-runtime-inmem", "ormsgpack"),
+        *(f"langgraph-checkpoint-{store}" for store in ("mongodb", "postgres", "redis", "sqlite")),
+    ),
+    "pydantic": ("pydantic-core",),
+}
+
+
+@dataclass(frozen=True)
+class Integration:
+    """A package that installs beside any LangChain, but imports on 1.x only from `floor` on.
+
+    `module` is the part that fails, and `word` is found in any code that uses that part.
+    """
+
+    package: str
+    floor: Version
+    module: str
+    word: bytes
+
+
+INTEGRATIONS = (
+    Integration("chainlit", Version("2.9.3"), "chainlit.langchain.callbacks", b"LangchainCallback"),
+    Integration("langfuse", Version("3.8.0"), "langfuse.langchain", b"langfuse.langchain"),
+    Integration(
+        "opik", Version("1.8.83"), "opik.integrations.langchain", b"opik.integrations.langchain"
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Successor:
+    """A package that langchain-community 0.4 uses in place of another.
+
+    `word` is found in any code that uses the tools concerned. `needs` are the package's own floors.
+    """
+
+    replaces: str
+    package: str
+    word: bytes
+    needs: dict[str, Version]
+
+
+SUCCESSORS = (
+    Successor("duckduckgo-search", "ddgs", b"DuckDuckGoSearch", {"primp": Version("0.15.0")}),
+)
+
+# The lowest releases that install beside the written code, or the newest when the table was made.
+Table = Literal["lowest", "newest"]
+
+
+@dataclass(frozen=True)
+class Release:
+    """One release of a package, with the specifier of each package that it requires."""
+
+    version: Version
+    needs: dict[str, str]
+
+
+@cache
+def releases(table: Table = "lowest") -> dict[str, Release]:
+    """Return one release of each well-known package that builds on LangChain."""
+    rows = json.loads(Path(__file__).with_name("pypi_releases.json").read_bytes())[table]
+    return {name: Release(Version(row["version"]), row["needs"]) for name, row in rows.items()}
+
+
+def is_family(package: str) -> bool:
+    """Tell whether a package is named as LangChain's and LangGraph's own are."""
+    return package.startswith(("langchain", "langgraph"))
