@@ -1,74 +1,74 @@
-"""Has the Linux kernel keep a child process from writing outside some folders."""
+"""Has the Linux kernel keep child processes from other folders' files and other programs' sockets.
 
-import ctypes
+See https://docs.kernel.org/userspace-api/landlock.html.
+"""
+
 import os
 import struct
 import sys
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
-from typing import TypeVar
 
-Started = TypeVar("Started")
+from equivalence.syscalls import syscall
 
-# From linux/landlock.h and linux/prctl.h. These system calls have one number on all processors.
+# From linux/landlock.h. These system calls have one number on all processors.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION = PATH_BENEATH = 1
-NO_NEW_PRIVILEGES = 38
 WRITE_FILE, MAKE_AND_REMOVE, MOVE, TRUNCATE = 1 << 1, 0b1_1111_1111 << 4, 1 << 13, 1 << 14
+REACH_SOCKET_FILE = 1 << 16
+OWN_ABSTRACT_SOCKETS_ONLY = 1
 # Version 1 forbids every move between folders, even inside the copy.
-OLDEST_VERSION, VERSION_WITH_TRUNCATE = 2, 3
+OLDEST_VERSION, VERSION_WITH_TRUNCATE, VERSION_WITH_SOCKETS = 2, 3, 9
+SHARED_DEVICES = (os.devnull, "/dev/zero", "/dev/shm")  # The last holds multiprocessing's locks.
 
 
 @cache
 def version() -> int:
-    """0 where Landlock cannot be used."""
-    found = _call(CREATE_RULESET, None, 0, ASK_VERSION) if sys.platform == "linux" else 0
-    return found if found >= OLDEST_VERSION else 0
+    """Return the kernel's version of Landlock, or 0 where it cannot be used."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            found = syscall(CREATE_RULESET, None, 0, ASK_VERSION)
+            if found >= OLDEST_VERSION:
+                return found
+    return 0
 
 
-def confined(start: Callable[[], Started], writable: Iterable[str]) -> Started:
-    """Call `start`. The processes that it starts can write only to these files and folders."""
-    if not version():
-        return start()
-
-    def restrict_and_start() -> Started:
-        _restrict_this_thread(writable)
-        return start()
-
-    # The restriction is for good, but holds only for one thread and its children.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(restrict_and_start).result()
+def holds_sockets() -> bool:
+    """Tell whether this kernel's Landlock can refuse socket files and abstract sockets."""
+    return version() >= VERSION_WITH_SOCKETS
 
 
-def _restrict_this_thread(writable: Iterable[str]) -> None:
-    on_files = WRITE_FILE | (TRUNCATE if version() >= VERSION_WITH_TRUNCATE else 0)
+def restrict_this_thread(own_folders: Iterable[str], also_writable: Iterable[str]) -> None:
+    """Confine this thread and its future children, for good.
+
+    They may write only to the paths given. They may reach only the sockets that they make
+    themselves, and those in their own folders.
+    """
+    on_files = WRITE_FILE
+    if version() >= VERSION_WITH_TRUNCATE:
+        on_files |= TRUNCATE
     on_folders = on_files | MAKE_AND_REMOVE | MOVE
-    rules = _checked(_call(CREATE_RULESET, struct.pack("=Q", on_folders), 8, 0))
+    on_own_folders, scopes = on_folders, 0
+    if holds_sockets():
+        on_own_folders |= REACH_SOCKET_FILE
+        scopes = OWN_ABSTRACT_SOCKETS_ONLY
+
+    handled = struct.pack("=QQQ", on_own_folders, 0, scopes)
+    rules = syscall(CREATE_RULESET, handled, len(handled), 0)
     try:
-        for path in filter(os.path.exists, writable):
-            handle = os.open(path, os.O_PATH)
-            rule = struct.pack("=Qi", on_folders if os.path.isdir(path) else on_files, handle)
-            added = _call(ADD_RULE, rules, PATH_BENEATH, rule, 0)
-            os.close(handle)
-            _checked(added)
-        _checked(_libc().prctl(*map(ctypes.c_long, (NO_NEW_PRIVILEGES, 1, 0, 0, 0))))
-        _checked(_call(RESTRICT_SELF, rules, 0))
+        for folder in filter(os.path.isdir, own_folders):
+            _allow(rules, folder, on_own_folders)
+        for path in filter(os.path.exists, (*SHARED_DEVICES, *also_writable)):
+            _allow(rules, path, on_folders if os.path.isdir(path) else on_files)
+        syscall(RESTRICT_SELF, rules, 0)
     finally:
         os.close(rules)
 
 
-@cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None, use_errno=True)
-
-
-def _call(*arguments: int | bytes | None) -> int:
-    words = (ctypes.c_long(one) if isinstance(one, int) else one for one in arguments)
-    return int(_libc().syscall(*words))
-
-
-def _checked(result: int) -> int:
-    if result < 0:
-        raise OSError(ctypes.get_errno(), f"Landlock: {os.strerror(ctypes.get_errno())}")
-    return result
+def _allow(rules: int, path: str, rights: int) -> None:
+    handle = os.open(path, os.O_PATH)
+    try:
+        syscall(ADD_RULE, rules, PATH_BENEATH, struct.pack("=Qi", rights, handle), 0)
+    finally:
+        os.close(handle)

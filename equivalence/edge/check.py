@@ -9,12 +9,12 @@ from equivalence.discovery.loading import App
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.wiring import wired
 from equivalence.edge import places
+from equivalence.edge.drivers import DRIVERS, Scope
 from equivalence.edge.imports import Imports, broken, import_all, modules_to_import
 from equivalence.edge.outputs import without_noise
 from equivalence.edge.runner import Runner
-from equivalence.edge.verdicts import differences, expected_change, why_unchecked
-from equivalence.edge_record import EdgeRecord, Run
-from equivalence.language import Project
+from equivalence.edge.verdicts import expected_change, why_unchecked
+from equivalence.edge_record import DriverName, EdgeRecord, Run
 from equivalence.protocol import GraphInfo
 from equivalence.recording import Recording
 from equivalence.results import CheckResult, NotChecked
@@ -58,7 +58,7 @@ def compare_edge_with_record(
 
 
 def _applies(old: Recording, job: Job) -> bool:
-    """The first shard does this work for all."""
+    """Tell whether there is work here. The first shard does it for all."""
     return bool(old.subjects) and job.options.shard[0] == 1
 
 
@@ -79,61 +79,62 @@ class _Edge:
     result: CheckResult
 
     def compare(self, old: Runner, new: Runner) -> CheckResult:
-        project = old.language.project(old.side.folder)
+        scope = self._scope(old)
         same_packages = (old.side.python, old.side.origin) == (new.side.python, new.side.origin)
-        files = modules_to_import(project, new.language.project(new.side.folder), same_packages)
-        tasks = self._tasks(project) if self._new_side_loads else []
+        files = modules_to_import(scope.project, self._scope(new).project, same_packages)
+        tasks = _tasks(scope) if self._new_side_loads else []
         before, after = _on_both(old, new, lambda side: self._run_all(side, tasks))
         runs = [
             one if _alike(one, other) else self._steadied(old, one)
             for one, other in zip(before, after, strict=True)
         ]
         imports, new_imports = _on_both(old, new, lambda side: self._import_all(side, files, runs))
-        record = self._record(old, project, runs, files, imports)
+        record = self._record(old, scope, runs, files, imports)
         return self._judged(record, after, new_imports)
 
     def record(self, old: Runner) -> tuple[EdgeRecord, CheckResult]:
-        project = old.language.project(old.side.folder)
-        runs = [self._steadied(old, run) for run in self._run_all(old, self._tasks(project))]
-        files = modules_to_import(project, None, same_packages=False)
-        record = self._record(old, project, runs, files, self._import_all(old, files, runs))
+        scope = self._scope(old)
+        runs = [self._steadied(old, run) for run in self._run_all(old, _tasks(scope))]
+        files = modules_to_import(scope.project, None, same_packages=False)
+        record = self._record(old, scope, runs, files, self._import_all(old, files, runs))
         return record, self._judged(record, record.runs, dict.fromkeys(record.imported, ()))
 
     def compare_with_record(self, record: EdgeRecord | None, new: Runner) -> CheckResult:
-        """A command runs only if the user gives it now: a baseline's own are data."""
         if record is None:
             text = "Scripts, commands and imports: this baseline holds none. Record it again."
-            return self._adding(CheckResult(not_checked=(NotChecked("scripts", text),)))
-        commands, recorded = self.job.settings.run, {run.name for run in record.runs}
-        runs = [run for run in record.runs if run.name in commands or not run.is_command]
-        runs += [Run(c, True, failure="not in the baseline") for c in commands if c not in recorded]
-        runs = runs if self._new_side_loads else []
+            result = self._adding(CheckResult(not_checked=(NotChecked("scripts", text),)))
+            return replace(self, result=result).compare_with_record(EdgeRecord(), new)
+        runs: list[Run] = []
+        if self._new_side_loads:
+            for name, driver in DRIVERS.items():
+                runs += driver.recorded(_by_driver(name, record.runs), self.job.settings)
         after = self._run_all(new, [run for run in runs if not why_unchecked(run)])
         imports = self._import_all(new, record.imported, runs)
+        # A baseline holds no output to set the new side's beside.
+        after = [replace(run, lines=()) for run in after]
         return self._judged(replace(record, runs=tuple(runs)), after, imports)
 
     @property
     def _new_side_loads(self) -> bool:
-        """If not, its scripts could only fail for the same reason."""
+        """Whether the new side loaded. If not, its scripts could only fail for the same reason."""
         return all(failure.side == "old" for failure in self.result.failures)
 
-    def _users(self, project: Project) -> list[str]:
-        return places.users_of(project, {subject.file for subject in self.subjects})
-
-    def _tasks(self, project: Project) -> list[Run]:
-        scripts = places.scripts_among(self._users(project), project)
-        return [*map(Run, scripts), *(Run(command, True) for command in self.job.settings.run)]
+    def _scope(self, side: Runner) -> Scope:
+        project = side.language.project(side.side.folder)
+        users = places.users_of(project, {subject.file for subject in self.subjects})
+        return Scope(project, users, self.job.settings)
 
     def _run_all(self, side: Runner, tasks: Sequence[Run]) -> list[Run]:
         runs = []
         for task in tasks:
             self.job.report(f"running {task.name}")
-            runs.append(side.command(task.name) if task.is_command else side.script(task.name))
+            runs.append(DRIVERS[task.driver].run(side, task))
         return runs
 
     def _steadied(self, old: Runner, first: Run) -> Run:
+        """Run the old side again, and keep only what both of its runs agree on."""
         if why := why_unchecked(first):
-            return Run(first.name, first.is_command, failure=why)
+            return Run(first.name, first.driver, failure=why)
         old.remove_files_made_by(first)
         return without_noise(first, *self._run_all(old, [first]))
 
@@ -143,27 +144,31 @@ class _Edge:
         return import_all(side, files, self.job.settings.timeout)
 
     def _record(
-        self, old: Runner, project: Project, runs: list[Run], files: list[str], imports: Imports
+        self, old: Runner, scope: Scope, runs: list[Run], files: list[str], imports: Imports
     ) -> EdgeRecord:
         finished = (run for run in runs if run.reached_supervisor and not why_unchecked(run))
         ran = {place for run in finished for place in old.readers[run.name]}
         imported = {file for file in files if file in imports and not imports[file]}
         return EdgeRecord(
-            runs=tuple(run if _output_counts(run) else replace(run, lines=()) for run in runs),
+            runs=tuple(runs),
             imported=tuple(sorted(imported)),
             not_imported=tuple(sorted({*files} - imported)),
-            readers_not_run=places.readers_not_run(self._users(project), project, old.workers, ran),
+            readers_not_run=places.readers_not_run(scope.users, scope.project, old.workers, ran),
         )
 
     def _judged(self, old: EdgeRecord, runs: Sequence[Run], imports: Imports) -> CheckResult:
-        by_name = {run.name: run for run in runs}
-        found, changes = [], []
-        for run in (run for run in old.runs if not why_unchecked(run)):
-            new, counts = by_name[run.name], _output_counts(run)
-            own = differences(run, new, self.job.settings, status_only=not counts)
-            found += own
-            if counts and all(one.accepted for one in own):
-                changes.append(expected_change(run, new))
+        found, changes, gaps = [], [], [*self._not_checked(old, imports)]
+        for name, driver in DRIVERS.items():
+            before = _by_driver(name, old.runs)
+            after = {run.name: run for run in _by_driver(name, runs)}
+            gaps += driver.gaps(before, after)
+            for run in before:
+                if run.name not in after or not driver.can_compare(run, after[run.name]):
+                    continue
+                own = driver.differences(run, after[run.name], self.job.settings)
+                found += own
+                if driver.output_counts(run) and all(one.accepted for one in own):
+                    changes.append(expected_change(run, after[run.name]))
         known = {(failure.where, failure.why) for failure in self.result.failures}
         failures = [f for f in broken(set(old.imported), imports) if (f.where, f.why) not in known]
         return self._adding(
@@ -171,7 +176,7 @@ class _Edge:
                 failures=tuple(failures),
                 differences=tuple(found),
                 expected_changes=tuple(filter(None, changes)),
-                not_checked=tuple(self._not_checked(old, imports)),
+                not_checked=tuple(gaps),
             )
         )
 
@@ -182,14 +187,6 @@ class _Edge:
         if old.readers_not_run:
             text = "Code that may read a graph's output and never ran. --run COMMAND can run it."
             yield NotChecked("readers", text, old.readers_not_run)
-        if unfinished := [f"{r.name} ({why})" for r in old.runs if (why := why_unchecked(r))]:
-            text = "Scripts and commands that could not finish on the old side."
-            yield NotChecked("scripts", text, tuple(unfinished))
-        if failing := [
-            r.name for r in old.runs if r.is_command and r.status and not why_unchecked(r)
-        ]:
-            text = "The output of commands that fail on the old side too."
-            yield NotChecked("scripts", text, tuple(failing))
         if left := [*old.not_imported, *(file for file in old.imported if file not in imports)]:
             text = "Modules that did not import on the old side, or not in time."
             yield NotChecked("modules", text, tuple(sorted(left)))
@@ -205,14 +202,18 @@ class _Edge:
         )
 
 
-def _output_counts(old: Run) -> bool:
-    """Not that of failing tests, with their tracebacks, nor of a script that ran no supervisor."""
-    return old.status == 0 if old.is_command else old.reached_supervisor
+def _tasks(scope: Scope) -> list[Run]:
+    return [task for driver in DRIVERS.values() for task in driver.tasks(scope)]
+
+
+def _by_driver(name: DriverName, runs: Sequence[Run]) -> list[Run]:
+    return [run for run in runs if run.driver == name]
 
 
 def _alike(old: Run, new: Run) -> bool:
-    same_end = (old.status, old.failure) == (new.status, new.failure)
-    return old == new if _output_counts(old) else same_end
+    if DRIVERS[old.driver].output_counts(old):
+        return old == new and old.lines == new.lines
+    return (old.status, old.failure) == (new.status, new.failure)
 
 
 def _on_both(old: Runner, new: Runner, work: Callable[[Runner], Done]) -> tuple[Done, Done]:

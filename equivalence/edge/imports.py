@@ -18,7 +18,7 @@ Imports = Mapping[str, Sequence[Json]]
 
 
 def modules_to_import(old: Project, new: Project | None, same_packages: bool) -> list[str]:
-    """Those that a change can reach, and then the rest if the packages are others."""
+    """List the modules that a change can reach, and then the rest if the packages differ."""
     changed = [file for file in old.sources if new and new.sources.get(file) != old.sources[file]]
     reached = [user for file in changed for user in (file, *old.importers(file))]
     files = dict.fromkeys([*reached, *(() if same_packages else old.sources)])
@@ -26,7 +26,7 @@ def modules_to_import(old: Project, new: Project | None, same_packages: bool) ->
 
 
 def import_all(runner: Runner, files: Sequence[str], seconds: float) -> Imports:
-    """The entry points have been imported and judged already."""
+    """Import each file for as long as there is time. Entry points have been judged already."""
     deadline = time.monotonic() + 2 * seconds
     entries = {entry.file for entry in runner.app.failures if not entry.main}
     imports: dict[str, Sequence[Json]] = {}
@@ -41,7 +41,7 @@ def import_all(runner: Runner, files: Sequence[str], seconds: float) -> Imports:
 
 
 def broken(imported_before: Collection[str], new: Imports) -> list[LoadFailure]:
-    """One for each cause, however many modules it breaks."""
+    """List why modules no longer import: each cause once, however many modules it breaks."""
     found: dict[tuple[str, str], LoadFailure] = {}
     for file, failures in new.items():
         if failures and file in imported_before:

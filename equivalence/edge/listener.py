@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import cast
 
 from equivalence.edge.actors import Actors
+from equivalence.edge.gist import error_gist
 from equivalence.probes.python.channel import PREFIX
 from equivalence.protocol import Event, Json, Reply
+from equivalence.redaction import without_secrets
 
 GRACE_SECONDS = 2
 
 
 class Listener:
-    """A socket in the file system, which a process reaches even without a network."""
+    """Serves one run's processes on a socket file, which they reach even without a network."""
 
     def __init__(self, address: Path, actors: Actors) -> None:
         self.readers: set[str] = set()
@@ -69,9 +71,10 @@ class Listener:
         if event["type"] == "reader":
             self.readers.add(event["where"])
         elif event["type"] == "stopped":
-            self.stopped.append(_placed(f"migrate check stopped {event['what']}", event))
+            what = without_secrets(event["what"])
+            self.stopped.append(_placed(f"migrate check stopped {what}", event))
         elif event["type"] == "crashed":
-            self.crash = _placed(event["why"], event)
+            self.crash = _placed(error_gist(event["why"]), event)
         elif "stack" in event:
             return self._actors.answer(process, event.get("turn"), cast(Event, event))
         return {}

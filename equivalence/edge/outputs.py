@@ -3,13 +3,13 @@
 import difflib
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from equivalence.edge.actors import WORDS
+from equivalence.edge.gist import GAP, gist, label
 from equivalence.edge_record import Run
-from equivalence.scenarios.volatile import steady
 
-MAX_LINES, MAX_LINE_LENGTH = 300, 1000
+MAX_LINES, MAX_LINE_LENGTH, MAX_LINE_READ = 300, 1000, 20_000
 DIFF_LINES, DIFF_WIDTH = 10, 120
 VARIES = "<varies>"
 MARKED = re.compile(rf"(mk[0-9a-f]{{8}})(?: {re.escape(WORDS)})?", re.IGNORECASE)
@@ -19,37 +19,76 @@ NOTICE = (
 )
 # These hold words such as `supervisor` without naming an agent.
 SOURCE_FILE = re.compile(r"(?<![\w./@-])[\w./@-]*\.(?:py|[cm]?[jt]s)\b|langgraph[_-]supervisor")
+COMMAND_WORD = re.compile(r"[\w./-]+")
 TOKEN = re.compile(r"(\w+(?:\.\d+)?)")
 
 
-def with_output(
-    run: Run, text: str, labels: Mapping[str, str], agents: Collection[str], folder: str
-) -> Run:
-    """The run, with what its output shows. `labels` are those of the markers."""
-    longest_first = sorted(agents, key=len, reverse=True)
-    notice = NOTICE.format("".join(f"{re.escape(name)}|" for name in longest_first))
-    text = re.sub(notice, "", COLOUR.sub("", text))
-    words = _words(SOURCE_FILE.sub("", text.replace(folder, "")))
-    markers = {marker.lower() for marker in MARKED.findall(text)}
+@dataclass(frozen=True)
+class Legend:
+    """What the texts in one run's output stand for."""
 
-    def labelled(line: str) -> str:
-        short = MARKED.sub(lambda found: f"<{labels.get(found[1].lower(), found[0])}>", line)
-        return steady(short[:MAX_LINE_LENGTH], folder)
+    labels: Mapping[str, str]
+    """The label of each marker."""
+    agents: Collection[str]
+    folder: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that is kept of a text that the app printed or sent."""
+
+    lines: tuple[str, ...]
+    last_line: str
+    shown: tuple[str, ...]
+    names: tuple[str, ...]
+
+
+def read_output(text: str, legend: Legend, own_words: Collection[str] = ()) -> Reading:
+    """Find the marked texts and the agents' names. `own_words` are harmless, and stay legible."""
+    text = _without_notices(COLOUR.sub("", text), legend.agents)
+    words = _words(SOURCE_FILE.sub("", text.replace(legend.folder, "")))
+    markers = {marker.lower() for marker in MARKED.findall(text)}
+    known_words = {word.lower() for word in own_words}
+    for agent in legend.agents:
+        parts = _words(agent).split()
+        known_words |= {agent.lower(), f"transfer_to_{agent.lower()}", "".join(parts), *parts}
+
+    def labelled(marked: re.Match[str]) -> str:
+        return label(legend.labels.get(marked[1].lower(), GAP))
+
+    def reduced(line: str) -> str:
+        return gist(MARKED.sub(labelled, line[:MAX_LINE_READ]), known_words)[:MAX_LINE_LENGTH]
 
     lines = [line.rstrip() for line in text.splitlines() if line.strip()]
-    return replace(
-        run,
-        lines=tuple(map(labelled, lines[:MAX_LINES])),
-        last_line=labelled(lines[-1])[:DIFF_WIDTH] if run.status and lines else "",
-        shown=tuple(sorted(labels[marker] for marker in markers & labels.keys())),
-        names=tuple(sorted(name for name in agents if _words(name) in words)),
+    return Reading(
+        lines=tuple(line for line in map(reduced, lines[:MAX_LINES]) if line.strip() != GAP),
+        last_line=reduced(lines[-1])[:DIFF_WIDTH] if lines else "",
+        shown=tuple(sorted(legend.labels[marker] for marker in markers & legend.labels.keys())),
+        names=tuple(sorted(name for name in legend.agents if _words(name) in words)),
     )
 
 
+def with_output(run: Run, text: str, legend: Legend) -> Run:
+    """Add to a run what its output shows."""
+    reading = read_output(text, legend, own_words=COMMAND_WORD.findall(run.name))
+    return replace(
+        run,
+        lines=reading.lines,
+        last_line=reading.last_line if run.status else "",
+        shown=reading.shown,
+        names=reading.names,
+    )
+
+
+def _without_notices(text: str, agents: Collection[str]) -> str:
+    longest_first = sorted(agents, key=len, reverse=True)
+    return re.sub(NOTICE.format("".join(f"{re.escape(name)}|" for name in longest_first)), "", text)
+
+
 def without_noise(first: Run, second: Run) -> Run:
-    """What two runs of the old side agree on."""
+    """Keep what two runs of the old side agree on."""
     if (first.status, bool(first.failure)) != (second.status, bool(second.failure)):
-        return Run(first.name, first.is_command, failure="it does not end the same way twice")
+        return replace(first, failure="it does not end the same way twice")
     lines: list[str] = []
     for kind, start, end, other_start, other_end in _opcodes(first.lines, second.lines):
         own, others = first.lines[start:end], second.lines[other_start:other_end]
@@ -65,7 +104,7 @@ def without_noise(first: Run, second: Run) -> Run:
 
 
 def short_diff(old: Sequence[str], new: Sequence[str]) -> str:
-    """Empty if the lines differ only where the old ones vary."""
+    """Show the first changed lines. Empty if they differ only where the old ones vary."""
     patterns = {line: _pattern(line) for line in old if VARIES in line}
     steadied = [
         line if line in old else next((p for p in patterns if patterns[p].fullmatch(line)), line)
@@ -84,7 +123,7 @@ def short_diff(old: Sequence[str], new: Sequence[str]) -> str:
 
 
 def _words(text: str) -> str:
-    """`Research Expert` and `transfer_to_research_expert` both name `research_expert`."""
+    """Split a text into lower-case words, so that `Research Expert` matches `research_expert`."""
     unescaped = re.sub(r"\\[nt]", " ", text)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unescaped).lower()
     return " ".join(["", *re.findall(r"[^\W_]+", spaced), ""])
@@ -101,14 +140,14 @@ def _common_words(line: str, other: str) -> str:
 
 
 def _pattern(line: str) -> re.Pattern[str]:
-    """Each gap takes the least that it can and never more, so a long line fails quickly."""
+    """Make a pattern of a line with varying parts. No gap backtracks, so it fails quickly."""
     first, *middle, last = map(re.escape, line.split(VARIES))
     gaps = (f"(?=(?P<gap{n}>.*?{part}))(?P=gap{n})" for n, part in enumerate(middle))
     return re.compile(f"{first}{''.join(gaps)}.*{last}")
 
 
 def _common_start(line: str, other: str) -> int:
-    """How much of two long lines to leave out, so that the change is in view."""
+    """Work out how much of two long lines to leave out, so that the change is in view."""
     same = next((n for n, (a, b) in enumerate(zip(line, other, strict=False)) if a != b), 0)
     return same - DIFF_WIDTH // 4 if same > DIFF_WIDTH // 2 else 0
 

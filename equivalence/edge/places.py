@@ -1,7 +1,7 @@
 """Finds in the source the scripts that may drive a supervisor, and the code that reads one."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from equivalence.discovery.sources import TEST_FILE
 from equivalence.language import Project
@@ -24,14 +24,14 @@ LINES_OF_A_CALL = 2
 
 
 def users_of(project: Project, supervisors: Collection[str]) -> list[str]:
-    """The supervisors' files and those that import them, without tests."""
+    """List the supervisors' files and those that import them, without tests."""
     files = {user for file in supervisors for user in (file, *project.importers(file))}
     own = (file for file in files if file in supervisors or not TEST_FILE.search(file))
     return sorted(file for file in own if file in project.sources)
 
 
-def scripts_among(users: list[str], project: Project) -> list[str]:
-    """A file that does its work on import is run by whichever script imports it."""
+def scripts_among(users: Sequence[str], project: Project) -> list[str]:
+    """Pick the files that are meant to be run. One that works on import runs with its importer."""
     if not any(READER.search(project.sources[file].decode(errors="replace")) for file in users):
         return []
 
@@ -44,9 +44,9 @@ def scripts_among(users: list[str], project: Project) -> list[str]:
 
 
 def readers_not_run(
-    users: list[str], project: Project, workers: Collection[str], ran: Collection[str]
+    users: Sequence[str], project: Project, workers: Collection[str], ran: Collection[str]
 ) -> tuple[str, ...]:
-    """Calls that may run or read a supervisor, as `path:line`, which no script or command made."""
+    """List the calls that may run or read a supervisor and that no run made, as `path:line`."""
     places = []
     for file in users:
         source = COMMENT.sub("", project.sources[file].decode(errors="replace"))

@@ -22,7 +22,7 @@ from equivalence.discovery.python_sites import BOOT
 from equivalence.discovery.teams import Team
 from equivalence.edge.actors import Actors
 from equivalence.edge.listener import Listener
-from equivalence.edge.outputs import with_output
+from equivalence.edge.outputs import Legend, with_output
 from equivalence.edge_record import Run
 from equivalence.errors import CheckError
 from equivalence.probes.python.channel import START_FILE
@@ -63,7 +63,7 @@ class Runner:
     """One side, with its app loaded. Use it as a context manager."""
 
     def __init__(self, app: App, teams: Sequence[Team], settings: Settings) -> None:
-        """`teams` name the tools of this side."""
+        """Take over a loaded app. `teams` name the tools of this side."""
         self.app, self.side, self.language = app, app.probe.side, app.probe.language
         self.readers: dict[str, set[str]] = {}
         """For each script and command, the places at which it ran or read a graph."""
@@ -89,7 +89,7 @@ class Runner:
         del self.app.probe.stopped[self._stopped_before :]
 
     def cancel(self) -> None:
-        """From another thread: end what is running, and start nothing more."""
+        """End what is running, and start nothing more. Any thread may call this."""
         self._cancelled = True
         self._probe.kill()
         if watch := self._watch:
@@ -105,18 +105,19 @@ class Runner:
             return Run(file, failure="the file is gone")
         return self._run(Run(file), start, self._settings.timeout)
 
-    def command(self, command: str) -> Run:
+    def command(self, task: Run) -> Run:
         def start(watch: _Watch) -> int:
             isolated = bool(without_network())
             loopback = [sys.executable, "-IS", str(BOOT.with_name("loopback.py"))] * isolated
-            shell = [*loopback, "/bin/sh", "-c", command]
+            shell = [*loopback, "/bin/sh", "-c", task.command]
             options = {"command": True, "own_loopback": isolated}
             return self._spawn(shell, watch, self._command_environment(), **options)
 
-        return self._run(Run(command, True), start, self._settings.timeout * COMMAND_TIMEOUTS)
+        run = Run(task.name, task.driver, task.command)
+        return self._run(run, start, self._settings.timeout * COMMAND_TIMEOUTS)
 
     def remove_files_made_by(self, *runs: Run) -> None:
-        """A second run or an import that found them might skip its work, or fail."""
+        """Delete what these runs made. A later run that found it might skip its work, or fail."""
         for path in sorted((p for run in runs for p in self._made.pop(run.name, ())), reverse=True):
             with suppress(OSError):
                 (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.remove)(path)
@@ -164,8 +165,7 @@ class Runner:
         run = replace(
             run, status=status, failure=failure, reached_supervisor=actors.reached_supervisor
         )
-        text = text.replace(str(scratch), "<temporary>")
-        return with_output(run, text, actors.labels, self._agents, folder)
+        return with_output(run, text, Legend(actors.labels, self._agents, folder))
 
     def _fork(self, file: str, watch: _Watch) -> int:
         def note_process(event: Json) -> None:
@@ -195,7 +195,7 @@ class Runner:
             return child.process.wait()
 
     def _command_environment(self) -> dict[str, str]:
-        """Every Python and Node process loads the probe, and `python` is this side's."""
+        """Have each Python and Node process load the probe, and make `python` this side's."""
         probe, python = self._probe, Path(shutil.which(self.side.python) or "").absolute()
         own = probe.scratch / "command"
         if not own.exists():

@@ -13,10 +13,10 @@ WORKERS_OWN_STEPS = re.compile(r"^the result of |'s arguments for ")
 
 
 def why_unchecked(old: Run) -> str:
-    """Empty if the run can be compared with another. An exit status may be chosen on purpose."""
+    """Say why a run cannot be compared, if so. A script may choose its exit status on purpose."""
     if old.failure or not old.status or old.reached_supervisor:
         return old.failure
-    return _ending(old)
+    return ending(old)
 
 
 def differences(old: Run, new: Run, settings: Settings, *, status_only: bool) -> list[Difference]:
@@ -39,7 +39,7 @@ def differences(old: Run, new: Run, settings: Settings, *, status_only: bool) ->
 
     if new.failure or new.status != old.status:
         text = "does not end as it did."
-        return [difference("exit-status", text, f"exit status {old.status}", _ending(new))]
+        return [difference("exit-status", text, f"exit status {old.status}", ending(new))]
     return [] if status_only else list(of_output())
 
 
@@ -48,6 +48,7 @@ def expected_change(old: Run, new: Run) -> ExpectedChange | None:
     return ExpectedChange(old.name, diff) if diff else None
 
 
-def _ending(run: Run) -> str:
+def ending(run: Run) -> str:
+    """Say how a run ended."""
     said = f": {run.last_line}" if run.last_line else ""
     return run.failure or f"exit status {run.status}{said}"

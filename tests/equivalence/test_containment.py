@@ -10,9 +10,9 @@ from textwrap import dedent
 
 import pytest
 
-from equivalence import Verdict, child, containment, landlock
+from equivalence import Verdict, child, containment, landlock, socket_gate
 from migrate.check import check
-from tests.equivalence.kit import IMPORTS, SUPERVISOR, TEAM, load, only, write
+from tests.equivalence.kit import IMPORTS, SUPERVISOR, TEAM, load, only, require, write
 from tests.support import files_in
 
 APP = f"{IMPORTS}app = {SUPERVISOR}\n"
@@ -42,6 +42,7 @@ def port():
 def hook_alone(monkeypatch):
     monkeypatch.setattr(child, "without_network", tuple)
     monkeypatch.setattr(landlock, "version", int)
+    monkeypatch.setattr(socket_gate, "is_available", bool)
 
 
 def stopped(result):
@@ -69,12 +70,18 @@ def test_each_way_out_is_refused_and_named_while_the_app_loads(tmp_path, port, h
         f"sqlite3.connect(':memory:').execute(\"attach {kept!r} as o\")": f"writing to {kept}",
         f"sqlite3.Connection('own.db').execute(\"vacuum into {new!r}\")": f"writing to {new}",
         f"sqlite3.connect('own.db').execute('attach ? as o', [{new!r}])": UNNAMED,
+        f"socket.socket(socket.AF_UNIX).connect({new!r})": f"a connection to {new}",
+        f"socket.socket(socket.AF_UNIX).connect('\\0' + {new!r})": f"a connection to @{new}",
         f"os.mkfifo({new!r})": f"writing to {new}",
         f"open({str(outside / '.env')!r})": "reading .env",
     }
     imports = "import asyncio, os, psycopg, socket, sqlite3, subprocess, urllib.request"
     allowed = [
         "open('scratch.txt', 'w').close()",
+        "counter = __import__('multiprocessing').Value('i', 0)",
+        "lock = __import__('multiprocessing').get_context('spawn').Lock()",
+        "own = [socket.create_server(n, family=1) for n in ('own', f'\\0own{os.getpid()}')]",
+        "[socket.socket(socket.AF_UNIX).connect(server.getsockname()) for server in own]",
         "sqlite3.connect('own.db').executescript(\"vacuum; attach 'more.db' as more\")",
     ]
     services = "\n".join([imports, *attempts, *allowed])
@@ -114,8 +121,7 @@ def test_an_endless_loop_is_stopped_and_named(source, where, tmp_path):
 
 
 def test_the_system_stops_what_the_hook_cannot_see(tmp_path, port):
-    if not (containment.without_network() and landlock.version()):
-        pytest.skip("this system has no network namespaces, or no Landlock")
+    require(containment.without_network() and landlock.version(), "namespaces and Landlock")
     outside = write(tmp_path / "outside", {"kept": "kept"}).folder
     # The C library is called directly, as a database driver does.
     driver = f"""

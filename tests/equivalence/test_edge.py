@@ -3,7 +3,7 @@
 import pytest
 
 from equivalence import Settings, Side, Verdict, compare_with_baseline, containment, record
-from tests.equivalence.kit import TEAM, compare, only, write
+from tests.equivalence.kit import TEAM, compare, only, require, write
 
 STREAMING = """
 class Streaming(Model):
@@ -34,6 +34,7 @@ def transfer_to_refunds(request: str):
 app = create_agent(model, [transfer_to_orders, transfer_to_refunds], name="supervisor")
 ASK = {{"messages": "Where is it?"}}
 '''
+PASSWORD = "swordfish"
 SCRIPTS = {
     "answer.py": "print(app.invoke(ASK)['messages'][-1].text)",
     "bubbles.py": "print([m.text for m in app.invoke(ASK)['messages'] if m.type == 'ai'])",
@@ -46,10 +47,13 @@ while True:
         print("Sorry.")
 """,
     "count.py": """
-import os
+import logging, os
 os.mkdir("reports")
 print("Request", os.urandom(8).hex(), "begins")
-print(len(app.invoke(ASK)["messages"]), "messages")
+if "orders" in app.nodes:  # As the library does, about a key that it does not know.
+    warning = logging.LogRecord("langgraph", 30, os.__file__, 1, "Task supervisor", (), None)
+    logging.getLogger("langgraph").handle(warning)
+print("swordfish", len(app.invoke(ASK)["messages"]), "messages")
 """,
     "dump.py": "for message in app.invoke(ASK)['messages']:\n    message.pretty_print()",
     "gate.py": "raise SystemExit(3 if len(app.invoke(ASK)['messages']) > 6 else 0)",
@@ -95,6 +99,10 @@ def not_checked(result, kind):
     return [name for one in result.not_checked if one.kind == kind for name in one.names]
 
 
+def blocking(result):
+    return [one.text for one in result.not_checked if one.blocks]
+
+
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     sides = ({**FILES, "graph.py": graph} for graph in (OLD_GRAPH, NEW_GRAPH))
@@ -113,7 +121,7 @@ def test_what_a_script_shows_and_how_it_ends_must_stay(result):
 def test_other_changes_are_a_short_diff_without_noise(result):
     changes = {one.subject: one.diff for one in result.expected_changes}
     assert changes.keys() == {"count.py", "dump.py", "nodes.py"}
-    assert changes["count.py"] == "-12 messages\n+6 messages"
+    assert changes["count.py"] == "-… 12 messages\n+… 6 messages"
     assert len(changes["dump.py"].splitlines()) == 10 and "Transferring" not in changes["dump.py"]
 
 
@@ -150,8 +158,7 @@ def ask():
 
 
 def test_a_command_has_this_sides_python_and_a_loopback_of_its_own(tmp_path):
-    if not containment.without_network():
-        pytest.skip("this system has no network namespaces")
+    require(containment.without_network(), "network namespaces")
     client, failing = "true && python -c 'import server; server.ask()'", "echo no tests; exit 5"
     files = {"team.py": TEAM, "server.py": SERVER}
     sides = ({**files, "graph.py": graph} for graph in (OLD_GRAPH, NEW_GRAPH))
@@ -159,9 +166,10 @@ def test_a_command_has_this_sides_python_and_a_loopback_of_its_own(tmp_path):
         result = compare(tmp_path, *sides, run=(client, "grep -q create_agent graph.py", failing))
     assert [one.id for one in result.differences] == [f"{client}:output:gone"]
     assert not_checked(result, "readers") == []
-    assert not_checked(result, "scripts") == [
-        "grep -q create_agent graph.py (exit status 1)",
-        f"{failing} (exit status 5: no tests)",
+    fails = "The command `{}` cannot be compared: it fails on the old side (exit status {})."
+    assert blocking(result) == [
+        fails.format("grep -q create_agent graph.py", "1"),
+        fails.format(failing, "5: no tests"),
     ]
 
 
@@ -174,7 +182,7 @@ def test_a_baseline_holds_the_output_and_the_imports_but_runs_no_command_by_itse
         text, _ = record(Side(old), noting)
         result = compare_with_baseline(text, new, Settings(run=("true",)))
     assert [one.id for one in result.differences] == ["bubbles.py:output:gone"]
-    assert [one.diff for one in result.expected_changes] == ["-12 messages\n+6 messages"]
+    assert not result.expected_changes and PASSWORD not in text
     assert [one.where for one in result.failures] == ["legacy.py:1"]
-    assert not_checked(result, "scripts") == ["true (not in the baseline)"]
+    assert blocking(result) == ["The command `true` cannot be compared: it is not in the baseline."]
     assert ["# ran" in (one / "team.py").read_text() for one in (old, new.folder)] == [True, False]

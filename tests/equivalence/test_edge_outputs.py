@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from equivalence.discovery.python_project import PythonProject
 from equivalence.edge import places
-from equivalence.edge.outputs import short_diff, with_output, without_noise
+from equivalence.edge.gist import error_gist
+from equivalence.edge.outputs import Legend, short_diff, with_output, without_noise
 from equivalence.edge_record import Run
 from tests.equivalence.kit import write
 
@@ -14,13 +15,30 @@ AGENTS = {"supervisor", "Research Expert", "billing_agent"}
 
 
 def read(text):
-    return with_output(Run("main.py"), text, LABELS, AGENTS, "/copy/supervisor")
+    return with_output(Run("main.py"), text, Legend(LABELS, AGENTS, "/copy/supervisor"))
 
 
 def test_texts_and_names_are_found_however_they_are_dressed():
     run = read("\x1b[1mBillingAgent\x1b[0m: MK00000001 IS SCRIPTED.\n'x\\nresearch_expert'")
     assert (run.shown, run.names) == (("billing's answer",), ("Research Expert", "billing_agent"))
     assert run.lines[0] == "BillingAgent: <billing's answer>"
+
+
+def test_only_harmless_words_are_kept():
+    run = read('billing_agent: postgres://shop:hunter@db, 7 messages\n{"pin": 4711, "ok": "a b!$"}')
+    assert run.lines == ("billing_agent: …, 7 messages", '{"pin": …, "ok": "a …"}')
+    assert error_gist("ValueError: no such user: hunter") == "ValueError: no such user: …"
+    assert error_gist("KeyError: 'billing'") == "KeyError: 'billing'"
+    assert error_gist("KeyError: 'madeup0002password'") == "KeyError: '…'"
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.from_regex(r"[b-z]{2}[0-9A-Z$%&/+-]{2,20}", fullmatch=True),
+    st.text(" :=,\"'(m7", max_size=8),
+)
+def test_a_secret_is_never_kept_wherever_it_stands(secret, around):
+    assert secret not in "".join(read(f"{around}{secret} {around}mk00000001").lines)
 
 
 def test_notices_and_paths_name_no_agent():
@@ -34,9 +52,9 @@ def test_notices_and_paths_name_no_agent():
 
 
 def test_what_varies_between_two_old_runs_is_left_out():
-    old = without_noise(read("took 1.5s\nmk00000001\n7 kept"), read("took 2.25s\n7 kept"))
+    old = without_noise(read("step 15\nmk00000001\n7 stored"), read("step 22\n7 stored"))
     assert (old.shown, old.shown_at_times) == ((), ("billing's answer",))
-    assert short_diff(old.lines, read("took 31.0s\n4 kept").lines) == "-7 kept\n+4 kept"
+    assert short_diff(old.lines, read("step 31\n4 stored").lines) == "-7 stored\n+4 stored"
     assert short_diff(["id: 1", "id: <varies>"], ["id: 1"]) == "-id: <varies>"
     assert without_noise(Run("main.py"), Run("main.py", status=1)).failure
 

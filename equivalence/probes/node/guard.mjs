@@ -22,13 +22,14 @@ const WRITERS = {
 const READERS = ["copyFile", "cp", "open", "openAsBlob", "readFile"];
 const WRITE_FLAGS = fs.constants.O_WRONLY | fs.constants.O_RDWR | fs.constants.O_CREAT | fs.constants.O_TRUNC;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1?\]?|0\.0\.0\.0)$/;
+const ABSTRACT = "\0"; // Begins the name of a socket that is no file.
 export const REFUSAL = "migrate check stopped";
 const DEVICES = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 
 /** Set around a real model's call under `--live`, the one thing that may use the network. */
 export const inModelCall = new AsyncLocalStorage();
 
-/** The package that the app called, which `stub` could replace. One of LangChain's would take the agents with it. */
+/** Names the package that the app called, which `stub` could replace. Never LangChain's: the agents need those. */
 export function culprit(trace = new Error().stack) {
   const frames = String(trace).split("\n");
   const own = frames.findIndex((frame) => where(frame));
@@ -37,7 +38,7 @@ export function culprit(trace = new Error().stack) {
   return /langchain|^(zod|tsx)$/.test(name) ? undefined : name;
 }
 
-/** An app may do without a service. But inside a graph, clients catch errors and retry for minutes. */
+/** Reports a refusal and throws. Inside a graph it ends the process, since clients there retry for minutes. */
 function stop(what) {
   const ends = currentStack().length > 0;
   send({ type: "stopped", what, where: where(), culprit: culprit(), ends });
@@ -46,7 +47,7 @@ function stop(what) {
   throw Object.assign(new Error(`${REFUSAL} ${what}`), { name: "AbortError", code: "ECONNREFUSED" });
 }
 
-/** `fail` turns a refusal into what the function's callers expect of a failure. */
+/** Runs `check` before each call of a function. `fail` turns a refusal into the failure that its callers expect. */
 function before(owner, name, check, fail) {
   const original = owner[name];
   if (typeof original !== "function") return;
@@ -70,7 +71,10 @@ function failToConnect(error) {
   return this;
 }
 
-function guardNetwork({ command, own_loopback: ownLoopback }) {
+function guardNetwork({ own_loopback: ownLoopback }) {
+  const ownAbstractSockets = new Set();
+  const isOwnSocket = (name) =>
+    name.startsWith(ABSTRACT) ? ownLoopback || ownAbstractSockets.has(name) : isWritable(destination(resolve(name)));
   const stopOutsideModels = (what) => inModelCall.getStore() || stop(what);
   const isOwn = (host) => ownLoopback && LOOPBACK.test(host);
   before(net.Socket.prototype, "connect", (...args) => {
@@ -78,8 +82,8 @@ function guardNetwork({ command, own_loopback: ownLoopback }) {
     const { path, host = "localhost", port } = typeof first === "object" ? first : { port: first };
     const name = typeof second === "string" ? second : host;
     const file = path || (Number.isNaN(Number(port)) && port);
-    if (file ? command && isInside(destination(resolve(file)), app.scratch) : isOwn(name)) return;
-    stopOutsideModels(`a connection to ${file || `${name}:${port}`}`);
+    if (file ? isOwnSocket(file) : isOwn(name)) return;
+    stopOutsideModels(`a connection to ${file ? file.replace(ABSTRACT, "@") : `${name}:${port}`}`);
   }, failToConnect);
   // fetch connects later, when the app's frame is no longer on the stack.
   before(globalThis, "fetch", (target) => {
@@ -96,8 +100,15 @@ function guardNetwork({ command, own_loopback: ownLoopback }) {
     }
   }
   if (ownLoopback) return;
-  // A server believes that it listens, so that the code after it runs.
+  const { listen } = net.Server.prototype;
   net.Server.prototype.listen = function (...args) {
+    const name = args[0]?.path ?? args[0];
+    const isSocketName = typeof name === "string" && Number.isNaN(Number(name));
+    if (isSocketName && (name.startsWith(ABSTRACT) || isOwnSocket(name))) {
+      this.prependOnceListener("listening", () => ownAbstractSockets.add(name));
+      return listen.apply(this, args);
+    }
+    // Any other server only believes that it listens, so that the code after it runs.
     if (typeof args.at(-1) === "function") this.once("listening", args.at(-1));
     this.address = () => ({ address: "127.0.0.1", family: "IPv4", port: 0 });
     process.nextTick(() => this.emit("listening"));
@@ -135,11 +146,13 @@ function destination(path, hops = 40) {
   }
 }
 
+const isWritable = (real) => isInside(real, app.folder) || isInside(real, app.scratch);
+
 function checkWrite(target) {
   const path = asPath(target);
   if (path === undefined || DEVICES.includes(path)) return;
   const real = destination(path);
-  if (!isInside(real, app.folder) && !isInside(real, app.scratch)) stop(`a write to ${real}`);
+  if (!isWritable(real)) stop(`a write to ${real}`);
 }
 
 function checkRead(target) {
@@ -166,7 +179,7 @@ function guardFiles() {
   process.loadEnvFile = (path = ".env") => checkRead(path);
 }
 
-/** The user's own command may start processes, and use the loopback of its network namespace. */
+/** Installs the guards. The user's own command may start processes, and use its network namespace's loopback. */
 export function contain(start = {}) {
   process.env.TMPDIR = app.scratch;
   guardNetwork(start);

@@ -27,7 +27,16 @@ function watchReaders(Pregel) {
   }
 }
 
-/** Chat pages show tokens. Each answer comes as one, wherever a real model would stream. */
+/** Drops the warnings of LangChain's packages, which are not the app's output. */
+function silenceLibraries() {
+  const { warn } = console;
+  console.warn = (...args) => {
+    const caller = new Error().stack.split("\n")[2] ?? "";
+    if (!/node_modules\/(@langchain|langchain|langsmith)\//.test(caller)) warn(...args);
+  };
+}
+
+/** Sends each answer as one token, wherever a real model would stream. */
 function streamAnswers(BaseChatModel) {
   wrapMethod(BaseChatModel, "_generateUncached", function (original, ...args) {
     const generate = this._generate;
@@ -48,7 +57,7 @@ function streamAnswers(BaseChatModel) {
   });
 }
 
-/** The question, and later the end of input, come when the script waits. Sooner, readline drops them. */
+/** Gives the question, and later the end of input, when the script waits. Sooner, readline drops them. */
 function askWhenIdle(question) {
   const stdin = Object.assign(new PassThrough(), { fd: 0, ref() {}, unref() {}, setRawMode() {} });
   Object.defineProperty(process, "stdin", { value: stdin });
@@ -74,6 +83,7 @@ process.on("uncaughtExceptionMonitor", (error) => {
   send({ type: "crashed", ...describeFailure(error) });
 });
 interceptModules();
+silenceLibraries();
 contain(start);
 await runSetup(start.setup);
 app.run = { config: {}, context: {} };

@@ -37,6 +37,7 @@ CHANGES: dict[str, tuple[tuple[int, int | None], ...]] = {
     "os.utime": ((0, 3),),
     "shutil.rmtree": ((0, None),),
 }
+ABSTRACT = "\0"  # Begins the name of a socket that is no file.
 UNAUDITED = {"mkfifo", "mknod"}
 LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1?|0\.0\.0\.0|None|")
 PROCESSES = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.startfile")
@@ -59,8 +60,9 @@ class Guard:
         self.active = True
         self.refusals = 0
         self.allows_processes = self.allows_loopback = False
-        """For the user's own command, whose loopback is its own if it has a network namespace."""
+        """Set for the user's own command. Its loopback is its own only in a network namespace."""
         self._app, self._channel = app, channel
+        self._own_abstract_sockets: set[str] = set()
         self._writable = (app.path, os.path.realpath(scratch), os.devnull)
 
     def install(self, *, live: bool = False) -> None:
@@ -93,6 +95,8 @@ class Guard:
         if not self.allows_processes:
             close = partial(self._close, "spawnv_passfds", "a process")
             after_import("multiprocessing.util", close)
+            after_import("multiprocessing.synchronize", _make_locks_without_a_tracker)
+        after_import("multiprocessing.heap", _share_memory_in_scratch)
         after_import("sqlite3", self._watch_attachments)
         for name in vars(os).keys() & UNAUDITED:
             setattr(os, name, self._checking_path(getattr(os, name)))
@@ -107,7 +111,7 @@ class Guard:
         raise error
 
     def _skip_certificates(self) -> None:
-        """Each HTTP client spends 40 ms on reading them, for connections that it cannot make."""
+        """Skip the reading of certificates, which costs each HTTP client 40 ms for nothing."""
         load = ssl.SSLContext.load_verify_locations
 
         def load_if_unguarded(*args: Any, **kwargs: Any) -> None:
@@ -155,7 +159,7 @@ class Guard:
         self._write(unquote(urlparse(database).path) if database.startswith("file:") else database)
 
     def _watch_attachments(self, sqlite3: Any) -> None:
-        """ATTACH and VACUUM INTO open files with no audit event. SQLite asks about both."""
+        """Check the files of ATTACH and VACUUM INTO, which raise no audit event."""
 
         def authorize(action: int, database: str | None, *rest: object) -> int:
             if action == sqlite3.SQLITE_ATTACH and self.active:
@@ -175,23 +179,36 @@ class Guard:
 
     def _connect(self, args: Arguments) -> None:
         address = args[1]
-        if IN_MODEL_CALL.get() or self._is_commands_own(address):
+        if IN_MODEL_CALL.get() or self._is_own(address):
             return
         if isinstance(address, tuple):
             address = f"{_text(address[0])}:{address[1]}"
-        self.refuse(f"a connection to {address}")
+        self.refuse(f"a connection to {_text(address).replace(ABSTRACT, '@')}")
 
-    def _is_commands_own(self, address: Any) -> bool:
+    def _is_own(self, address: Any) -> bool:
+        """Tell whether only this run can be listening at the address."""
         if isinstance(address, tuple):
             return self.allows_loopback and bool(LOOPBACK.fullmatch(_text(address[0])))
-        is_file = os.path.isabs(path := _text(address))
-        return self.allows_processes and is_file and self._is_writable(os.path.realpath(path))
+        if address is None:  # `sendmsg` on a socket that is connected already.
+            return True
+        name = _text(address)
+        if name.startswith(ABSTRACT):
+            return self.allows_loopback or name in self._own_abstract_sockets
+        return self._is_writable(os.path.realpath(name))
 
     def _bind(self, args: Arguments) -> None:
         address = args[1]
-        # urllib3 binds port 0 on import, to learn whether there is IPv6.
-        if not ((isinstance(address, tuple) and address[1] == 0) or self._is_commands_own(address)):
+        if isinstance(address, tuple) and address[1] == 0:
+            return  # urllib3 binds port 0 on import, to learn whether there is IPv6.
+        if _text(address).startswith(ABSTRACT) and self._is_free(address):
+            self._own_abstract_sockets.add(_text(address))
+        if not self._is_own(address):
             self.refuse(f"listening on {address}")
+
+    def _is_free(self, address: Any) -> bool:
+        """Tell whether no other program has this abstract name."""
+        with open("/proc/net/unix", errors="replace") as table:
+            return f" {_text(address).replace(ABSTRACT, '@')}\n" not in table.read()
 
     def _process(self, args: Arguments) -> None:
         if not self.allows_processes and args[1:2] != (LISTS_LIBRARIES,):
@@ -219,6 +236,22 @@ class Guard:
 
         if original is not None:
             setattr(owner, name, staticmethod(closed) if parent else closed)
+
+
+def _share_memory_in_scratch(heap: ModuleType) -> None:
+    """Put the file behind a `multiprocessing.Value` in the temporary folder, not in /dev/shm."""
+    heap.Arena._dir_candidates = []
+
+
+def _make_locks_without_a_tracker(synchronize: ModuleType) -> None:
+    """Make locks as for forked workers. Any other kind starts a process that cleans up."""
+    create = synchronize.SemLock.__init__
+
+    def create_for_forks(lock: Any, *args: Any, ctx: Any) -> None:
+        create(lock, *args, ctx=ctx.get_context("fork"))
+
+    if hasattr(os, "fork"):
+        synchronize.SemLock.__init__ = create_for_forks
 
 
 def _text(value: object) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import builtins
 import functools
+import logging
 import os
 import random
 import signal
@@ -26,6 +27,7 @@ from .channel import Json
 from .environment import SECRET
 from .guard import Guard
 from .loader import Loader
+from .place import is_installed
 from .stage import Stage
 
 RUNS = ("invoke", "ainvoke", "stream", "astream", "astream_events")
@@ -57,7 +59,7 @@ class OwnCode:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         random.seed(0)
         builtins.input, sys.excepthook = self._input, self._report_crash
-        warnings.showwarning = lambda *args, **options: None
+        _silence_libraries()
         for name in (*RUNS, *READS):
             setattr(Pregel, name, self._watched(getattr(Pregel, name), runs=name in RUNS))
         # Workers that become tools leave the drawing, which tells the app's users nothing.
@@ -66,7 +68,7 @@ class OwnCode:
         _stream_answers()
 
     def run_script(self, request: Json) -> int:
-        """In a fork, which has LangChain imported already. Returns the exit status."""
+        """Run a script in a fork, which has LangChain imported already. Return its exit status."""
         for stream in (sys.stdout, sys.stderr):
             with suppress(Exception):
                 stream.flush()
@@ -111,7 +113,7 @@ class OwnCode:
         return 0
 
     def _input(self, prompt: object = "", /) -> str:
-        """Many loops take the end of input for one more error, and ask again for ever."""
+        """Read a line, and end a loop that takes the end of input for one more error."""
         if SECRET.search(str(prompt)):
             return "dummy"
         try:
@@ -153,8 +155,24 @@ class OwnCode:
 _turns = count(1)
 
 
+def _silence_libraries() -> None:
+    """Drop warnings, and what installed packages log: neither is the app's output."""
+    warnings.showwarning = lambda *args, **options: None
+    handle = logging.Logger.handle
+
+    def handle_unless_a_librarys(logger: logging.Logger, record: logging.LogRecord) -> None:
+        package = sys.modules.get(record.name.partition(".")[0])
+        homes = [getattr(package, "__file__", None), *getattr(package, "__path__", ())]
+        is_librarys_logger = any(home and is_installed(home) for home in homes)
+        # An app may write to a library's logger, such as uvicorn's.
+        if not (is_librarys_logger and is_installed(record.pathname)):
+            handle(logger, record)
+
+    logging.Logger.handle = handle_unless_a_librarys  # type: ignore[assignment,method-assign]
+
+
 def _stream_answers() -> None:
-    """Chat pages show tokens. Each answer comes as one, wherever a real model would stream."""
+    """Send each answer as one token, wherever a real model would stream."""
     base: Any = BaseChatModel
     generate = base._generate_with_cache
 
@@ -190,7 +208,7 @@ def _redirect(input: str, output: str) -> None:
 
 
 def _exit(status: int) -> NoReturn:
-    """At once: Python takes long to unload LangChain."""
+    """End the process at once, since Python takes long to unload LangChain."""
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):
             stream.flush()

@@ -65,6 +65,18 @@ def test_the_users_files_are_out_of_reach(attempt, tmp_path, code, what):
     assert file.read_text() == "KEY=1"
 
 
+@pytest.mark.parametrize("start", ["", "\0"], ids=["file", "abstract"])
+def test_a_local_socket_is_reached_only_if_the_app_made_it(attempt, tmp_path, start):
+    outside = f"{start}{tmp_path}/server"
+    code = """await new Promise((done) => {
+        const server = net.createServer(done).listen(own, () => net.connect(own));
+    }); net.connect(outside)"""
+    own = f"{outside}-own" if start else "own.sock"
+    with socket.create_server(outside, family=socket.AF_UNIX):
+        event = attempt(code, own=own, outside=outside)
+    assert event["what"] == f"a connection to {outside.replace(chr(0), '@')}"
+
+
 def test_an_app_may_write_in_its_copy_and_believe_that_it_listens(attempt, tmp_path):
     code = 'http.createServer().listen(0, "127.0.0.1", () => writeFileSync("log", "listening"))'
     assert attempt(code) == {"type": "done", "failures": [], "made_up": [], "graphs": []}

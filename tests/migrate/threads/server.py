@@ -19,8 +19,8 @@ class NoServerError(Exception):
 
 
 @contextmanager
-def postgres_server() -> Iterator[str]:
-    """Gives the URL of an empty database."""
+def postgres_server(socket_folders: str = "") -> Iterator[str]:
+    """Gives the URL of an empty database. `socket_folders` is its `unix_socket_directories`."""
     initdb = shutil.which(
         "initdb", path=os.pathsep.join([*glob.glob(DEBIAN_PROGRAMS), *os.get_exec_path()])
     )
@@ -46,7 +46,7 @@ def postgres_server() -> Iterator[str]:
         login = ["--username=app", "--pwfile=password", "--auth=scram-sha-256"]
         run("initdb", *login, "--encoding=UTF8", "--no-locale", "--no-sync")
         port = _free_port()
-        options = f"-h 127.0.0.1 -p {port} -k '' -c fsync=off"
+        options = f"-h 127.0.0.1 -p {port} -k '{socket_folders}' -c fsync=off"
         run("pg_ctl", "start", "--wait", "--log=log", f"--options={options}")
         try:
             yield f"postgresql://app:{PASSWORD}@127.0.0.1:{port}/postgres"
