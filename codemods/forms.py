@@ -12,6 +12,8 @@ from codemods.model.sites import Coupling, Site
 from codemods.rules import inner_node, stream_by_node
 from codemods.rules.readers import STRUCTURAL, Reader, readers_of
 from codemods.rules.rule import Need
+from codemods.site_rules.order import blockers_of, notes_on
+from codemods.site_rules.stored_threads import where_stored
 from codemods.wraps import place_wraps
 
 # With one of these, the app would not run as tools, or would skip an approval.
@@ -31,7 +33,12 @@ def choose_forms(
     place_wraps(sites, readers, teams)
     findings = []
     for site in sites:
+        team = teams[site.location]
+        site.threads_stored_at = where_stored(site, team)
+        site.blockers[:0] = blockers_of(site, team)
         findings += _Choice(site, readers[site.location], options).make()
+        if site.changes:
+            findings += notes_on(site, team)
         if site.target != "tools":
             site.wraps, site.renames = [], []
     return findings

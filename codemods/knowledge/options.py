@@ -10,9 +10,9 @@ Version = tuple[int, int, int]
 
 @dataclass(frozen=True)
 class Option:
-    """A name is None in the language whose library lacks the option."""
+    """One option. `name` is Python's, and `typescript` is None if only Python has the option."""
 
-    python: str | None
+    name: str
     typescript: str | None
     # The argument of the new agent that takes its place and its comments, as Python spells it.
     becomes: str
@@ -23,11 +23,15 @@ class Option:
     choices: tuple[object, ...] = ()
     # The first release of the TypeScript library that is known to read it.
     typescript_since: Version = (0, 0, 0)
+    is_required: bool = False
+
+    def spelling(self, language: LanguageName) -> str | None:
+        return self.name if language == "python" else self.typescript
 
 
 OPTIONS = (
-    Option("agents", "agents", "tools"),
-    Option("model", "llm", "model"),
+    Option("agents", "agents", "tools", is_required=True),
+    Option("model", "llm", "model", is_required=True),
     Option("tools", "tools", "tools"),
     Option("prompt", "prompt", "system_prompt"),
     Option("state_schema", "stateSchema", "state_schema"),
@@ -80,5 +84,5 @@ OPTIONS = (
 
 
 def options_in(language: LanguageName) -> Mapping[str, Option]:
-    """By the names that the language gives them."""
-    return {name: option for option in OPTIONS if (name := getattr(option, language))}
+    """The options of one language's library, by the names that they have there."""
+    return {name: option for option in OPTIONS if (name := option.spelling(language))}

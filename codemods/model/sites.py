@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from codemods.model.calls import CallFacts
 from codemods.model.findings import Code, Finding, Location
 from codemods.model.forms import Form
 
@@ -65,10 +66,11 @@ class Site:
     supervisor_name: str | None = None
     workers: list[Worker] = field(default_factory=list)
     options: dict[str, str] = field(default_factory=dict)
+    call: CallFacts = field(default_factory=CallFacts)
     couplings: list[Coupling] = field(default_factory=list)
     # Why the call cannot be rewritten at all.
     blockers: list[Finding] = field(default_factory=list)
-    # What the owner should know if it is rewritten; those in `tool_notes` only as tools.
+    # What only one language has to say if it is rewritten; those in `tool_notes` only as tools.
     notes: list[Finding] = field(default_factory=list)
     tool_notes: list[Finding] = field(default_factory=list)
     # Who needs `keep=`, in a few words, for a comment at the call. Empty if it was forced.
@@ -76,6 +78,8 @@ class Site:
     # The edits to its readers that go with the wanted form.
     wraps: list[Wrap] = field(default_factory=list)
     renames: list[Rename] = field(default_factory=list)
+    # The code by which its threads may outlast the process.
+    threads_stored_at: Location | None = None
     # A reader names a node inside an agent, such as `agent`.
     reads_inner_nodes: bool = False
     # It became a graph because its project had to stay below 1.x, and the project no longer must.

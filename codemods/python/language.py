@@ -21,7 +21,7 @@ from codemods.python.project import Project
 from codemods.python.source import CannotEdit, Module
 from codemods.python.supervisor import by_name
 from codemods.python.supervisor.compiling import find_compiles
-from codemods.python.supervisor.describe import describe_site
+from codemods.python.supervisor.describe import SiteDescriber
 from codemods.python.supervisor.migration import Supervisor, SupervisorMigration
 from codemods.python.supervisor.on_graph import find_graphs
 from codemods.python.supervisor.uses import Use, find_uses
@@ -58,10 +58,10 @@ class PythonLanguage:
             for call in calls
             for compiled in compiles[call.node]
         }
-        supervisors = []
+        describer, supervisors = SiteDescriber(project, teams), []
         for call, use in calls.items():
             if self._options.selects(call.module.path):
-                site = describe_site(project, call, compiles[call.node], teams)
+                site = describer.site(call)
                 site.blockers += self._upgrade.obstacles(call.module.path) if use else []
                 supervisors.append(Supervisor(use, call, site, compiles[call.node]))
         return supervisors

@@ -70,7 +70,7 @@ class TypeScriptLanguage:
 
     def _site(self, call: Call, team: Team) -> Site:
         path = call.expr.source.path
-        site = describe_site(self._values, call, team, self._options)
+        site = describe_site(self._values, call, self._options)
         site.notes += self._obstacles.add_streams(path, team.token_streams)
         if path in self._project.unreadable:
             site.blockers = [b for b in self._uses.blockers if b.location.path == path]

@@ -18,14 +18,6 @@ INDIRECT_USE = Code(
     "Import the function by name and call it directly, then run `migrate apply` again.",
     example='verbose = partial(create_supervisor, output_mode="full_history")',
 )
-UNSUPPORTED_CALL = Code(
-    "SM103",
-    "unsupported-call",
-    "blocker",
-    "The library would reject this call, so there is no behaviour to keep.",
-    "Correct the arguments, then run `migrate apply` again.",
-    example="create_supervisor([math])  # no model",
-)
 PRIVATE_NAME = Code(
     "SM104",
     "private-name",
@@ -61,14 +53,6 @@ LEFT_ON_REQUEST = Code(
     example="$ migrate apply --skip supervisor",
     is_task=True,
 )
-IGNORED_OPTION = Code(
-    "SM111",
-    "ignored-option",
-    "note",
-    "The library ignores this option, so it is left as a comment: the new agent might obey it.",
-    "If it was meant to take effect, pass it to the new agent as a change of its own.",
-    example='create_supervisor([math], model=model, system_prompt="Be brief.")',
-)
 TASK_CONTEXT = Code(
     "SM112",
     "task-context",
@@ -93,37 +77,6 @@ TASK_CONTEXT_NOT_APPLIED = Code(
     example="$ migrate apply --context task --target graph",
     is_task=True,
 )
-STORED_THREADS = Code(
-    "SM114",
-    "stored-threads",
-    "note",
-    "This app may store its threads. One that was paused under the old graph resumes to nothing, "
-    "without an error.",
-    "Before you deploy, run `migrate threads STORE`, and `migrate threads STORE "
-    "--convert` if it lists any. That covers the Python savers for SQLite and PostgreSQL."
-    " With any other, let the old app finish its paused threads.",
-    example="app = workflow.compile(checkpointer=SqliteSaver(connection))",
-    is_task=True,
-)
-HISTORY_SHRINKS = Code(
-    "SM115",
-    "history-shrinks",
-    "note",
-    "Workers' messages become tool results, so they and the handoffs leave the stored history.",
-    "If you need an audit trail of each worker's steps, turn on tracing.",
-    example='workflow = create_supervisor([math], model=model, output_mode="full_history")\n'
-    "app = workflow.compile(checkpointer=saver)\n"
-    "$ migrate apply --keep off",
-)
-STEP_COUNT = Code(
-    "SM116",
-    "step-count",
-    "note",
-    "The supervisor's own tool calls now count against the recursion limit.",
-    "If you set a tight recursion limit, allow two steps for each of those calls.",
-    example="app = create_supervisor([math], model=model, tools=[search]).compile()\n"
-    'app.invoke(ask, {"recursion_limit": 8})',
-)
 PARALLEL_HANDOFFS = Code(
     "SM117",
     "parallel-handoffs",
@@ -132,29 +85,6 @@ PARALLEL_HANDOFFS = Code(
     "To run both, delete `_trimmed` in the helpers. Two workers may then pause at once, and each "
     "needs its own value in `Command(resume=...)`.",
     example="create_supervisor([math], model=model, parallel_tool_calls=True)",
-)
-REDUCER_DUPLICATES = Code(
-    "SM118",
-    "reducer-duplicates",
-    "note",
-    "The library added this key's entries again at each handoff. Now each entry stands once.",
-    "Remove any code that made up for the duplicates.",
-    example="class State(AgentState):\n"
-    "    notes: Annotated[list[str], operator.add]\n"
-    "create_supervisor([math], model=model, state_schema=State)",
-)
-KEY_VANISHES = Code(
-    "SM119",
-    "key-vanishes",
-    "note",
-    "One side writes a state key that the other's schema lacks, so it vanishes at that boundary, "
-    "as it did before.",
-    "Add the key to both schemas if it is meant to cross.",
-    example="class Drafts(AgentState):\n"
-    "    draft: str\n"
-    'def write(): return Command(update={"draft": text})\n'
-    'create_supervisor([create_agent(model, [write], name="poet", state_schema=Drafts)], '
-    "model=model)",
 )
 RUN_TIME_OPTIONS = Code(
     "SM120",
@@ -226,15 +156,6 @@ USES_INTERNALS = Code(
     "One option is kept by a helper that uses API which LangChain does not export.",
     "Run your tests when you upgrade LangChain, or do without the option and delete its helper.",
     example="create_supervisor([math], model=model, pre_model_hook=trim)",
-)
-WORKERS_ASSUMED_LOCAL = Code(
-    "SM128",
-    "workers-assumed-local",
-    "note",
-    "These workers are made out of sight. They are taken to be local graphs, since the project "
-    "never names `RemoteGraph`.",
-    "If one is remote, give it a thread id of its own: the library derived one from its name.",
-    example="create_supervisor(load_workers(), model=model)",
 )
 STEP_LIMIT_NOT_BOUND = Code(
     "SM129",

@@ -140,8 +140,6 @@ class SupervisorMigration:
         for supervisor in self.migrated:
             rewriter = self._rewriter(editors.of(supervisor.call.module), supervisor, reader)
             rewriters.append(rewriter)
-            if reader.assumes_local_workers(supervisor.call) and supervisor.use:
-                self.findings.append(codes.WORKERS_ASSUMED_LOCAL.at(supervisor.site.location))
         self._bind_limits(editors, rewriters)
         # A supervisor inside another's call goes first, and its new text is carried along.
         for rewriter in sorted(rewriters, key=lambda r: r.call.module.end(r.call.node)):

@@ -1,11 +1,11 @@
-"""A supervisor's state: keys that were duplicated or never cross over, and unusual schemas."""
+"""Reads the state schemas of a supervisor and its workers."""
 
 import ast
 import re
 from collections.abc import Iterator
 
 from codemods.knowledge.codes import sites as codes
-from codemods.model.findings import Finding
+from codemods.model.calls import Schema, StateKey
 from codemods.model.sites import Coupling
 from codemods.python.calls import SupervisorCall, WorkerSource
 from codemods.python.kinds import is_call_of
@@ -14,13 +14,15 @@ from codemods.python.values import MAX_DEPTH, keyword, possible_values
 
 Keys = dict[str, Ref]
 
-_BUILT_IN_KEYS = {"messages", "remaining_steps", "is_last_step", "structured_response"}
 _KNOWN_BASES = ("typing", "typing_extensions", "pydantic", "langgraph", "langchain")
 _PLAIN_SEQUENCES = {"list", "List", "Sequence"}
 
 
 def unusual_state(project: Project, call: SupervisorCall) -> Iterator[Coupling]:
-    """With `create_agent`, prompts and hooks get a dict, and messages always accumulate."""
+    """Find a schema that `create_agent` would hold differently.
+
+    With it, prompts and hooks get a dict, and messages always accumulate.
+    """
     schema = call.options.get("state_schema")
     if schema is None or not isinstance(schema.node, ast.expr):
         return
@@ -34,43 +36,38 @@ def unusual_state(project: Project, call: SupervisorCall) -> Iterator[Coupling]:
     yield Coupling(codes.UNUSUAL_STATE, schema.module.location(schema.node), evidence)
 
 
-def duplicated_keys(project: Project, call: SupervisorCall) -> Iterator[Finding]:
-    for key, field in (_keys(project, call.options.get("state_schema")) or {}).items():
-        assert isinstance(field.node, ast.AnnAssign)
-        parts = ast.walk(field.node.annotation)
-        if any("operator.add" in project.qualified_names(field.module, part) for part in parts):
-            message = f"The library repeated the entries of `{key}` at each handoff. That ends."
-            yield codes.REDUCER_DUPLICATES.at(field.module.location(field.node), message)
+def state_of(project: Project, call: SupervisorCall) -> Schema:
+    """The keys of the supervisor's own state."""
+    return _described(project, _keys(project, call.options.get("state_schema")))
 
 
-def vanishing_keys(project: Project, call: SupervisorCall) -> Iterator[Finding]:
-    shared = None if call.open_ended else _keys(project, call.options.get("state_schema"))
-    if shared is None:
-        return
-    lacking: dict[str, list[str]] = {}
+def worker_states(project: Project, call: SupervisorCall) -> dict[str, Schema]:
+    """The keys of each worker's state, by the worker's name or else by its code."""
+    states = {}
     for worker in call.workers:
-        own = _worker_keys(project, worker)
-        if own is None:
-            continue
         name = worker.name or ast.unparse(worker.expression.node)
-        if lost := _written(project, own.keys() - shared.keys()):
-            message = f"The supervisor's schema lacks {lost}, so `{name}` cannot pass that back."
-            yield codes.KEY_VANISHES.at(call.module.location(call.node), message)
-        if lost := _written(project, shared.keys() - own.keys()):
-            lacking.setdefault(lost, []).append(f"`{name}`")
-    for lost, names in lacking.items():
-        message = f"The schema of {', '.join(names)} lacks {lost}, so that does not arrive."
-        yield codes.KEY_VANISHES.at(call.module.location(call.node), message)
+        states[name] = _described(project, _worker_keys(project, worker))
+    return states
 
 
-def _written(project: Project, keys: set[str]) -> str:
-    """Those of the keys that some code gives a value, as a list for a message."""
+def is_written(project: Project, name: str) -> bool:
+    """Whether a dict, an assignment or a keyword argument gives a state key a value."""
+    key = re.escape(name)
+    setting = re.compile(rf"""["']{key}["'](\s*:|\]\s*=[^=])|\b{key}=""")
+    return any(setting.search(module.text) for module in project.parsed_modules())
 
-    def is_written(key: str) -> bool:
-        setting = re.compile(rf"""["']{key}["'](\s*:|\]\s*=[^=])|\b{key}=""")
-        return any(setting.search(module.text) for module in project.parsed_modules())
 
-    return ", ".join(f"`{key}`" for key in sorted(keys - _BUILT_IN_KEYS) if is_written(key))
+def _described(project: Project, keys: Keys | None) -> Schema:
+    if keys is None:
+        return None
+    return {name: _state_key(project, field) for name, field in keys.items()}
+
+
+def _state_key(project: Project, field: Ref) -> StateKey:
+    assert isinstance(field.node, ast.AnnAssign)
+    parts = ast.walk(field.node.annotation)
+    appends = any("operator.add" in project.qualified_names(field.module, part) for part in parts)
+    return StateKey(field.module.location(field.node), appends)
 
 
 def _worker_keys(project: Project, worker: WorkerSource) -> Keys | None:

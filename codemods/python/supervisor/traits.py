@@ -96,7 +96,19 @@ class TraitReader:
 
     def assumes_local_workers(self, call: SupervisorCall) -> bool:
         """Whether a worker comes from out of sight, in a project with no remote graph."""
-        return not _are_in_sight(call) and not self._mentions(b"RemoteGraph")
+        makers = [maker for worker in call.workers for maker in worker.made_by]
+        if _are_in_sight(call) and all(map(self._makes_local_graph, makers)):
+            return False
+        return not self._mentions(b"RemoteGraph")
+
+    def _makes_local_graph(self, maker: Ref) -> bool:
+        if not isinstance(maker.node, ast.Call):
+            return True  # A functional workflow.
+        function = maker.node.func
+        if isinstance(function, ast.Attribute) and function.attr in ("compile", "with_config"):
+            return True
+        names = self._project.qualified_names(maker.module, function)
+        return any(name.startswith(("langchain", "langgraph")) for name in names)
 
     def _features(self, call: SupervisorCall, step_limit: int | None) -> frozenset[str]:
         mentions = self._mentions

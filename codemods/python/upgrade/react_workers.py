@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from codemods.knowledge.codes import sites as site_codes
 from codemods.knowledge.codes import upgrade as codes
 from codemods.model.findings import Finding
 from codemods.model.sites import Site
@@ -170,9 +169,8 @@ class ReactWorker:
         for site in (site for site in sites if site.target != "tools"):
             if where := around.find(surroundings.INNER_NODES):
                 return f"{where} sees inside workers, where {_RENAMED}"
-            for note in (*site.notes, *site.tool_notes):
-                if note.code == site_codes.STORED_THREADS:
-                    return f"{note.location} stores threads, in which {_RENAMED}"
+            if site.threads_stored_at:
+                return f"{site.threads_stored_at} stores threads, in which {_RENAMED}"
             if settings := server_settings(self._project, site.location.path):
                 return f"{settings} serves its supervisor's graph, in which {_RENAMED}"
         return ""

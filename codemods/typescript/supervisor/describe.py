@@ -2,26 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from codemods.knowledge.codes import sites as codes
 from codemods.knowledge.codes import typescript as script_codes
-from codemods.model.facts import Team
+from codemods.model.calls import CallFacts, GivenOption
 from codemods.model.findings import Finding
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Coupling, Site
-from codemods.typescript.calls import Call, worker_makers
+from codemods.typescript.calls import Call, Option, worker_makers
 from codemods.typescript.library import OPTIONS
-from codemods.typescript.project import Expr
 from codemods.typescript.supervisor.files import app_mentions
-from codemods.typescript.supervisor.limits import appending_keys, beyond_create_agent, nodes_behind
-from codemods.typescript.supervisor.state import is_default_state, state_keys
+from codemods.typescript.supervisor.limits import beyond_create_agent, nodes_behind
+from codemods.typescript.supervisor.schemas import is_written, state_of, worker_states
 from codemods.typescript.supervisor.workers import makes_local_graph
 from codemods.typescript.syntax import (
     arguments,
     brief,
-    entry_name,
-    entry_value,
     parts,
     string_value,
 )
@@ -32,49 +30,33 @@ NO_TOOL_FORM = (script_codes.STATE_NEEDS_GRAPH, script_codes.NOT_IN_CREATE_AGENT
 NEED_REACT = {code.id for code in (*NO_TOOL_FORM, script_codes.VERSIONS_KEPT)}
 
 
-STORED_REMEDY = (
-    "Let paused threads finish on the old app before you deploy, or use `--target graph`. "
-    "`migrate threads` covers only the Python savers."
-)
-
-
-def describe_site(values: Values, call: Call, team: Team, options: Options) -> Site:
+def describe_site(values: Values, call: Call, options: Options) -> Site:
     named = call.value("supervisorName")
     site = Site(
         call.builder.location,
         "typescript",
+        current=Form.GRAPH if call.on_graph else Form.LIBRARY,
         supervisor_name=values.string(named) if named else "supervisor",
         workers=call.workers,
-        options={
-            name: brief(option.value.node)
-            for name, option in call.options.items()
-            if name != "agents"
-        },
+        call=_facts(values, call),
         couplings=list(beyond_create_agent(values, call)),
-        current=Form.GRAPH if call.on_graph else Form.LIBRARY,
+        tool_notes=list(_writes_now_kept(values, call)),
     )
+    for name, option in call.options.items():
+        if name != "agents":
+            site.options[name] = brief(option.value.node)
     if options.target == "tools":
         # As tools, these would fail at start-up or change without a word.
         found = (c.code.at(c.location, c.evidence) for c in site.couplings)
         site.blockers = [replace(finding, severity="blocker") for finding in found]
-    site.tool_notes = [*_steps(values, call), *_state(values, call), *_threads(site, team)]
     if call.on_graph:
-        site.couplings += [
-            Coupling(codes.GRAPH_CHANGED, call.expr.at(node).location, f"`{brief(node)}` {why}")
-            for node, why in call.on_graph.obstacles
-        ]
+        for node, why in call.on_graph.obstacles:
+            location = call.expr.at(node).location
+            site.couplings.append(Coupling(codes.GRAPH_CHANGED, location, f"`{brief(node)}` {why}"))
     else:
-        site.blockers += _rejected(call)
-        site.notes = [*_ignored(call), *_newer_behaviour(values, call), *_assumed(values, call)]
+        site.blockers += _unreadable_arguments(call)
+        site.notes = list(_newer_behaviour(values, call))
     return site
-
-
-def _threads(site: Site, team: Team) -> Iterator[Finding]:
-    lasting = [saver for saver, lasts in team.savers.items() if lasts]
-    if lasting or team.is_served:
-        yield codes.STORED_THREADS.at(min(lasting, default=site.location), remedy=STORED_REMEDY)
-    if team.savers:
-        yield codes.HISTORY_SHRINKS.at(site.location)
 
 
 def needs_react(site: Site) -> bool:
@@ -84,39 +66,63 @@ def needs_react(site: Site) -> bool:
     )
 
 
-def _rejected(call: Call) -> Iterator[Finding]:
-    where = call.expr.location
-    missing = [name for name in ("agents", "llm") if name not in call.options]
-    if call.argument is None or (call.is_static and missing):
-        yield codes.UNSUPPORTED_CALL.at(where, f"This call has no `{missing[0]}`.")
-    elif call.argument.type == "spread_element" or len(arguments(call.expr.node)) > 1:
-        message = "This call's arguments are not one object of options."
-        yield codes.INDIRECT_USE.at(where, message, remedy="Pass the options as one object.")
-    mode = call.value("outputMode")
-    if mode and string_value(mode.node) not in (None, "last_message", "full_history"):
-        yield codes.UNSUPPORTED_CALL.at(mode.location, f"{brief(mode.node)} is no output mode.")
+def _facts(values: Values, call: Call) -> CallFacts:
+    facts = CallFacts(
+        ignored=list(map(_given, call.ignored)),
+        release=".".join(map(str, call.version or ())),
+        has_all_options=call.is_static,
+        certain_workers=_certain_workers(values, call),
+        assumes_local_workers=_assumes_local_workers(values, call),
+        has_own_tools=_has_own_tools(call),
+        sets_step_limit=bool(values.project.mentioning("recursionLimit")),
+        has_low_default_limit=True,
+        state=state_of(values, call),
+        worker_states=worker_states(values, call),
+        is_written=partial(is_written, values),
+    )
+    for name, option in call.options.items():
+        if name in OPTIONS:
+            facts.options[OPTIONS[name].name] = _given(option)
+    return facts
 
 
-def _ignored(call: Call) -> Iterator[Finding]:
-    release = ".".join(map(str, call.version or ()))
-    for option in call.ignored:
-        who = f"Release {release} of the library" if option.name in OPTIONS else "The library"
-        yield codes.IGNORED_OPTION.at(
-            option.value.location,
-            f"{who} ignores `{option.name}`, so it stays only as a comment.",
-            remedy="If it was meant to take effect, add it to the new code as a change of its own.",
-        )
+def _given(option: Option) -> GivenOption:
+    return GivenOption(option.name, option.value.location, string_value(option.value.node))
 
 
-def _assumed(values: Values, call: Call) -> Iterator[Finding]:
+def _certain_workers(values: Values, call: Call) -> list[str]:
+    """The names of the workers that one written-out list holds, whatever else it holds."""
+    agents = call.value("agents")
+    lists = values.candidates(agents) if agents else []
+    if len(lists) != 1 or lists[0].node.type != "array":
+        return []
+    listed = set(map(lists[0].at, parts(lists[0].node)))
+    names = []
+    for agent, worker in zip(call.agents, call.workers, strict=True):
+        if agent in listed and worker.name:
+            names.append(worker.name)
+    return names
+
+
+def _assumes_local_workers(values: Values, call: Call) -> bool:
     project = values.project
+    # The helper that translates options at run time looks at each worker then.
+    if not call.is_static or app_mentions(project, "RemoteGraph"):
+        return False
     makers = (maker for worker in call.agents for maker in worker_makers(values, worker))
-    is_in_sight = all(makes_local_graph(project, maker) for maker in makers)
-    if call.is_static and not is_in_sight and not app_mentions(project, "RemoteGraph"):
-        yield codes.WORKERS_ASSUMED_LOCAL.at(call.expr.location)
+    return not all(makes_local_graph(project, maker) for maker in makers)
+
+
+def _unreadable_arguments(call: Call) -> Iterator[Finding]:
+    given = arguments(call.expr.node)
+    if len(given) > 1 or (given and given[0].type == "spread_element"):
+        message = "This call's arguments are not one object of options."
+        remedy = "Pass the options as one object."
+        yield codes.INDIRECT_USE.at(call.expr.location, message, remedy=remedy)
 
 
 def _newer_behaviour(values: Values, call: Call) -> Iterator[Finding]:
+    """Notes on what an early release of the library did differently from the new code."""
     agents, release = call.value("agents"), call.version
     if not (agents and release and release < (0, 0, 19)):
         return
@@ -130,54 +136,21 @@ def _newer_behaviour(values: Values, call: Call) -> Iterator[Finding]:
             yield script_codes.OLD_RELEASE.at(maker.location, message)
 
 
-def _steps(values: Values, call: Call) -> Iterator[Finding]:
-    is_limited = values.project.mentioning("recursionLimit")
-    remedy = "Raise `recursionLimit`, which is 25 by default, if long runs come near it."
-    counted = {
-        "tools": "Each call of the supervisor's own tools now takes two steps",
-        "postModelHook": "Each run of `postModelHook` now takes a step",
-        "responseFormat": "The structured response now takes a step" if is_limited else "",
-    }
-    for option, what in counted.items():
-        if what and (value := call.value(option)) and (option != "tools" or _has_own_tools(call)):
-            message = f"{what} of the recursion limit."
-            yield codes.STEP_COUNT.at(value.location, message, remedy=remedy)
-
-
 def _has_own_tools(call: Call) -> bool:
-    """On a graph, the list of tools holds the handoffs too."""
-    tools = call.options["tools"].value.node
-    handoffs = call.on_graph.handoffs if call.on_graph else {}
-    return not handoffs or (tools.type == "array" and len(parts(tools)) > len(handoffs))
+    tools = call.value("tools")
+    if tools is None:
+        return False
+    # On a graph, the list of tools holds the handoffs too.
+    handoffs = len(call.on_graph.handoffs) if call.on_graph else 0
+    if tools.node.type == "array":
+        return len(parts(tools.node)) > handoffs
+    return not handoffs
 
 
-def _state(values: Values, call: Call) -> Iterator[Finding]:
-    schema, agents = call.value("stateSchema"), call.value("agents")
-    for found in nodes_behind(values, call.value("tools") if schema else None, stop_at_teams=True):
+def _writes_now_kept(values: Values, call: Call) -> Iterator[Finding]:
+    """Notes on the supervisor's own tools that write to a state of the app's own."""
+    if "stateSchema" not in call.options:
+        return
+    for found in nodes_behind(values, call.value("tools"), stop_at_teams=True):
         if found.node.type == "new_expression" and values.project.called(found) == "Command":
             yield script_codes.WRITE_NOW_KEPT.at(found.location)
-    for key, reducer in appending_keys(values, schema):
-        message = f"The library added the entries of `{key}` again at each handoff. That ends."
-        yield codes.REDUCER_DUPLICATES.at(reducer.location, message)
-    ours = (
-        list(state_keys(values, schema)) if schema and not is_default_state(values, schema) else []
-    )
-    if None in ours or agents is None:
-        return
-    known = {entry_name(key.node) for key in ours if key} | {"messages", "structuredResponse"}
-    for theirs in _worker_schemas(values, agents):
-        for entry in state_keys(values, theirs):
-            if entry and (name := entry_name(entry.node)) not in known:
-                message = (
-                    f"A worker's key `{name}` is not in the supervisor's schema, so it vanishes at "
-                    "that boundary, as it did before."
-                )
-                yield codes.KEY_VANISHES.at(entry.location, message)
-
-
-def _worker_schemas(values: Values, agents: Expr) -> Iterator[Expr]:
-    for found in nodes_behind(values, agents, stop_at_teams=True):
-        if found.node.type == "pair" and entry_name(found.node) == "stateSchema":
-            yield found.at(entry_value(found.node))
-        elif found.node.type == "new_expression" and values.project.called(found) == "StateGraph":
-            yield from map(found.at, arguments(found.node)[:1])

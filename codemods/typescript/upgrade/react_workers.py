@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.knowledge.codes import sites as site_codes
 from codemods.knowledge.codes.typescript import VERSIONS_KEPT
 from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT
 from codemods.model.findings import Finding
@@ -86,9 +85,8 @@ def _site_differs(sites: list[Site]) -> str:
         if site.target != "tools":
             return f"its supervisor keeps its nodes ({site.reason.rstrip('.')}), and {RENAMED}"
         # `migrate threads` converts only Python's.
-        for note in site.tool_notes:
-            if note.code == site_codes.STORED_THREADS:
-                return f"{note.location} stores threads, in which {RENAMED}"
+        if site.threads_stored_at:
+            return f"{site.threads_stored_at} stores threads, in which {RENAMED}"
     return ""
 
 

@@ -18,14 +18,14 @@ from vendor import other, search
 model = ChatOpenAI()
 {before}
 worker = create_react_agent({arguments})
-app = create_supervisor([worker], model=model).compile()
+app = create_supervisor([worker], model=model).compile({saver})
 {after}
 """
 PLAIN = 'model, [search], name="a"'
 
 
-def team(arguments=PLAIN, before="", after="", files=(), requirements=CURRENT, **options):
-    source = TEAM.format(arguments=arguments, before=before, after=after)
+def team(arguments=PLAIN, before="", after="", saver="", files=(), requirements=CURRENT, **options):
+    source = TEAM.format(arguments=arguments, before=before, after=after, saver=saver)
     return migrate({"main.py": source, "requirements.txt": requirements, **dict(files)}, **options)
 
 
@@ -73,7 +73,6 @@ def test_a_factory_is_judged_by_what_its_callers_pass(arguments, is_converted):
     assert ("system_prompt=text" in result["factory.py"]) is is_converted
 
 
-SAVER = "from langgraph.checkpoint.sqlite import SqliteSaver"
 TEMPLATE = "other.ChatPromptTemplate([])"
 READER = "for update in worker_stream:\n    print(update['agent'])"
 
@@ -98,7 +97,7 @@ READER = "for update in worker_stream:\n    print(update['agent'])"
             "`ToolNode`",
         ),
         ({"target": "graph", "after": "app.stream({}, subgraphs=True)"}, "main.py:10 sees inside"),
-        ({"target": "graph", "files": {"db.py": SAVER}}, "stores threads"),
+        ({"target": "graph", "saver": "other"}, "stores threads"),
         ({"target": "graph", "files": {"langgraph.json": "{}"}}, "langgraph.json"),
         (
             {"arguments": f"{PLAIN}, prompt=texts[0]", "before": f"texts = [{TEMPLATE}]"},
@@ -128,7 +127,7 @@ def test_a_worker_that_may_differ_stays_with_a_note(options, reason):
     [
         {"target": "graph"},
         {"arguments": f'{PLAIN}, version="v2"'},
-        {"files": {"db.py": SAVER, "langgraph.json": "{}"}},
+        {"saver": "other", "files": {"langgraph.json": "{}"}},
         {"files": {"t.py": "import langchain\nTool(return_direct=True)"}},
         {"files": {"ui.py": 'avatars = ["user", "agent"]\nstream()'}},
         {"arguments": f"{PLAIN}, prompt=texts[0]", "before": "texts = [open('a').read()]"},

@@ -1,0 +1,1 @@
+"""Rules that judge a supervisor's call as a whole. They never see syntax."""
