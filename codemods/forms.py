@@ -8,7 +8,7 @@ from codemods.model.facts import Team
 from codemods.model.findings import Code, Finding, Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
-from codemods.model.sites import Coupling, Site
+from codemods.model.sites import Coupling, ReaderLine, Site
 from codemods.rules import inner_node, stream_by_node
 from codemods.rules.readers import STRUCTURAL, Reader, readers_of
 from codemods.rules.rule import Need
@@ -34,6 +34,7 @@ def choose_forms(
     findings = []
     for site in sites:
         team = teams[site.location]
+        site.readers = list(dict.fromkeys(map(_line_of, readers[site.location])))
         site.threads_stored_at = where_stored(site, team)
         site.blockers[:0] = blockers_of(site, team)
         findings += _Choice(site, readers[site.location], options).make()
@@ -165,6 +166,10 @@ class _Choice:
             return ""
         first = self.site.couplings[0]
         return f"{first.location} {first.evidence}"
+
+
+def _line_of(reader: Reader) -> ReaderLine:
+    return ReaderLine(reader.location, Form(reader.verdict.need), reader.evidence)
 
 
 def _once_a_line(readers: Iterable[Reader]) -> list[Reader]:

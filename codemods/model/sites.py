@@ -30,6 +30,15 @@ class Coupling:
 
 
 @dataclass(frozen=True)
+class ReaderLine:
+    """Code that reads a supervisor's output or structure, and the smallest form that serves it."""
+
+    location: Location
+    needs: Form
+    evidence: str
+
+
+@dataclass(frozen=True)
 class Wrap:
     """A graph whose stream is read by node, and that `by_agent(...)` goes around.
 
@@ -67,6 +76,8 @@ class Site:
     workers: list[Worker] = field(default_factory=list)
     options: dict[str, str] = field(default_factory=dict)
     call: CallFacts = field(default_factory=CallFacts)
+    # All that the analysis found and a rule had something to say about, the best reason first.
+    readers: list[ReaderLine] = field(default_factory=list)
     couplings: list[Coupling] = field(default_factory=list)
     # Why the call cannot be rewritten at all.
     blockers: list[Finding] = field(default_factory=list)

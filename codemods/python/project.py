@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from codemods.model.files import PYTHON_ENDINGS
-from codemods.model.tree import SourceTree, UnreadableFile
+from codemods.model.tree import SourceTree, UnreadableFile, folders_above
 from codemods.python import import_search
 from codemods.python.import_paths import ImportPaths, module_stem
 from codemods.python.scopes import Binding
@@ -120,6 +120,16 @@ class Project:
             modules = filter(None, map(self.module, sorted(paths)))
             self._importers[path] = [m for m in modules if stem in self._imported_stems(m)]
         return self._importers[path]
+
+    def imported_files(self, path: str) -> set[str]:
+        """The project's files that this one's imports load, with the packages above them."""
+        module, found = self.module(path), set()
+        for stem in self._imported_stems(module) if module else ():
+            if stem is not None:
+                found.add(self.import_paths.file(stem))
+                packages = filter(self.import_paths.is_package, folders_above(stem))
+                found.update(map(self.import_paths.file, packages))
+        return {file for file in found if file and file != path}
 
     def references(self, module: Module, binding: Binding) -> list[Ref]:
         """The expressions, in any file, that may read the binding: names and `module.name`."""

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Collection
 
+from codemods.imports import ImportGraph
 from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from codemods.model.tree import SourceTree
 
@@ -14,13 +15,4 @@ def importers(tree: SourceTree, module: str, other_than: Collection[str]) -> lis
     suspects = set(tree.containing([name.encode()], endings)).difference(other_than)
     if not suspects:
         return []
-    # A front end takes longer to import than the rest of an undo takes to run.
-    if is_python:
-        from codemods.python.project import Project
-
-        found = [importer.path for importer in Project(tree).importers(module)]
-    else:
-        from codemods.typescript.project import Project as ScriptProject
-
-        found = ScriptProject(tree).importers(module)
-    return sorted(suspects.intersection(found))
+    return sorted(suspects.intersection(ImportGraph(tree).importers(module)))
