@@ -67,7 +67,7 @@ def make(llm, text="Help."):
 )
 def test_a_factory_is_judged_by_what_its_callers_pass(arguments, is_converted):
     source = TEAM.replace("= create_react_agent", "= make").format(
-        arguments=arguments, before="from factory import make", after=""
+        arguments=arguments, before="from factory import make", after="", saver=""
     )
     result = migrate({"main.py": source, "factory.py": FACTORY})
     assert ("system_prompt=text" in result["factory.py"]) is is_converted
