@@ -22,6 +22,8 @@ class CheckSettings:
     names_baseline: bool
     python: str
     old_python: str
+    # What `--install` adds to both sides.
+    packages: tuple[str, ...]
     # Where advice about settings belongs, and what is already there.
     file_name: str
     header: str
@@ -37,6 +39,7 @@ def read_check_settings(root: Path, settings: Settings) -> CheckSettings:
     if baseline and not baseline.endswith(".json"):
         raise place.at("baseline").error(f"must name a .json file, and is {baseline!r}")
     python, old_python = values.pop("python", ""), values.pop("old_python", "")
+    packages = tuple(values.pop("packages", ()))
     if scenarios := values.pop("scenarios", ""):
         values["scripts"] = read_scripts(root / scenarios)
     values["entry"] = tuple(map(_entry, values.get("entry", ())))
@@ -47,6 +50,7 @@ def read_check_settings(root: Path, settings: Settings) -> CheckSettings:
         names_baseline=bool(baseline),
         python=python,
         old_python=old_python,
+        packages=packages,
         file_name=file_name,
         header=f"[{key}]",
         written=settings.check,

@@ -50,6 +50,7 @@ CHECK = Table(
     baseline=path,
     python=path,
     old_python=path,
+    packages=several(name),
 )
 TURN = Table(
     user=filled_text,

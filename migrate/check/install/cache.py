@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 from migrate.errors import UserError
 
 # Part of every key, so that a change in how environments are made leaves the old ones unused.
-VERSION = 1
+VERSION = 2
 RECEIPT = "installed.json"
 
 
@@ -21,7 +21,7 @@ def cache_folder() -> Path:
 
 
 def cached(kind: str, inputs: object, make: Callable[[Path], list[str]]) -> tuple[Path, list[str]]:
-    """The folder that `make` filled for these inputs, now or earlier, and what it returned."""
+    """Return the folder that `make` filled for these inputs, now or earlier, and its result."""
     key = hashlib.sha256(json.dumps([VERSION, inputs], default=_digest).encode()).hexdigest()
     folder = cache_folder() / kind / key[:16]
     try:
@@ -51,7 +51,7 @@ def clear() -> int:
 
 
 def _fill(folder: Path, make: Callable[[Path], list[str]]) -> None:
-    """The receipt comes last, so an environment that was cut short is never used."""
+    """Make an environment. The receipt comes last, so one that was cut short is never used."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     try:

@@ -21,7 +21,7 @@ NOT_INHERITED = (
 OUTAGE = re.compile(
     r"error sending request|Request failed after|dns error|network timeout|No space left"
     r"|Could not resolve host"
-    r"|HTTP status (server error|client error \(429)|lack of valid authentication"
+    r"|HTTP status (server error|client error \(429)|lack of valid authentication|Hash mismatch"
     r"|\b(ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONNRE\w+|ENOSPC|ConnectionRefused|E429|E50\d)\b"
 )
 _COMPLAINT = re.compile(r"error|\bERR|\N{MULTIPLICATION SIGN}", re.IGNORECASE)
@@ -38,7 +38,7 @@ def run_program(
     tell: Tell = lambda line: None,
     env: Mapping[str, str] | None = None,
 ) -> tuple[int, list[str]]:
-    """Its exit status and its lines. It does not outlive an interruption."""
+    """Run a program, and return its exit status and its lines. An interruption ends it."""
     inherited = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
     try:
         process = subprocess.Popen(
@@ -75,7 +75,7 @@ def run_installer(
     tell: Tell,
     env: Mapping[str, str] | None = None,
 ) -> None:
-    """`name` is the command as a user knows it, such as `uv sync`."""
+    """Run an installer, and raise if it fails. `name` is what a user calls it, as `uv sync`."""
     tell(name)
     status, lines = run_program(command, folder, lambda line: tell(f"{name}: {line}"), env)
     if status == 0:
@@ -89,7 +89,7 @@ def run_installer(
 
 
 def _complaint(lines: list[str]) -> str:
-    """What came from the first error on, without the installer's own drawing."""
+    """Quote the output from the first error on, without the installer's own drawing."""
     is_error = (_COMPLAINT.search(line[:20]) for line in lines)
     first = next((index for index, found in enumerate(is_error) if found), max(len(lines) - 5, 0))
     return " ".join(" ".join(_DECORATION.sub("", line) for line in lines[first:]).split())

@@ -55,7 +55,7 @@ class NotebookInstalls(Manifest):
     def _read(self, document: NotebookDocument) -> dict[Declaration, _Word]:
         line_starts = [0, *(end.end() for end in LINE_END.finditer(document.text))]
         found = {}
-        for word in _package_words(document.text):
+        for word in package_words(document.text):
             line = document.file_line(bisect_right(line_starts, word.match.start("word")))
             if declaration := declared(word.text, Location(self.path, line)):
                 found[declaration] = word
@@ -80,7 +80,7 @@ class NotebookInstalls(Manifest):
         return document.edited(splices)
 
 
-def _package_words(text: str) -> Iterator[_Word]:
+def package_words(text: str) -> Iterator[_Word]:
     for command in _INSTALL.finditer(text):
         position, end = command.span("words")
         words, previous, installs_more = [], "", False

@@ -2,26 +2,26 @@
 
 import json
 import os
+import platform
 import socket
-import zipfile
-from importlib.metadata import distributions
 
 import pytest
 
-from equivalence import CheckResult, Verdict
+from equivalence import Verdict
+from equivalence.discovery.distributions import provided_module
 from migrate.check import check
 from migrate.check.environments import NotInstalled
-from migrate.check.install import cache
-from migrate.check.install.installer import Installer
-from migrate.check.install.node import NodeRecipe
-from migrate.check.install.node_managers import manager_for
-from migrate.check.install.python import modules_needed, search_path
-from migrate.check.install.python_project import python_project
-from migrate.check.install.typecheck import new_type_errors
+from migrate.check.install.node.environment import NodeRecipe, node_environment
+from migrate.check.install.node.managers import Manager, manager_for
+from migrate.check.install.node.typecheck import new_type_errors
+from migrate.check.install.python.bytecode import imported_files
+from migrate.check.install.python.imports import imported_names
+from migrate.check.install.python.project import python_project
+from migrate.check.install.python.version import search_path
 from migrate.check.request import Request
-from migrate.check.scratch import Version
 from migrate.cli import main
 from migrate.errors import UserError
+from tests.migrate.check.install.wheels import TEAM, packages, wheel
 from tests.migrate.check.samples import commit, program, snapshot, write
 from tests.support import ROOT
 
@@ -31,25 +31,24 @@ RELEASES = {
     "langchain-1.5": [],
     "langgraph_supervisor-0.1": [],
     "tracer-2.0": ["langchain<1"],
-    "tables-1.0": [],
-    "tables-2.0": [],
-    "charts-1.0": [],
+    "pandas-1.0": [],
+    "pandas-2.0": [],
+    "plotly-1.0": [],
     "langgraph-1.1.3": ["langgraph-prebuilt"],
     "langgraph_prebuilt-1.0.8": [],
     "langgraph_prebuilt-1.0.13": [],
-    "gauges-1.0": [],
-    "gauges-2.0": ["langchain<1"],
+    "gradio-1.0": [],
+    "gradio-2.0": ["langchain<1"],
     "mcp-1.0": [],
     "mcp-2.0": [],
 }
-TEAM = "from langgraph_supervisor import create_supervisor\n\napp = create_supervisor([])\n"
 OLD = "langgraph-supervisor\nlangchain==0.3\n"
 PROJECT = '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.10"\ndependencies = %s\n'
 LOCK = "".join(
     f'[[package]]\nname = "{name}"\nversion = "{version}"\n\n'
-    for name, version in (("langchain", "0.3"), ("tables", "1.0"))
+    for name, version in (("langchain", "0.3"), ("pandas", "1.0"))
 )
-POETRY = '[tool.poetry.dependencies]\npython = "^3.10"\ntables = "*"\nlangchain = "%s"\n'
+POETRY = '[tool.poetry.dependencies]\npython = "^3.10"\npandas = "*"\nlangchain = "%s"\n'
 SCRIPT = (
     'import { createSupervisor } from "@langchain/langgraph-supervisor";\ncreateSupervisor({});'
 )
@@ -59,58 +58,25 @@ SCRIPT = (
 def index(tmp_path_factory):
     folder = tmp_path_factory.mktemp("index")
     for release, needs in RELEASES.items():
-        name, version = release.split("-")
-        about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-        files = {
-            f"{name}/__init__.py": "",
-            f"{release}.dist-info/METADATA": about
-            + "".join(f"Requires-Dist: {n}\n" for n in needs),
-            f"{release}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
-        }
-        with zipfile.ZipFile(folder / f"{release}-py3-none-any.whl", "w") as wheel:
-            for path, text in files.items():
-                wheel.writestr(path, text)
-            wheel.writestr(f"{release}.dist-info/RECORD", "".join(f"{p},,\n" for p in files))
+        (folder / f"{release}-py3-none-any.whl").write_bytes(wheel(release, needs))
     (folder / "uv.toml").write_text(f"no-index = true\nfind-links = [{json.dumps(str(folder))}]")
     return folder
 
 
 @pytest.fixture(autouse=True)
-def offline(index, tmp_path, monkeypatch):
+def offline(index, own_caches, monkeypatch):
     monkeypatch.setenv("UV_CONFIG_FILE", str(index / "uv.toml"))
-    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
-    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
-    monkeypatch.setenv("npm_config_offline", "true")
-    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
-
-
-@pytest.fixture
-def install(tmp_path_factory, tmp_path):
-    """Both sides of an app, the new one with some files replaced, and what is said of them."""
-
-    def run(files, replaced=None):
-        request = Request(write(tmp_path / "shop", files), install=True)
-        app = request.app()
-        installer = Installer(app, request, tmp_path_factory.mktemp("scratch").resolve())
-        edits = {path: text.encode() for path, text in (replaced or {}).items()}
-        old = installer.side("old", Version(app.root))
-        new = installer.side("new", Version(app.root, edits))
-        return old, new, installer.completed(CheckResult())
-
-    return run
-
-
-def packages(side):
-    (site,) = side.python.parents[1].glob("lib/*/site-packages")
-    return {found.name: found.version for found in distributions(path=[str(site)])}
 
 
 def test_each_side_gets_its_own_requirements_once(install, tmp_path, capsys):
     files = {"team.py": TEAM, "requirements.txt": OLD}
-    old, new, result = install(files, {"requirements.txt": "langchain>=1", "team.py": ""})
+    old, new, result = install(
+        files, {"requirements.txt": "langchain>=1", "team.py": "import langchain"}
+    )
     assert packages(old) == {"langchain": "0.3", "langgraph_supervisor": "0.1"}
     assert packages(new) == {"langchain": "1.5"}
-    assert not result.notes and set(snapshot(tmp_path / "shop")) == set(files)
+    assert result.notes == (f"Built on Python {platform.python_version()}.",)
+    assert set(snapshot(tmp_path / "shop")) == set(files)
     assert list(new.python.parents[1].rglob("langchain/__pycache__/*.pyc"))
 
     (old.python.parent / "mark").touch()
@@ -123,8 +89,8 @@ def test_each_side_gets_its_own_requirements_once(install, tmp_path, capsys):
 def test_the_new_side_keeps_what_the_lock_file_can_keep(install):
     files = {"team.py": TEAM, "pyproject.toml": POETRY % "*", "poetry.lock": LOCK}
     old, new, _ = install(files, {"pyproject.toml": POETRY % "^1"})
-    assert packages(old).items() >= {"langchain": "0.3", "tables": "1.0"}.items()
-    assert packages(new).items() >= {"langchain": "1.5", "tables": "1.0"}.items()
+    assert packages(old).items() >= {"langchain": "0.3", "pandas": "1.0"}.items()
+    assert packages(new).items() >= {"langchain": "1.5", "pandas": "1.0"}.items()
 
 
 def test_a_uv_lock_is_refreshed_in_the_copy_only(install, tmp_path):
@@ -145,11 +111,11 @@ def test_a_member_of_a_workspace_is_installed_from_the_whole_workspace(tmp_path)
 
 
 def test_an_omitted_import_is_added_but_not_one_that_the_migration_forgot(install):
-    team = f"import tables, mcp.server.fastmcp, not_in_the_index\n{TEAM}"
+    team = f"import pandas, mcp.server.fastmcp, not_in_the_index\n{TEAM}"
     files = {"team.py": team, "requirements.txt": OLD}
-    _, new, result = install(files, {"team.py": f"import charts\n{team}"})
-    assert "tables" in packages(new) and "charts" not in packages(new)
-    assert [note.rpartition(". ")[2] for note in result.notes] == ["Added: mcp, tables."]
+    _, new, result = install(files, {"team.py": f"import plotly\n{team}"})
+    assert "pandas" in packages(new) and "plotly" not in packages(new)
+    assert result.notes[1].endswith("Added: mcp, pandas.") and "not_in_the_index" in result.notes[2]
     assert packages(new)["mcp"] == "1.0"
 
 
@@ -161,9 +127,9 @@ def test_a_new_side_that_does_not_resolve_is_different_and_names_the_package(tmp
 
 
 def test_old_requirements_that_do_not_resolve_are_installed_in_part_and_said_so(install):
-    old, _, result = install({"team.py": TEAM, "requirements.txt": f"{OLD}gone==1\ntables==1.0"})
-    assert packages(old) == {"langchain": "0.3", "langgraph_supervisor": "0.1", "tables": "1.0"}
-    assert result.not_checked[0].names == ("requirements.txt",) and "gone" in result.notes[0]
+    old, _, result = install({"team.py": TEAM, "requirements.txt": f"{OLD}gone==1\npandas==1.0"})
+    assert packages(old) == {"langchain": "0.3", "langgraph_supervisor": "0.1", "pandas": "1.0"}
+    assert result.not_checked[0].names == ("requirements.txt",) and "gone" in result.notes[1]
 
 
 def test_a_list_that_was_frozen_on_windows_installs_whole(install):
@@ -180,8 +146,8 @@ def test_a_prebuilt_that_its_langgraph_cannot_import_is_held_back_unless_apply_b
 
 
 def test_an_omitted_package_is_added_at_a_release_that_leaves_langchain_alone(install):
-    files = {"team.py": f"import gauges\n{TEAM}", "requirements.txt": OLD.replace("==0.3", "")}
-    assert packages(install(files)[0]).items() >= {"langchain": "1.5", "gauges": "1.0"}.items()
+    files = {"team.py": f"import gradio\n{TEAM}", "requirements.txt": OLD.replace("==0.3", "")}
+    assert packages(install(files)[0]).items() >= {"langchain": "1.5", "gradio": "1.0"}.items()
 
 
 def test_a_notebook_that_installed_the_library_still_gets_its_packages_without_it(install):
@@ -189,9 +155,9 @@ def test_a_notebook_that_installed_the_library_still_gets_its_packages_without_i
         cells = [{"cell_type": "code", "source": s} for s in (f"%pip install {packages}", code)]
         return {"team.ipynb": json.dumps({"cells": cells, "nbformat": 4})}
 
-    old = notebook("langgraph-supervisor langchain charts", f"import langchain\n{TEAM}")
-    new = install(old, notebook('"langchain>=1" charts', "import langchain"))[1]
-    assert packages(new) == {"langchain": "1.5", "charts": "1.0"}
+    old = notebook("langgraph-supervisor langchain plotly", f"import langchain\n{TEAM}")
+    new = install(old, notebook('"langchain>=1" plotly', "import langchain"))[1]
+    assert packages(new) == {"langchain": "1.5", "plotly": "1.0"}
 
 
 def test_unpinned_code_for_0_3_gets_0_3_on_the_old_side_only(install):
@@ -204,7 +170,7 @@ def test_an_outage_is_no_difference(install, monkeypatch):
     monkeypatch.setenv("UV_HTTP_RETRIES", "0")
     with socket.socket() as closed, pytest.raises(UserError, match="could not finish"):
         closed.bind(("127.0.0.1", 0))
-        wheel = f"tables @ http://127.0.0.1:{closed.getsockname()[1]}/tables-1.0-py3-none-any.whl"
+        wheel = f"pandas @ http://127.0.0.1:{closed.getsockname()[1]}/pandas-1.0-py3-none-any.whl"
         install({"team.py": TEAM, "requirements.txt": OLD}, {"requirements.txt": wheel})
 
 
@@ -229,12 +195,28 @@ def test_an_outage_is_no_difference(install, monkeypatch):
             "3.10",
             "3.9",
         ),
-        ({"Pipfile": 'langchain = "*"\npython_version = "3.11"'}, "Pipfile", "3.11", "3.12"),
+        (
+            {"Pipfile": '[packages]\nlangchain = "*"\n[requires]\npython_version = "3.11"'},
+            "Pipfile",
+            "3.11",
+            "3.12",
+        ),
+        (
+            {
+                "requirements.txt": OLD,
+                ".python-version": "3.12",
+                "Dockerfile": "ARG V=3.10.4\nFROM node:20 AS web\nFROM python:${V}-slim",
+            },
+            "requirements.txt",
+            "3.10",
+            "3.12",
+        ),
     ],
 )
 def test_the_manifest_and_the_python_that_a_project_means(tmp_path, files, manifest, fits, unfit):
     project = python_project(write(tmp_path, {"app/team.py": TEAM, **files}), ["app/team.py"])
-    assert project.manifest == manifest and fits in project.python and unfit not in project.python
+    versions = project.python.versions
+    assert project.manifest == manifest and fits in versions and unfit not in versions
 
 
 def test_the_pythons_of_a_version_manager_come_before_its_shims(tmp_path, monkeypatch):
@@ -253,7 +235,8 @@ def test_only_imports_that_the_app_needs_from_the_index_count(tmp_path):
         "src/shop/ui/page.py": "def show():\n  from google.cloud import storage",
         "experiment.py": "import torch",
     }
-    assert modules_needed(write(tmp_path, files), ["src/shop/team.py"]) == {
+    names = imported_names(write(tmp_path, files), ["src/shop/team.py"])
+    assert set(map(provided_module, names)) == {
         *("yaml", "langgraph.checkpoint.sqlite", "google.cloud.storage"),
         *("langchain", "langchain_groq"),
     }
@@ -261,7 +244,21 @@ def test_only_imports_that_the_app_needs_from_the_index_count(tmp_path):
 
 def test_a_django_app_needs_what_its_settings_import(tmp_path):
     write(tmp_path, {"team.py": "import django", "site/settings.py": "import decouple"})
-    assert modules_needed(tmp_path, ["team.py"]) == {"django", "decouple"}
+    assert imported_names(tmp_path, ["team.py"]) == {"django", "decouple"}
+
+
+def test_only_what_is_imported_is_compiled(tmp_path):
+    files = {
+        "big/__init__.py": "from .core import (\n    engine,\n)\nif TYPING:\n    import unused",
+        "big/core/__init__.py": "",
+        "big/core/engine.py": "try:\n    import small\nexcept ImportError:\n    pass",
+        "big/tools/search.py": "from ..core import engine",
+        "big/tools/other.py": "",
+        "small.py": "",
+        "unused.py": "",
+    }
+    found = imported_files(write(tmp_path, files), ["big.tools.search.Search"])
+    assert set(found) == files.keys() - {"big/tools/other.py", "unused.py"}
 
 
 def node_app(**more):
@@ -286,6 +283,28 @@ def test_node_packages_come_without_scripts_and_a_missing_one_is_named(install, 
     old, new, _ = install(node_app())
     assert old.origin == new.origin and (new.folder / "node_modules/tsx/package.json").is_file()
     assert set(snapshot(tmp_path / "shop")) == set(node_app())
+
+
+def test_a_node_package_is_never_guessed_from_an_import(install):
+    program("npm")
+    _, _, result = install({**node_app(), "main.js": f'import "shop-ledger";\n{SCRIPT}'})
+    assert "imports shop-ledger," in result.notes[0] and "`packages`" in result.notes[0]
+
+
+def test_yarns_settings_in_the_folders_above_come_along_and_are_not_kept(tmp_path, monkeypatch):
+    program("npm")
+    files = {".yarnrc.yml": "far", "shop/.yarnrc.yml": "near", "shop/bot/package.json": "{}"}
+    shop = write(tmp_path, {**files, "shop/bot/main.js": ""}) / "shop"
+    seen = []
+
+    def look_around(self, folder, tell, may_unlock):
+        above = [one / ".yarnrc.yml" for one in folder.parents]
+        seen.extend(file.read_text() for file in above if file.exists())
+        (folder / "node_modules/tsx").mkdir(parents=True)
+
+    monkeypatch.setattr(Manager, "install", look_around)
+    node_environment(NodeRecipe(shop, ["bot/main.js"], around=[tmp_path]), print)
+    assert seen[:2] == ["near", "far"] and not list((tmp_path / "cache").rglob(".yarnrc.yml"))
 
 
 @pytest.mark.parametrize(
@@ -326,3 +345,27 @@ def test_only_a_new_type_error_is_a_difference(tmp_path):
         (folder / "node_modules").symlink_to(ROOT / "node_modules")
     (error,), gaps = new_type_errors(old, new, ["main.ts"], print)
     assert (error.id, gaps) == ("main.ts:tsc:TS2304", []) and "main.ts:3" in error.text
+
+
+def test_types_are_checked_under_project_references(tmp_path):
+    program("node")
+    options = {"types": [], "lib": ["es5"], "skipLibCheck": True, "composite": True}
+
+    def config(*references, **more):
+        return json.dumps({"references": [{"path": one} for one in references], **more})
+
+    files = {
+        "tsconfig.json": config("./tsconfig.app.json", files=[]),
+        "tsconfig.app.json": config("./lib", include=["src"], compilerOptions=options),
+        "lib/tsconfig.json": config(compilerOptions=options),
+        "lib/price.ts": "export const price = 1;",
+    }
+    source = 'import { price } from "../lib/price";\nexport const total: %s = price;'
+    old, new = (
+        write(tmp_path.resolve() / name, {**files, "src/main.ts": source % kind})
+        for name, kind in (("old", "number"), ("new", "string"))
+    )
+    for folder in (old, new):
+        (folder / "node_modules").symlink_to(ROOT / "node_modules")
+    (error,), gaps = new_type_errors(old, new, ["src/main.ts"], print)
+    assert (error.id, gaps) == ("src/main.ts:tsc:TS2322", [])

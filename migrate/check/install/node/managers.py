@@ -82,7 +82,7 @@ def npm() -> str:
 
 
 def _fetched(name: str, package: str) -> tuple[str, ...]:
-    """The release that fits the project, whichever is on PATH."""
+    """Make the command for the release that fits the project, whichever is on PATH."""
     return (
         npm(),
         "exec",

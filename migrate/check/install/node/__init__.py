@@ -1,0 +1,1 @@
+"""Makes the node_modules of a side, and type-checks it."""

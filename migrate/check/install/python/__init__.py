@@ -1,0 +1,1 @@
+"""Makes the Python environment of a side, with uv."""
