@@ -1,6 +1,12 @@
 """Runs an app before and after a migration on scripted models, and compares the two."""
 
-from equivalence.engine import compare_folders, compare_with_baseline, record
+from equivalence.engine import (
+    compare_folders,
+    compare_with_baseline,
+    compare_with_recordings,
+    joined,
+    record,
+)
 from equivalence.errors import CheckError
 from equivalence.inspection import OpenApp, open_app
 from equivalence.results import (
@@ -50,6 +56,8 @@ __all__ = [
     "Verdict",
     "compare_folders",
     "compare_with_baseline",
+    "compare_with_recordings",
+    "joined",
     "open_app",
     "record",
 ]

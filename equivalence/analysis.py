@@ -1,6 +1,6 @@
 """What the caller knows about the two sides from their source. The engine resolves no imports."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -48,6 +48,21 @@ class Span:
 
 class Analysis(Protocol):
     """Paths start from a side's folder. An answer is worked out when it is first asked for."""
+
+    def paths(self, side: SideName) -> Sequence[str]:
+        """List a side's files, .env files too, whatever the app has since written to its copy."""
+
+    def read(self, side: SideName, path: str) -> bytes | None:
+        """Give the content of one of `paths`, or else None."""
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores the file."""
+
+    def helpers(self, path: str) -> Mapping[str, bool]:
+        """Name the helpers of `migrate apply` in a new file, each with whether it was edited."""
+
+    def migrations(self) -> Sequence[Mapping[str, bytes]]:
+        """Give the files that `migrate apply` would write to the old side, for each likely form."""
 
     def edits(self) -> Sequence[Edit] | None:
         """List what changed beyond the migration. None against a baseline, which holds no files."""

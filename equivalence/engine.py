@@ -4,13 +4,15 @@ import queue
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
+from typing import Any
 
 from equivalence import baseline
 from equivalence.compare.coverage import not_checked, savings
 from equivalence.compare.task_context import no_longer_crossing
 from equivalence.compare.verdicts import Judge
+from equivalence.discovery.dead_files import without_dead_files
 from equivalence.discovery.languages import languages, sites_of
 from equivalence.discovery.loading import App, new_failures, notes_on, parse_entry
 from equivalence.discovery.matching import Subject
@@ -27,6 +29,7 @@ from equivalence.results import CheckResult, LoadFailure, Verdict
 from equivalence.settings import RunOptions, Settings, Side
 from equivalence.sides import Job, find_counterparts, follow, play_all
 
+NO_SUPERVISOR = "No supervisor was found."
 NO_SETTINGS, NO_OPTIONS = Settings(), RunOptions()
 Part = tuple[Recording, CheckResult]
 
@@ -43,7 +46,7 @@ def compare_folders(
 def record(
     side: Side, settings: Settings = NO_SETTINGS, options: RunOptions = NO_OPTIONS
 ) -> tuple[str | None, CheckResult]:
-    """The text of a baseline, or None if the result shows that not everything could be run."""
+    """Run an app, and give the text of a baseline, or None if not everything could be run."""
     job = Job(settings, replace(options, growth=True, shard=(1, 1)))
     parts = [_record(side, language, sites, job) for language, sites in wanted_sites(side, job)]
     result = _combine(parts, job)
@@ -56,10 +59,17 @@ def compare_with_baseline(
     text: str, new: Side, settings: Settings = NO_SETTINGS, options: RunOptions = NO_OPTIONS
 ) -> CheckResult:
     """Compare an app with what `record` wrote."""
+    return compare_with_recordings(baseline.loads(text), new, settings, options)
+
+
+def compare_with_recordings(
+    recordings: Sequence[Recording], new: Side, settings: Settings, options: RunOptions
+) -> CheckResult:
+    """Compare an app with a baseline that has been read."""
     job = Job(settings, options)
     known = {language.name: language for language in languages()}
     parts = []
-    for whole in baseline.loads(text):
+    for whole in recordings:
         if whole.language not in known:
             raise CheckError(f"The baseline is of an unknown language, {whole.language}.")
         recording = replace(whole, subjects=tuple(s for s in whole.subjects if job.wants(s.file)))
@@ -75,7 +85,7 @@ def compare_with_baseline(
 
 
 def wanted_sites(side: Side, job: Job) -> Iterator[tuple[Language, list[Site]]]:
-    """For each language, the places where the supervisors to check are made."""
+    """Find, for each language, the places where the supervisors to check are made."""
     for language in languages():
         sites = sites_of(language, side.folder, job.settings)
         wanted = sites if job.settings.entry else [site for site in sites if job.wants(site.file)]
@@ -121,7 +131,7 @@ def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part
 def load_old(
     app: App, sites: list[Site], job: Job
 ) -> tuple[list[LoadFailure], list[tuple[Subject, GraphInfo]]]:
-    """What did not load, and each top-level supervisor with its graph."""
+    """Load the old side. Give what did not load, and each top-level supervisor with its graph."""
     app.probe.start()
     failures = app.build(sites)
     guessed = {site.file for site in sites if not site.certain}
@@ -180,40 +190,49 @@ def _judge(
         for s in old.subjects
     ]
     reported = {failure.why for failure in failures}
+    supervisors = []
+    for judge in judges:
+        graph = graphs.get(judge.subject.label)
+        judged = judge.supervisor(graph, bool(only_new), apps[-1].error_in(judge.subject))
+        places = apps[-1].graphs.places_of_teams(graph) if graph else ()
+        supervisors.append(replace(judged, made_at=places))
+    failures, dead = without_dead_files(failures, is_app_alive=bool(old.subjects))
     return CheckResult(
-        supervisors=tuple(
-            j.supervisor(graphs.get(j.subject.label), bool(only_new), apps[-1].error_in(j.subject))
-            for j in judges
-        ),
+        supervisors=tuple(supervisors),
         failures=(*failures, *only_new),
         growth=tuple(row for judge in judges for row in judge.growth()),
         expected_changes=tuple(one for judge in judges for one in judge.expected_changes()),
         stopped=tuple(dict.fromkeys(one for app in apps for one in app.probe.stopped)),
+        not_checked=dead,
         notes=tuple(notes_on(old.loads, reported)) if old.subjects else (),
     )
 
 
+def joined(results: Sequence[CheckResult], settings: Settings) -> CheckResult:
+    """Make one result of those of different supervisors. What several of them say is kept once."""
+    together = CheckResult()
+    for field in fields(CheckResult):
+        items: list[Any] = []
+        for result in results:
+            items += [item for item in getattr(result, field.name) if item not in items]
+        values: dict[str, Any] = {field.name: tuple(items)}
+        together = replace(together, **values)
+    notes = [note for note in together.notes if note != NO_SUPERVISOR or not together.supervisors]
+    return replace(together, savings=savings(together, settings), notes=tuple(notes))
+
+
 def _combine(parts: list[Part], job: Job) -> CheckResult:
-    results = [result for _, result in parts]
-    gaps = [*not_checked([recording for recording, _ in parts], job.settings)]
-    gaps += (one for result in results for one in result.not_checked)
-    combined = CheckResult(
-        supervisors=tuple(one for result in results for one in result.supervisors),
-        failures=tuple(one for result in results for one in result.failures),
-        growth=tuple(one for result in results for one in result.growth),
-        stopped=tuple(one for result in results for one in result.stopped),
-        notes=tuple(one for result in results for one in result.notes),
-        differences=tuple(one for result in results for one in result.differences),
-        expected_changes=tuple(one for result in results for one in result.expected_changes),
-        not_checked=tuple(dict.fromkeys(gaps)),
-    )
+    """Make one result of those of each language."""
+    gaps = not_checked([recording for recording, _ in parts], job.settings)
+    results = [CheckResult(not_checked=tuple(gaps)), *(result for _, result in parts)]
+    combined = joined(results, job.settings)
     subjects = [subject for recording, _ in parts for subject in recording.subjects]
     crossed = no_longer_crossing(zip(subjects, combined.supervisors, strict=True))
-    combined = replace(combined, savings=savings(combined, job.settings), no_longer_crosses=crossed)
+    combined = replace(combined, no_longer_crosses=crossed)
     if not combined.supervisors and not combined.failures:
-        return replace(combined, notes=(*combined.notes, "No supervisor was found."))
+        return replace(combined, notes=(*combined.notes, NO_SUPERVISOR))
     unused = unused_scripts(subjects, job.settings)
-    if unused and not combined.failures and not job.options.paths:
+    if unused and not combined.failures and not (job.options.paths or job.options.left_out):
         teams = "; ".join(
             f"{one.label} has {', '.join(one.workers)}" for one in combined.supervisors
         )

@@ -40,6 +40,8 @@ class Site:
     """False for a guess in an app that is already migrated: it may hold no supervisor."""
     served: tuple[Entry, ...] = ()
     """What langgraph.json names in this file. A server loads it, and gives it a checkpointer."""
+    stands_alone: bool = False
+    """No file imports this one, and no server loads it."""
 
 
 @dataclass(frozen=True)

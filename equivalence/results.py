@@ -57,7 +57,15 @@ class NotChecked:
     """Something that the verdict does not cover."""
 
     kind: Literal[
-        "models", "tools", "readers", "scripts", "modules", "baseline", "packages", "supervisors"
+        "files",
+        "models",
+        "tools",
+        "readers",
+        "scripts",
+        "modules",
+        "baseline",
+        "packages",
+        "supervisors",
     ]
     text: str
     """One sentence, which makes sense without the names."""
@@ -212,6 +220,8 @@ class SupervisorResult:
     """Why it is unchecked."""
     migrated: bool = True
     """False when the new side still makes it with the library."""
+    made_at: tuple[tuple[str, int], ...] = ()
+    """The file and line at which the new side makes it, and each team nested in it."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ class Side:
     python: Path = Path(sys.executable)
     origin: Path | None = None
     """The user's real folder: it has node_modules, and editable installs point into it."""
+    first_on_path: Path | None = None
+    """A folder of Python packages that take the place of installed ones."""
 
 
 @dataclass(frozen=True)
@@ -103,5 +105,7 @@ class RunOptions:
     """May be called from another thread."""
     paths: tuple[str, ...] = ()
     """Check only the supervisors in these files and folders, given from `Side.folder`."""
+    left_out: tuple[str, ...] = ()
+    """Files whose supervisors are not to be checked."""
     analysis: Analysis | None = None
     """What the caller has read in the sides' source."""

@@ -34,6 +34,9 @@ class Job:
                 self.options.progress(Progress(self._done, self._total, doing))
 
     def wants(self, file: str) -> bool:
+        """Whether the supervisors in this file are to be checked."""
+        if file in self.options.left_out:
+            return False
         paths = [path.strip("/").removeprefix("./") for path in self.options.paths]
         return not paths or any(p in ("", ".") or f"{file}/".startswith(f"{p}/") for p in paths)
 
@@ -64,7 +67,7 @@ def follow(app: App, entries: Iterable[Entry]) -> None:
 
 
 def find_counterparts(app: App, subjects: Iterable[Subject]) -> dict[str, GraphInfo]:
-    """The new graph for each label. A supervisor may have moved to another file."""
+    """Find the new graph for each label. A supervisor may have moved to another file."""
     staffed = [subject for subject in subjects if subject.team.workers]
     matches = counterparts(staffed, app.graphs)
     if None in matches.values() and not any(app.failures.values()):

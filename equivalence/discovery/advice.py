@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from equivalence.discovery.distributions import distribution_of, provided_module
+from equivalence.discovery.node.project import SUFFIXES as SCRIPT_SUFFIXES
 from equivalence.discovery.python_imports import PRIVATE_NAMES
 from equivalence.language import Entry, Site
 from equivalence.probes.python.environment import dummy_value
@@ -17,6 +18,8 @@ MUST_BE_REAL = re.compile(r"langchain|langgraph|@langchain/|email.validator|pyda
 REFUSED = re.compile(
     r"migrate check stopped|Connection ?(Error|refused)|Connect\w*Error|Max retries", re.IGNORECASE
 )
+# These compile or load the app, so an error inside one is the source's own.
+BUILD_TOOLS = re.compile(r"(esbuild|@esbuild/.+|tsx|typescript|get-tsconfig)$")
 ABOUT_AN_IMPORT = re.compile(r"ImportError|ModuleNotFoundError|Error: Cannot find (module|package)")
 Remedy = tuple[str, tuple[str, ...]]
 
@@ -60,6 +63,10 @@ def _for_new_side(failure: Json) -> Remedy:
 
 def _remedy(side: SideName, entry: Entry, failure: Json, missing: Sequence[str]) -> Remedy:
     why, culprit = failure["why"], failure.get("culprit")
+    if culprit and BUILD_TOOLS.match(culprit):
+        return "This does not compile with tsx. Mend the file, or its tsconfig.json.", ()
+    if culprit and ":" not in culprit and MUST_BE_REAL.match(culprit):
+        culprit = None  # A stub would take the app's models or schemas with it.
     if ABOUT_AN_IMPORT.match(why) and (remedy := _for_import(side, failure, missing)):
         return remedy
     if "stopped after" in why:
@@ -70,6 +77,8 @@ def _remedy(side: SideName, entry: Entry, failure: Json, missing: Sequence[str])
             return f"{advice} Make that call in a function, which `stub` can replace.", ()
         return f"{advice} Stub {culprit}, which calls it.", (setting("stub", [culprit]),)
     if why.startswith("SyntaxError"):
+        if entry.file.endswith(SCRIPT_SUFFIXES):
+            return "Mend the file, or install the versions that the app was written for.", ()
         return "Mend the file, or give the interpreter that it was written for with --python.", ()
     if variable := failure.get("env"):
         advice = f"Give {variable} a value that the app accepts."

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import PurePosixPath
 
 from equivalence.discovery.advice import explain, never_built, setting
+from equivalence.discovery.dead_files import marked_if_dead
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.teams import Graphs, team_of
 from equivalence.language import Entry, Site
@@ -85,7 +86,7 @@ class App:
                 working += [str(entry) for entry in tried if entry in self.failures][-1:]
         missing = self._missing_packages([site for site, first in failed if first])
         failures = [
-            explain(self.probe.name, *first, Verdict.UNCHECKED, missing)
+            marked_if_dead(site, explain(self.probe.name, *first, Verdict.UNCHECKED, missing))
             if first
             else never_built(site, self._made_up)
             for site, first in failed

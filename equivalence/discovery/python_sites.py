@@ -109,8 +109,9 @@ def _sites(sources: list[Source], served: list[Entry]) -> list[Site]:
             lines = (call.lineno, call.end_lineno or call.lineno) if certain else None
             attempts = _attempts(source, call.lineno, sources, served)
             own = tuple(entry for entry in served if entry.file == source.path)
-            sites.append(Site(source.path, lines, attempts, certain, own))
-        if source.data.count(LIBRARY.encode()) and FUNCTION.encode() in source.data and not calls:
+            alone = not own and not any(other.imports(source) for other in sources)
+            sites.append(Site(source.path, lines, attempts, certain, own, alone))
+        if not calls and _may_pass_the_function_on(source, sources):
             attempts = _attempts(source, 0, sources, served)
             sites.append(Site(source.path, None, attempts, certain=source.tree is None))
     if any(site.certain for site in sites):
@@ -121,6 +122,21 @@ def _sites(sources: list[Source], served: list[Entry]) -> list[Site]:
         if HAND_WRITTEN.search(source.data) and all(site.file != source.path for site in sites)
         for call in _calls_of(source, "create_agent")
     ]
+
+
+def _may_pass_the_function_on(source: Source, sources: list[Source]) -> bool:
+    """Whether a file that does not call the library's function may let other code call it."""
+    if LIBRARY.encode() not in source.data or FUNCTION.encode() not in source.data:
+        return False
+    if source.tree is None or any(other.imports(source) for other in sources):
+        return True
+    aliases = (node for node in source.nodes() if isinstance(node, ast.alias))
+    names = {FUNCTION, *(alias.asname for alias in aliases if alias.name == FUNCTION)} - {None}
+    return any(_last_name(node) in names or _is_text(node, FUNCTION) for node in source.nodes())
+
+
+def _is_text(node: ast.AST, text: str) -> bool:
+    return isinstance(node, ast.Constant) and node.value == text
 
 
 def _library_calls(source: Source) -> Iterator[tuple[ast.Call, bool]]:
@@ -214,7 +230,8 @@ def _launch(side: Side) -> Launch:
     python = shutil.which(side.python)
     if python is None:
         raise CheckError(f"There is no Python interpreter at {side.python}.")
-    return Launch([str(Path(python).absolute()), str(BOOT)])
+    env = {"PYTHONPATH": str(side.first_on_path)} if side.first_on_path else {}
+    return Launch([str(Path(python).absolute()), str(BOOT)], env)
 
 
 PYTHON = Language("python", SUFFIXES, find_sites, _launch, PythonProject)

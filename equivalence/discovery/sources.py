@@ -7,11 +7,18 @@ from pathlib import Path
 
 FOREIGN = {"node_modules", "site-packages", "__pycache__"}
 TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
+SCRIPT_TEST_FILE = re.compile(r"(^|/)(__tests__|__mocks__)/|\.(test|spec|d)\.\w+$")
 MAX_BYTES = 50_000_000
 
 
+def is_test(path: str) -> bool:
+    """Whether the search for supervisors passes over this file as a test."""
+    pattern = TEST_FILE if path.endswith((".py", ".ipynb")) else SCRIPT_TEST_FILE
+    return bool(pattern.search(path))
+
+
 def reached_from(start: str, neighbours: Callable[[str], Iterable[str]]) -> list[str]:
-    """Nearest first, without `start`."""
+    """List all that the neighbours of `start` lead to, nearest first, without `start`."""
     reached, seen = [start], {start}
     for name in reached:
         new = [one for one in dict.fromkeys(neighbours(name)) if one not in seen]
@@ -21,7 +28,7 @@ def reached_from(start: str, neighbours: Callable[[str], Iterable[str]]) -> list
 
 
 def source_files(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    """Files with these endings, in a fixed order, outside hidden folders and installed code."""
+    """Yield the files with these endings, in order, outside hidden folders and installed code."""
     for parent, folders, files in os.walk(folder):
         if "pyvenv.cfg" in files and Path(parent) != folder:
             folders.clear()

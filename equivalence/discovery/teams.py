@@ -111,6 +111,18 @@ class Graphs:
         below = {worker["graph"] for graph in graphs for worker in team_of(graph)["workers"]}
         return [graph for graph in graphs if graph["id"] not in below]
 
+    def places_of_teams(self, graph: GraphInfo) -> tuple[tuple[str, int], ...]:
+        """List where a supervisor is made, and each one that it can run, as a file and a line."""
+        reached = [graph]
+        for current in reached:
+            tools = (inner for tool in current["tools"] for inner in self.behind(tool))
+            workers = (self.find(worker["graph"]) for worker in team_of(current)["workers"])
+            for inner in (*self.parts(current), *tools, *workers):
+                if inner and all(inner is not known for known in reached):
+                    reached.append(inner)
+        teams = [one for one in reached if one is graph or one.get("team")]
+        return tuple(dict.fromkeys((team["file"], team["line"]) for team in teams))
+
     def lead(self, graph: GraphInfo) -> GraphInfo:
         """The graph that holds the supervisor's tools."""
         if graph["tools"]:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import equivalence
 from migrate.check.interpreters import default_interpreter, named_interpreter
-from migrate.check.scratch import Copy, Version, scratch_folder
+from migrate.check.scratch import Copy, scratch_folder
 from migrate.check.settings import CheckSettings, read_check_settings
+from migrate.check.versions import Version
 from migrate.errors import UserError
 from migrate.project import (
     MANIFESTS,
@@ -31,7 +32,7 @@ WORKSPACE_MARKS = {
 
 @dataclass(frozen=True)
 class App:
-    """`root` is what gets copied. `paths` narrows the check to the supervisors in part of it."""
+    """The app to check. `root` gets copied, and `paths` narrows the check to a part of it."""
 
     root: Path
     paths: tuple[str, ...]
@@ -53,7 +54,7 @@ class App:
 
 
 def find_app(path: StrPath, *, with_workspace: bool = False) -> App:
-    """`with_workspace` takes in the workspace around a member, which installing it needs."""
+    """Find the app at a path. `with_workspace` takes in the workspace, which installing needs."""
     named = Path(existing_path(path))
     project = find_project([named])
     root = _root(named, project)
@@ -65,7 +66,7 @@ def find_app(path: StrPath, *, with_workspace: bool = False) -> App:
 
 
 def whole_folder(path: StrPath) -> App:
-    """The folder alone, whatever lies above it: it is compared with another folder."""
+    """Take the folder alone as the app, whatever lies above it, to compare it with another."""
     root = Path(existing_path(path))
     if not root.is_dir():
         raise UserError(f"{os.fspath(path)}: --against names a folder, so this must be one too")
@@ -79,7 +80,7 @@ def is_workspace(folder: Path) -> bool:
 
 
 def _root(named: Path, project: Project) -> Path:
-    """In a monorepo, the nearest project is enough, and far quicker to copy."""
+    """Choose the folder to copy. In a monorepo, the nearest project is enough, and far quicker."""
     if not project.settings.check:
         for folder in map(Path, enclosing_folders(str(named if named.is_dir() else named.parent))):
             has_manifest = any((folder / name).exists() for name in MANIFESTS)
@@ -90,7 +91,7 @@ def _root(named: Path, project: Project) -> Path:
 
 
 def copy_app(app: App, version: Version, parent: Path) -> Copy:
-    """The copy keeps the folder's name, which may be the name of the app's package."""
+    """Copy a version under the folder's own name, which may be that of the app's package."""
     return Copy(version, parent / (app.root.name or "app"))
 
 
@@ -98,7 +99,7 @@ def copy_app(app: App, version: Version, parent: Path) -> Copy:
 def running_copy(
     path: StrPath, python: StrPath | None = None
 ) -> Iterator[tuple[equivalence.Side, equivalence.Settings]]:
-    """The app as it is on disk, ready for the engine to load."""
+    """Copy the app as it is on disk, ready for the engine to load."""
     app = find_app(path)
     interpreter = app.interpreter(python)
     with scratch_folder() as scratch:

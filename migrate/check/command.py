@@ -7,9 +7,10 @@ from pathlib import Path
 
 from migrate.check.live.arguments import add_live_arguments, live_request
 from migrate.check.progress import showing_progress
+from migrate.check.record import record_baseline
 from migrate.check.report import Report
 from migrate.check.request import Request
-from migrate.check.run import record_baseline, run_check
+from migrate.check.run import run_check
 from migrate.errors import UserError
 from migrate.reports.check.document import check_fields
 from migrate.reports.check.junit import junit
@@ -22,7 +23,7 @@ from migrate.writing.disk import replace_file
 
 FORMATS = ("text", "json", "junit", "markdown")
 PLAN_FLAGS = ("target", "keep", "only", "skip")
-COMPARING_FLAGS = ("run", "context", "growth", "min_reduction", "shard", "report")
+COMPARING_FLAGS = ("context", "growth", "min_reduction", "shard", "report")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--against",
         metavar="OLD",
         help="the old app: a git revision, a folder or a baseline file (default: before apply, "
-        "check what it would write; after it, use the baseline, or else what it replaced)",
+        "check what it would write; after it, the baseline, or else the project before it)",
     )
     add(
         "--install",
@@ -140,7 +141,7 @@ def _refuse_conflicts(args: argparse.Namespace) -> None:
 
 
 def _require_page_path(path: Path) -> None:
-    """A slip of the keyboard must not overwrite a source file, or waste a long run."""
+    """Refuse a path by which a slip would overwrite a source file, or waste a long run."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--report {path}: the name must end in .html")
     if not path.parent.is_dir():

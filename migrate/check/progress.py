@@ -17,7 +17,7 @@ CLEAR_LINE = "\r\x1b[K"
 
 @contextmanager
 def showing_progress(stream: TextIO, redraw: bool) -> Iterator[Callable[[Progress], None]]:
-    """A clock drives the output, so it goes on while an app hangs, and a quick run prints none."""
+    """Show progress by a clock, so that it goes on while an app hangs and a quick run is quiet."""
     latest = Progress(0, 0, "reading the app")
     started = time.monotonic()
     finished = threading.Event()

@@ -13,7 +13,7 @@ from migrate.errors import UserError
 
 @dataclass(frozen=True)
 class Request:
-    """`plan_flags` shape the migration that a bare check plans, as they would shape `apply`."""
+    """One call of `check`. `plan_flags` shape a planned migration as they would shape `apply`."""
 
     path: StrPath = "."
     against: StrPath | None = None
@@ -45,7 +45,7 @@ class Request:
             )
 
     def app(self) -> App:
-        """A flag replaces the setting of the same name."""
+        """Find the app and its settings. A flag replaces the setting of the same name."""
         against_folder = self.against is not None and os.path.isdir(self.against)
         app = (
             whole_folder(self.path)

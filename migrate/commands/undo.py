@@ -2,12 +2,14 @@
 
 import argparse
 import os
+import shlex
 import sys
+from pathlib import Path
 
 from migrate.errors import UserError
 from migrate.files.importers import importers
 from migrate.files.tree import DiskTree
-from migrate.project import Project, existing_path
+from migrate.project import MANIFESTS, Project, existing_path
 from migrate.reports.document import print_document
 from migrate.reports.output import Output
 from migrate.reports.text import counted
@@ -28,6 +30,7 @@ def run(args: argparse.Namespace) -> int:
     journal = find_journal(path if os.path.isdir(path) else os.path.dirname(path))
     if journal is None:
         raise UserError(f"nothing to undo: no apply is recorded for {path}")
+    _require_asked_for(journal, Path(path))
     stranded = _importers_of_added_files(journal)
     try:
         entries, edited = undo(journal).entries, []
@@ -46,8 +49,36 @@ def run(args: argparse.Namespace) -> int:
     return 1 if edited else 0
 
 
+def _require_asked_for(journal: Journal, named: Path) -> None:
+    """Refuse, in one member of a monorepo, to take back an apply in another."""
+    member = _member_of(named, journal.root)
+    if member == journal.root:
+        return
+    changed = {_member_of(journal.root / one.path, journal.root) for one in journal.last().entries}
+    own = {folder for folder in changed if folder.is_relative_to(member)}
+    # The manifests and helpers above a member may have changed for its sake.
+    others = {folder for folder in changed - own if not (own and member.is_relative_to(folder))}
+    if others:
+        names = ", ".join(sorted(map(str, others)))
+        raise UserError(
+            f"the last apply changed files in {names}, outside {member}. Nothing was undone.\n"
+            f"To take all of it back: migrate undo {shlex.quote(str(journal.root))}"
+        )
+
+
+def _member_of(path: Path, root: Path) -> Path:
+    """Find the nearest folder with a manifest of its own, or else the project's root."""
+    for folder in (path, *path.parents):
+        if folder == root or not folder.is_relative_to(root):
+            break
+        has_manifest = any(os.path.exists(folder / name) for name in MANIFESTS)
+        if has_manifest and not os.path.exists(folder / "__init__.py"):
+            return folder
+    return root
+
+
 def _importers_of_added_files(journal: Journal) -> list[tuple[str, str]]:
-    """Each file that the undo leaves as it is, with a module of the apply's that it imports."""
+    """List each file that the undo leaves, with a module of the apply's that it imports."""
     entries = journal.last().entries
     added = [entry.path for entry in entries if entry.before is None]
     if not added:

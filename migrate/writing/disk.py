@@ -15,20 +15,21 @@ def current_bytes(path: Path) -> bytes | None:
 
 
 def staged_path(path: Path) -> Path:
-    """The name can be worked out again, so `undo` finds what a killed run left."""
+    """Name the file for the next contents, always alike, so that `undo` finds a killed run's."""
     return path.with_name(f".migrate-{sha256(os.fsencode(path.name)).hexdigest()[:16]}.tmp")
 
 
 def stage(path: Path, data: bytes) -> None:
-    """Write the next contents beside the file, with its mode and owner."""
+    """Write the next contents beside the file, with its mode, owner and extended attributes."""
     staged = staged_path(path)
     discard_staged(path)
     with staged.open("xb") as file:
         if path.exists():
             _copy_owner(path, staged)
-            shutil.copymode(path, staged)
+            shutil.copystat(path, staged)
         file.write(data)
         file.flush()
+        os.utime(staged)  # Its times were copied too, and build tools must see the change.
         os.fsync(file.fileno())
 
 

@@ -23,7 +23,7 @@ def state_folder(root: Path) -> Path:
 
 @contextmanager
 def exclusive(root: Path) -> Iterator[None]:
-    """The system releases the lock when its process dies, so it is never stale."""
+    """Lock the project. The system releases the lock when its process dies, so none is stale."""
     from filelock import FileLock, Timeout
 
     try:

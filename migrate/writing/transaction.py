@@ -22,7 +22,7 @@ class EditedSince(Exception):
 
 
 class Transaction:
-    """Make it before planning, so that it can tell whether another run wrote meanwhile."""
+    """Writes a plan. Make it before planning, so that it sees if another run writes meanwhile."""
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self._root = Path(root)
@@ -33,10 +33,7 @@ class Transaction:
     def commit(self, changes: Sequence[FileChange]) -> None:
         if not changes:
             return
-        record = Record(
-            [Entry(change.path, change.before, digest(change.after)) for change in changes],
-            self._missing_folders(changes),
-        )
+        record = Record(list(map(_entry, changes)), self._missing_folders(changes))
         with exclusive(self._root):
             if self._journal.history() != self._history:
                 raise UserError("another run changed the project meanwhile. Run this one again.")
@@ -60,13 +57,17 @@ class Transaction:
                 (self._root / folder).mkdir()
         # All the space is claimed before the first file changes.
         for change in changes:
-            with _naming(change.path):
-                disk.stage(self._root / change.path, change.after)
-        # New modules go in before the files that import them.
-        for change in sorted(changes, key=lambda change: change.before is not None):
+            if not change.is_removed:
+                with _naming(change.path):
+                    disk.stage(self._root / change.path, change.after)
+        # A module comes before the files that import it, and goes after them.
+        for change in sorted(changes, key=lambda one: (one.before is not None, one.is_removed)):
             with _naming(change.path):
                 self._require_as_read(change)
-                disk.publish(self._root / change.path)
+                if change.is_removed:
+                    (self._root / change.path).unlink()
+                else:
+                    disk.publish(self._root / change.path)
         for parent in {(self._root / change.path).parent for change in changes}:
             disk.sync_folder(parent)
         with _naming("the journal"):
@@ -113,10 +114,12 @@ def _restore(journal: Journal, record: Record) -> None:
     for entry in record.entries:
         with _naming(entry.path):
             disk.discard_staged(root / entry.path)
-    for entry in sorted(record.entries, key=lambda entry: entry.before is None):
+    for entry in sorted(
+        record.entries, key=lambda one: (one.before is None, bool(one.after_digest))
+    ):
         with _naming(entry.path):
             current = disk.current_bytes(root / entry.path)
-            if current is None or digest(current) != entry.after_digest:
+            if digest(current) != entry.after_digest:
                 continue
             if entry.before is None:
                 (root / entry.path).unlink()
@@ -130,10 +133,14 @@ def _restore(journal: Journal, record: Record) -> None:
         journal.drop_last()
 
 
+def _entry(change: FileChange) -> Entry:
+    return Entry(change.path, change.before, digest(None if change.is_removed else change.after))
+
+
 def _is_edited(root: Path, entry: Entry) -> bool:
     with _naming(entry.path):
         current = disk.current_bytes(root / entry.path)
-    return current != entry.before and (current is None or digest(current) != entry.after_digest)
+    return current != entry.before and digest(current) != entry.after_digest
 
 
 def _require_writable(root: Path, name: str) -> None:

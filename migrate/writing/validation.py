@@ -22,7 +22,7 @@ PARSERS: dict[str, Callable[[bytes], object]] = {
 
 
 def validated(root: str, changes: Sequence[FileChange]) -> list[FileChange]:
-    """The changes, each under its file's real name, so that a link stays a link."""
+    """Check the changes, and put each under its file's real name, so that a link stays a link."""
     by_path: dict[str, FileChange] = {}
     for change in changes:
         real = os.path.realpath(os.path.join(root, change.path))
@@ -36,7 +36,8 @@ def validated(root: str, changes: Sequence[FileChange]) -> list[FileChange]:
             )
     in_order = [change for _, change in sorted(by_path.items())]
     for change in in_order:
-        _require_still_valid(change)
+        if not change.is_removed:
+            _require_still_valid(change)
     return in_order
 
 

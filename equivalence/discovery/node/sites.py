@@ -23,7 +23,9 @@ def find_sites(folder: Path) -> list[Site]:
         callees = {b"createSupervisor", *RENAMED.findall(project.sources[file])}
         for call in _calls(project, file, callees):
             lines = (call.start_point.row + 1, call.end_point.row + 1)
-            sites.append(Site(file, lines, _attempts(project, file, call)))
+            is_served = any(path == file for path, _ in project.served_graphs(file))
+            alone = not is_served and not project.importers(file)
+            sites.append(Site(file, lines, _attempts(project, file, call), stands_alone=alone))
     return sites or [
         Site(file, None, _attempts(project, file, call), certain=False)
         for file in project.looking_migrated()

@@ -12,10 +12,11 @@ from equivalence import CheckResult, Progress, Side
 from equivalence.live.results import LiveResult
 from equivalence.live.run import LiveJob, compare_live
 from migrate.check.app import App
+from migrate.check.baselines import Baseline
 from migrate.check.live.arguments import LiveRequest
 from migrate.check.live.kept import KeptFile
 from migrate.check.live.sources import decoded, read_source
-from migrate.check.sides import Baseline, Sides
+from migrate.check.sides import Sides
 from migrate.errors import UserError
 from migrate.reports.text import counted
 

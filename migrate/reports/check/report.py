@@ -59,6 +59,10 @@ class CheckReport:
     changes: Sequence[FileChange] = ()
     findings: Sequence[Finding] = ()
     live: LiveResult | None = None
+    # No file differs between the sides.
+    is_identical: bool = False
+    # What to do about differences from a baseline that were meant.
+    how_to_record: str = ""
 
     @property
     def verdict(self) -> Verdict:
@@ -144,6 +148,10 @@ class CheckReport:
                 f"Too little saved: equivalent, but messages fell by {self.reduction:.1f}%, "
                 f"and {self.min_reduction:g}% is required."
             )
+        if not runs and self.shard[1] > 1:
+            return f"Nothing to do: shard {self.shard[0]} of {self.shard[1]} has no scenario."
+        if self.is_identical:
+            return f"Identical: the sides have the same files, so {played} showed nothing new."
         return f"Equivalent: {played} of {self._scope()}."
 
     def _scope(self) -> str:
@@ -163,7 +171,8 @@ class CheckReport:
 
     def _why_unchecked(self) -> str:
         if self.result.verdict is Verdict.EQUIVALENT:
-            return "the new side still uses the library for every supervisor"
+            same = ", and the sides are identical" if self.is_identical else ""
+            return f"the new side still uses the library for every supervisor{same}"
         if not self.result.supervisors:
             return "the app did not load" if self.result.failures else "no supervisor was found"
         if self.result.failures:

@@ -65,7 +65,9 @@ class Outline:
         own = [one for one in result.causes if not (is_told and one.id.endswith(LOST_SUPERVISOR))]
         shown, more = self._first(own, MAX_CAUSES)
         causes: list[Block] = [*map(self.difference, shown), *more]
-        if causes:
+        if causes and self.report.how_to_record:
+            causes.append(self.report.how_to_record)
+        elif causes:
             causes.append(f"If you chose a difference, add its id to `accept` {self.report.place}.")
         reasons = dict.fromkeys(reason for one in result.supervisors for reason in _gaps(one))
         gaps, more = self._first(list(reasons), MAX_CAUSES)

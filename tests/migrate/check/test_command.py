@@ -151,7 +151,7 @@ def test_a_failed_recording_keeps_the_baseline(project):
         (["missing"], "no such file or folder"),
         (["--against", ""], "--against is empty"),
         (["--run", " "], "--run is empty"),
-        (["--record", "--run", "true"], "--run does not go with --record"),
+        (["--record", "--growth"], "--growth does not go with --record"),
         (["--against", "HEAD", "--keep", "on"], "--keep does not go with --against"),
         (["--shard", "0/2"], "between 1 and N"),
         (["--min-reduction", "nan"], "0 to 100"),

@@ -1,7 +1,8 @@
 import pytest
 
 from migrate.check import scratch
-from migrate.check.scratch import Copy, Version
+from migrate.check.scratch import Copy
+from migrate.check.versions import Version
 from tests.migrate.check.samples import snapshot, write
 
 

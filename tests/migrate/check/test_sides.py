@@ -7,8 +7,8 @@ import pytest
 
 from migrate.check.app import copy_app, find_app
 from migrate.check.review import changes_between
-from migrate.check.scratch import Version
 from migrate.check.sides import named_sides, natural_sides
+from migrate.check.versions import Version
 from migrate.cli import main
 from migrate.errors import UserError
 from tests.migrate.check.samples import APP, commit, snapshot, write
@@ -25,7 +25,7 @@ def test_a_revision_is_its_files_and_the_ignored_ones_of_today(tmp_path):
     before = snapshot(repo)
 
     app = find_app(shop)
-    copy = copy_app(app, named_sides(app, "HEAD~1").old, tmp_path / "scratch")
+    copy = copy_app(app, named_sides(app, "HEAD~1").pairs[0].old, tmp_path / "scratch")
 
     assert copy.folder.name == "shop"
     assert snapshot(copy.folder) == {
@@ -69,23 +69,6 @@ def test_a_subfolder_runs_within_its_project(tmp_path, extra, root, paths):
     assert (app.root, app.paths) == (tmp_path / root, paths)
 
 
-def test_a_bare_check_takes_the_plan_then_the_baseline_then_the_journal(tmp_path):
-    write(tmp_path, {"app.py": APP, "migrate-baseline.json": "recorded"})
-    planned = natural_sides(find_app(tmp_path), Namespace())
-    assert planned.old.read("app.py") == APP.encode()
-
-    assert main(["apply", str(tmp_path)]) == 0
-    assert planned.new.read("app.py") == (tmp_path / "app.py").read_bytes() != APP.encode()
-    assert natural_sides(find_app(tmp_path), Namespace()).old.text == "recorded"
-
-    (tmp_path / "migrate-baseline.json").unlink()
-    assert natural_sides(find_app(tmp_path), Namespace()).old.read("app.py") == APP.encode()
-
-    write(tmp_path, {"migrate.toml": 'check.baseline = "named.json"'})
-    with pytest.raises(UserError, match=r"named\.json: cannot read the baseline"):
-        natural_sides(find_app(tmp_path), Namespace())
-
-
 def test_a_blocked_app_has_nothing_to_check_and_is_told_why(tmp_path):
     write(tmp_path, {"app.py": f"{APP}def ("})
     with pytest.raises(UserError, match=r"leave every supervisor as it is.\n  app.py:\d+: SM"):
@@ -96,7 +79,9 @@ def test_the_reviewers_diff_has_code_and_manifests_and_no_configuration(tmp_path
     names = ["app.py", "requirements.txt", ".env", "keys.json", "keys.txt"]
     old = write(tmp_path / "old", {**dict.fromkeys(names, "old"), "same.py": "", "gone.py": "x"})
     new = write(tmp_path / "new", {**dict.fromkeys(names, "new"), "same.py": "", "added.py": "x"})
-    paths = [change.path for change in changes_between(Version(old), Version(new))]
+    paths = [
+        change.path for change in changes_between(Version(old), Version(new), lambda path: False)
+    ]
     assert paths == ["added.py", "app.py", "gone.py", "requirements.txt"]
 
 

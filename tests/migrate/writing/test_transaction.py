@@ -7,7 +7,7 @@ import pytest
 from codemods.model.workspace import FileChange
 from migrate.errors import UserError
 from migrate.writing import disk
-from migrate.writing.journal import files_before_last_apply
+from migrate.writing.journal import applies_in
 from migrate.writing.state import exclusive
 from migrate.writing.transaction import Transaction
 
@@ -124,13 +124,52 @@ def test_undo_accepts_a_file_that_was_already_put_back(sandbox, transaction):
     assert sandbox.files() == OLD
 
 
-def test_the_state_before_the_last_apply_is_relative_to_the_folder(sandbox, transaction):
-    assert files_before_last_apply(".") is None
+def test_the_state_before_an_apply_is_relative_to_the_folder(sandbox, transaction):
+    assert applies_in(Path()) == []
     transaction.commit(CHANGES)
     os.mkdir("other")
-    assert files_before_last_apply(".") == {**OLD, "pkg/c.py": None}
-    assert files_before_last_apply("pkg") == {"b.py": b"old b", "c.py": None}
-    assert files_before_last_apply("other") is None
+    (apply,) = applies_in(Path("pkg"))
+    assert apply.before.changes(Path("pkg").resolve()).files == {"b.py": b"old b", "c.py": None}
+    assert applies_in(Path("other")) == []
+
+
+def test_a_removed_file_comes_back(sandbox, transaction):
+    transaction.commit([FileChange("a.py", OLD["a.py"], b"", is_removed=True)])
+    assert "a.py" not in sandbox.files()
+    assert sandbox.migrate("undo").status == 0
+    assert sandbox.files() == OLD
+
+
+def test_a_rewritten_file_keeps_its_extended_attributes_and_looks_new(sandbox, transaction):
+    try:
+        os.setxattr("a.py", "user.owner", b"billing")
+    except (AttributeError, OSError):
+        pytest.skip("this file system has no extended attributes")
+    os.utime("a.py", (0, 0))
+    transaction.commit(CHANGES)
+    assert os.getxattr("a.py", "user.owner") == b"billing" and os.path.getmtime("a.py") > 0
+    assert sandbox.migrate("undo").status == 0
+    assert os.getxattr("a.py", "user.owner") == b"billing"
+
+
+@pytest.mark.parametrize(
+    ("changed", "named", "status"),
+    [
+        (["shop/a.py"], "desk", 2),
+        (["shop/a.py", "desk/a.py"], "desk", 2),
+        (["requirements.txt"], "desk", 2),
+        (["desk/a.py", "requirements.txt"], "desk/src", 0),
+        (["shop/a.py"], "docs", 0),
+        (["shop/a.py"], ".", 0),
+    ],
+)
+def test_undo_in_one_member_leaves_an_apply_in_another(sandbox, changed, named, status):
+    names = ["shop/pyproject.toml", "desk/package.json", "desk/src/b.py", "docs/a.md", *changed]
+    sandbox.write(dict.fromkeys(names, b""))
+    Transaction(os.getcwd()).commit([FileChange(path, b"", b"new") for path in changed])
+    result = sandbox.migrate("undo", named)
+    assert (result.status, "migrate undo /" in result.err) == (status, status == 2)
+    assert sandbox.files()[changed[0]] == (b"new" if status else b"")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,50 @@
+"""The supervisors that are written in the app's files, and which of them a check has judged."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from codemods.model.forms import Form
+from equivalence import SupervisorResult
+from equivalence.discovery.sources import is_test
+from migrate.check.app import App
+from migrate.project import relative
+
+if TYPE_CHECKING:
+    from codemods.plan import Plan
+
+
+@dataclass(frozen=True)
+class KnownSite:
+    """A supervisor on disk. `path` starts from the app's folder."""
+
+    path: str
+    form: Form
+    is_pending: bool
+    """`apply` would rewrite it."""
+    is_nested: bool
+
+
+def known_sites(app: App, plan: "Plan") -> list[KnownSite]:
+    nested = {worker.team for site in plan.sites for worker in site.workers}
+    sites = []
+    for site in plan.sites:
+        path = relative(os.path.join(app.project.root, site.location.path), str(app.root))
+        sites.append(KnownSite(path, site.current, site.changes, site.location in nested))
+    return sites
+
+
+def not_judged(
+    files: Iterable[str], sites: Sequence[KnownSite], judged: Iterable[SupervisorResult]
+) -> list[str]:
+    """Keep the files that hold a supervisor which did not run, by itself or as a nested team."""
+    places: set[tuple[str, int]] = set()
+    for supervisor in judged:
+        places.update(supervisor.made_at or [(supervisor.path, supervisor.line)])
+    ran = Counter(path for path, _ in places)
+    written = Counter(site.path for site in sites if not site.is_nested)
+    only_nested = {site.path for site in sites} - set(written)
+    candidates = (file for file in files if not is_test(file) and file not in only_nested)
+    return sorted({file for file in candidates if ran[file] < max(written[file], 1)})
