@@ -22,7 +22,10 @@ UNCOUNTED = Usage(uncounted_calls=1)
 
 
 def ask(side: Contender, conversation: Conversation, settings: Settings, meter: Meter) -> Play:
-    """Raises `Unfinished` if the meter halts, since the attempt then shows nothing."""
+    """Ask one side each question in turn, up to the first error.
+
+    Raises `Unfinished` if the meter halts, since the attempt then shows nothing.
+    """
     request: Json = {
         "type": "run",
         "live": True,
@@ -49,7 +52,7 @@ def ask(side: Contender, conversation: Conversation, settings: Settings, meter: 
 
 
 def _blank_state(side: Contender) -> Json:
-    """A real model must not be shown the scripted runs' markers."""
+    """Make a first state without the scripted runs' markers, which no real model may see."""
     keys = side.team.keys
     return {
         name: "" if isinstance(value, str) and not keys[name].schema.get("enum") else value
@@ -70,6 +73,7 @@ class _Turn:
         self._arguments: dict[str, Json] = {}
         self._usage = Usage()
         self._looped = False
+        self._refusal = ""
 
     def play(self, request: Json, start: Json, settings: Settings) -> Attempt:
         began = time.monotonic()
@@ -81,6 +85,7 @@ class _Turn:
             result = self._send({**request, "resume": resume}, settings)
         self._spend(Usage(seconds=time.monotonic() - began))
         attempt = Attempt(tuple(self._workers), tuple(self._tools), usage=self._usage)
+        attempt = replace(attempt, refusal=self._shown(self._refusal))
         error = result["error"] or {}
         if self._looped or error.get("type") == "GraphRecursionError":
             text = f"no answer after {self._usage.model_calls} model calls"
@@ -112,6 +117,8 @@ class _Turn:
                 self._arguments |= {call["id"]: call["args"] for call in event["calls"]}
             case "failed":
                 self._meter.failed(event)
+                if event["status"]:
+                    self._refusal = f"HTTP {event['status']}: {event['text']}"
             case "tool":
                 return self._tool(event)
             case "model":  # A remote graph, which is stubbed as tools are.

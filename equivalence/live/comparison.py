@@ -17,10 +17,12 @@ def attempts_at(turn: int, plays: Sequence[Play]) -> tuple[Attempt, ...]:
 
 
 def judge(turn: int, old_plays: Sequence[Play], new_plays: Sequence[Play]) -> tuple[Finding, str]:
-    """The finding for one question of a conversation, and its reason."""
+    """Give the finding for one question of a conversation, and its reason."""
     if turn >= min(len(old_plays[0]), len(new_plays[0])):
         return "inconclusive", "an earlier question of its conversation ended in an error"
     old, new = attempts_at(turn, old_plays), attempts_at(turn, new_plays)
+    if refusal := next((attempt.refusal for attempt in old if attempt.refusal), ""):
+        return "inconclusive", f"the provider refused the old side's request: {refusal}"
     if old[0].route == new[0].route:
         return ("inconclusive", "both sides fail alike") if old[0].error else ("same", "")
     if len(old) < len(old_plays) or any(one.route != old[0].route for one in old):

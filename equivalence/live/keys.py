@@ -16,7 +16,10 @@ WITHHELD = ("PYTHON", "NODE_OPTIONS", "NODE_PATH")
 
 
 def app_environment(own: Mapping[str, str], from_settings: Mapping[str, str]) -> dict[str, str]:
-    """The settings win, but their keys are placeholders. No database's address is passed on."""
+    """Make the app's variables from the user's own and the settings'.
+
+    The settings win, but their keys are placeholders. No database's address is passed on.
+    """
     passed = {
         name: dummy_value(name) if SERVICE_ADDRESS.match(value) else value
         for name, value in own.items()

@@ -11,9 +11,16 @@ from equivalence.protocol import Json
 BAD_REQUEST = (400, 413, 422)
 REFUSED_KEY = (401, 403)
 RATE_LIMIT = 429
+# Some limits of an account come with the status of a bad request: Anthropic's spend limit and
+# Bedrock's quotas as 400, Groq's tokens for a minute as 413, and a wrong Gemini key as 400.
+ABOUT_THE_ACCOUNT = re.compile(
+    r"usage limit|spend(ing)? limit|credit balance|billing|quota|rate.?limit|tokens per (min|day)"
+    r"|API.?key",
+    re.IGNORECASE,
+)
 NO_ANSWER = re.compile(
     r"Connect|Time[Oo]ut|Socket|Protocol|Network|Proxy|SSL|Throttl|RateLimit|Quota|Overloaded"
-    r"|Credential|Permission|APIError|ReadError|URLError|^E[A-Z_]+$"
+    r"|Credential|Permission|APIError|ReadError|URLError|EventStream|^E[A-Z_]+$"
 )
 
 
@@ -33,7 +40,7 @@ class Limits:
 
 
 class Meter:
-    """Shared by both sides. Once `halted` says why, no further call is made."""
+    """Counts both sides' calls. Once `halted` says why, no further call is made."""
 
     def __init__(self, limits: Limits, announce: Callable[[str], None]) -> None:
         self.limits = limits
@@ -59,11 +66,13 @@ class Meter:
 
 
 def _outage(status: int | None, kinds: list[str], text: str) -> str:
-    """Why the provider could not be asked. Empty for an error that counts as the app's."""
+    """Say why the provider could not be asked. Empty for an error that counts as the app's."""
     if status in REFUSED_KEY:  # Its message may quote a part of the key.
         return f"the provider refused the key (HTTP {status})"
     if status == RATE_LIMIT:
         return f"the provider's rate limit or quota was reached (HTTP {status}): {text}"
+    if status in BAD_REQUEST and ABOUT_THE_ACCOUNT.search(f"{kinds} {text}"):
+        return f"the provider refused the account (HTTP {status}): {text}"
     if status is not None and status not in BAD_REQUEST:
         return f"the provider answered HTTP {status}: {text}"
     if status is None and any(map(NO_ANSWER.search, kinds)):

@@ -37,6 +37,13 @@ class Attempt:
     """The exception's class, or `LOOP`."""
     error_text: str = ""
     usage: Usage = Usage()
+    refusal: str = ""
+    """What the provider said, if it refused a request. The app may have caught that."""
+
+    @property
+    def shows_nothing(self) -> bool:
+        """Whether it ended, or was thrown off, before the models had made their choices."""
+        return bool(self.refusal) or self.error not in ("", LOOP)
 
     @property
     def route(self) -> tuple[object, ...]:
@@ -58,6 +65,13 @@ class QuestionResult:
     old: tuple[Attempt, ...]
     new: tuple[Attempt, ...]
 
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether the old side gave nothing to compare with."""
+        if self.finding == "different":
+            return False
+        return not self.old or any(attempt.shows_nothing for attempt in self.old)
+
 
 @dataclass(frozen=True)
 class LiveResult:
@@ -78,10 +92,15 @@ class LiveResult:
         return sum(question.finding == finding for question in self.questions)
 
     @property
+    def unchecked(self) -> int:
+        """How many of the inconclusive questions failed on the old side."""
+        return sum(question.is_unchecked for question in self.questions)
+
+    @property
     def verdict(self) -> Verdict:
         if self.count("different"):
             return Verdict.DIFFERENT
-        passed = self.count("same") and not self.unfinished
+        passed = self.count("same") and not self.unfinished and not self.unchecked
         return Verdict.EQUIVALENT if passed else Verdict.UNCHECKED
 
     @property

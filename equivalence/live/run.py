@@ -100,7 +100,8 @@ def _compare(
         played = kept.get(key)
         if played is None:
             played = ask(side, conversation, settings, meter)
-            kept.put(key, played)
+            if not any(attempt.refusal for attempt in played):
+                kept.put(key, played)
         return played
 
     old, new = [play(pair.old, 0)], [play(pair.new, 0)]

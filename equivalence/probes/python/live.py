@@ -108,11 +108,19 @@ def _counted(stage: Stage, result: ChatResult) -> ChatResult:
 
 
 def _failure(error: BaseException) -> Json:
-    """Clients wrap errors, so the HTTP status may be on any of the causes."""
+    """Describe a failed call. Clients wrap errors, so the HTTP status may be on any cause."""
     causes = [error]
     while len(causes) < MAX_CAUSES and (cause := causes[-1].__cause__ or causes[-1].__context__):
         causes.append(cause)
-    holders = (holder for one in causes for holder in (one, getattr(one, "response", None)))
-    codes = (getattr(one, field, None) for one in holders for field in ("status_code", "code"))
-    status = next((code for code in codes if isinstance(code, int)), None)
+    status = next(filter(None, map(_http_status, causes)), None)
     return {"status": status, "kinds": [type(one).__name__ for one in causes], "text": str(error)}
+
+
+def _http_status(error: BaseException) -> int | None:
+    response = getattr(error, "response", None)
+    codes = [getattr(error, "status_code", None), getattr(error, "code", None)]
+    if isinstance(response, dict):  # botocore
+        codes.append(response.get("ResponseMetadata", {}).get("HTTPStatusCode"))
+    else:
+        codes.append(getattr(response, "status_code", None))
+    return next((code for code in codes if isinstance(code, int)), None)

@@ -15,7 +15,10 @@ FILE = "live.json"
 
 
 class KeptFile:
-    """It only saves money, so a file that cannot be read or written does not stop a check."""
+    """The finished runs, on disk.
+
+    It only saves money, so a file that cannot be read or written does not stop a check.
+    """
 
     def __init__(self, root: Path) -> None:
         self.reused = 0
@@ -38,12 +41,12 @@ class KeptFile:
         return not self.trouble and not self._used.isdisjoint(self._plays)
 
     def forget_this_run(self) -> None:
-        """After a finished check, the next one asks afresh."""
+        """Drop this check's runs once it has finished, so that the next one asks afresh."""
         self._plays = {key: play for key, play in self._plays.items() if key not in self._used}
         self._write()
 
     def _write(self) -> None:
-        plays = {key: [asdict(attempt) for attempt in play] for key, play in self._plays.items()}
+        plays = {key: list(map(_stored, play)) for key, play in self._plays.items()}
         try:
             if plays:
                 state_folder(self._root)
@@ -61,6 +64,12 @@ def _read(path: Path) -> dict[str, Play]:
         return {key: tuple(map(_attempt, play)) for key, play in plays.items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
+
+
+def _stored(attempt: Attempt) -> dict[str, Any]:
+    stored = asdict(attempt)
+    del stored["refusal"]  # A run that the provider refused is never kept.
+    return stored
 
 
 def _attempt(stored: dict[str, Any]) -> Attempt:

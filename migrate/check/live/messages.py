@@ -8,20 +8,39 @@ from equivalence.live.conversations import Content, Question, StoredResult
 
 Message = dict[str, Any]
 
+USER_ROLES = ("user", "human")
+OTHER_ROLES = ("assistant", "ai", "model", "system", "developer", "tool", "function")
+
+
+def why_not_a_message(message: Message) -> str:
+    """Say what would make a question in this message go unasked. Empty if nothing would."""
+    role = _role(message)
+    if role in USER_ROLES:
+        return "" if _content(message) else "is the user's, and has no `content`"
+    if role in OTHER_ROLES:
+        return ""
+    if not role:
+        return "has no `role`"
+    return f"has the role {role!r}. The known ones are user, assistant, system and tool."
+
 
 def questions_in(messages: Iterable[Message]) -> list[Question]:
-    """Each user turn, with the tool results that follow it."""
+    """List each user turn, with the tool results that follow it."""
     questions: list[Question] = []
     calls: dict[str, tuple[str, Any]] = {}
     for message in messages:
-        role, content = message.get("role") or message.get("type"), _content(message)
+        role, content = _role(message), _content(message)
         calls.update(_calls(message))
         call = calls.get(str(message.get("tool_call_id")))
-        if role in ("user", "human") and content:
+        if role in USER_ROLES and content:
             questions.append(Question(content))
         elif role == "tool" and call and questions:
             questions[-1].results.append(StoredResult(*call, content))
     return questions
+
+
+def _role(message: Message) -> str:
+    return str(message.get("role") or message.get("type") or "").strip().casefold()
 
 
 def _content(message: Message) -> Content:

@@ -1,4 +1,4 @@
-"""Reads the user's conversations from a text file, JSON Lines or a checkpoint store."""
+"""Reads the user's conversations from a text file, CSV, JSON Lines or a checkpoint store."""
 
 import codecs
 import heapq
@@ -10,7 +10,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from equivalence.live.conversations import Conversation, Question
-from migrate.check.live.messages import questions_in
+from migrate.check.live.messages import questions_in, why_not_a_message
+from migrate.check.live.tables import find_table, questions_in_table
 from migrate.errors import UserError
 from migrate.threads.encoding import fields
 from migrate.threads.opening import POSTGRES_SCHEME, open_store
@@ -20,6 +21,7 @@ from migrate.threads.store import Store
 
 MAX_MEBIBYTES = 64
 SQLITE_HEADER = b"SQLite format 3\0"
+WORKBOOK_HEADERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 PAGE = 1000
@@ -28,13 +30,13 @@ SPARE_THREADS = 1000
 SHAPE = 'a list of messages, or {"messages": [...]}'
 
 
-class Source(NamedTuple):
+class Conversations(NamedTuple):
     conversations: list[Conversation]
     notes: list[str]
 
 
-def read_source(location: str, limit: int) -> Source:
-    """The first conversations of a file, or the newest threads of a store."""
+def read_source(location: str, limit: int) -> Conversations:
+    """Read the first conversations of a file, or the newest threads of a store."""
     if POSTGRES_SCHEME.match(location) or location.startswith(("sqlite:", "sqlite+")):
         return _from_store(location, limit)
     if MAY_HOLD_PASSWORD.search(location) and not os.path.exists(location):
@@ -47,6 +49,8 @@ def read_source(location: str, limit: int) -> Source:
             data += file.read(MAX_MEBIBYTES << 20)
     except OSError as error:
         raise UserError(f"{location}: {error.strerror}") from error
+    if data.startswith(WORKBOOK_HEADERS):
+        raise UserError(f"{location}: this is a workbook or an archive. Save the questions as CSV.")
     if len(data) > MAX_MEBIBYTES << 20:
         raise UserError(f"{location}: a file of questions may be {MAX_MEBIBYTES} MiB at most")
     return _from_text(location, decoded(location, data), limit)
@@ -63,18 +67,22 @@ def decoded(path: str, data: bytes) -> str:
     return text
 
 
-def _from_text(path: str, text: str, limit: int) -> Source:
+def _from_text(path: str, text: str, limit: int) -> Conversations:
     is_json = path.lower().endswith(JSON_ENDINGS) or JSON_START.match(text)
-    # Not `splitlines`, which also breaks at separators that a JSON string may hold.
-    numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
-    lines = [(f"line {number}", line.strip()) for number, line in numbered if line.strip()]
-    if not lines:
+    if not is_json and (table := find_table(path, text)):
+        entries = list(questions_in_table(path, text, table))
+    else:
+        # Not `splitlines`, which also breaks at separators that a JSON string may hold.
+        numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
+        entries = [(number, line.strip()) for number, line in numbered if line.strip()]
+    if not entries:
         raise UserError(f"{path}: there is no question in it")
-    conversations = [
-        Conversation(label, _from_json(f"{path}: {label}", line) if is_json else [Question(line)])
-        for label, line in lines[:limit]
-    ]
-    return Source(conversations, _capped("first", limit, len(lines)))
+    conversations = []
+    for number, entry in entries[:limit]:
+        label = f"line {number}"
+        questions = _from_json(f"{path}: {label}", entry) if is_json else [Question(entry)]
+        conversations.append(Conversation(label, questions))
+    return Conversations(conversations, _capped("first", limit, len(entries)))
 
 
 def _from_json(place: str, line: str) -> list[Question]:
@@ -87,12 +95,15 @@ def _from_json(place: str, line: str) -> list[Question]:
     messages = value.get("messages") if isinstance(value, dict) else value
     if not isinstance(messages, list) or not all(isinstance(one, dict) for one in messages):
         raise UserError(f"{place} must be {SHAPE}")
+    for number, message in enumerate(messages, 1):
+        if fault := why_not_a_message(message):
+            raise UserError(f"{place}: message {number} {fault}")
     if questions := questions_in(messages):
         return questions
     raise UserError(f'{place} has no message with "role": "user"')
 
 
-def _from_store(location: str, limit: int) -> Source:
+def _from_store(location: str, limit: int) -> Conversations:
     total = 0
     unreadable: list[str] = []
 
@@ -124,11 +135,14 @@ def _from_store(location: str, limit: int) -> Source:
     notes = _capped("newest", limit, total) if len(conversations) == limit else []
     if unreadable:
         notes.append(f"Passed over {len(unreadable)} unreadable, such as {unreadable[0]}.")
-    return Source(conversations, notes)
+    return Conversations(conversations, notes)
 
 
 def _replayed(store: Store, root: Snapshot) -> list[Question]:
-    """With `last_message`, a worker's tool results are only in the worker's own checkpoints."""
+    """Read a thread's questions, with what its tools answered.
+
+    With `last_message`, a worker's tool results are only in the worker's own checkpoints.
+    """
     questions = questions_in(map(fields, root.messages))
     inner = [head.key for head in store.heads([root.key.thread]) if head.key.namespace]
     for key in sorted(inner, key=lambda key: key.id):

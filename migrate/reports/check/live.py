@@ -27,12 +27,14 @@ ADVICE = (
 
 
 def live_summary(result: LiveResult) -> str:
-    """A clause for the report's last line."""
+    """Write a clause for the report's last line."""
     if not result.questions:
         return result.unfinished
     counts = f"{result.count('same')} same, {result.count('different')} different"
     asked = counted(len(result.questions), "question")
     text = f"of {asked}, {counts} and {result.count('inconclusive')} inconclusive"
+    if result.unchecked:
+        text += f"; {result.unchecked} not checked, as the old side failed"
     return f"{text}; {result.unasked} left, as {result.unfinished}" if result.unfinished else text
 
 
@@ -48,6 +50,7 @@ def live_fields(result: LiveResult) -> dict[str, object]:
         "models": result.models,
         "repeats": result.repeats,
         "counts": {**{str(name): result.count(name) for name in TONES}, "unasked": result.unasked},
+        "unchecked": result.unchecked,
         "totals": {"old": _usage(old), "new": _usage(new)},
         "spent": _usage(result.spent),
         "questions": [_question_fields(question) for question in result.questions],
@@ -90,7 +93,8 @@ def _item(question: QuestionResult, name_supervisor: bool, brief: bool) -> Item:
     if brief:
         facts = [(label, clipped(value, MAX_QUOTED)) for label, value in facts]
     text = f"{', '.join(place)}: {question.reason or 'the same workers and tools'}"
-    return Item(text, tuple(facts), TONES[question.finding])
+    tone = Verdict.UNCHECKED if question.is_unchecked else TONES[question.finding]
+    return Item(text, tuple(facts), tone)
 
 
 def _route(attempt: Attempt) -> str:

@@ -1,6 +1,7 @@
 """The rules of a live check that need no process."""
 
 import pytest
+from botocore.exceptions import ClientError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,8 +11,10 @@ from equivalence.live.conversations import NO_STORED_RESULT, Conversation, Quest
 from equivalence.live.keys import Keys, app_environment
 from equivalence.live.meter import Limits, Meter
 from equivalence.live.results import Attempt, LiveResult, QuestionResult
+from equivalence.probes.python.live import _failure
 
 A, B, FAILS = Attempt(("a",)), Attempt(("b",)), Attempt(error="ValueError")
+REFUSED = Attempt(error="BadRequestError", refusal="HTTP 400")
 SEEDED = settings(derandomize=True, max_examples=60, database=None, deadline=None)
 RUNS = st.lists(st.sampled_from([A, B, FAILS]), min_size=3, max_size=3)
 
@@ -58,8 +61,42 @@ def test_a_question_that_a_run_never_got_to_is_inconclusive():
     ],
 )
 def test_verdicts(findings, unfinished, verdict):
-    questions = tuple(QuestionResult("", "", 1, "", one, "", (), ()) for one in findings)
+    questions = tuple(QuestionResult("", "", 1, "", one, "", (A,), (A,)) for one in findings)
     assert LiveResult(questions, unfinished=unfinished).verdict is verdict
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(FAILS, FAILS), (REFUSED, A), (REFUSED, FAILS), (Attempt(refusal="caught"), Attempt())],
+)
+def test_a_question_that_failed_on_the_old_side_is_no_pass(old, new):
+    same = QuestionResult("", "", 1, "", "same", "", (A,), (A,))
+    failed = QuestionResult("", "", 1, "", *judge(0, [(old,)], [(new,)]), (old,), (new,))
+    assert LiveResult((same, failed)).verdict is Verdict.UNCHECKED
+
+
+@pytest.mark.parametrize(
+    ("status", "text", "halts"),
+    [
+        (400, "You have reached your specified API usage limits.", True),
+        (400, "Your credit balance is too low", True),
+        (413, "Request too large for model on tokens per minute (TPM): Limit 6000", True),
+        (413, "Request exceeds the maximum size", False),
+        (400, "tool_use ids were found without tool_result blocks", False),
+    ],
+)
+def test_a_limit_of_the_account_is_no_fault_of_the_app(status, text, halts):
+    meter = Meter(Limits(), print)
+    meter.failed({"status": status, "kinds": ["APIStatusError"], "text": text})
+    assert bool(meter.halted) == halts
+
+
+def test_botocores_status_is_found():
+    response = {
+        "Error": {"Code": "ModelErrorException"},
+        "ResponseMetadata": {"HTTPStatusCode": 424},
+    }
+    assert _failure(ClientError(response, "Converse"))["status"] == 424
 
 
 def test_a_call_with_other_arguments_gets_the_result_in_its_place():

@@ -45,6 +45,42 @@ def test_json_lines_give_user_turns_and_tool_results(tmp_path, line):
 
 
 @pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("q.csv", 'id,question\n1,"Tides,\nplease."\n2,\n3,Why?'),
+        ("q.csv", 'sep=;\r\nOur set\r\n\r\nUser; Question\r\nann;"Tides,\r\nplease."\r\n;Why?'),
+        ("q.txt", 'user_query\tanswer\n"Tides,\nplease."\tHigh\nWhy?'),
+        ("q.csv", 'Questions\n"Tides,\nplease."\nWhy?'),
+    ],
+)
+def test_a_spreadsheet_gives_its_column_of_questions(tmp_path, name, text):
+    (file := tmp_path / name).write_bytes(text.encode("utf-8-sig"))
+    conversations, _ = read_source(str(file), 5)
+    assert [one.questions[0].text for one in conversations] == ["Tides,\nplease.", "Why?"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,Why?", "no column is headed"),
+        ("prompt,input\na,b", "'prompt' and 'input'"),
+        ("id,question\n1,Tides, please", "line 2 has more cells"),
+        ('id,question\n1,"Tides', "not valid CSV"),
+    ],
+)
+def test_an_ambiguous_spreadsheet_is_refused(tmp_path, text, cause):
+    (file := tmp_path / "q.csv").write_text(text)
+    with pytest.raises(UserError, match=cause):
+        read_source(str(file), 5)
+
+
+def test_a_role_is_read_in_any_case(tmp_path):
+    messages = [{"role": "user", "content": "a"}, {"role": "User ", "content": "b"}]
+    (file := tmp_path / "q.jsonl").write_text(json.dumps(messages))
+    assert read_source(str(file), 5).conversations[0].questions == [Question("a"), Question("b")]
+
+
+@pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b" \n", "no question"),
@@ -53,11 +89,14 @@ def test_json_lines_give_user_turns_and_tool_results(tmp_path, line):
         (b'[{"role": "user", "content": "a"}]\n{"messages": [', "line 2 is not valid JSON"),
         (b'{"question": "a"}', "line 1 must be a list of messages"),
         (b'[{"role": "assistant", "tool_calls": 3}]', "line 1 has no message"),
+        (b'[{"role": "customer", "content": "a"}]', "message 1 has the role 'customer'"),
+        (b'[{"role": "user", "parts": ["a"]}]', "has no `content`"),
+        (b"PK\x03\x04", "a workbook"),
         (b'{"a":' * 100_000, "nested too deeply"),
         (b"a" * (2 << 20), "1 MiB at most"),
         (b"SQLite format 3\0 and no more", "not a database"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, monkeypatch, data, cause):
     monkeypatch.setattr(sources, "MAX_MEBIBYTES", 1)
