@@ -10,6 +10,7 @@ from typing import Protocol
 
 from codemods.flow.teams import find_teams
 from codemods.forms import choose_forms
+from codemods.model.edited_tree import EditedTree
 from codemods.model.facts import Team
 from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from codemods.model.findings import Finding, Location
@@ -18,6 +19,7 @@ from codemods.model.options import Options
 from codemods.model.sites import Neighbour, Site
 from codemods.model.tree import SourceTree
 from codemods.model.workspace import FileChange, Workspace
+from codemods.storage import setup_steps
 
 
 class Language(Protocol):
@@ -69,6 +71,8 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
         if options.find_neighbours:
             neighbours += [n for n in language.find_neighbours() if n.location not in teams]
         language.rewrite(sites_in[language])
+    if workspace.changes():
+        workspace.report(*setup_steps(tree, EditedTree(tree, workspace.changes())))
     return Plan(
         sites=sorted(sites, key=lambda site: site.location),
         findings=sorted(dict.fromkeys(workspace.findings), key=lambda f: (f.location, f.code.id)),

@@ -54,9 +54,9 @@ HANDOFFS_ALIKE = """
 from langgraph_supervisor.handoff import create_handoff_tool
 assert create_handoff_tool(agent_name="poet").description == "Ask another agent for help."
 """
-NEEDS_CORE_0_3 = """
+NEEDS_OLD_GRAPH = """
 from importlib.metadata import version
-assert version("langchain-core").startswith("0.")
+assert version("langgraph").startswith("0.")
 """
 OLD_METHODS = f"""
 from langchain_core.retrievers import BaseRetriever
@@ -82,6 +82,18 @@ OLD_DEFAULTS = (
     "from langgraph.cache.memory import InMemoryCache\n"
     "assert InMemoryCache().serde.pickle_fallback",
 )
+NEEDS_PYTHON = """
+from importlib.metadata import metadata
+assert ">={}" in metadata("langchain")["Requires-Python"]
+"""
+POETRY_LOCK = """
+from poetry.console.commands.lock import LockCommand
+from poetry.packages.locker import Locker
+assert ("no-update" in [option.name for option in LockCommand.options]) == {}
+assert Locker._VERSION == "{}"
+"""
+AT_FLOOR = f"langchain=={pypi.HELPER_FLOORS['langchain']}"
+NEWEST = pypi.releases("newest")["langchain"].version
 EARLY_STACK = [
     *("langchain==0.3.27", "langchain-core==0.3.74", "langgraph==0.6.6"),
     *("langgraph-checkpoint<3", "langchain-openai==0.3.28", "langchain-anthropic==0.3.18"),
@@ -103,11 +115,12 @@ PYTHON_CLAIMS = [
     *(
         Claim([NEW, f"{name}=={floor}", "mcp<2"], f"import {name.replace('-', '_')}")
         for name, floor in pypi.FIRST_THAT_WORKS.items()
+        if "checkpoint" not in name
     ),
     *changed_in("langgraph", pypi.STEP_LIMIT_GONE, STEP_LIMIT),
     *changed_in(pypi.PREBUILT, pypi.TOOL_ERRORS_RAISE, TOOL_ERRORS_RETURN, "langgraph<=1.0.2"),
     *changed_in(pypi.LIBRARY, pypi.LIBRARY_AS_KEPT, HANDOFFS_ALIKE),
-    *changed_in(pypi.LIBRARY, pypi.LIBRARY_ADMITS_V1, NEEDS_CORE_0_3),
+    *changed_in(pypi.LIBRARY, pypi.LIBRARY_ADMITS_V1, NEEDS_OLD_GRAPH),
     *changed(EARLY_STACK, NEW_STACK, f"import sys{OLD_METHODS}", "None is left"),
     *changed(EARLY_STACK, NEW_STACK, OLD_SWITCHES),
     *(claim for code in OLD_DEFAULTS for claim in changed(EARLY_STACK, NEW_STACK, code)),
@@ -116,11 +129,17 @@ PYTHON_CLAIMS = [
         for module in pypi.CAME_WITH_LANGCHAIN.values()
         for claim in changed(EARLY_STACK, NEW_STACK, f"import {module}", "ModuleNotFoundError")
     ),
-    Claim(
-        NEW_STACK,
-        "from importlib.metadata import metadata\n"
-        f"assert '>={pypi.PYTHON_FLOOR}' in metadata('langchain')['Requires-Python']",
+    Claim([AT_FLOOR], NEEDS_PYTHON.format(pypi.PYTHON_FLOOR)),
+    Claim([f"langchain=={NEWEST}"], NEEDS_PYTHON.format(pypi.PYTHON_FOR_NEWEST)),
+    Claim([AT_FLOOR], "import langchain.agents"),
+    Claim(["langchain==1.2.14", "langgraph<1.1.5"], "import langchain.agents", "ImportError"),
+    *(
+        Claim([NEW, f"{name}<={last}"], "", "No solution")
+        for name, last in pypi.LAST_FOR_0_3.items()
     ),
+    *(Claim([name], "import langchain_core", "ModuleNotFoundError") for name in pypi.INDEPENDENT),
+    Claim(["poetry<2"], POETRY_LOCK.format(True, "2.0")),
+    Claim(["poetry>=2"], POETRY_LOCK.format(False, "2.1")),
 ]
 
 OLD_SCRIPT_METHODS = f"""
@@ -165,6 +184,9 @@ SCRIPT_RANGES = [
     *((GRAPH_AT_FLOOR, name, npm.dotted(floor)) for name, floor in npm.SHARED_FLOORS.items()),
     (GRAPH_AT_FLOOR, "zod", npm.dotted(npm.ZOD_4)),
     *((name, "langchain", "<0.4") for name in npm.STUCK_BELOW_1),
+    *((f"{name}@{npm.dotted(span[0])}", npm.CORE, "^0.3") for name, span in npm.NEED_0_3.items()),
+    *((f"{name}@{npm.dotted(span[1])}", npm.CORE, "^1") for name, span in npm.NEED_0_3.items()),
+    *((f"{name}@4.0.0", npm.CORE, ">=0.3") for name in sorted(npm.ADMIT_1)),
     *((name, npm.CORE, None) for name in sorted(npm.INDEPENDENT)),
 ]
 

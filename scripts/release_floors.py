@@ -34,9 +34,11 @@ CORE = [
     "langgraph-sdk",
 ]
 BUILT_ON_CORE = [
+    "ag-ui-langgraph",
     "copilotkit",
     "langchain-anthropic",
     "langchain-aws",
+    "langchain-azure-ai",
     "langchain-chroma",
     "langchain-classic",
     "langchain-cohere",
@@ -63,6 +65,7 @@ BUILT_ON_CORE = [
     "langchain-qdrant",
     "langchain-tavily",
     "langchain-text-splitters",
+    "langchain-together",
     "langchain-xai",
     "langgraph-api",
     "langgraph-checkpoint-mongodb",

@@ -14,10 +14,14 @@ def load_toml(text: str) -> dict[str, Any]:
 
 
 def load_yaml(text: str) -> Any:
-    """Every scalar stays a string, as a version must. Raises `ValueError`."""
+    """Parse YAML, with every scalar as a string, as a version must be. Raises `ValueError`.
+
+    Of several documents, return the last: newer pnpm puts one on its own packages before the lock.
+    """
     import yaml
 
     try:
-        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        documents = list(yaml.load_all(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.YAMLError as error:
         raise ValueError(str(error)) from error
+    return next(filter(None, reversed(documents)), None)

@@ -62,7 +62,7 @@ class PythonLanguage:
         for call, use in calls.items():
             if self._options.selects(call.module.path):
                 site = describer.site(call)
-                site.blockers += self._upgrade.obstacles(call.module.path) if use else []
+                self._upgrade.describe(site)
                 supervisors.append(Supervisor(use, call, site, compiles[call.node]))
         return supervisors
 
@@ -93,8 +93,14 @@ class PythonLanguage:
                         self._leave(supervisor)
                     return
                 self._freeze(error, frozen)
-        if written or "supervisor" not in self._options.rules:
-            self._upgrade.edit_manifests([path for path in written if path in self._uses.paths])
+        released = [supervisor.call.module.path for supervisor in self._released()]
+        if written or released or "supervisor" not in self._options.rules:
+            users = [path for path in written if path in self._uses.paths]
+            self._upgrade.edit_manifests([*users, *released])
+
+    def _released(self) -> list[Supervisor]:
+        """Return the supervisors whose project kept its versions, and is now to be upgraded."""
+        return [s for s in self._supervisors if s.site.was_held and s.site.wanted is not None]
 
     def _freeze(self, error: CannotEdit, frozen: set[str]) -> None:
         frozen.add(error.path)
@@ -123,7 +129,7 @@ class PythonLanguage:
         )
         editors = Editors(self._project, migration.places(), frozen)
         chosen = migration.migrated if "supervisor" in options.rules else self._supervisors
-        upgraded = [supervisor for supervisor in chosen if supervisor.use]
+        upgraded = [supervisor for supervisor in chosen if supervisor.use] + self._released()
         if upgraded or "supervisor" not in options.rules:
             self._upgrade.edit_sources(editors, [(s.call, s.site) for s in upgraded])
         migration.edit(editors)

@@ -65,7 +65,7 @@ class TypeScriptLanguage:
         sites = [self._site(self._calls[at], teams[at]) for at in selected]
         # One supervisor's stream can hold the others of its package too.
         for site in sites:
-            site.couplings[:0] = self._obstacles.of(site.location.path)
+            self._obstacles.describe(site)
         return sites
 
     def _site(self, call: Call, team: Team) -> Site:
@@ -87,6 +87,7 @@ class TypeScriptLanguage:
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
+        released = [s.location.path for s in sites if s.was_held and s.wanted is not None]
         sites = [site for site in sites if site.current is Form.LIBRARY or site.changes]
         wraps = dict.fromkeys(wrap for site in sites for wrap in site.wraps)
         users = sorted(
@@ -123,7 +124,7 @@ class TypeScriptLanguage:
         left = find_uses(self._project.reread(workspace.read)) if written or freed else self._uses
         new_code = [path for path in written if files.has_new_code(path)]
         held = list(filter(self._obstacles.hold, new_code))
-        Upgrade(self._values, workspace, options).run(new_code, held, left)
+        Upgrade(self._values, workspace, options).run(new_code, held, released, left)
 
     def _move_mocks(self, files: Files, sites: list[Site], freed: set[str]) -> set[Location]:
         moved = set()

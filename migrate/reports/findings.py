@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from codemods.knowledge.codes.upgrade import TABLES_CHANGE
 from codemods.model.findings import Finding
 from migrate.reports.output import Output, Span
 
@@ -28,14 +29,18 @@ def print_remedy(output: Output, remedy: str, lead: str) -> None:
 
 
 def _print_section(output: Output, title: str, findings: Iterable[Finding]) -> None:
-    """Blockers come first. Each cause stands once, with its other places and its remedy."""
-    causes: dict[tuple[bool, str, str], list[Finding]] = {}
+    """Print each cause once, with its other places and its remedy.
+
+    A change to the database comes first, since a deploy without it is an outage. Blockers follow.
+    """
+    causes: dict[tuple[bool, bool, str, str], list[Finding]] = {}
     for finding in findings:
-        key = (finding.severity != "blocker", finding.code.id, finding.remedy)
+        is_note = finding.severity != "blocker"
+        key = (finding.code is not TABLES_CHANGE, is_note, finding.code.id, finding.remedy)
         causes.setdefault(key, []).append(finding)
     if causes:
         output.section((title, "bold"))
-    for (is_note, _, remedy), group in sorted(causes.items()):
+    for (_, is_note, _, remedy), group in sorted(causes.items()):
         distinct = list({found.message: found for found in reversed(group)}.values())
         shown = sorted(distinct, key=group.index)[:MAX_MESSAGES] if is_note else group
         for found in shown:

@@ -51,7 +51,8 @@ FILE_NAME = re.compile(r"(?:#|//) (Dockerfile|[\w/.-]*\.[\w-]+)")
 def project_for(code, example):
     """The app's file, and the files that the example adds to."""
     has_team = re.search(r"create_?[sS]upervisor\(", example)
-    if code.id.startswith("SM4") or "tsconfig" in example or example == code.typescript_example:
+    only_typescript = code.id.startswith("SM4") and not code.typescript_example
+    if only_typescript or "tsconfig" in example or example == code.typescript_example:
         return "app.ts", {"app.ts": TYPESCRIPT + TYPESCRIPT_TEAM * (not has_team)}
     app = PYTHON + PYTHON_TEAM * (not has_team)
     return "app.py", {"app.py": app, "requirements.txt": "langgraph-supervisor\n"}

@@ -13,20 +13,6 @@ STATE_NEEDS_GRAPH = Code(
     "Annotation<string> });\n"
     "createSupervisor({ agents: [math], llm, stateSchema: State });",
 )
-VERSIONS_KEPT = Code(
-    "SM402",
-    "versions-kept",
-    "note",
-    "This would break on the releases that `createAgent` needs. So the package keeps its versions, "
-    "and its supervisors become graphs on `createReactAgent`.",
-    "To reach tools, change this and run `migrate apply --target tools`, which also "
-    "upgrades the package.",
-    example='import { TavilySearchResults } from "@langchain/community/tools/tavily_search";\n'
-    "send(new TavilySearchResults());\n"
-    "// package.json\n"
-    '{ "dependencies": { "@langchain/core": "^0.3.61", "@langchain/langgraph": "^0.3.5" }'
-    " }",
-)
 NOT_IN_CREATE_AGENT = Code(
     "SM403",
     "not-in-create-agent",

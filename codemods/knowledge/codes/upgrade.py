@@ -1,4 +1,4 @@
-"""SM3xx: manifests, and what moving to LangChain 1.x changes."""
+"""SM3xx and SM402: manifests, and what moving to LangChain 1.x changes."""
 
 from codemods.model.findings import Code
 
@@ -69,7 +69,7 @@ MANIFEST_NOT_EDITED = Code(
     "blocker",
     "The migrated code will not install from this file, and it cannot be edited.",
     "Change it by hand.",
-    example='# setup.py\nsetup(install_requires=["langgraph<0.4"])',
+    example='# setup.py\nsetup(install_requires=["langgraph<0.4"])' + _FORCED,
     typescript_example=_package_json('"@langchain/openai": "file:openai.tgz"') + _FORCED,
 )
 UNKNOWN_PIN = Code(
@@ -78,7 +78,7 @@ UNKNOWN_PIN = Code(
     "note",
     "This package builds on LangChain, and is held at a release that may not admit 1.x.",
     "If the requirements don't resolve, raise it to a release that supports LangChain 1.x.",
-    example="# requirements.txt\nlanggraph==0.4.8\nlangchain-acme==0.0.4",
+    example="# requirements.txt\nlanggraph==0.4.8\nlangchain-acme==0.0.4" + _FORCED,
     is_task=True,
     typescript_example=_package_json('"acme-langchain": "0.0.4"') + _FORCED,
 )
@@ -102,7 +102,7 @@ INTEGRATION_BREAKS = Code(
     example="from langfuse.callback import CallbackHandler\n"
     "# requirements.txt\n"
     "langgraph==0.4.8\n"
-    "langfuse==2.60.5",
+    "langfuse==2.60.5" + _FORCED,
     typescript_example=_package_json('"langfuse-langchain": "^3.37.2"') + _FORCED,
 )
 NO_NEW_HOME = Code(
@@ -111,7 +111,7 @@ NO_NEW_HOME = Code(
     "blocker",
     "LangChain 1.x removed this name, and no package has it now.",
     "Replace it, or copy what you need of it into the project.",
-    example="from langgraph.graph import Graph\npipeline = Graph()",
+    example="from langgraph.graph import Graph\npipeline = Graph()" + _FORCED,
     typescript_example="import { TavilySearchResults } "
     'from "@langchain/community/tools/tavily_search";\n'
     "send(new TavilySearchResults());\n" + _package_json() + _FORCED,
@@ -141,6 +141,23 @@ MODULE_RESOLUTION = Code(
     "// tsconfig.json\n"
     '{ "compilerOptions": { "moduleResolution": "node" } }',
     is_task=True,
+)
+TABLES_CHANGE = Code(
+    "SM313",
+    "tables-change",
+    "note",
+    "This saver or store is raised to a release that needs a change to its tables. On an existing "
+    "database, every request fails until its `setup()` has run.",
+    "Before you deploy, run `setup()` of the new release once on each database. The old app goes "
+    "on working afterwards.",
+    example="from langgraph.checkpoint.postgres import PostgresSaver\n"
+    "saver = PostgresSaver(pool)\n"
+    "# requirements.txt\n"
+    "langgraph==0.4.8\n"
+    "langgraph-checkpoint-postgres==2.0.9",
+    is_task=True,
+    typescript_example="const saver = PostgresSaver.fromConnString(url);\n"
+    + _package_json('"@langchain/langgraph-checkpoint-postgres": "^0.0.5"'),
 )
 TOOL_ERRORS_KEPT = Code(
     "SM320",
@@ -225,4 +242,16 @@ APOLOGY_DROPPED = Code(
     "If a caller sets one, keep the workers as they were: `--skip react-workers`.",
     example='poet = create_react_agent(model, [search], name="poet")\n'
     "create_supervisor([poet], model=model).compile().invoke(ask)",
+)
+VERSIONS_KEPT = Code(
+    "SM402",
+    "versions-kept",
+    "note",
+    "This would break on LangChain 1.x, or cannot be shown to work there. So the project keeps its "
+    "versions, and its supervisors become graphs that run on them.",
+    "Change this and run `migrate apply` again: it upgrades the project, and goes on to tools. If "
+    "you know that it works on 1.x, run `migrate apply --target tools`.",
+    example="# requirements.txt\nlanggraph==0.4.8\nlanggraph-codeact==0.1.3",
+    is_task=True,
+    typescript_example=_package_json('"mem0ai": "2.4.0"'),
 )

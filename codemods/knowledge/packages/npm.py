@@ -32,6 +32,10 @@ STREAMS_OWN_TOKENS = (1, 6, 0)
 
 # No release of these installs beside LangChain 1.x. Each has a successor.
 STUCK_BELOW_1 = {"langfuse-langchain": "@langfuse/langchain"}
+# The releases of these, from the first one given to below the second, need @langchain/core 0.3.
+NEED_0_3 = {"mem0ai": ((2, 1, 18), (2, 4, 1))}
+# Every release of these admits @langchain/core 1.x.
+ADMIT_1 = {"@langfuse/langchain"}
 # Packages of the scope that do not build on @langchain/core.
 INDEPENDENT = {"@langchain/protocol", "@langchain/scripts"}
 # Methods that @langchain/core 1.x removed, with their successors.

@@ -18,18 +18,30 @@ PREBUILT = "langgraph-prebuilt"
 FIRST_V1 = Version("1.0.0a0")
 # The oldest Python that LangChain 1.x installs on.
 PYTHON_FLOOR = Version("3.10")
+# The oldest Python that the table's newest releases install on.
+PYTHON_FOR_NEWEST = Version("3.11")
 # The lowest releases that the written code runs on, as scripts/test_at_floor.sh shows.
-# After a change, run scripts/release_floors.py.
-HELPER_FLOORS = {"langchain": "1.2.9"}
+# An earlier langchain admits a langgraph below 1.1.5, which does not import beside the newest
+# langgraph-prebuilt that it admits. After a change, run scripts/release_floors.py.
+HELPER_FLOORS = {"langchain": "1.2.15"}
 
-# Earlier releases of these resolve beside 1.x, but use parts of it that are gone.
+# The lowest langgraph that the graph form runs on, in a project that keeps its versions.
+GRAPH_FLOOR_IF_HELD = Version("0.3.5")
+
+# No release of these, up to the one given, installs beside LangChain 1.x.
+LAST_FOR_0_3 = {"langgraph-codeact": Version("0.1.3")}
+# These install beside any LangChain, since they require none of it.
+INDEPENDENT = {"langchainhub"}
+# Earlier releases of these resolve beside 1.x, but use parts of it that are gone. The
+# saver's 2.0.23 cannot read the threads that 2.0.11 stored, as scripts/check_storage.py shows.
 FIRST_THAT_WORKS = {
     "langchain-community": "0.4",
     "langchain-mcp-adapters": "0.1.11",
     "langchain-text-splitters": "1.0.0",
+    "langgraph-checkpoint-postgres": "2.0.24",
     LIBRARY: "0.0.31",
 }
-# The first release of the library that admits langchain-core 1.x.
+# The first release of the library that admits langgraph 1.x.
 LIBRARY_ADMITS_V1 = Version("0.0.30")
 # Earlier releases of the library described every handoff alike.
 LIBRARY_AS_KEPT = Version("0.0.16")
@@ -111,6 +123,16 @@ def releases(table: Table = "lowest") -> dict[str, Release]:
     """Return one release of each well-known package that builds on LangChain."""
     rows = json.loads(Path(__file__).with_name("pypi_releases.json").read_bytes())[table]
     return {name: Release(Version(row["version"]), row["needs"]) for name, row in rows.items()}
+
+
+def is_known(package: str) -> bool:
+    """Tell whether the facts here say how to make a package work beside 1.x."""
+    return (
+        package in releases()
+        or package in INDEPENDENT
+        or any(package == integration.package for integration in INTEGRATIONS)
+        or any(package in followers for followers in COMPANIONS.values())
+    )
 
 
 def is_family(package: str) -> bool:

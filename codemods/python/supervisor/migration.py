@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from codemods.knowledge.codes import sites as codes
+from codemods.knowledge.codes.upgrade import VERSIONS_KEPT
 from codemods.model.findings import Finding
 from codemods.model.options import Options
 from codemods.model.sites import Site, Wrap
@@ -24,6 +25,8 @@ from codemods.python.supervisor.traits import TraitReader
 from codemods.python.supervisor.uses import LibraryUses, Use
 from codemods.python.upgrade import Upgrade
 
+# Only a supervisor on `create_react_agent` suits these couplings.
+_NEED_REACT_AGENT = (codes.UNUSUAL_STATE, VERSIONS_KEPT)
 # The helpers that need more than the exported API, and the option that each one keeps.
 _USES_INTERNALS = {
     "agent_state": "`state_schema=`",
@@ -166,7 +169,7 @@ class SupervisorMigration:
             partial(other_names.create_agent_for, editor, use, near),
             as_tasks=self.options.context == "task",
             keeps_react_agent=site.reads_inner_nodes
-            or any(coupling.code == codes.UNUSUAL_STATE for coupling in site.couplings),
+            or any(coupling.code in _NEED_REACT_AGENT for coupling in site.couplings),
             compile=absorbable_compile(self.project, call) if site.target == "tools" else None,
         )
 

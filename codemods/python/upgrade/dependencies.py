@@ -11,13 +11,15 @@ from codemods.knowledge.packages.pypi import (
     COMPANIONS,
     CORE,
     FIRST_THAT_WORKS,
+    FIRST_V1,
     HELPER_FLOORS,
     LIBRARY,
+    LIBRARY_ADMITS_V1,
     PYTHON_FLOOR,
     is_family,
-    releases,
 )
 from codemods.model.workspace import Workspace
+from codemods.python.upgrade.holds import may_keep_out_v1
 from codemods.python.upgrade.manifests.model import MAIN, Declaration, Edits, Manifest
 from codemods.python.upgrade.subprojects import Subproject
 from codemods.python.upgrade.targets import Targets
@@ -36,6 +38,37 @@ class Entry(NamedTuple):
 
     manifest: Manifest
     declaration: Declaration
+
+
+def drop_library(subproject: Subproject, edits: defaultdict[Manifest, Edits]) -> None:
+    """Remove every requirement of the supervisor library."""
+    for manifest in subproject.manifests:
+        for declaration in manifest.declarations:
+            if declaration.name == LIBRARY:
+                edits[manifest].dropped.add(declaration)
+                edits[manifest].lifted.pop(declaration, None)
+
+
+def keep_langgraph(subproject: Subproject, edits: defaultdict[Manifest, Edits]) -> None:
+    """Make a project that keeps its versions go on installing the langgraph that it had.
+
+    The library may have been all that asked for langgraph, or all that kept it below 1.0.
+    """
+    entries = [Entry(m, d) for m in subproject.manifests for d in m.declarations]
+    library = [entry for entry in entries if entry.declaration.name == LIBRARY]
+    graph = [entry for entry in entries if entry.declaration.name == "langgraph"]
+    capped_by_library = any(stays_below(d.specifier, LIBRARY_ADMITS_V1) for _, d in library)
+    capped_by_itself = any(stays_below(d.specifier, FIRST_V1) for _, d in graph)
+    cap = "<1" if capped_by_library and not capped_by_itself else ""
+    if not subproject.declares("langgraph"):
+        for manifest, declaration in library:
+            if not declaration.is_constraint:
+                edits[manifest].added[declaration] = {"langgraph": cap}
+    elif cap:
+        for manifest, declaration in graph:
+            start = lower_bound(declaration.specifier)
+            if not declaration.is_url:
+                edits[manifest].lifted[declaration] = f">={start},{cap}" if start else cap
 
 
 class DependencyChange:
@@ -69,13 +102,6 @@ class DependencyChange:
         if leaves_0_3:
             self._needs_lower_bound.update(FIRST_THAT_WORKS)
 
-    def drop_library(self) -> None:
-        """Remove every requirement of the supervisor library."""
-        for manifest, declaration in self._entries:
-            if declaration.name == LIBRARY:
-                self._edits[manifest].dropped.add(declaration)
-                self._edits[manifest].lifted.pop(declaration, None)
-
     def add_needed(self) -> list[str]:
         """Add the packages that the new code imports. Return those that no manifest can take."""
         homeless = []
@@ -100,7 +126,7 @@ class DependencyChange:
             start = lower_bound(declaration.specifier)
             if declaration.name in followers and start and has_upper_bound(declaration.specifier):
                 self._edits[manifest].lifted.setdefault(declaration, f">={start}")
-            elif self._may_keep_out_v1(declaration):
+            elif self._leaves_0_3 and may_keep_out_v1(self._subproject, declaration):
                 self._report_unknown_pin(declaration)
 
     def raise_python(self) -> None:
@@ -140,21 +166,6 @@ class DependencyChange:
         if may_stay_exact and self._targets.can_pin_at_floor(declaration.name):
             return f"=={floor}"
         return raised(declaration.specifier, floor)
-
-    def _may_keep_out_v1(self, declaration: Declaration) -> bool:
-        """Tell whether this caps a package that builds on LangChain and that no table knows."""
-        name = declaration.name
-        if not self._leaves_0_3 or name == LIBRARY:
-            return False
-        if declaration.is_url:
-            return is_family(name)
-        is_follower = any(name in names for names in COMPANIONS.values())
-        if name in releases() or name in self._needs_lower_bound or is_follower:
-            return False
-        builds_on_langchain = is_family(name) or any(
-            lock.builds_on_langchain(name) for lock in self._subproject.locks
-        )
-        return builds_on_langchain and has_upper_bound(declaration.specifier)
 
     def _report_unknown_pin(self, declaration: Declaration) -> None:
         pin = str(declaration.specifier) or "a URL"

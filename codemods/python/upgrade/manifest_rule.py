@@ -27,7 +27,7 @@ from codemods.python.notebooks import NotebookDocument
 from codemods.python.project import External, Project
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents
-from codemods.python.upgrade.dependencies import DependencyChange
+from codemods.python.upgrade.dependencies import DependencyChange, drop_library, keep_langgraph
 from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.manifests.locks import in_folder
 from codemods.python.upgrade.manifests.mentions import mentions, script_mentions
@@ -45,6 +45,7 @@ class ManifestRule:
         self._edits: defaultdict[Manifest, Edits] = defaultdict(Edits)
         self._planned: list[Subproject] = []
         self._had_old_defaults: set[Manifest] = set()
+        self._held: list[Subproject] = []
         self._users: dict[Subproject, list[str]] = defaultdict(list)
         needle = _LIBRARY_MODULE.encode()
         naming = workspace.tree.containing([needle], PYTHON_ENDINGS)
@@ -67,11 +68,7 @@ class ManifestRule:
         change = DependencyChange(
             self._workspace, subproject, self._edits, needed, integrations, leaves_0_3=leaves_0_3
         )
-        if users := self._users[subproject]:
-            self._report_kept(subproject, users[0])
-        else:
-            change.drop_library()
-        self._report_early_library(subproject)
+        self._settle_library(subproject)
         homeless = change.add_needed()
         change.lift_pins()
         change.raise_python()
@@ -79,10 +76,31 @@ class ManifestRule:
             self._workspace.commands.append(shlex.join(["pip", "install", *homeless]))
         self._report_uneditable(subproject, change.floors)
 
+    def plan_without_upgrade(self, subproject: Subproject) -> None:
+        """Plan the edits for a project that keeps its versions: only the library goes."""
+        self._planned.append(subproject)
+        self._held.append(subproject)
+        self._settle_library(subproject)
+        if not self._users[subproject]:
+            keep_langgraph(subproject, self._edits)
+        for path, error in subproject.unreadable.items():
+            self._report_unreadable(path, error)
+
+    def _settle_library(self, subproject: Subproject) -> None:
+        if users := self._users[subproject]:
+            self._report_kept(subproject, users[0])
+        else:
+            drop_library(subproject, self._edits)
+        self._report_early_library(subproject)
+
     def write(self) -> None:
         changed = {m for m, edits in self._edits.items() if edits and self._write(m, edits)}
         for subproject in self._planned:
-            stale = subproject.locks if changed.intersection(subproject.manifests) else []
+            stale = subproject.locks
+            if not changed.intersection(subproject.manifests):
+                # The owner must edit the manifest, such as setup.py, and the lock file follows.
+                is_off_library = not self._users[subproject]
+                stale = [lock for lock in stale if is_off_library and LIBRARY in lock.pins]
             # An export is made from a lock file, so it comes after.
             for lock in sorted(stale, key=lambda lock: "export" in lock.command):
                 remedy = f"Run `{lock.command}`."
@@ -109,7 +127,7 @@ class ManifestRule:
 
     def _report_lifted(self, manifest: Manifest, edits: Edits) -> None:
         lifted = [d for d in manifest.declarations if d in edits.lifted]
-        if not lifted:
+        if not lifted or any(manifest in project.manifests for project in self._held):
             return
         listing = ", ".join(dict.fromkeys(d.name + edits.lifted[d] for d in lifted))
         remedy = codes.PINS_LIFTED.remedy
@@ -172,7 +190,8 @@ class ManifestRule:
             is_understood = any(d.name == LIBRARY for d in manifest.declarations)
             if not is_understood and not manifest.path.endswith(".ipynb"):
                 found += mentions(manifest.path, contents(self._project, manifest.path))
-        remedy = f"Remove it, and make sure that {_helper_requirements()} is installed."
+        needed = "langgraph" if subproject in self._held else _helper_requirements()
+        remedy = f"Remove it, and make sure that {needed} is installed."
         self._workspace.report(
             *(
                 codes.LIBRARY_MENTIONED.at(d.location, remedy=remedy)

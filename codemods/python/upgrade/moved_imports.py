@@ -20,7 +20,7 @@ _NAMES_A_MODULE = ("patch", "import_module", "__import__", "setattr", "importors
 
 
 def may_import_moved(data: bytes) -> bool:
-    """A search of the bytes, so that few files are parsed."""
+    """Tell from its bytes whether a file may import what moved, so that few files are parsed."""
     for found in _FROM_IMPORT.finditer(data):
         module, names = found[1].decode(), re.findall(rb"\w+", found[2])
         if is_removed(module) or any(move_of(module, name.decode()) for name in names):
@@ -38,8 +38,25 @@ def relies_on_removed_path(project: Project, module: Module) -> bool:
     )
 
 
+def names_without_home(project: Project, module: Module) -> Iterator[Finding]:
+    """Yield the file's uses of names that 1.x removed and that no package took over."""
+    for alias, old, move in _moved_aliases(project, module):
+        if move.module or _is_needless(project, module, alias):
+            continue
+        remedy = "Build a `StateGraph` in its place." if old.endswith(".Graph") else ""
+        finding = codes.NO_NEW_HOME.at(module.location(alias), _gone(old), remedy=remedy)
+        is_fatal = _runs_unconditionally(module, alias)
+        yield finding if is_fatal else replace(finding, severity="note")
+    for attribute, old, move in _moved_attributes(project, module):
+        if not move.module:
+            yield codes.NO_NEW_HOME.at(module.location(attribute), _gone(old))
+
+
 class MovedImports:
-    """One file's. `packages` collects the distributions that the new homes are in."""
+    """Rewrites one file's moved imports.
+
+    `packages` collects the distributions that the new homes are in.
+    """
 
     def __init__(self, project: Project, editors: Editors, module: Module) -> None:
         self._project, self._editors, self._module = project, editors, module
@@ -47,16 +64,21 @@ class MovedImports:
         self.packages: set[str] = set()
 
     def follow(self) -> None:
-        for alias, old, move in _moved_aliases(self._project, self._module):
+        project, module = self._project, self._module
+        self.findings += names_without_home(project, module)
+        for alias, _, move in _moved_aliases(project, module):
             if not move.module:
-                self._drop_or_report(alias, old)
-            elif isinstance(self._module.parents[alias], ast.Import):
+                if _is_needless(project, module, alias):
+                    self._editors.of(module).imports.removed.add(alias)
+            elif isinstance(module.parents[alias], ast.Import):
                 self._move_plain_import(alias, move.module)
             else:
                 self._move_name(alias, move.module, move.name)
             self._need(move)
-        for attribute in self._module.nodes(ast.Attribute):
-            self._follow_attribute(attribute)
+        for attribute, _, move in _moved_attributes(project, module):
+            if move.module:
+                self._move_attribute(attribute, move.module, move.name)
+                self._need(move)
         for call in self._module.nodes(ast.Call):
             self._report_path_in_string(call)
 
@@ -68,24 +90,14 @@ class MovedImports:
 
     def _move_name(self, alias: ast.alias, source: str, name: str) -> None:
         editor = self._editors.of(self._module)
-        uses = self._only_uses(alias) if name != alias.name and not alias.asname else None
+        is_renamed = name != alias.name and not alias.asname
+        uses = _only_uses(self._project, self._module, alias) if is_renamed else None
         if uses is None:
             editor.move_import(alias, source, name)
             return
         editor.imports.removed.add(alias)
         for use in uses:
             editor.replace_node(use, editor.imported(source, name, near=alias))
-
-    def _only_uses(self, alias: ast.alias) -> list[ast.Name] | None:
-        """None where a string, a comment or another file may use the imported name as well."""
-        module, binding = self._module, self._module.scopes.binding_at(alias)
-        if not binding or alias.name == "*" or module.path.endswith("__init__.py"):
-            return None
-        uses = module.scopes.uses(binding)
-        is_all = len(re.findall(rf"\b{binding.name}\b", module.text)) == len(uses) + 1
-        return (
-            uses if is_all and len(self._project.references(module, binding)) == len(uses) else None
-        )
 
     def _move_plain_import(self, alias: ast.alias, new: str) -> None:
         module, editor = self._module, self._editors.of(self._module)
@@ -106,35 +118,12 @@ class MovedImports:
             )
         editor.replace_node(alias, f"{package}, {new}" if still_used else new)
 
-    def _follow_attribute(self, attribute: ast.Attribute) -> None:
-        """`agents.AgentExecutor`, where the module `agents` is still there and the name is not."""
-        module, name = self._module, root_name(attribute)
-        alias = import_of(module, attribute) if name else None
-        if not alias or not name or not isinstance(attribute.ctx, ast.Load):
-            return
-        owners = self._project.qualified_names(module, attribute.value)
-        owner = owners.pop() if len(owners) == 1 else ""
-        move = None if is_removed(owner) else move_of(owner, attribute.attr)
-        old = f"{owner}.{attribute.attr}"
-        if not move or any(f"{a.name}.".startswith(f"{old}.") for a in module.nodes(ast.alias)):
-            return
-        if not move.module:
-            self.findings.append(codes.NO_NEW_HOME.at(module.location(attribute), _gone(old)))
-            return
-        editor = self._editors.of(module)
-        editor.replace_node(attribute, editor.imported(move.module, move.name, near=alias))
-        editor.release(name)
-        self._need(move)
-
-    def _drop_or_report(self, alias: ast.alias, old: str) -> None:
-        if self._only_uses(alias) == [] and _runs_unconditionally(self._module, alias):
-            self._editors.of(self._module).imports.removed.add(alias)
-            return
-        finding = codes.NO_NEW_HOME.at(self._module.location(alias), _gone(old))
-        if old.endswith(".Graph"):
-            finding = replace(finding, remedy="Build a `StateGraph` in its place.")
-        is_fatal = _runs_unconditionally(self._module, alias)
-        self.findings.append(finding if is_fatal else replace(finding, severity="note"))
+    def _move_attribute(self, attribute: ast.Attribute, source: str, name: str) -> None:
+        editor, root = self._editors.of(self._module), root_name(attribute)
+        near = import_of(self._module, attribute)
+        assert root and near
+        editor.replace_node(attribute, editor.imported(source, name, near=near))
+        editor.release(root)
 
     def _report_path_in_string(self, call: ast.Call) -> None:
         path = call.args[0] if call.args else None
@@ -151,7 +140,10 @@ class MovedImports:
 
 
 def _moved_aliases(project: Project, module: Module) -> Iterator[tuple[ast.alias, str, Move]]:
-    """With the old dotted name. For `import a.b`, the move's module is the whole new path."""
+    """Yield each imported name that moved, with its old dotted name and its move.
+
+    For `import a.b`, the move's module is the whole new path.
+    """
     for alias in module.nodes(ast.alias):
         statement = module.parents[alias]
         if not isinstance(statement, ast.ImportFrom):
@@ -163,6 +155,38 @@ def _moved_aliases(project: Project, module: Module) -> Iterator[tuple[ast.alias
         is_ours = move and isinstance(project.imported_module(module, source), External)
         if move and is_ours and not _has_alternative(module, alias):
             yield alias, old, move
+
+
+def _moved_attributes(
+    project: Project, module: Module
+) -> Iterator[tuple[ast.Attribute, str, Move]]:
+    """Yield each use like `agents.AgentExecutor`, where the name left the module."""
+    for attribute in module.nodes(ast.Attribute):
+        if not isinstance(attribute.ctx, ast.Load) or not import_of(module, attribute):
+            continue
+        owners = project.qualified_names(module, attribute.value)
+        owner = owners.pop() if len(owners) == 1 else ""
+        move = None if is_removed(owner) else move_of(owner, attribute.attr)
+        old = f"{owner}.{attribute.attr}"
+        if move and not any(f"{a.name}.".startswith(f"{old}.") for a in module.nodes(ast.alias)):
+            yield attribute, old, move
+
+
+def _is_needless(project: Project, module: Module, alias: ast.alias) -> bool:
+    """Tell whether an import can go: nothing uses it, and no `try` tests whether it works."""
+    return _only_uses(project, module, alias) == [] and _runs_unconditionally(module, alias)
+
+
+def _only_uses(project: Project, module: Module, alias: ast.alias) -> list[ast.Name] | None:
+    """Return an imported name's uses, or None if a string or another file may use it as well."""
+    binding = module.scopes.binding_at(alias)
+    if not binding or alias.name == "*" or module.path.endswith("__init__.py"):
+        return None
+    uses = module.scopes.uses(binding)
+    in_text = len(re.findall(rf"\b{binding.name}\b", module.text))
+    if in_text != len(uses) + 1 or len(project.references(module, binding)) != len(uses):
+        return None
+    return uses
 
 
 def _has_alternative(module: Module, alias: ast.alias) -> bool:

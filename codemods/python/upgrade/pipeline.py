@@ -9,9 +9,10 @@ from functools import cached_property
 from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.codes.files import unread_notes
 from codemods.knowledge.packages.pypi import OLD_STEP_LIMIT
-from codemods.model.findings import Finding, Location
+from codemods.model.findings import Location
+from codemods.model.forms import Form
 from codemods.model.options import Options
-from codemods.model.sites import Site
+from codemods.model.sites import Coupling, Site
 from codemods.model.workspace import Workspace
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
@@ -26,7 +27,7 @@ from codemods.python.upgrade.app_files import (
 from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
 from codemods.python.upgrade.direct_calls import MAY_MAKE_CALLABLE, follow_direct_calls
 from codemods.python.upgrade.generation import Generation
-from codemods.python.upgrade.integrations import OLD_API_WORDS, old_apis, stuck_pins
+from codemods.python.upgrade.holds import Holds
 from codemods.python.upgrade.manifest_rule import ManifestRule
 from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
 from codemods.python.upgrade.react_workers import Kept, ReactWorker, react_workers
@@ -49,7 +50,9 @@ class Upgrade:
         self._generations: dict[Subproject, Generation] = {}
         self._surroundings: dict[Subproject, Surroundings] = {}
         self._teams: dict[Subproject, Migrated] = {}
-        self._obstacles: dict[Subproject, list[Finding]] = {}
+        self._holds: dict[Subproject, Holds] = {}
+        # The projects that leave the library and keep their versions.
+        self._held: dict[Subproject, None] = {}
         # The projects that move to 1.x, each with the packages that its moved imports need.
         self._lifted: dict[Subproject, set[str]] = {}
 
@@ -66,17 +69,29 @@ class Upgrade:
         )
         return OLD_STEP_LIMIT if held and "changed-defaults" in self._options.rules else None
 
-    def obstacles(self, path: str) -> list[Finding]:
-        """Why a supervisor in this file must wait: its project would not run on 1.x."""
-        return [
-            finding for p in self._subprojects.serving(path) for finding in self._obstacles_in(p)
-        ]
+    def describe(self, site: Site) -> None:
+        """Add to a site what keeps its project below 1.x, or that nothing does any more."""
+        if site.current.is_tools:
+            return
+        path = site.location.path
+        site.couplings[:0] = holds = self._holds_on(path)
+        if holds:
+            return
+        for subproject in self._subprojects.serving(path):
+            site.blockers += self._holds_of(subproject).certain
+        # Only a project that kept its versions has this helper and does not ask for 1.x.
+        on_react = site.current is Form.GRAPH and b"react_supervisor" in contents(
+            self._project, path
+        )
+        site.was_held = on_react and self._generation(self._subprojects.owner(path)).may_be_below_v1
 
     def edit_sources(self, editors: Editors, migrated: Migrated) -> None:
         # After a file fails to be rewritten, this is called again without its sites.
         self._lifted.clear()
-        self._teams = self._by_owner(migrated)
+        self._held.clear()
         self._lift(call.module.path for call, _ in migrated)
+        migrated = [(call, site) for call, site in migrated if not self._holds_on(call.module.path)]
+        self._teams = self._by_owner(migrated)
         rules = self._options.rules
         if "moved-imports" in rules:
             for subproject in self._lifted:
@@ -103,12 +118,18 @@ class Upgrade:
         if "supervisor" not in self._options.rules:
             # An earlier run may have left the manifests for this one.
             for subproject in self._subprojects.declaring_library():
-                if self._options.selects(subproject.root):
+                if not self._options.selects(subproject.root):
+                    continue
+                if self._options.target != "tools" and self._holds_of(subproject).reasons:
+                    self._held[subproject] = None
+                else:
                     self._lifted.setdefault(subproject, set())
-        if self._lifted:
+        if self._lifted or self._held:
             rule = ManifestRule(self._workspace, self._project, self._subprojects)
             for subproject, packages in self._lifted.items():
                 rule.plan(subproject, packages, self._generation(subproject))
+            for subproject in self._held:
+                rule.plan_without_upgrade(subproject)
             rule.write()
 
     @cached_property
@@ -123,17 +144,23 @@ class Upgrade:
             self._generations[subproject] = Generation(subproject, self._subprojects, self._project)
         return self._generations[subproject]
 
-    def _obstacles_in(self, subproject: Subproject) -> list[Finding]:
-        if subproject not in self._obstacles:
-            paths = self._subprojects.containing(subproject, *OLD_API_WORDS)
-            is_lifted = self._generation(subproject).may_be_below_v1
-            found = filter(None, map(self._project.module, paths if is_lifted else ()))
-            modules = importing_files(self._project, found)
-            self._obstacles[subproject] = [
-                *(finding for module in modules for finding in old_apis(self._project, module)),
-                *stuck_pins(subproject),
-            ]
-        return self._obstacles[subproject]
+    def _holds_of(self, subproject: Subproject) -> Holds:
+        if subproject not in self._holds:
+            generation = self._generation(subproject)
+            self._holds[subproject] = Holds(
+                subproject, self._subprojects, self._project, generation
+            )
+        return self._holds[subproject]
+
+    def _holds_on(self, path: str) -> list[Coupling]:
+        """Return what holds a file's projects, or another that installs from their manifests."""
+        if self._options.target == "tools":
+            return []
+        projects = self._subprojects.serving(path)
+        for subproject in list(projects):
+            if self._generation(subproject).is_pinned_below_v1:
+                projects += self._subprojects.sharing(subproject)
+        return [hold for p in dict.fromkeys(projects) for hold in self._holds_of(p).reasons]
 
     def _around(self, path: str) -> Surroundings:
         """The files of its project that have to do with agents, and what their callers import."""
@@ -147,9 +174,14 @@ class Upgrade:
         return self._surroundings[owner]
 
     def _lift(self, paths: Iterable[str]) -> None:
-        for subproject in dict.fromkeys(
-            p for path in paths for p in self._subprojects.serving(path)
-        ):
+        """Mark the projects of these files as moving to 1.x, or as keeping their versions."""
+        moving: list[Subproject] = []
+        for path in paths:
+            if self._holds_on(path):
+                self._held |= dict.fromkeys(self._subprojects.serving(path))
+            else:
+                moving += self._subprojects.serving(path)
+        for subproject in dict.fromkeys(moving):
             self._lifted.setdefault(subproject, set())
             # Lifting a pin in a shared file lifts it for all who include that file.
             if self._generation(subproject).is_pinned_below_v1:

@@ -1,13 +1,16 @@
 """The projects of a repository: each is a set of manifests, and the sources that they serve."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from packaging.version import Version
+
 from codemods.knowledge.packages.pypi import LIBRARY, is_family
-from codemods.model.files import PYTHON_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS, bytes_of
 from codemods.model.tree import UnreadableFile, folders_above
 from codemods.model.workspace import Workspace
 from codemods.python.upgrade.manifests.locks import REFRESHED_BY, Lock, read_lock
@@ -16,7 +19,15 @@ from codemods.python.upgrade.manifests.model import Declaration, Manifest
 from codemods.python.upgrade.manifests.notebook import NotebookInstalls
 from codemods.python.upgrade.manifests.requirements import RequirementsFile, is_requirements_file
 from codemods.python.upgrade.manifests.text import searchable
-from codemods.python.upgrade.versions import has_upper_bound
+from codemods.python.upgrade.versions import has_upper_bound, lower_bound, stays_below
+
+TOML_MANIFESTS = ("pyproject.toml", "Pipfile")
+_NAMING_PYTHON = {
+    ".python-version": re.compile(rb"(3\.\d+)"),
+    "Dockerfile": re.compile(rb"FROM .*python:(3\.\d+)"),
+    "Pipfile": re.compile(rb"python_(?:full_)?version\W+(3\.\d+)"),
+    "runtime.txt": re.compile(rb"python-(3\.\d+)"),
+}
 
 
 @dataclass(eq=False)
@@ -26,11 +37,13 @@ class Subproject:
     root: str
     manifests: list[Manifest] = field(default_factory=list)
     locks: list[Lock] = field(default_factory=list)
-    # What setup.py, a Pipfile and the like declare.
+    # What setup.py, a conda environment and the like declare.
     uneditable: list[Declaration] = field(default_factory=list)
     unreadable: dict[str, UnreadableFile] = field(default_factory=dict)
     # Whether some of its manifests are in another folder, and so only presumed to be its own.
     borrows: bool = False
+    # The oldest Python that its manifests, its image or its version file name.
+    python: Version | None = None
 
     @property
     def declarations(self) -> list[Declaration]:
@@ -38,6 +51,21 @@ class Subproject:
 
     def declares(self, name: str) -> bool:
         return any(d.name == name and not d.is_constraint for d in self.declarations)
+
+    def locked(self, name: str) -> list[Version]:
+        """Return the release that each lock file has of one of LangChain's packages."""
+        return [lock.versions[name] for lock in self.locks if name in lock.versions]
+
+    def installs_below(self, name: str, release: Version) -> bool:
+        """Tell whether a manifest or a lock file keeps one of those packages below a release."""
+        specifiers = [d.specifier for d in self.declarations if d.name == name]
+        if any(stays_below(specifier, release) for specifier in specifiers):
+            return True
+        # A lock file that contradicts its manifest is stale.
+        return any(
+            locked < release and all(locked in specifier for specifier in specifiers)
+            for locked in self.locked(name)
+        )
 
     @cached_property
     def uses_langchain(self) -> bool:
@@ -59,7 +87,7 @@ class Subprojects:
         self._source_folders: set[str] = set()
         for path in self._tree.paths():
             folder, _, name = path.rpartition("/")
-            if name == "pyproject.toml" or name in (*OTHER_MANIFESTS, *REFRESHED_BY):
+            if name in (*TOML_MANIFESTS, *OTHER_MANIFESTS, *REFRESHED_BY):
                 self._listed[folder].append(path)
             elif name.endswith(PYTHON_ENDINGS):
                 self._source_folders.add(folder)
@@ -110,9 +138,13 @@ class Subprojects:
 
     def containing(self, project: Subproject, *needles: bytes) -> list[str]:
         """The project's source files that hold any of the needles."""
+        return self.users_of(*needles).get(project, [])
+
+    def users_of(self, *needles: bytes) -> dict[Subproject, list[str]]:
+        """Return the source files that hold any of the needles, by their project."""
         if needles not in self._holders:
             self._holders[needles] = self.by_owner(self._tree.containing(needles, PYTHON_ENDINGS))
-        return self._holders[needles].get(project, [])
+        return self._holders[needles]
 
     def installers(self, project: Subproject) -> list[str]:
         """The project's Dockerfiles, scripts and the like, where they name LangChain."""
@@ -179,10 +211,19 @@ class Subprojects:
             ]
             project = self._load(folder, paths + adopted) if adopted else project
             project.borrows = bool(adopted)
+            project.python = self._oldest_python(project) if project.manifests else None
             if project.uses_langchain and not project.locks:
                 project.locks += self._workspace_locks(folder)
             self._at[folder] = project
         return self._at[folder]
+
+    def _oldest_python(self, project: Subproject) -> Version | None:
+        named = [lower_bound(m.python.specifier) for m in project.manifests if m.python]
+        for name, pattern in _NAMING_PYTHON.items():
+            path = posixpath.join(project.root, name)
+            if self._tree.exists(path) and (found := pattern.search(bytes_of(self._tree, path))):
+                named.append(Version(found[1].decode()))
+        return min(filter(None, named), default=None)
 
     def _load(self, folder: str, paths: list[str]) -> Subproject:
         project = Subproject(folder)
@@ -219,6 +260,10 @@ class Subprojects:
         """One object for each file, however many projects include it."""
         if path in self._manifests:
             return self._manifests[path]
+        if posixpath.basename(path) == "Pipfile":
+            from codemods.python.upgrade.manifests.pyproject import Pipfile
+
+            return self._manifests.setdefault(path, Pipfile(path, data))
         if not path.endswith("pyproject.toml"):
             is_constraints |= "constraints" in posixpath.basename(path).lower()
             manifest: Manifest = RequirementsFile(path, data, is_constraints=is_constraints)

@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from codemods.knowledge.packages.pypi import LIBRARY, PREBUILT, Table, is_family, releases
+from codemods.knowledge.packages.pypi import (
+    LIBRARY,
+    PREBUILT,
+    PYTHON_FOR_NEWEST,
+    Table,
+    is_family,
+    releases,
+)
 from codemods.python.upgrade.manifests.model import Declaration
 from codemods.python.upgrade.subprojects import Subproject
 from codemods.python.upgrade.versions import is_exact, lower_bound, lowest, stays_below
@@ -31,7 +38,8 @@ class Targets:
 
     Floors are the lowest releases that work. But a list with only some exact pins goes to the
     newest releases: an old release often fails beside the newest of what it needs, and only a
-    frozen list, which pins everything, keeps those out.
+    frozen list, which pins everything, keeps those out. Where the project's Python is too old for
+    the newest releases, its exact pins become ranges.
     """
 
     def __init__(
@@ -52,8 +60,9 @@ class Targets:
         exact_pins = [d for d in self._declarations if is_exact(d.specifier) and d.name != LIBRARY]
         # Nobody asks for this package by hand, so a pin of it comes from `pip freeze`.
         self._is_frozen = any(pin.name == PREBUILT for pin in exact_pins)
+        self._runs_newest = not subproject.python or subproject.python >= PYTHON_FOR_NEWEST
         must_repin = any(is_family(pin.name) and self.is_too_low(pin) for pin in exact_pins)
-        if must_repin and not self._is_frozen:
+        if must_repin and not self._is_frozen and self._runs_newest:
             self._aim_at_newest(needed, providers)
 
     def is_too_low(self, declaration: Declaration) -> bool:
@@ -63,11 +72,15 @@ class Targets:
 
     def can_pin_at_floor(self, name: str) -> bool:
         """Tell whether the package's floor, as an exact pin, suits the other requirements."""
+        if not self._is_frozen and not self._runs_newest and is_family(name):
+            return False
         return self._suits_others(name, self.floors[name], self._table)
 
     def pin_for_new(self, name: str) -> str | None:
         """Return an exact pin for a package that is added, if one is known to suit the others."""
         table: Table = "lowest" if self._is_frozen else "newest"
+        if table == "newest" and not self._runs_newest:
+            return None
         release = releases(table).get(name)
         if not release or release.version < self.floors[name]:
             return None
@@ -78,7 +91,9 @@ class Targets:
     def _aim_at_newest(self, needed: set[str], providers: set[str]) -> None:
         """Raise to its newest release the floor of each package that is capped below that."""
         self._table = "newest"
-        behind = self._capped_below(floors_for(providers, "newest"))
+        brought = floors_for(needed, "newest")
+        misfits = {d.name for d in self._declarations if _may_refuse(d.name, brought)}
+        behind = self._capped_below(floors_for(providers | misfits, "newest"))
         newest = floors_for(needed | behind, "newest")
         for name in self._capped_below(newest):
             self.floors[name] = newest[name]
@@ -110,3 +125,15 @@ class Targets:
         if stays_below(declaration.specifier, lowest(wanted)):
             return False
         return not stays_below(wanted, lowest(declaration.specifier))
+
+
+def _may_refuse(package: str, versions: dict[str, Version]) -> bool:
+    """Tell whether a package's early releases for 1.x keep out one of these versions."""
+    release = releases().get(package)
+    if not release or package in versions:
+        return False
+    return any(
+        stays_below(SpecifierSet(specifier), versions[name])
+        for name, specifier in release.needs.items()
+        if name in versions and is_family(name)
+    )

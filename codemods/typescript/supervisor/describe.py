@@ -6,6 +6,7 @@ from functools import partial
 
 from codemods.knowledge.codes import sites as codes
 from codemods.knowledge.codes import typescript as script_codes
+from codemods.knowledge.codes.upgrade import VERSIONS_KEPT
 from codemods.model.calls import CallFacts, GivenOption
 from codemods.model.findings import Finding
 from codemods.model.forms import Form
@@ -27,7 +28,7 @@ from codemods.typescript.values import Values
 
 NO_TOOL_FORM = (script_codes.STATE_NEEDS_GRAPH, script_codes.NOT_IN_CREATE_AGENT)
 # Only a supervisor on createReactAgent keeps these.
-NEED_REACT = {code.id for code in (*NO_TOOL_FORM, script_codes.VERSIONS_KEPT)}
+NEED_REACT = {code.id for code in (*NO_TOOL_FORM, VERSIONS_KEPT)}
 
 
 def describe_site(values: Values, call: Call, options: Options) -> Site:

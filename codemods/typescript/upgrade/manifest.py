@@ -1,7 +1,7 @@
 """One package.json, edited in place."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
@@ -9,14 +9,19 @@ from codemods.model.findings import Location
 from codemods.model.tree import UnreadableFile
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.lists import add_items, remove_items
+from codemods.typescript.packages import Packages
 from codemods.typescript.syntax import Source, entry_name, entry_value, parts, string_value, unwrap
+from codemods.typescript.upgrade.overrides import overridden
 from codemods.typescript.upgrade.versions import SECTIONS
 
 BOM = b"\xef\xbb\xbf"
 OVERRIDES = (("overrides",), ("resolutions",), ("pnpm", "overrides"))
+DEFAULT_CATALOGS = (("catalog",), ("workspaces", "catalog"))
 
 
 class Manifest:
+    """Raises `UnreadableFile` for a file that is not a JSON object."""
+
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self._bom = BOM if data.startswith(BOM) else b""
@@ -40,21 +45,30 @@ class Manifest:
         """Where the package stood when the file was read."""
         return Location(self.path, self._lines.get(package, 1))
 
-    def specs(self) -> list[tuple[str, str]]:
-        """Each dependency and each override, with its range."""
-        return list(dict.fromkeys((name, spec) for name, spec, _ in self._entries()))
+    def specs(self, catalogs: Collection[str] = ()) -> list[tuple[str, str]]:
+        """Return each dependency, override and entry of these catalogs, with its range."""
+        return list(dict.fromkeys((name, spec) for name, spec, _ in self._entries(catalogs)))
+
+    def override_of(self, package: str) -> str | None:
+        """Return the range that an override gives the package throughout the project."""
+        entries = filter(None, (self._find(*path, package) for path in OVERRIDES))
+        return next((string_value(entry_value(entry)) for entry in entries), None)
 
     def section_of(self, package: str) -> str | None:
         return next((key for key in SECTIONS if self._find(key, package)), None)
 
-    def change(self, package: str, old: str, new: str) -> None:
-        for name, spec, entry in self._entries():
+    def change(self, package: str, old: str, new: str, catalogs: Collection[str] = ()) -> None:
+        for name, spec, entry in self._entries(catalogs):
             if (name, spec) == (package, old):
                 self._editor.replace(entry_value(entry), json.dumps(new))
         self._commit()
 
     def remove(self, package: str) -> None:
-        for path in (*((key,) for key in (*SECTIONS, "peerDependenciesMeta")), *OVERRIDES):
+        for path in (
+            *((key,) for key in (*SECTIONS, "peerDependenciesMeta")),
+            *OVERRIDES,
+            *DEFAULT_CATALOGS,
+        ):
             entry = self._find(*path, package)
             if entry and entry.parent and len(parts(entry.parent)) == 1:
                 self._editor.replace(entry.parent, "{}")
@@ -63,7 +77,7 @@ class Manifest:
         self._commit()
 
     def add(self, section: str, package: str, spec: str) -> None:
-        """In alphabetical order, as far as the section keeps to it."""
+        """Add a dependency, in alphabetical order as far as the section keeps to that."""
         entry, holder = f"{json.dumps(package)}: {json.dumps(spec)}", self._find(section)
         listed = entry_value(holder) if holder else None
         is_tall = b"\n" in self._data.strip()
@@ -102,9 +116,30 @@ class Manifest:
             holder = entry_value(entry)
         return entry
 
-    def _entries(self) -> Iterator[tuple[str, str, Node]]:
-        for path in (*OVERRIDES, *((key,) for key in SECTIONS)):
-            section = self._find(*path)
-            for entry in parts(entry_value(section)) if section else []:
-                if (spec := string_value(entry_value(entry))) is not None:
-                    yield entry_name(entry) or "", spec, entry
+    def _entries(self, catalogs: Collection[str] = ()) -> Iterator[tuple[str, str, Node]]:
+        """Yield the package, the range and the node of each entry that sets a version."""
+        tables: list[tuple[str, ...]] = [*OVERRIDES, *((key,) for key in SECTIONS)]
+        # Bun has its catalogs at the top, or under `workspaces`.
+        for holder in ((), ("workspaces",)):
+            tables += [(*holder, "catalogs", name) for name in catalogs]
+            if "default" in catalogs:
+                tables.append((*holder, "catalog"))
+        for path in tables:
+            if found := self._find(*path):
+                yield from _ranges_in(entry_value(found))
+
+
+def place_of(packages: Packages, manifest: str, package: str) -> Location:
+    """Return the line of a manifest that first names a package."""
+    above, _, rest = packages.text(manifest).partition(f'"{package}"')
+    return Location(manifest, above.count("\n") + 1 if rest else 1)
+
+
+def _ranges_in(table: Node, parent: str = "") -> Iterator[tuple[str, str, Node]]:
+    """Yield a table's entries. npm nests overrides under a package, with "." for the package."""
+    for entry in parts(table) if table.type == "object" else []:
+        key, value = entry_name(entry) or "", entry_value(entry)
+        package = parent if key == "." else overridden(key)
+        if (spec := string_value(value)) is not None:
+            yield package, spec, entry
+        yield from _ranges_in(value, package)

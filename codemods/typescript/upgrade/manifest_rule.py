@@ -2,21 +2,27 @@
 
 import posixpath
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.packages import npm
 from codemods.knowledge.packages.npm import FLOORS, Version, dotted, floor_of
-from codemods.model.findings import Location
+from codemods.knowledge.packages.storage import SCRIPT_TABLE_CHANGES
+from codemods.model.findings import Finding, Location
 from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import Packages, is_langchain
 from codemods.typescript.upgrade import versions
+from codemods.typescript.upgrade.locks import LOCKS
 from codemods.typescript.upgrade.manifest import Manifest
+from codemods.typescript.upgrade.other_packages import needing_0_3
+from codemods.typescript.upgrade.workspace_file import VersionFile, version_file
 from codemods.typescript.upgrade.workspaces import Workspaces
 
 LOCK_ONLY = {"npm": "--package-lock-only", "pnpm": "--lockfile-only", "bun": "--lockfile-only"}
+# A reference to a dependency or a catalog, and pnpm's override that removes a package.
+_SET_ELSEWHERE = ("$", "catalog:", "-")
 BY_HAND = "Point it at a release for LangChain 1.x."
 
 
@@ -25,7 +31,7 @@ class ManifestRule:
         self._packages = packages
         self._workspace = workspace
         self._from_before_1: set[str] = set()
-        self._open: dict[str, Manifest | None] = {}
+        self._open: dict[str, VersionFile | None] = {}
 
     def require(
         self, path: str | None, needed: set[str], ranges: dict[str, str] | None = None
@@ -45,67 +51,53 @@ class ManifestRule:
                 floor = self._zod_in_use(manifest.path) if name == "zod" else floor_of(name)
                 spec = ("" if is_pinned else "^") + dotted(floor)
                 # npm refuses a dependency that differs from its override.
-                override = dict(manifest.specs()).get(name)
+                override = manifest.override_of(name)
                 manifest.add(section, name, override or (ranges[name] if ranges else spec))
 
     def _zod_in_use(self, path: str) -> Version:
-        """The project's code may import the zod that LangChain brought, and 4 is not 3."""
+        """Return a floor in the major version of zod that LangChain brought: the app may use it."""
         if held := versions.locked(self._packages, path, "zod"):
             return max(held, FLOORS["zod"])
         return FLOORS["zod"] if Workspaces(self._packages).is_before_1(path) else npm.ZOD_4
 
-    def lift(self, path: str, *, from_before_1: bool) -> None:
-        manifest = self._manifest(path)
-        if manifest is None:
+    def lift(self, path: str, catalogs: Collection[str], *, from_before_1: bool) -> None:
+        """Raise the ranges of a manifest or a workspace file, and those of its `catalogs`."""
+        file = self._file(path)
+        if file is None:
             return
-        self._from_before_1 |= {path} if from_before_1 else set()
-        lifted = []
-        for name, spec in manifest.specs():
+        if from_before_1:
+            self._from_before_1.add(path)
+            self._workspace.report(*needing_0_3(self._packages, path))
+        lifted = {}
+        for name, spec in file.specs(catalogs):
             follows_core = from_before_1 and is_langchain(name) and name not in npm.INDEPENDENT
-            if name in FLOORS or name in npm.SHARED_FLOORS or follows_core:
-                if new := self._lifted(manifest, name, spec, from_before_1):
-                    manifest.change(name, spec, new)
-                    lifted.append((name, f"{name} {spec} to {new}"))
-            elif from_before_1 and name in npm.STUCK_BELOW_1:
-                message = f"{name} does not install beside LangChain 1.x."
-                remedy = f"Move to {npm.STUCK_BELOW_1[name]}."
-                where = manifest.location(name)
-                self._workspace.report(codes.INTEGRATION_BREAKS.at(where, message, remedy=remedy))
-            elif (
-                from_before_1
-                and not is_langchain(name)
-                and ("langchain" in name or "langgraph" in name)
-            ):
-                message = f"{name} {spec} builds on LangChain, and may not admit 1.x."
-                self._workspace.report(codes.UNKNOWN_PIN.at(manifest.location(name), message))
+            if not (name in FLOORS or name in npm.SHARED_FLOORS or follows_core):
+                continue
+            if new := self._lifted(file, name, spec, from_before_1):
+                file.change(name, spec, new, catalogs)
+                lifted[name, spec] = new
+        lifted = {(name, spec): new for (name, spec), new in lifted.items() if name != LIBRARY}
         if lifted:
-            said = "; ".join(change for name, change in lifted if name != LIBRARY)
-            node = " LangChain 1.x needs Node 20." if from_before_1 else ""
-            message = f"Raised for the migrated code: {said}.{node}"
-            self._workspace.report(codes.PINS_LIFTED.at(manifest.location(lifted[0][0]), message))
+            self._workspace.report(_pins_lifted(file, lifted, from_before_1))
 
-    def _lifted(self, manifest: Manifest, name: str, spec: str, from_before_1: bool) -> str | None:
+    def _lifted(self, file: VersionFile, name: str, spec: str, from_before_1: bool) -> str | None:
+        """Return the range that takes the place of one that is too low."""
         floor, least = floor_of(name), versions.lowest(spec)
         if versions.floats(spec):
-            held = versions.locked(self._packages, manifest.path, name)
-            is_hidden = held is None and self._packages.above(manifest.path, "bun.lockb")
+            held = versions.locked(self._packages, file.path, name)
+            is_hidden = held is None and self._packages.above(file.path, "bun.lockb")
             return f"^{dotted(floor)}" if is_hidden or (held and held < floor) else None
         if least is not None:
             return _raised(spec, floor) if least < floor else None
-        if spec.startswith("catalog:"):
-            in_catalog = versions.in_catalog(self._packages, manifest.path, name)
-            is_low = (versions.lowest(in_catalog) or floor) < floor
-        else:
-            is_low = from_before_1 and not spec.startswith("$") and name != LIBRARY
-        if is_low:
+        if from_before_1 and name != LIBRARY and not spec.startswith(_SET_ELSEWHERE):
             message = f"{name} comes from `{spec}`, and must be at least {dotted(floor)}."
-            where = manifest.location(name)
+            where = file.location(name)
             self._workspace.report(codes.MANIFEST_NOT_EDITED.at(where, message, remedy=BY_HAND))
         return None
 
     def drop_library(self, path: str) -> None:
-        if manifest := self._manifest(path):
-            manifest.remove(LIBRARY)
+        if file := self._file(path):
+            file.remove(LIBRARY)
 
     def keep_library(self, path: str, users: list[str]) -> None:
         if manifest := self._manifest(path):
@@ -113,16 +105,19 @@ class ManifestRule:
             self._workspace.report(codes.LIBRARY_KEPT.at(manifest.location(LIBRARY), message))
 
     def write(self) -> None:
-        for path, manifest in self._open.items():
-            if manifest and manifest.data != self._workspace.read(path):
-                self._workspace.write(path, manifest.data)
-                self._workspace.commands += self._refresh(path)
+        for path, file in self._open.items():
+            if file and file.data != self._workspace.read(path):
+                self._workspace.write(path, file.data)
+                # A workspace file is installed with the package.json beside it.
+                beside = posixpath.join(posixpath.dirname(path), "package.json")
+                self._workspace.commands += self._refresh(beside)
 
     def _refresh(self, path: str) -> Iterator[str]:
-        locks = self._packages.above(path, *versions.LOCKS)
+        """Yield the commands that install a changed manifest, and report its stale lock files."""
+        locks = self._packages.above(path, *LOCKS)
         locks = [lock for lock in locks if posixpath.dirname(lock) == posixpath.dirname(locks[0])]
         named = str(self._packages.json(path).get("packageManager")).partition("@")[0]
-        tools = {lock: versions.LOCKS[posixpath.basename(lock)] for lock in locks}
+        tools = {lock: LOCKS[posixpath.basename(lock)] for lock in locks}
         installer = next((lock for lock in locks if tools[lock] == named), next(iter(locks), None))
         # Two tools cannot share node_modules, so the others only write their lock files, first.
         for lock in sorted(locks, key=lambda lock: lock == installer):
@@ -135,14 +130,16 @@ class ManifestRule:
             self._workspace.report(codes.LOCK_STALE.at(Location(lock), remedy=f"Run `{command}`."))
             yield command
         if not locks:
-            yield _install(
-                posixpath.dirname(path), named if named in versions.LOCKS.values() else "npm"
-            )
+            yield _install(posixpath.dirname(path), named if named in LOCKS.values() else "npm")
 
     def _manifest(self, path: str) -> Manifest | None:
+        file = self._file(path)
+        return file if isinstance(file, Manifest) else None
+
+    def _file(self, path: str) -> VersionFile | None:
         if path not in self._open:
             try:
-                self._open[path] = Manifest(path, self._workspace.read(path))
+                self._open[path] = version_file(path, self._workspace.read(path))
             except UnreadableFile as error:
                 self._open[path] = None
                 message = f"This file cannot be edited: {error}."
@@ -152,8 +149,26 @@ class ManifestRule:
         return self._open[path]
 
 
+def _pins_lifted(
+    file: VersionFile, lifted: dict[tuple[str, str], str], from_before_1: bool
+) -> Finding:
+    """Say what was raised. `lifted` has the new range of each package and old range."""
+    changes = "; ".join(f"{name} {spec} to {new}" for (name, spec), new in lifted.items())
+    message = f"Raised for the migrated code: {changes}."
+    if from_before_1:
+        message += " LangChain 1.x needs Node 20."
+    for (name, _), new in lifted.items():
+        for change in SCRIPT_TABLE_CHANGES:
+            if name == change.package and not new.startswith(("^", ">")):
+                message += (
+                    f" {name} keeps its tables, but needs `setup()` from {change.release} on."
+                )
+    first, _ = next(iter(lifted))
+    return codes.PINS_LIFTED.at(file.location(first), message)
+
+
 def _raised(spec: str, floor: Version) -> str:
-    """In the owner's style. A range that reached past the floor's major version still does."""
+    """Raise a range in its own style. One that went past the floor's major version still does."""
     if versions.exactly(spec):
         return dotted(floor)
     if "||" in spec:

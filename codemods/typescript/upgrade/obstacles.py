@@ -2,40 +2,60 @@
 
 from collections.abc import Iterator
 
-from codemods.knowledge.codes.typescript import VERSIONS_KEPT
-from codemods.knowledge.codes.upgrade import DEFAULT_CHANGED
+from codemods.knowledge.codes.upgrade import DEFAULT_CHANGED, VERSIONS_KEPT
 from codemods.knowledge.packages import npm
 from codemods.knowledge.packages.script_moves import old_specifiers
 from codemods.model.findings import Finding, Location
+from codemods.model.forms import Form
 from codemods.model.options import Options
-from codemods.model.sites import Coupling
+from codemods.model.sites import Coupling, Site
 from codemods.model.tree import UnreadableFile
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import is_langchain
 from codemods.typescript.project import Project
 from codemods.typescript.upgrade import versions
-from codemods.typescript.upgrade.manifest import Manifest
 from codemods.typescript.upgrade.moved_imports import removed_names
+from codemods.typescript.upgrade.other_packages import needing_0_3
+from codemods.typescript.upgrade.workspace_file import version_file
 from codemods.typescript.upgrade.workspaces import Workspaces
 
 # A copy of the project's own, which no range can raise.
-OWN_COPIES = ("http:", "https:", "git", "file:", "link:", "patch:", "./", "../")
+OWN_COPIES = ("http:", "https:", "git", "file:", "link:", "patch:", "npm:", "./", "../")
 THINNED = "From LangGraph 1.6, this stream needs `subgraphs: true` to carry every agent's tokens"
 ASK = "Pass `subgraphs: true`. Each chunk then comes after its namespace."
 
 
 class Obstacles:
+    """Finds what holds each package. With `--target tools`, nothing does."""
+
     def __init__(self, project: Project, options: Options) -> None:
         self._project, self._packages = project, project.packages
         self._workspaces = Workspaces(project.packages)
         self._is_forced = options.target == "tools"
         self._found: dict[str, list[Coupling]] = {}
 
+    def describe(self, site: Site) -> None:
+        """Add to a site what keeps its package's versions, or that nothing does any more."""
+        if site.current.is_tools:
+            return
+        path = site.location.path
+        site.couplings[:0] = holds = self.of(path)
+        if holds or site.current is not Form.GRAPH:
+            return
+        # Only a package that kept its versions has this helper and a LangGraph below the floor.
+        release = self._graph_release(path)
+        is_behind = release is not None and release < npm.FLOORS[npm.GRAPH]
+        site.was_held = is_behind and "reactSupervisor" in self._packages.text(path)
+
+    def _graph_release(self, path: str) -> npm.Version | None:
+        home = versions.declaring(self._packages, path, npm.GRAPH)
+        return versions.installed(self._packages, home, npm.GRAPH) if home else None
+
     def hold(self, path: str) -> bool:
         return bool(self.of(path))
 
     def of(self, path: str) -> list[Coupling]:
-        """Those of the file's package. None count where the helpers could not run below 1.0."""
+        """Return what holds the file's package, unless the helpers cannot run on its versions."""
         owner = self._workspaces.owner(path)
         if owner is None or self._is_forced:
             return []
@@ -45,10 +65,9 @@ class Obstacles:
         return self._found[owner]
 
     def add_streams(self, path: str, streams: list[Location]) -> list[Finding]:
-        """Count these streams of tokens, if a lift would thin them. Else, returns notes on them."""
+        """Hold the package if an upgrade would thin these streams. If it can't, return notes."""
         owner = self._workspaces.owner(path)
-        home = versions.declaring(self._packages, path, npm.GRAPH)
-        release = versions.installed(self._packages, home, npm.GRAPH) if home else None
+        release = self._graph_release(path)
         if owner is None or release is None or release >= npm.STREAMS_OWN_TOKENS:
             return []
         if self._is_forced or not self._helpers_run(owner):
@@ -69,8 +88,15 @@ class Obstacles:
 
     def _search(self, owner: str) -> Iterator[Coupling]:
         group = sorted(filter(self._workspaces.is_before_1, self._workspaces.moving_with(owner)))
+        catalogs = self._workspaces.catalogs_of(group)
+        for path in dict.fromkeys([*group, *self._workspaces.shared_files(owner)]):
+            yield from self._own_copies(path, catalogs)
         for manifest in group:
-            yield from self._unliftable(manifest)
+            for found in needing_0_3(self._packages, manifest):
+                remedy = found.remedy if found.severity == "blocker" else ""
+                yield Coupling(
+                    VERSIONS_KEPT, found.location, f"{found.message} {remedy}".rstrip(". ")
+                )
         old = old_specifiers()
         paths = [
             path
@@ -81,16 +107,13 @@ class Obstacles:
             for gone in removed_names(self._project, source):
                 yield Coupling(VERSIONS_KEPT, gone.location, gone.message.rstrip("."))
 
-    def _unliftable(self, path: str) -> Iterator[Coupling]:
+    def _own_copies(self, path: str, catalogs: set[str]) -> Iterator[Coupling]:
         try:
-            manifest = Manifest(path, self._project.tree.read(path))
+            file = version_file(path, self._project.tree.read(path))
         except UnreadableFile:
             return
-        for name, spec in manifest.specs():
+        for name, spec in file.specs(catalogs):
             follows_core = is_langchain(name) and name not in (*npm.INDEPENDENT, LIBRARY)
             if follows_core and spec.startswith(OWN_COPIES):
                 evidence = f"{name} is the project's own copy, which cannot be raised to 1.x"
-                yield Coupling(VERSIONS_KEPT, manifest.location(name), evidence)
-            elif successor := npm.STUCK_BELOW_1.get(name):
-                evidence = f"{name} does not install beside 1.x, and {successor} replaces it"
-                yield Coupling(VERSIONS_KEPT, manifest.location(name), evidence)
+                yield Coupling(VERSIONS_KEPT, file.location(name), evidence)

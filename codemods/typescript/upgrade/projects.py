@@ -29,7 +29,7 @@ from codemods.typescript.upgrade.workspaces import Workspaces
 from codemods.typescript.uses import Uses
 from codemods.typescript.values import Values
 
-UNEDITED = ("Dockerfile", "deno.json", "import_map.json", "pnpm-workspace.yaml")
+UNEDITED = ("Dockerfile", "deno.json", "import_map.json")
 
 
 class Upgrade:
@@ -39,22 +39,20 @@ class Upgrade:
         self._workspaces = Workspaces(self._packages)
         self._workspace, self._options = workspace, options
         self._needed: dict[str | None, set[str]] = defaultdict(set)
+        self._needed_if_held: dict[str | None, set[str]] = defaultdict(set)
 
-    def run(self, written: list[str], held: list[str], left: Uses) -> None:
-        """Of the files with new code, those `held` keep their versions. `left` uses the library."""
+    def run(self, written: list[str], held: list[str], released: list[str], left: Uses) -> None:
+        """Upgrade the packages of the files with new code, and drop the library where it can go.
+
+        Of the `written` files, those `held` keep their versions. The `released` ones were held in
+        an earlier run, and no longer are. `left` is what still uses the library.
+        """
         current = self._project.reread(self._workspace.read)
-        needed_if_held: dict[str | None, set[str]] = defaultdict(set)
-        for source in current.sources(written):
-            imported = {package_name(link.module) for link in source.derived(links)}
-            owner = self._workspaces.owner(source.path)
-            if source.path in held:
-                needed_if_held[owner] |= imported & npm.RANGES_IF_HELD.keys()
-            elif needed := imported & npm.FLOORS.keys():
-                self._needed[owner] |= needed | {npm.CORE}
+        self._note_imports(current, written, held)
+        for path in released:
+            self._needed[self._workspaces.owner(path)].add(npm.CORE)
         owners = [owner for owner in self._needed if owner]
-        group = sorted(
-            {member for owner in owners for member in self._workspaces.moving_with(owner)}
-        )
+        group = sorted({m for owner in owners for m in self._workspaces.moving_with(owner)})
         old = [manifest for manifest in group if self._workspaces.is_before_1(manifest)]
         if "moved-imports" in self._options.rules:
             self._move_imports(current, old)
@@ -64,19 +62,39 @@ class Upgrade:
         on_1 = [path for path in written if path not in held]
         self._workspace.report(*unresolved_imports(current, [*on_1, *lifted]))
         if "manifests" in self._options.rules:
-            rule = ManifestRule(self._packages, self._workspace)
-            for owner, needed in self._needed.items():
-                rule.require(owner, needed)
-            for owner, needed in needed_if_held.items():
-                rule.require(owner, needed, npm.RANGES_IF_HELD)
-            self._settle_library(rule, left, {*self._needed, *needed_if_held})
-            for manifest in group:
-                rule.lift(manifest, from_before_1=manifest in old)
-            rule.write()
+            self._edit_manifests(group, old, left)
         if written:
             self._workspace.report(
                 *unread_notes(self._project.unreadable, self._workspace.findings)
             )
+
+    def _note_imports(self, current: Project, written: list[str], held: list[str]) -> None:
+        """Record which packages the new code imports, for each manifest."""
+        for source in current.sources(written):
+            imported = {package_name(link.module) for link in source.derived(links)}
+            owner = self._workspaces.owner(source.path)
+            if source.path in held:
+                self._needed_if_held[owner] |= imported & npm.RANGES_IF_HELD.keys()
+            elif needed := imported & npm.FLOORS.keys():
+                self._needed[owner] |= needed | {npm.CORE}
+
+    def _edit_manifests(self, group: list[str], old: list[str], left: Uses) -> None:
+        """Edit the manifests of `group`, of which those in `old` come from before 1.0."""
+        rule = ManifestRule(self._packages, self._workspace)
+        for owner, needed in self._needed.items():
+            rule.require(owner, needed)
+        for owner, needed in self._needed_if_held.items():
+            rule.require(owner, needed, npm.RANGES_IF_HELD)
+        self._settle_library(rule, left, {*self._needed, *self._needed_if_held})
+        # Each file to raise, and whether a package from before 1.0 takes versions from it.
+        files = {manifest: manifest in old for manifest in group}
+        for manifest in group:
+            for path in self._workspaces.shared_files(manifest):
+                files[path] = files.get(path, False) or manifest in old
+        catalogs = self._workspaces.catalogs_of(group)
+        for path, from_before_1 in files.items():
+            rule.lift(path, catalogs, from_before_1=from_before_1)
+        rule.write()
 
     def _move_imports(self, current: Project, manifests: list[str]) -> None:
         if not manifests:
@@ -101,22 +119,31 @@ class Upgrade:
                 )
 
     def _settle_library(self, rule: ManifestRule, left: Uses, changed: set[str | None]) -> None:
-        packages = self._packages
-        needing = {*left.files, *self._project.tree.out_of_reach(LIBRARY.encode(), SCRIPT_ENDINGS)}
-        for manifest in self._project.tree.containing([LIBRARY.encode()], ("package.json",)):
-            folder = posixpath.dirname(manifest)
-            is_ours = manifest in changed or self._options.selects(manifest)
-            if not is_ours or LIBRARY not in versions.declared(packages, manifest):
+        """Drop the library from each manifest whose files no longer need it."""
+        packages, tree = self._packages, self._project.tree
+        needing = {*left.files, *tree.out_of_reach(LIBRARY.encode(), SCRIPT_ENDINGS)}
+        declaring = [
+            m
+            for m in tree.containing([LIBRARY.encode()], ("package.json",))
+            if LIBRARY in versions.declared(packages, m)
+        ]
+        dropped = []
+        for manifest in declaring:
+            if manifest not in changed and not self._options.selects(manifest):
                 continue
-            users = sorted(
-                p for p in needing if versions.declaring(packages, p, LIBRARY) == manifest
-            )
-            if users and manifest in changed:
-                rule.keep_library(manifest, users)
-            elif not users:
+            users = [p for p in needing if versions.declaring(packages, p, LIBRARY) == manifest]
+            if not users:
                 rule.drop_library(manifest)
-                unedited = self._project.tree.containing([LIBRARY.encode()], UNEDITED)
-                mentions = [*left.mentions, *map(Location, unedited)]
-                self._workspace.report(
-                    *(codes.LIBRARY_MENTIONED.at(m) for m in mentions if m.path.startswith(folder))
-                )
+                dropped.append(manifest)
+            elif manifest in changed:
+                rule.keep_library(manifest, sorted(users))
+        if dropped == declaring:
+            for path in {p for m in dropped for p in self._workspaces.shared_files(m)}:
+                if LIBRARY in packages.text(path):
+                    rule.drop_library(path)
+        if dropped:
+            folders = tuple(map(posixpath.dirname, dropped))
+            unedited = map(Location, tree.containing([LIBRARY.encode()], UNEDITED))
+            for mention in (*left.mentions, *unedited):
+                if mention.path.startswith(folders):
+                    self._workspace.report(codes.LIBRARY_MENTIONED.at(mention))

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.knowledge.codes.typescript import VERSIONS_KEPT
-from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT
+from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT, VERSIONS_KEPT
 from codemods.model.findings import Finding
 from codemods.model.sites import Site
 from codemods.typescript.calls import Call, worker_makers

@@ -1,27 +1,18 @@
 """The versions that a project asks for and has locked."""
 
-import posixpath
-import re
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import cache
 
 import nodesemver
 
 from codemods.knowledge.packages.npm import Version, dotted
 from codemods.typescript.library import LIBRARY
-from codemods.typescript.packages import Packages, package_name, table
+from codemods.typescript.packages import Packages, table
+from codemods.typescript.upgrade.locks import LOCKS, read_lock
 
-_TARBALL = re.compile(r"/((?:@[\w.-]+/)?[\w.-]+)/-/[\w.-]+?-(\d+\.\d+\.\d+)\.tgz")
 _LATE_IN_1 = (1, 9999, 0)
+# Beside package.json, these hold a workspace's catalogs and overrides.
+WORKSPACE_FILES = ("pnpm-workspace.yaml", ".yarnrc.yml")
 SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-LOCKS = {
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-    "package-lock.json": "npm",
-    "npm-shrinkwrap.json": "npm",
-}
 
 
 def exactly(spec: str) -> Version | None:
@@ -55,6 +46,21 @@ def admits(spec: str, version: Version) -> bool:
     return bool(nodesemver.satisfies(dotted(version), spec))
 
 
+def stays_below(spec: str, release: Version) -> bool:
+    """Tell whether the spec is a range, and admits nothing from this release on."""
+    alternatives = _bounds(spec)
+    return bool(alternatives) and all(_ends_before(bounds, release) for bounds in alternatives)
+
+
+def _ends_before(bounds: list[tuple[str, Version]], release: Version) -> bool:
+    for operator, version in bounds:
+        if operator == "<" and version <= release:
+            return True
+        if operator in ("<=", "=", "") and version < release:
+            return True
+    return False
+
+
 def floats(spec: str) -> bool:
     return spec.strip() in ("", "*", "x", "latest", "next")
 
@@ -65,65 +71,52 @@ def declared(packages: Packages, manifest: str) -> dict[str, str]:
     return {name: spec for name, spec in found.items() if isinstance(spec, str)}
 
 
-def in_catalog(packages: Packages, manifest: str, package: str) -> str:
-    """The range that a workspace's catalog gives, for a manifest that says `catalog:`."""
-    name = declared(packages, manifest).get(package, "").removeprefix("catalog:")
-    for path in packages.above(manifest, "pnpm-workspace.yaml", ".yarnrc.yml", "package.json"):
+def catalog_of(spec: str) -> str | None:
+    """Return the name of the catalog that a spec such as `catalog:` points to."""
+    if not spec.startswith("catalog:"):
+        return None
+    return spec.removeprefix("catalog:").strip() or "default"
+
+
+def wanted(packages: Packages, manifest: str, package: str) -> str:
+    """Return the range that a manifest gives a package, by itself or through a catalog."""
+    spec = declared(packages, manifest).get(package, "")
+    catalog = catalog_of(spec)
+    if catalog is None:
+        return spec
+    for path in packages.above(manifest, *WORKSPACE_FILES, "package.json"):
         for holder in (packages.json(path), table(packages.json(path), "workspaces")):
-            named = table(table(holder, "catalogs"), name or "default")
-            if spec := (named or ({} if name else table(holder, "catalog"))).get(package):
-                return str(spec)
+            entries = table(table(holder, "catalogs"), catalog)
+            if catalog == "default":
+                entries = entries or table(holder, "catalog")
+            if package in entries:
+                return str(entries[package])
     return ""
 
 
 def locked(packages: Packages, manifest: str, package: str) -> Version | None:
-    """The release in the nearest lock file; of several, the lowest that the manifest admits."""
-    least = lowest(declared(packages, manifest).get(package, "")) or ()
+    """Return the release in the nearest lock file; of several, the lowest that is not stale."""
+    least = lowest(wanted(packages, manifest, package)) or ()
     for path in packages.above(manifest, *LOCKS):
-        found = (exactly(text) for name, text in _entries(packages, path) if name == package)
+        found = (exactly(entry.version) for entry in read_lock(packages, path).get(package, ()))
         if admitted := [version for version in found if version and version >= least]:
             return min(admitted)
     return None
 
 
-@lru_cache(maxsize=8)
-def _entries(packages: Packages, lock: str) -> list[tuple[str, str]]:
-    """Each package of a lock file, with its version."""
-    tool = LOCKS[posixpath.basename(lock)]
-    if lock.endswith(".lockb"):  # It is binary, but holds each download's address as text.
-        return _TARBALL.findall(packages.text(lock))
-    if tool == "yarn":  # Its first format is neither JSON nor YAML, and has no public reader.
-        lines = pairwise(packages.text(lock).replace('"', "").splitlines())
-        return [
-            (_split(head.partition(",")[0])[0], line.split()[-1])
-            for head, line in lines
-            if line.startswith("  version")
-        ]
-    listed = table(packages.json(lock), "packages")
-    if tool == "npm":
-        return [
-            (place.rpartition("node_modules/")[2], str(entry.get("version")))
-            for place, entry in listed.items()
-            if isinstance(entry, dict)
-        ]
-    if tool == "bun":
-        return [_split(str(e[0])) for e in listed.values() if e and isinstance(e, list)]
-    return [_split(key.lstrip("/").partition("(")[0]) for key in listed]
-
-
-def _split(text: str) -> tuple[str, str]:
-    """`name@version`, or `name/version` as pnpm once wrote it, with peers after a `_`."""
-    name = package_name(text[:1] + text[1:].partition("@")[0])
-    return name, text[len(name) + 1 :].partition("_")[0]
-
-
 def installed(packages: Packages, manifest: str, package: str) -> Version | None:
-    """The release that the project most likely runs. None stands for the newest."""
-    spec = declared(packages, manifest).get(package, "")
+    """Return the release that the project most likely runs. None stands for the newest."""
     if found := locked(packages, manifest, package):
         return found
-    spec = in_catalog(packages, manifest, package) if spec.startswith("catalog:") else spec
+    spec = wanted(packages, manifest, package)
     return None if admits(spec, _LATE_IN_1) else lowest(spec)
+
+
+def installs_below(packages: Packages, manifest: str, package: str, release: Version) -> bool:
+    """Tell whether the lock file, or else the range, keeps a package below a release."""
+    if found := locked(packages, manifest, package):
+        return found < release
+    return stays_below(wanted(packages, manifest, package), release)
 
 
 def declaring(packages: Packages, path: str, *names: str) -> str | None:

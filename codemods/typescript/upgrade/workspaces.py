@@ -1,6 +1,7 @@
 """Which package gives a file its LangChain, and which packages must share one."""
 
 import posixpath
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from codemods.knowledge.packages import npm
@@ -32,28 +33,63 @@ class Workspaces:
         return unknown or any(version and version < npm.FIRST_STABLE for version in found)
 
     def moving_with(self, owner: str) -> set[str]:
-        """The manifests that must share the owner's LangChain, since objects pass between them."""
-        packages = self._packages
-        root = next(
-            (m for m in packages.above(owner, "package.json") if owner in self._members(m)), None
-        )
+        """Return the manifests that must share the owner's LangChain.
+
+        Objects pass between packages that depend on each other. A catalog sets the version for
+        all that use it, and an override for the whole workspace.
+        """
+        root = self._root_of(owner)
         members = self._members(root) if root else {owner}
-        names = {member: packages.json(member).get("name") for member in members}
-        group = members if owner == root else {owner, *filter(None, [root])}
+        group = {owner, root or owner}
+        if owner == root or self._overrides_langchain(owner):
+            group = members
         waiting = [owner]
         while waiting:
             one = waiting.pop()
-            linked = {
-                other
-                for other in members - group
-                if names[other] in versions.declared(packages, one)
-                or names[one] in versions.declared(packages, other)
-            }
+            linked = {other for other in members - group if self._are_linked(one, other)}
             group |= linked
             waiting += linked
-        return {
-            m for m in group if m == owner or any(map(is_langchain, versions.declared(packages, m)))
-        }
+        return {member for member in group if member == owner or self._has_langchain(member)}
+
+    def shared_files(self, owner: str) -> list[str]:
+        """Return the files whose overrides and catalogs apply to a package."""
+        found = self._packages.above(owner, *versions.WORKSPACE_FILES)
+        root = self._root_of(owner)
+        return [*found, root] if root else found
+
+    def catalogs_of(self, manifests: Iterable[str]) -> set[str]:
+        """Return the catalogs from which these manifests take LangChain or what it needs."""
+        found = set()
+        for manifest in manifests:
+            for name, spec in versions.declared(self._packages, manifest).items():
+                catalog = versions.catalog_of(spec)
+                if catalog and (is_langchain(name) or name in npm.FLOORS):
+                    found.add(catalog)
+        return found
+
+    def _root_of(self, owner: str) -> str | None:
+        above = self._packages.above(owner, "package.json")
+        return next((manifest for manifest in above if owner in self._members(manifest)), None)
+
+    def _has_langchain(self, manifest: str) -> bool:
+        return any(map(is_langchain, versions.declared(self._packages, manifest)))
+
+    def _are_linked(self, one: str, other: str) -> bool:
+        for user, used in ((one, other), (other, one)):
+            if str(self._packages.json(used).get("name")) in versions.declared(
+                self._packages, user
+            ):
+                return True
+        share_catalog = bool(self.catalogs_of([one]) & self.catalogs_of([other]))
+        return share_catalog and self._has_langchain(other)
+
+    def _overrides_langchain(self, owner: str) -> bool:
+        for path in self.shared_files(owner):
+            data = self._packages.json(path)
+            overrides = [data.get("overrides"), data.get("resolutions"), data.get("pnpm")]
+            if "langchain" in str(overrides):
+                return True
+        return False
 
     def _members(self, root: str) -> set[str]:
         """The root of a workspace with its packages. Empty if it is no such root."""

@@ -14,7 +14,9 @@ from packaging.version import InvalidVersion, Version
 
 from codemods.knowledge.formats import load_toml, load_yaml
 from codemods.knowledge.packages.pypi import CORE, FIRST_V1, is_family
+from codemods.model.findings import Location
 from codemods.model.tree import UnreadableFile
+from codemods.python.upgrade.manifests.model import declared
 from codemods.python.upgrade.manifests.poetry import from_poetry
 from codemods.python.upgrade.manifests.requirements import RequirementsFile
 from codemods.python.upgrade.manifests.text import searchable
@@ -28,6 +30,10 @@ REFRESHED_BY = {
     "pylock.toml": "uv export -o pylock.toml",
     "pixi.lock": "pixi lock",
 }
+# Poetry 1 upgrades every package without this flag, and Poetry 2 does not know it. Poetry 2 writes
+# version 2.1 of the lock file. scripts/check_packages.py proves all three.
+_POETRY_1_LOCK = re.compile(rb'^lock-version = "(?:1\.\d+|2\.0)"', re.MULTILINE)
+_POETRY_1_COMMAND = "poetry lock --no-update"
 _GENERATOR = re.compile(r"^#\s+((?:uv pip compile|uv export|pip-compile)\b.*)", re.MULTILINE)
 
 
@@ -39,7 +45,7 @@ class Lock:
 
     @cached_property
     def versions(self) -> dict[str, Version]:
-        """Of the packages of the LangChain family."""
+        """The locked version of each package of the LangChain family."""
         with suppress(InvalidVersion):
             return {name: Version(text) for name, text in self.pins.items() if is_family(name)}
         return {}
@@ -51,13 +57,24 @@ class Lock:
         return {name: str(v).removeprefix("==") for name, v in versions.items() if v}
 
     def keeps_out_v1(self, package: str) -> str | None:
-        """What the locked release requires that excludes 1.x. Only Poetry records the ranges."""
-        needs = self._entries.get(package, {}).get("dependencies")
-        for name in CORE:
-            wanted = needs.get(name) if isinstance(needs, dict) else None
-            if isinstance(wanted, str) and stays_below(from_poetry(wanted), FIRST_V1):
+        """Return the requirement by which the package's locked release excludes 1.x, if any."""
+        for name, wanted in self._ranges_of_core(package).items():
+            if stays_below(from_poetry(wanted), FIRST_V1):
                 return f"{name} {wanted}"
         return None
+
+    def admits_v1(self, package: str) -> bool:
+        """Tell whether the lock file shows that the package's locked release admits 1.x."""
+        return bool(self._ranges_of_core(package)) and not self.keeps_out_v1(package)
+
+    def _ranges_of_core(self, package: str) -> dict[str, str]:
+        """Return what a package requires of LangChain. Only Poetry and PDM record the ranges."""
+        needs = self._entries.get(package, {}).get("dependencies")
+        if isinstance(needs, dict):
+            return {name: needs[name] for name in CORE if isinstance(needs.get(name), str)}
+        texts = [text for text in needs if isinstance(text, str)] if isinstance(needs, list) else []
+        listed = filter(None, (declared(text, Location(self.path)) for text in texts))
+        return {need.name: str(need.specifier) for need in listed if need.name in CORE}
 
     def builds_on_langchain(self, package: str) -> bool:
         entry = self._entries.get(package, {})
@@ -66,7 +83,7 @@ class Lock:
 
     @cached_property
     def _entries(self) -> dict[str, dict[str, Any]]:
-        """A damaged lock file says nothing, and its own tool will complain of it."""
+        """Each package's entry. A damaged lock file has none: its own tool will complain of it."""
         with suppress(ValueError, LookupError, TypeError, RecursionError, UnreadableFile):
             return {canonicalize_name(e["name"]): e for e in self._read() if "name" in e}
         return {}
@@ -85,11 +102,13 @@ class Lock:
 
 
 def read_lock(path: str, data: bytes) -> Lock | None:
-    """None for a requirements file that no tool says it wrote."""
+    """Read a lock file or generated requirements. Return None for a file that people write."""
     folder, name = posixpath.split(path)
     command = REFRESHED_BY.get(name) or _generator(searchable(data))
     if not command:
         return None
+    if name == "poetry.lock" and _POETRY_1_LOCK.search(data):
+        command = _POETRY_1_COMMAND
     if name not in REFRESHED_BY and name not in command and not command.startswith("pip-compile"):
         command += f" -o {shlex.quote(f'./{name}')}"
     # A generator's header has paths from where it was run, often above this file's folder.

@@ -1,4 +1,4 @@
-"""Requirements in files that are not edited: a Dockerfile, setup.py, a Pipfile, a script."""
+"""Requirements in files that are not edited: a Dockerfile, setup.py, a script."""
 
 import posixpath
 import re
@@ -15,7 +15,6 @@ from codemods.python.upgrade.manifests.text import searchable
 OTHER_MANIFESTS = (
     "setup.py",
     "setup.cfg",
-    "Pipfile",
     "environment.yml",
     "environment.yaml",
     "pixi.toml",

@@ -21,5 +21,7 @@ def to_poetry(specifier: str, like: str) -> str:
     """A bare version or a caret where the owner wrote one. Below 1.0, a caret admits too little."""
     if specifier.startswith("=="):
         return specifier.removeprefix("==") if like[:1].isdigit() else specifier
+    if not specifier.startswith(">="):
+        return specifier
     floor = specifier.partition(",")[0].removeprefix(">=")
     return f"^{floor}" if like.lstrip().startswith("^") and not floor.startswith("0") else specifier

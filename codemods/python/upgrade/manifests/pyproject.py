@@ -1,4 +1,7 @@
-"""pyproject.toml: PEP 621, dependency groups, and the tables of Poetry, uv, PDM, Hatch and pixi."""
+"""The manifests that are TOML: pyproject.toml and Pipfile.
+
+pyproject.toml has PEP 621, dependency groups, and tables of Poetry, uv, PDM, Hatch and pixi.
+"""
 
 import posixpath
 import re
@@ -47,7 +50,9 @@ PIXI_TABLES = tuple(
     for kind in ("pypi-dependencies", "dependencies")
 )
 CONSTRAINT_TABLES = ("tool.pdm.resolution.overrides", "tool.pixi.pypi-options.dependency-overrides")
-MAIN_GROUPS = (LISTS[0], POETRY_TABLES[0], *PIXI_TABLES[:2])
+MAIN_GROUPS = (LISTS[0], POETRY_TABLES[0], *PIXI_TABLES[:2], "packages")
+# Every other table of a Pipfile is a category of packages.
+PIPFILE_SETTINGS = ("source", "requires", "scripts", "pipenv")
 
 
 class Pyproject(Manifest):
@@ -193,6 +198,16 @@ class Pyproject(Manifest):
     def _extras_with(self, name: str) -> list[Any]:
         extras = (extra for _, extra in self._at("tool.poetry.extras.*") if isinstance(extra, list))
         return [e for e in extras if name in _names(e)]
+
+
+class Pipfile(Pyproject):
+    """Pipenv's manifest, whose tables have the shape of Poetry's."""
+
+    def _read_tables(self) -> None:
+        for group, table in self._at("*"):
+            if group not in PIPFILE_SETTINGS and isinstance(table, dict):
+                for key in table:
+                    self._read_key(table, key, canonicalize_name(key), group)
 
 
 def _version_fields(table: Any, key: str) -> Iterator[tuple[Any, str]]:

@@ -96,8 +96,8 @@ def test_the_packages_of_the_new_homes_are_added():
     assert "splitters" not in requirements
 
 
-def test_a_name_with_no_new_home_is_a_blocker():
-    result = lifted("from langgraph.graph import END, Graph\n\nGraph()\n")
+def test_a_name_with_no_new_home_blocks_a_forced_upgrade():
+    result = lifted("from langgraph.graph import END, Graph\n\nGraph()\n", target="tools")
     assert [(f.code.id, str(f.location)) for f in result.plan.blockers] == [("SM310", "x.py:1")]
 
 

@@ -156,14 +156,12 @@ def test_mentions_elsewhere_are_reported_and_left():
     others = {
         "Dockerfile": "FROM python\nRUN pip install \\\n  langgraph_supervisor==0.0.31\n",
         "setup.py": "setup(install_requires=['langgraph-supervisor'])\n",
-        "Pipfile": '[packages]\nlanggraph-supervisor = "*"\n',
         "README.md": "Built on langgraph-supervisor.\n\n    pip install langgraph-supervisor\n",
         "x.py": '# /// script\n# dependencies = ["langgraph-supervisor"]\n# ///\n',
     }
     result = migrate({"main.py": APP, "requirements.txt": CURRENT, **others})
     assert result.places("SM304") == [
         "Dockerfile:3",
-        "Pipfile:2",
         "README.md:3",
         "setup.py:1",
         "x.py:2",
@@ -172,17 +170,43 @@ def test_mentions_elsewhere_are_reported_and_left():
     assert not result.plan.blockers
 
 
-def test_a_blocking_pin_that_cannot_be_edited_is_a_blocker():
-    result = migrate({"main.py": APP, "setup.py": "setup(install_requires=['langchain==0.3.27'])"})
-    assert [(f.code.id, f.remedy) for f in result.plan.blockers] == [
-        ("SM306", f"Raise it to `{LANGCHAIN}`.")
-    ]
+def test_a_pipfile_is_edited_and_its_lock_is_named():
+    pipfile = (
+        '[packages]\nlangchain = "*"\nlanggraph-supervisor = "*"\n\n[scripts]\nlangchain = "x"\n'
+    )
+    lock = '{"default": {"langchain": {"version": "==0.3.27"}}}'
+    result = migrate({"main.py": APP, "Pipfile": pipfile, "Pipfile.lock": lock})
+    assert (
+        result["Pipfile"]
+        == f'[packages]\nlangchain = "{LANGCHAIN[9:]}"\n\n[scripts]\nlangchain = "x"\n'
+    )
+    assert (result.places("SM302"), result.plan.commands) == (["Pipfile.lock:1"], ["pipenv lock"])
 
 
-def test_a_pinned_package_that_the_table_lacks_is_reported():
-    result = migrate({"main.py": APP, "requirements.txt": f"{HELD}langchain-acme==0.1.0\n"})
-    assert result.places("SM307") == ["requirements.txt:4"]
-    assert "langchain-acme==0.1.0" in result["requirements.txt"]
+def test_the_lock_of_a_manifest_that_is_not_edited_is_named():
+    lock = "packages:\n- name: langgraph-supervisor\n  version: 0.0.29\n"
+    files = {"pixi.toml": '[pypi-dependencies]\nlanggraph-supervisor = "*"\n', "pixi.lock": lock}
+    assert migrate({"main.py": APP, **files}).places("SM302") == ["pixi.lock:1"]
+
+
+@pytest.mark.parametrize(
+    ("version", "flag"), [("1.1", " --no-update"), ("2.0", " --no-update"), ("2.1", "")]
+)
+def test_poetry_1_is_told_to_leave_the_other_packages(version, flag):
+    lock = f'[metadata]\nlock-version = "{version}"\n'
+    result = migrate({"main.py": APP, "pyproject.toml": PYPROJECT, "poetry.lock": lock})
+    assert result.plan.commands == [f"poetry lock{flag}"]
+
+
+def test_exact_pins_become_ranges_where_python_is_too_old_for_the_newest_releases():
+    files = {"main.py": APP, "requirements.txt": HELD, "Dockerfile": "FROM python:3.10-slim\n"}
+    assert migrate(files)["requirements.txt"] == f"{LANGCHAIN}\nlanggraph>=1.1.5\n"
+
+
+def test_a_saver_that_the_newest_langgraph_refuses_moves_with_it():
+    pins = "langchain==1.0.2\nlanggraph-checkpoint-postgres==2.0.25\nlanggraph-supervisor\n"
+    listed = migrate({"main.py": APP, "requirements.txt": pins})["requirements.txt"].split()
+    assert listed == [NEWEST["langchain"], NEWEST["langgraph-checkpoint-postgres"]]
 
 
 def test_the_package_that_a_community_tool_now_runs_on_is_added():

@@ -96,7 +96,7 @@ def test_a_range_that_admits_the_newest_release_leaves_the_resolver_its_choice()
     ("other", "added"),
     [
         (NEWEST["langgraph"], NEWEST["langchain"]),
-        ("langgraph==1.1.0", LANGCHAIN),
+        ("langgraph==1.1.6", LANGCHAIN),
         ("langgraph==1.90.0", LANGCHAIN),
     ],
 )
@@ -109,7 +109,7 @@ def test_a_conda_export_and_a_url_of_the_family_are_reported():
     lines += (
         "git+https://example.invalid/langchain-ai/langgraph.git@0.6#subdirectory=libs/langgraph\n"
     )
-    result = migrate({"main.py": APP, "requirements.txt": lines})
+    result = migrate({"main.py": APP, "requirements.txt": lines}, target="tools")
     places = [result.places(code) for code in ("SM306", "SM304", "SM307")]
     assert places == [[f"requirements.txt:{line}"] for line in (1, 2, 3)]
 

@@ -1,0 +1,132 @@
+"""Finds what keeps a Python project below LangChain 1.x.
+
+Such a project leaves the supervisor library all the same. It keeps its versions, and its
+supervisors take the graph form on `create_react_agent`, which runs on 0.3 and on 1.x.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from codemods.knowledge.codes.upgrade import INTEGRATION_BREAKS, VERSIONS_KEPT
+from codemods.knowledge.packages import pypi
+from codemods.model.findings import Finding
+from codemods.model.sites import Coupling
+from codemods.python.project import Project
+from codemods.python.upgrade.app_files import contents, importing_files
+from codemods.python.upgrade.generation import Generation
+from codemods.python.upgrade.manifests.model import Declaration
+from codemods.python.upgrade.moved_imports import may_import_moved, names_without_home
+from codemods.python.upgrade.old_interfaces import OLD_INTERFACE_WORDS, old_interfaces
+from codemods.python.upgrade.subprojects import Subproject, Subprojects
+from codemods.python.upgrade.targets import floors_for
+from codemods.python.upgrade.versions import has_upper_bound, is_exact, lowest, stays_below
+
+_RAISE_IT = "Raise it to a release that admits LangChain 1.x, or remove it."
+
+
+class Holds:
+    """What stands in the way of upgrading one project."""
+
+    def __init__(
+        self,
+        subproject: Subproject,
+        subprojects: Subprojects,
+        project: Project,
+        generation: Generation,
+    ) -> None:
+        self._subproject, self._subprojects = subproject, subprojects
+        self._project, self._generation = project, generation
+
+    @cached_property
+    def certain(self) -> list[Finding]:
+        """The other packages that an upgrade is known to break. These block a forced one."""
+        if not self._generation.may_be_below_v1:
+            return []
+        paths = self._subprojects.containing(self._subproject, *OLD_INTERFACE_WORDS)
+        modules = importing_files(self._project, filter(None, map(self._project.module, paths)))
+        found = [finding for module in modules for finding in old_interfaces(self._project, module)]
+        for declaration in self._subproject.declarations:
+            found += self._needing_0_3(declaration)
+        return found
+
+    @cached_property
+    def reasons(self) -> list[Coupling]:
+        """Every reason to keep the project's versions, if the graph form can run on them."""
+        if not self._generation.may_be_below_v1 or self._is_too_old_for_helpers():
+            return []
+        found = [
+            Coupling(VERSIONS_KEPT, f.location, f"{f.message} {f.remedy}".rstrip("."))
+            for f in (*self.certain, *self._removed_names())
+        ]
+        named = {reason.location for reason in found}
+        for declaration in self._subproject.declarations:
+            doubt = self._uneditable(declaration) or self._unproven(declaration)
+            if doubt and declaration.location not in named:
+                found.append(Coupling(VERSIONS_KEPT, declaration.location, doubt))
+        return found
+
+    def _is_too_old_for_helpers(self) -> bool:
+        return self._subproject.installs_below("langgraph", pypi.GRAPH_FLOOR_IF_HELD)
+
+    def _needing_0_3(self, declaration: Declaration) -> Iterator[Finding]:
+        """Yield a finding if no release that this requirement admits installs beside 1.x."""
+        name, specifier = declaration.name, declaration.specifier
+        if name in pypi.releases() or declaration.is_url:
+            return
+        if last := pypi.LAST_FOR_0_3.get(name):
+            if lowest(specifier) <= last:
+                message = f"`{name}` needs LangChain 0.3, up to its release {last} at least."
+                yield INTEGRATION_BREAKS.at(declaration.location, message, remedy=_RAISE_IT)
+        elif is_exact(specifier):
+            for lock in self._subproject.locks:
+                if needs := lock.keeps_out_v1(name):
+                    message = f"`{name}{specifier}` needs {needs}, so it cannot install beside 1.x."
+                    yield INTEGRATION_BREAKS.at(declaration.location, message, remedy=_RAISE_IT)
+
+    def _removed_names(self) -> Iterator[Finding]:
+        """Yield the uses of names that 1.x removed and that no package took over."""
+        for path in self._subprojects.sources(self._subproject):
+            if not may_import_moved(contents(self._project, path)):
+                continue
+            module = self._project.module(path)
+            if module and self._generation.holds_below_v1(path):
+                found = names_without_home(self._project, module)
+                yield from (finding for finding in found if finding.severity == "blocker")
+
+    def _uneditable(self, declaration: Declaration) -> str:
+        """Say so if this is a pin that must be raised, in a file that cannot be edited."""
+        name, specifier = declaration.name, declaration.specifier
+        if declaration not in self._subproject.uneditable or name == pypi.LIBRARY:
+            return ""
+        floor = floors_for([name, *pypi.HELPER_FLOORS]).get(name)
+        if not floor or not stays_below(specifier, floor):
+            return ""
+        return (
+            f"`{name}{specifier}` keeps out LangChain 1.x, in a file that cannot be edited. "
+            f"It must admit {floor}"
+        )
+
+    def _unproven(self, declaration: Declaration) -> str:
+        """Say so if nothing shows that this requirement can be met beside 1.x."""
+        if not self._generation.is_pinned_below_v1 or not may_keep_out_v1(
+            self._subproject, declaration
+        ):
+            return ""
+        pin = "from a URL" if declaration.is_url else f"at {declaration.specifier}"
+        return (
+            f"`{declaration.name}` {pin} builds on LangChain, and nothing shows that it admits 1.x"
+        )
+
+
+def may_keep_out_v1(subproject: Subproject, declaration: Declaration) -> bool:
+    """Tell whether this caps a package that builds on LangChain, and that nothing is known of."""
+    name = declaration.name
+    if name == pypi.LIBRARY:
+        return False
+    if declaration.is_url:
+        return pypi.is_family(name)
+    if pypi.is_known(name) or not has_upper_bound(declaration.specifier):
+        return False
+    if any(lock.admits_v1(name) for lock in subproject.locks):
+        return False
+    return pypi.is_family(name) or any(lock.builds_on_langchain(name) for lock in subproject.locks)

@@ -1,0 +1,115 @@
+"""A project that cannot be shown to move to 1.x leaves the library, and keeps its versions."""
+
+import pytest
+
+from tests.codemods.python.upgrade.apps import APP, CURRENT, HELD, NEWEST, migrate
+
+KEPT = HELD.replace("langgraph-supervisor==0.0.29\n", "")
+MCP = "from langchain_mcp_adapters.client import MultiServerMCPClient\nasync def load(stack):\n    "
+LANGFUSE = "from langfuse.callback import CallbackHandler\n"
+MOVED = "from langchain.text_splitter import CharacterTextSplitter\nCharacterTextSplitter()\n"
+POETRY_LOCK = '[[package]]\nname = "kit"\n[package.dependencies]\nlangchain = "RANGE"\n'
+PDM_LOCK = '[[package]]\nname = "kit"\ndependencies = ["langchainRANGE"]\n'
+UV_LOCK = '[[package]]\nname = "kit"\ndependencies = [{ name = "langgraph" }]\n'
+
+
+def targets(result):
+    return [site.target for site in result.plan.sites]
+
+
+@pytest.mark.parametrize(
+    ("pin", "files", "place", "forced"),
+    [
+        ("", {"more.py": LANGFUSE}, "more.py:1", "SM309"),
+        ("", {"more.py": MCP + "async with MultiServerMCPClient({}): ..."}, "more.py:3", "SM309"),
+        ("", {"more.py": MCP + "await MultiServerMCPClient().__aenter__()"}, "more.py:3", "SM309"),
+        ("", {"more.py": "from langgraph.graph import Graph\nGraph()"}, "more.py:1", "SM310"),
+        ("", {"setup.py": "setup(install_requires=['langchain<0.4'])"}, "setup.py:1", "SM306"),
+        ("langgraph-codeact", {}, "requirements.txt:4", "SM309"),
+        ("langchain-acme==0.1.0", {}, "requirements.txt:4", "SM307"),
+        ("kit==1", {"uv.lock": UV_LOCK}, "requirements.txt:4", "SM307"),
+        ("kit==1", {"pdm.lock": PDM_LOCK.replace("RANGE", "<1")}, "requirements.txt:4", "SM309"),
+        (
+            "kit==1",
+            {"poetry.lock": POETRY_LOCK.replace("RANGE", "^0.3")},
+            "requirements.txt:4",
+            "SM309",
+        ),
+    ],
+)
+def test_what_holds_a_project_is_named_and_its_versions_stay(pin, files, place, forced):
+    files = {"main.py": APP, "split.py": MOVED, "requirements.txt": HELD + pin, **files}
+    result = migrate(files)
+    assert (targets(result), result.places("SM402"), result.plan.blockers) == (
+        ["graph"],
+        [place],
+        [],
+    )
+    assert (result["requirements.txt"], result["split.py"]) == (KEPT + pin, MOVED)
+    written = result["main.py"] + result["subagents.py"]
+    assert "langgraph_supervisor" not in result["main.py"] and "from langchain." not in written
+    assert migrate(files, target="tools").found(forced)
+
+
+@pytest.mark.parametrize(
+    ("pin", "files"),
+    [
+        ("", {"more.py": "from langfuse.decorators import langfuse_context, observe"}),
+        ("", {"more.py": f"# {LANGFUSE}"}),
+        ("", {"more.py": MCP + "async with MultiServerMCPClient({}).session('a') as session: ..."}),
+        ("", {"more.py": "from langgraph.graph import Graph\n"}),
+        ("langchainhub==0.1.21\nlanggraph-cli==0.3.3\nlangchain-acme>=1\nrich==14", {}),
+        ("kit==1", {"poetry.lock": POETRY_LOCK.replace("RANGE", ">=0.3,<2")}),
+    ],
+)
+def test_nothing_else_holds_it(pin, files):
+    result = migrate({"main.py": APP, "requirements.txt": HELD + pin, **files})
+    assert (targets(result), result.found("SM402")) == (["tools"], [])
+
+
+def test_nothing_holds_a_project_that_is_on_1_x():
+    result = migrate({"main.py": APP, "more.py": LANGFUSE, "requirements.txt": CURRENT})
+    assert (targets(result), result.plan.blockers) == (["tools"], [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("langgraph-supervisor\n", "langgraph\n"),
+        ("langchain\nlanggraph-supervisor==0.0.29\n", "langchain\nlanggraph<1\n"),
+        ("langgraph>=0.4\nlanggraph-supervisor==0.0.29\n", "langgraph>=0.4,<1\n"),
+    ],
+)
+def test_langgraph_stays_where_the_library_kept_it(before, after):
+    result = migrate({"main.py": APP, "more.py": LANGFUSE, "requirements.txt": before})
+    assert (result["requirements.txt"], result.found("SM301")) == (after, [])
+
+
+def test_a_project_that_shares_its_pins_with_a_held_one_is_held():
+    result = migrate(
+        {
+            "base.txt": HELD,
+            **{f"{name}/requirements.txt": "-r ../base.txt\n" for name in "ab"},
+            "a/main.py": APP,
+            "b/main.py": APP + LANGFUSE,
+        }
+    )
+    assert (targets(result), result["base.txt"]) == (["graph", "graph"], KEPT)
+
+
+@pytest.mark.parametrize(
+    ("reader", "target"),
+    [("", "tools"), ("app.invoke({}, interrupt_before=['worker'])\n", "graph")],
+)
+def test_a_later_apply_upgrades_once_the_hold_is_gone(reader, target):
+    app = APP.replace("model=model", "model=model, tools=[vendor.clock]") + reader
+    files = {"main.py": f"import vendor\n{app}", "split.py": MOVED, "requirements.txt": HELD}
+    held = migrate({**files, "more.py": LANGFUSE})
+    result = migrate({**held.files, "more.py": ""})
+    assert targets(result) == [target]
+    assert result["requirements.txt"] == migrate(files)["requirements.txt"]
+    assert NEWEST["langchain"] in result["requirements.txt"] and result["split.py"] != MOVED
+    assert result["main.py"].count("recursion_limit=25") == 1
+    assert (
+        "tool_errors_to_model=True" in result["main.py"] or "ToolErrorsToModel" in result["main.py"]
+    )
