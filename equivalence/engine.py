@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from equivalence import baseline
+from equivalence.changes.accounting import account_for_changes, functions_executed, with_outline
 from equivalence.compare.coverage import not_checked, savings
 from equivalence.compare.task_context import no_longer_crossing
 from equivalence.compare.verdicts import Judge
@@ -79,7 +80,9 @@ def compare_with_recordings(
             follow(app, (load.entry for load in recording.loads))
             played = _play_new(app, recording.subjects, job)
             result = _judge(recording, job, [], [app], played)
+            executed = functions_executed(app)
             result = compare_edge_with_record(recording, app, played[0], job, result)
+            result = account_for_changes(result, recording, app, played, executed, job)
             parts.append((recording, result))
     return _combine(parts, job)
 
@@ -116,7 +119,9 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
         recording = _play_old(before, found, job)
         played = playing.result()
         result = _judge(recording, job, failures, [before, after], played)
-        return recording, compare_edges(recording, before, after, played[0], job, result)
+        executed = functions_executed(after)
+        result = compare_edges(recording, before, after, played[0], job, result)
+        return recording, account_for_changes(result, recording, after, played, executed, job)
 
 
 def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part:
@@ -125,6 +130,7 @@ def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part
         failures, found = load_old(app, sites, job)
         job.expect((subject for subject, _ in found), sides=1)
         recording = _play_old(app, found, job)
+        recording = with_outline(recording, functions_executed(app), job)
         return record_edge(recording, app, job, _judge(recording, job, failures, [app], None))
 
 

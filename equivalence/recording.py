@@ -7,6 +7,7 @@ from equivalence.discovery.loading import Load
 from equivalence.discovery.matching import Subject
 from equivalence.edge_record import EdgeRecord
 from equivalence.errors import CheckError
+from equivalence.outline_record import Outline
 from equivalence.results import Mode
 from equivalence.scenarios.catalog import Scenario, derive, from_script, growth
 from equivalence.scenarios.trace import Trace
@@ -28,6 +29,8 @@ class Recording:
     traces: Traces
     edge: EdgeRecord | None = None
     """What its own code did, in a baseline of version 2 or later."""
+    outline: Outline | None = None
+    """What its files held, in a baseline of version 3 or later."""
     version: int = field(default=BASELINE_VERSION, compare=False)
     """Of the baseline that it was read from."""
 

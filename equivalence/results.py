@@ -66,6 +66,7 @@ class NotChecked:
         "baseline",
         "packages",
         "supervisors",
+        "changes",
     ]
     text: str
     """One sentence, which makes sense without the names."""
@@ -266,6 +267,8 @@ class CheckResult:
     """Only options that the app does not use yet, and that would save something."""
     no_longer_crosses: tuple[str, ...] = ()
     """With `Settings.task_context`: what a worker was shown and no longer is, in words."""
+    edge_ran: frozenset[str] = frozenset()
+    """The new side's functions (`path:name`) and files that ran in scripts, commands and routes."""
 
     @property
     def verdict(self) -> Verdict:

@@ -1,5 +1,6 @@
 // The Node probe. It loads an app and runs its graphs; the parent process plays the models and tools.
 import { serve } from "./channel.mjs";
+import { executedFunctions, watchFunctions } from "./executed.mjs";
 import { contain } from "./guard.mjs";
 import { importModule, load, missing, runSetup, takeOverProcess } from "./loading.mjs";
 import { interceptModules, registerTypeScript } from "./modules.mjs";
@@ -8,7 +9,7 @@ import { app } from "./state.mjs";
 
 const PROTOCOL = 1;
 
-/** Data that a module makes up as it loads must be the same on both sides. */
+/** Makes `Math.random` repeatable, so that data which a module makes up is the same on both sides. */
 function seedRandom() {
   let seed = 1;
   Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -20,9 +21,12 @@ async function start(request) {
   await registerTypeScript();
   interceptModules();
   seedRandom();
+  watchFunctions();
   contain();
   takeOverProcess();
   return runSetup(request.setup);
 }
 
-serve({ start, load, import_module: importModule, missing, run });
+const executed = () => ({ functions: executedFunctions() });
+
+serve({ start, load, import_module: importModule, missing, run, executed });

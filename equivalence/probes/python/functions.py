@@ -21,6 +21,9 @@ class Functions:
 
     def __init__(self, app: AppFolder, stubs: Sequence[str]) -> None:
         self.ran: set[str] = set()
+        """Those of the latest run, as `path:name`."""
+        self.executed: set[str] = set()
+        """Those that ever ran, and each module that was loaded, as `path:`."""
         self.lenient = False
         self._app, self._stubs = app, stubs
 
@@ -39,8 +42,9 @@ class Functions:
         SourceFileLoader.get_code = get_marked_code  # type: ignore[assignment,method-assign]
 
     def mark(self, tree: ast.Module, path: str) -> None:
-        """A stubbed function loses its body here, since its own module may call it on import."""
+        """Add the notes to a module. A stubbed function loses its body: import may call it."""
         file = self._app.relative(path)
+        self.executed.add(f"{file}:")
         module = "." + file.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
         named = (stub.partition(":") for stub in self._stubs)
         if self.lenient:
@@ -49,6 +53,7 @@ class Functions:
         tree.body[:] = map(as_optional, tree.body)
 
     def _note(self, name: str) -> None:
+        self.executed.add(name)
         if name not in self.ran and not _in_reducer():
             self.ran.add(name)
 
@@ -77,7 +82,7 @@ def _stub_body(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
 
 
 def _in_reducer() -> bool:
-    """The library ran reducers on values that had not changed, so their calls prove nothing."""
+    """Whether a reducer is running. The library ran those even on values that had not changed."""
     modules = (
         frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(sys._getframe())
     )

@@ -11,12 +11,17 @@ PYTHON_CELLS = ("%%time", "%%capture")
 
 
 def read_source(path: str) -> str:
-    """A notebook's code cells are joined, without magics and without cells that do not parse."""
+    """Read the Python code of a module or a notebook."""
     if not path.endswith(".ipynb"):
         with tokenize.open(path) as file:
             return file.read()
     with open(path, encoding="utf-8-sig") as notebook:
-        document = json.load(notebook)
+        return notebook_source(notebook.read())
+
+
+def notebook_source(text: str) -> str:
+    """Join a notebook's code cells, without magics and without cells that do not parse."""
+    document = json.loads(text)
     try:
         cells = ["".join(c["source"]) for c in document["cells"] if c["cell_type"] == "code"]
     except (KeyError, TypeError) as error:

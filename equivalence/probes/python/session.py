@@ -84,6 +84,9 @@ class Session:
         self._loader.passes_over = False
         return {**self._runner.run(request), "ran": sorted(self._functions.ran)}
 
+    def executed(self, request: Json) -> Json:
+        return {"functions": sorted(self._functions.executed)}
+
     def call(self, request: Json) -> Json:
         """Hand the graphs to a script of the tool's own, which may open the user's store."""
         stage, script = self._stage, request["script"]

@@ -1,0 +1,231 @@
+"""Adds to a result each change beyond the migration that no run and no comparison covered."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from equivalence.analysis import Analysis
+from equivalence.changes.edits import Edits, edits_between
+from equivalence.changes.findings import EditJudge, Finding, Why, top_level_names
+from equivalence.changes.inputs import Mentions, changed_variables
+from equivalence.changes.references import References
+from equivalence.changes.roles import Evidence, Roles
+from equivalence.changes.statements import Statement
+from equivalence.changes.versions import (
+    Changed,
+    SideFiles,
+    changed_between,
+    changed_since,
+    outline_of,
+)
+from equivalence.compare.differences import difference, parts_of, slug
+from equivalence.discovery.loading import App
+from equivalence.outline_record import Outline
+from equivalence.process import ProbeEnded
+from equivalence.protocol import GraphInfo
+from equivalence.recording import Recording, Traces
+from equivalence.results import CheckResult, NotChecked, SupervisorResult, Verdict
+from equivalence.settings import Settings
+from equivalence.sides import Job
+
+NO_OUTLINE = (
+    "This baseline has no outline of the app's files, so other edits than those to tools, hooks "
+    "and helpers were not looked for. Record it again."
+)
+UNRELATED = "Files that changed, and that no agent or caller is seen to use."
+ADVICE = {
+    Why.HELPER: "Review the edit: the scenarios try only some of what a helper does.",
+    Why.VARIABLE: "Give it a harmless value under `env`, to run both sides with it.",
+}
+USUAL_ADVICE = "Review the edit, or make it apart from the migration."
+
+
+def with_outline(old: Recording, executed: Collection[str], job: Job) -> Recording:
+    """Add what a baseline needs in order to tell later which files were edited."""
+    analysis = job.options.analysis
+    if analysis is None or not old.subjects:
+        return old
+    starts = {subject.file for subject in old.subjects} | _files_in(executed)
+    return replace(old, outline=outline_of(analysis, SideFiles(analysis, "old", sorted(starts))))
+
+
+def account_for_changes(
+    result: CheckResult,
+    old: Recording,
+    app: App,
+    played: tuple[Mapping[str, GraphInfo], Traces],
+    executed: Collection[str],
+    job: Job,
+) -> CheckResult:
+    """Judge the edits by what the new side, `app`, did in its scenarios and at its edge."""
+    analysis, (graphs, traces) = job.options.analysis, played
+    if analysis is None or not graphs:
+        return result
+    edits = analysis.edits()
+    if edits is not None and not edits and not changed_variables(analysis):
+        return result
+    tools = _shared_tools(old.traces, traces)
+    evidence = Evidence(
+        supervisors=[(graph["file"], graph["line"]) for graph in graphs.values()],
+        graphs=[(graph["file"], graph["line"]) for graph in app.graphs.by_id.values()],
+        executed=executed,
+        driven=result.edge_ran,
+        tools={tool for _, _, tool in tools},
+    )
+    findings, gaps = find_uncovered(analysis, old.outline, evidence, result, job.settings)
+    supervisors = [
+        _with_tool_changes(one, findings, tools, job.settings) for one in result.supervisors
+    ]
+    gaps += _gaps([one for one in findings if not one.tool], job.settings)
+    return replace(result, supervisors=tuple(supervisors), not_checked=(*result.not_checked, *gaps))
+
+
+def find_uncovered(
+    analysis: Analysis,
+    outline: Outline | None,
+    evidence: Evidence,
+    result: CheckResult,
+    settings: Settings,
+) -> tuple[list[Finding], list[NotChecked]]:
+    """List the edits that are not covered, and the remarks that do not bear on the verdict."""
+    starts = {file for file, _ in evidence.supervisors} | _files_in(evidence.executed)
+    files = SideFiles(analysis, "new", sorted(filter(None, starts)))
+    helpers = {path: analysis.helpers(path) for path in files.statements}
+    edits = analysis.edits()
+    if edits is not None:
+        changed = changed_between(analysis, edits, files)
+    elif outline is not None:
+        changed = changed_since(outline, analysis, files)
+    else:
+        edited = _edited_helpers(files.all_statements(), helpers)
+        return list(edited), [NotChecked("baseline", NO_OUTLINE)]
+    roles = Roles(References(files.statements, files.imports), evidence)
+    found = edits_between(changed.old, changed.new)
+    own = Edits(
+        _less_helpers(found.added, helpers), _less_helpers(found.removed, helpers), found.old
+    )
+    judge = EditJudge(roles, own, _already_reported(result, roles))
+    mentions = Mentions(one for one in files.all_statements() if one in roles.relevant)
+    findings = [
+        *_edited_helpers([*found.added, *found.removed], helpers),
+        *judge.findings(),
+        *_changed_inputs(changed, mentions, judge, settings),
+    ]
+    unnamed = [path for path in changed.data if not _readers(path, mentions)]
+    return findings, [NotChecked("changes", UNRELATED, tuple(unnamed))] if unnamed else []
+
+
+def functions_executed(app: App) -> set[str]:
+    """Ask the probe which of the app's functions have run. One that has ended knows of none."""
+    with suppress(ProbeEnded):
+        return set(app.probe.request({"type": "executed"}).get("functions", ()))
+    return set()
+
+
+def _files_in(functions: Iterable[str]) -> set[str]:
+    return {function.rpartition(":")[0] for function in functions}
+
+
+def _shared_tools(old: Traces, new: Traces) -> set[tuple[str, str, str]]:
+    """List the tools of both sides, each with its supervisor's label and its agent."""
+
+    def tools_in(traces: Traces) -> set[tuple[str, str, str]]:
+        return {
+            (key.partition(" | ")[0], agent, tool.name)
+            for key, trace in traces.items()
+            for agent, definition in trace.definitions.items()
+            for tool in definition.tools
+        }
+
+    return tools_in(old) & tools_in(new)
+
+
+def _less_helpers(
+    statements: Iterable[Statement], helpers: Mapping[str, Mapping[str, bool]]
+) -> list[Statement]:
+    def is_helper(statement: Statement) -> bool:
+        return any(name in helpers.get(statement.file, ()) for name in top_level_names(statement))
+
+    return [statement for statement in statements if not is_helper(statement)]
+
+
+def _edited_helpers(
+    statements: Iterable[Statement], helpers: Mapping[str, Mapping[str, bool]]
+) -> Iterator[Finding]:
+    for statement in statements:
+        for name in top_level_names(statement):
+            if helpers.get(statement.file, {}).get(name):
+                yield Finding(statement.file, name, statement.line, Why.HELPER)
+
+
+def _already_reported(result: CheckResult, roles: Roles) -> set[Statement]:
+    """Collect the code of the tools, hooks and middleware that were found to differ."""
+    names = {"code": set[str](), "hook": set[str]()}
+    for found in (one for supervisor in result.supervisors for one in supervisor.differences):
+        _, kind, subject = parts_of(found)
+        names.get(kind, set()).add(subject)
+    hooks = [one for one in roles.team if not names["hook"].isdisjoint(one.binds)]
+    reported = roles.references.reach(hooks, barriers=roles.wiring | roles.builders)
+    return reported.union(
+        *(code for name, code in roles.tools.items() if slug(name) in names["code"])
+    )
+
+
+def _changed_inputs(
+    changed: Changed, mentions: Mentions, judge: EditJudge, settings: Settings
+) -> Iterator[Finding]:
+    for path in changed.opaque:
+        yield Finding(path, "", 0, Why.NOT_READ)
+    for name in changed.variables:
+        if mentions.naming_variable(name) and name not in settings.env:
+            yield Finding(".env", name, 0, Why.VARIABLE)
+    for path in changed.data:
+        is_named = bool(mentions.naming_file(path))
+        for why, tool in filter(None, map(judge.changed_input, _readers(path, mentions))):
+            if tool and is_named:
+                yield Finding(path, "", 0, why, tool)
+            else:
+                yield Finding(path, "", 0, Why.FLOWS_ON)
+
+
+def _readers(path: str, mentions: Mentions) -> list[Statement]:
+    return mentions.naming_file(path) or mentions.leading_to_file(path)
+
+
+def _with_tool_changes(
+    supervisor: SupervisorResult,
+    findings: Sequence[Finding],
+    tools: Collection[tuple[str, str, str]],
+    settings: Settings,
+) -> SupervisorResult:
+    added = []
+    for label, agent, tool in sorted(tools):
+        finding = next((one for one in findings if one.tool == tool), None)
+        if finding and label == supervisor.label:
+            text = f"What {agent}'s tool {tool} runs or reads has changed: {_described(finding)}."
+            found = difference(agent, "code", tool, text)
+            identifier = f"{label}:{found.id}"
+            added.append(replace(found, id=identifier, accepted=settings.accepts(identifier)))
+    verdict = supervisor.verdict if all(one.accepted for one in added) else Verdict.DIFFERENT
+    return replace(supervisor, verdict=verdict, differences=(*supervisor.differences, *added))
+
+
+def _gaps(findings: Iterable[Finding], settings: Settings) -> list[NotChecked]:
+    """Make one gap for each function, variable or file, however many of its lines changed."""
+    gaps: dict[str, NotChecked] = {}
+    for finding in findings:
+        identifier = f"{finding.file}:edited:{finding.subject}".removesuffix(":")
+        gap = NotChecked(
+            "changes",
+            f"{_described(finding)} {finding.why.value}.",
+            id=identifier,
+            blocks=not settings.accepts(identifier),
+            advice=ADVICE.get(finding.why, USUAL_ADVICE),
+        )
+        gaps.setdefault(identifier, gap)
+    return list(gaps.values())
+
+
+def _described(finding: Finding) -> str:
+    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    return f"`{finding.subject}` in {place}" if finding.subject else place

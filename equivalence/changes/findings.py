@@ -1,0 +1,251 @@
+"""Decides, for each edit, whether a run or a comparison covered it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from equivalence.changes.edits import Edits
+from equivalence.changes.roles import Roles
+from equivalence.changes.statements import MAIN, TOOL_PREFIX, Statement, inner_scope
+
+
+class Why(Enum):
+    """Why an edit is not covered. Each value follows the name of what changed."""
+
+    IN_A_TOOL = "changed"
+    NOT_RUN = "changed, in code that did not run"
+    CONDITION = "changed in a condition, a limit or a use of the environment"
+    FLOWS_ON = "changed, and is used in a condition or in code that did not run"
+    HELPER = "is a helper that was edited"
+    NOT_READ = "changed, and cannot be compared line by line"
+    VARIABLE = "has another value in .env, which the app does not get under `check`"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An edit that the scenarios, scripts and routes do not vouch for."""
+
+    file: str
+    subject: str
+    """The function, class or variable that changed. Empty for the file as a whole."""
+    line: int
+    why: Why
+    tool: str = ""
+    """The tool that reaches it, if `why` is IN_A_TOOL."""
+
+
+class EditJudge:
+    """Judges edits by the part that their statements play on the new side.
+
+    A tool never runs, so any edit that it reaches is a difference. New functions and the wiring
+    are the migration's own work, which the scenarios judge. Other code may be edited only where it
+    ran, and with its conditions as they were, since a run takes one path of many.
+    """
+
+    def __init__(self, roles: Roles, edits: Edits, compared: Collection[Statement]) -> None:
+        """`compared` is the code of hooks and tools whose change has been reported already."""
+        self._roles, self._references, self._edits = roles, roles.references, edits
+        self._compared = compared
+        self._old_names = {inner_scope(one.scope, name) for one in edits.old for name in one.binds}
+        self._lost_choices = _choices(edits.removed) - _choices(edits.added)
+        self._gained_choices = _choices(edits.added) - _choices(edits.removed)
+        self._added_names = {name for statement in edits.added for name in statement.names}
+        self._lost_numbers = _numbers(edits.removed) - _numbers(edits.added)
+        self._gained_numbers = _numbers(edits.added) - _numbers(edits.removed)
+
+    def findings(self) -> Iterator[Finding]:
+        for statement in self._edits.added:
+            if statement in self._roles.relevant and statement not in self._compared:
+                yield from self._added(statement)
+        for statement in self._edits.removed:
+            yield from self._removed(statement)
+
+    def changed_input(self, reader: Statement) -> tuple[Why, str] | None:
+        """Judge a change to a file that the statement reads. Gives the tool's name too."""
+        if reader in self._compared or reader not in self._roles.relevant:
+            return None
+        if tool := self._tool_reaching(reader):
+            return Why.IN_A_TOOL, tool
+        if not self._roles.ran(reader) or reader.has_callback or reader.choices:
+            return None if self._roles.is_driven(reader) else (Why.NOT_RUN, "")
+        return (Why.FLOWS_ON, "") if self._flows_on(reader, is_limit=True) else None
+
+    def _added(self, statement: Statement) -> Iterator[Finding]:
+        if self._is_new_definition(statement) and not self._is_wiring(statement):
+            why = self._why_new(statement)
+        elif tool := self._tool_reaching(statement):
+            yield _finding(statement, Why.IN_A_TOOL, tool=tool)
+            return
+        else:
+            why = self._why_edited(statement)
+        if why:
+            yield _finding(statement, why)
+
+    def _why_new(self, statement: Statement) -> Why | None:
+        head = self._references.function_at(statement)
+        if head and not self._roles.function_ran(head):
+            return Why.NOT_RUN
+        if statement.reads_environment and self._gains_a_choice(statement):
+            return Why.CONDITION
+        return None
+
+    def _why_edited(self, statement: Statement) -> Why | None:
+        roles = self._roles
+        head = self._references.function_at(statement)
+        if head and self._is_new_name(head):  # A method or an inner function.
+            return self._why_new(statement)
+        if statement.reads_environment and self._gains_a_choice(statement):
+            return Why.CONDITION
+        if roles.is_driven(statement):
+            return None
+        is_wiring = self._is_wiring(statement)
+        if not roles.ran(statement) or (statement.has_callback and not is_wiring):
+            return Why.NOT_RUN
+        is_limit = bool(self._gained_numbers[statement.numbers])
+        if self._gains_a_choice(statement) or (is_limit and self._runs_on_input(statement)):
+            return Why.CONDITION
+        if not is_wiring and self._flows_on(statement, is_limit=is_limit):
+            return Why.FLOWS_ON
+        return None
+
+    def _removed(self, gone: Statement) -> Iterator[Finding]:
+        """Judge a removal at the statements whose behaviour it alters."""
+        roles = self._roles
+        for anchor in self._anchors(gone):
+            if anchor not in roles.relevant or anchor in self._compared:
+                continue
+            if tool := self._tool_reaching(anchor):
+                yield _finding(anchor, Why.IN_A_TOOL, tool=tool)
+            elif why := self._why_removed(gone, anchor):
+                yield _finding(anchor, why)
+
+    def _why_removed(self, gone: Statement, anchor: Statement) -> Why | None:
+        roles = self._roles
+        if roles.is_driven(anchor):
+            return None
+        if not roles.ran(anchor) or gone.kind == "function" or not self._block_ran(gone):
+            return Why.NOT_RUN
+        is_limit = bool(self._lost_numbers[gone.numbers])
+        if self._loses_a_choice(gone) or self._drops_a_setting(gone):
+            return Why.CONDITION
+        if is_limit and gone.scope and self._runs_on_input(anchor):
+            return Why.CONDITION
+        if anchor.kind == "plain" and not self._is_wiring(anchor):
+            return Why.FLOWS_ON if self._flows_on(anchor, is_limit=is_limit) else None
+        return None
+
+    def _anchors(self, gone: Statement) -> list[Statement]:
+        """Find what stands for a removed statement on the new side.
+
+        That is the function or class that held it. In code that sets the app up, it is what now
+        gives a value to the names that it bound or altered.
+        """
+        references = self._references
+        head = references.head(gone.file, gone.scope)
+        if gone.scope and head is None:
+            return []  # Its whole function is gone, which shows where that was called.
+        if gone.kind in ("function", "class"):
+            is_override = head is not None and head.kind == "class" and bool(head.names)
+            return [head] if head and is_override else []
+        if head and head not in self._roles.builders:
+            return [head]
+        names = (*gone.binds, *gone.mutates)
+        givers = [giver for name in names for giver in references.givers(name, gone)]
+        is_guard = not names and gone.kind == "plain" and bool(gone.block or gone.choices)
+        is_switch = gone.reads_environment and self._loses_a_choice(gone) and not givers
+        if gone.builds_graph or ((is_guard or is_switch) and gone.block != MAIN):
+            wiring = [one for one in self._roles.wiring if one.file == gone.file]
+            givers += sorted(wiring, key=lambda one: (one.scope != gone.scope, one.line))[:1]
+        if gone.block == MAIN:
+            return [one for one in givers if one.block == MAIN]
+        return [giver for giver in givers if giver.kind != "import"]
+
+    def _block_ran(self, gone: Statement) -> bool:
+        """Whether the new side ran the block from which a statement was removed."""
+        if not gone.block:
+            return True
+        neighbours = self._references.body(gone.file, gone.scope)
+        return any(one.block == gone.block and self._roles.ran(one) for one in neighbours)
+
+    def _flows_on(self, changed: Statement, *, is_limit: bool) -> bool:
+        """Whether a changed value is used where the runs do not show all of its effect."""
+        roles, references = self._roles, self._references
+        affected = [changed]
+        for statement in affected:
+            for user in references.users_of(statement):
+                if user in affected or user in roles.builders or user not in roles.relevant:
+                    continue
+                if user.kind in ("plain", "test") and not roles.is_driven(user):
+                    decides = any(
+                        statement in references.givers(n, user) for n in user.deciding_names
+                    )
+                    if decides or not roles.ran(user) or (is_limit and self._runs_on_input(user)):
+                        return True
+                if not self._is_wiring(user):
+                    affected.append(user)
+        return False
+
+    def _loses_a_choice(self, gone: Statement) -> bool:
+        return any(self._lost_choices[choice] for choice in gone.choices)
+
+    def _drops_a_setting(self, gone: Statement) -> bool:
+        """Whether it used a value that depends on the environment, and nothing took that over."""
+        references = self._references
+        dropped = {name for name in gone.names if not name.startswith(".")} - self._added_names
+        givers = [giver for name in dropped for giver in references.givers(name, gone)]
+        unused = references.reach(set(givers) - self._roles.team, barriers=self._roles.team)
+        deciders = [statement for statement in unused if statement.choices]
+        deciders += [test for statement in unused for test in references.tests_around(statement)]
+        return any(one.reads_environment for one in references.reach(deciders))
+
+    def _gains_a_choice(self, statement: Statement) -> bool:
+        choices = set(statement.choices)
+        if self._is_wiring(statement):  # Its anonymous functions are new functions like any other.
+            choices -= set(statement.callback_choices)
+        return any(self._gained_choices[choice] for choice in choices)
+
+    def _is_wiring(self, statement: Statement) -> bool:
+        roles = self._roles
+        return statement in roles.wiring or (statement.builds_graph and statement in roles.team)
+
+    def _runs_on_input(self, statement: Statement) -> bool:
+        """Whether it is in a function that does more than set the app up."""
+        head = self._references.function_at(statement)
+        if head is None or head in self._roles.builders:
+            return False
+        return not any(
+            one.builds_graph for one in self._references.body(head.file, head.opens or "")
+        )
+
+    def _is_new_definition(self, statement: Statement) -> bool:
+        """Whether it belongs to a top-level definition that the old side lacked."""
+        if statement.scope:
+            return statement.scope.partition(".")[0] not in self._old_names
+        return bool(statement.binds) and self._is_new_name(statement)
+
+    def _is_new_name(self, statement: Statement) -> bool:
+        names = (inner_scope(statement.scope, name) for name in statement.binds)
+        return self._old_names.isdisjoint(names)
+
+    def _tool_reaching(self, statement: Statement) -> str:
+        return next((name for name, code in self._roles.tools.items() if statement in code), "")
+
+
+def top_level_names(statement: Statement) -> Sequence[str]:
+    """Name the top-level definitions that a statement belongs to."""
+    return [statement.scope.partition(".")[0]] if statement.scope else statement.binds
+
+
+def _finding(statement: Statement, why: Why, tool: str = "") -> Finding:
+    subject = statement.opens or statement.scope
+    subject = subject or next(iter((*statement.binds, *statement.mutates)), "").lstrip(".")
+    return Finding(statement.file, subject.removeprefix(TOOL_PREFIX), statement.line, why, tool)
+
+
+def _choices(statements: Iterable[Statement]) -> Counter[str]:
+    return Counter(choice for statement in statements for choice in statement.choices)
+
+
+def _numbers(statements: Iterable[Statement]) -> Counter[str]:
+    return Counter(statement.numbers for statement in statements if statement.numbers)
