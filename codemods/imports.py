@@ -31,6 +31,12 @@ class ImportGraph:
             return sorted(module.path for module in self._python.importers(path))
         return sorted(self._scripts.importers(path))
 
+    def is_own(self, path: str, module: str) -> bool:
+        """Whether a module, as an import in this file spells it, is one of the project's."""
+        if path.endswith(PYTHON_ENDINGS):
+            return self._python.import_paths.resolve(path, module) is not None
+        return self._scripts.is_file(self._scripts.module(path, module))
+
     # A front end takes longer to import than a small command takes to run, so each waits for a use.
 
     @cached_property

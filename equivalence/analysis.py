@@ -49,6 +49,9 @@ class Span:
 class Analysis(Protocol):
     """Paths start from a side's folder. An answer is worked out when it is first asked for."""
 
+    def work_ahead(self) -> None:
+        """Start on the slow answers in the background, while the apps are imported."""
+
     def paths(self, side: SideName) -> Sequence[str]:
         """List a side's files, .env files too, whatever the app has since written to its copy."""
 

@@ -90,7 +90,7 @@ def compare_with_recordings(
 def wanted_sites(side: Side, job: Job) -> Iterator[tuple[Language, list[Site]]]:
     """Find, for each language, the places where the supervisors to check are made."""
     for language in languages():
-        sites = sites_of(language, side.folder, job.settings)
+        sites = sites_of(language, side, job.settings)
         wanted = sites if job.settings.entry else [site for site in sites if job.wants(site.file)]
         if wanted:
             yield language, wanted
@@ -106,6 +106,8 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
     with ExitStack() as stack:
         before = App(stack.enter_context(Probe("old", old, language, job.settings)), announce)
         after = App(stack.enter_context(Probe("new", new, language, job.settings)))
+        if job.options.analysis:
+            job.options.analysis.work_ahead()
         thread = stack.enter_context(ThreadPoolExecutor(1))
         stack.callback(after.probe.kill)  # After an error here, the thread must not play on.
         loading = thread.submit(follow, after, iter(entries.get, None))
@@ -144,7 +146,7 @@ def load_old(
     by_library = any(team_of(graph)["library"] for graph in app.graphs.with_teams())
     found = app.subjects(guessed if by_library else None)
     files = {subject.file for subject, _ in found}
-    limited = files_with_a_limit(app.probe.side.folder, files, app.probe.language.suffixes)
+    limited = files_with_a_limit(app.probe.side, files, app.probe.language.suffixes)
     return failures, [
         (replace(subject, may_have_limit=subject.file in limited), graph)
         for subject, graph in found

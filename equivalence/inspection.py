@@ -45,7 +45,7 @@ def open_app(side: Side, settings: Settings) -> Iterator[OpenApp]:
     with Probe("new", side, PYTHON, settings, offline=False) as probe:
         probe.start()
         app = App(probe)
-        failures = app.build(sites_of(PYTHON, side.folder, settings))
+        failures = app.build(sites_of(PYTHON, side, settings))
         graphs = [graph["id"] for _, graph in app.subjects(None)]
         if not graphs:
             causes = (f" {f.where}: {f.why} {f.advice} {' '.join(f.settings)}" for f in failures)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Protocol
 
 from equivalence.settings import Side
@@ -62,10 +61,10 @@ class Project(Protocol):
     sources: dict[str, bytes]
 
     def importers(self, file: str) -> list[str]:
-        """The files that import `file`, directly or not, nearest first."""
+        """List the files that import `file`, directly or not, nearest first."""
 
     def packages(self, files: Iterable[str]) -> list[str]:
-        """What these files, and the files that they import, need from outside the project."""
+        """List what these files, and those that they import, need from outside the project."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class Language:
 
     name: str
     suffixes: tuple[str, ...]
-    find_sites: Callable[[Path], list[Site]]
+    find_sites: Callable[[Side], list[Site]]
     launch: Callable[[Side], Launch]
     """Raises `CheckError`, saying what to install, when the probe cannot run."""
-    project: Callable[[Path], Project]
+    project: Callable[[Side], Project]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from equivalence.analysis import Analysis
+from equivalence.imports import Imports
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Side:
     """The user's real folder: it has node_modules, and editable installs point into it."""
     first_on_path: Path | None = None
     """A folder of Python packages that take the place of installed ones."""
+    imports: Imports = field(kw_only=True)
 
 
 @dataclass(frozen=True)

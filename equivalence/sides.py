@@ -71,7 +71,7 @@ def find_counterparts(app: App, subjects: Iterable[Subject]) -> dict[str, GraphI
     staffed = [subject for subject in subjects if subject.team.workers]
     matches = counterparts(staffed, app.graphs)
     if None in matches.values() and not any(app.failures.values()):
-        sites: list[Site] = app.probe.language.find_sites(app.probe.side.folder)
+        sites: list[Site] = app.probe.language.find_sites(app.probe.side)
         app.build(sites)
         matches = counterparts(staffed, app.graphs)
     return {label: graph for label, graph in matches.items() if graph}

@@ -95,18 +95,18 @@ class App:
         return list(distinct.values())
 
     def _missing_packages(self, sites: Sequence[Site]) -> list[str]:
-        """All at once, so that one round of installing is enough."""
+        """List all the packages that are missing, so that one round of installing is enough."""
         if not sites or self.probe.ended:
             return []
         files = [entry.file for site in sites for entry in site.attempts]
-        needed = self.probe.language.project(self.probe.side.folder).packages(files)
+        needed = self.probe.language.project(self.probe.side).packages(files)
         with suppress(ProbeEnded):
             reply = self.probe.request({"type": "missing", "modules": needed, "files": files})
             return list(reply.get("modules", ()))
         return []
 
     def subjects(self, files: set[str] | None) -> list[tuple[Subject, GraphInfo]]:
-        """The top-level supervisors. Those not made by the library count only in `files`."""
+        """List the top-level supervisors. Those not made by the library count only in `files`."""
         led = [
             graph
             for graph in self.graphs.with_teams()
@@ -136,7 +136,7 @@ class App:
         return subjects
 
     def error_in(self, subject: Subject) -> str:
-        """What went wrong on the last try of the supervisor's own file."""
+        """Say what went wrong on the last try of the supervisor's own file."""
         own = [found for entry, found in self.failures.items() if entry.file == subject.file]
         return next((f"{f['why']} ({f.get('where')})" for found in own[-1:] for f in found), "")
 
@@ -168,7 +168,7 @@ class App:
         return attempts
 
     def _unset_variables(self, entries: Iterable[Entry]) -> tuple[str, ...]:
-        """Those that may lie behind the first failure. Later failures often follow from it."""
+        """List the unset variables that may lie behind the first failure, which others follow."""
         failures = (failure for entry in entries for failure in self.failures.get(entry, ()))
         unset = next(failures, {}).get("unset", ())
         return tuple(name for name in dict.fromkeys(unset) if name not in self._dummies)
@@ -183,7 +183,7 @@ class App:
     def _first_failure(
         self, entries: Iterable[Entry], *, built: bool, certain: bool
     ) -> tuple[Entry, Json] | None:
-        """A try in which all that failed was passed over explains least."""
+        """Pick the failure to report. A try whose failures were all passed over explains least."""
 
         def went_on(entry: Entry) -> bool:
             return all(failure.get("passed_over") for failure in self.failures.get(entry, ()))
@@ -196,14 +196,14 @@ class App:
 
 
 def _keeping(working: Sequence[str], failure: LoadFailure) -> LoadFailure:
-    """`entry` ends the search for supervisors, so advice on it must name those that were found."""
+    """Add the entry points that worked to advice on `entry`, which ends the search for them."""
     if not working or not any(line.startswith("entry") for line in failure.settings):
         return failure
     return replace(failure, settings=(*failure.settings, setting("entry", dict.fromkeys(working))))
 
 
 def notes_on(loads: Sequence[Load], reported: Collection[str]) -> Iterator[str]:
-    """What a reader should know of how the old app was loaded, beyond the failures reported."""
+    """Say what a reader should know of how the old app was loaded, beyond the failures reported."""
     dummies = loads[-1].entry.dummies if loads else ()
     if dummies:
         yield f"To load the app, dummy values were given to {', '.join(dummies)}."
@@ -226,13 +226,13 @@ def parse_entry(text: str) -> Entry:
 
 
 def site_for(entry: Entry) -> Site:
-    """A site for an entry point from the settings. A bare file is imported, then run."""
+    """Make a site for an entry point from the settings. A bare file is imported, then run."""
     attempts = (entry,) if entry.name else (entry, Entry(entry.file, main=True))
     return Site(entry.file if not entry.name else str(entry), None, attempts)
 
 
 def new_failures(old: Iterable[Load], new: App) -> list[LoadFailure]:
-    """What goes wrong on the new side only."""
+    """List what goes wrong on the new side only."""
     found = []
     for load in old:
         failures = new.failures.get(load.entry, [])

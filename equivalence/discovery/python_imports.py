@@ -3,12 +3,12 @@
 import ast
 import sys
 import warnings
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from equivalence.discovery.sources import source_files
 from equivalence.probes.python.notebook import read_source
+from equivalence.settings import Side
 
 FAMILY = ("langchain", "langgraph")
 # A missing module of such a name is the owner's, left out of git. In the index it is a stranger's.
@@ -31,23 +31,22 @@ PROVIDERS = (
 )
 
 
-def outside_imports(folder: Path, files: Iterable[str] | None) -> Iterator[tuple[str, str, bool]]:
-    """Each module and name from outside the project, and whether the code does without it.
+def outside_imports(side: Side, files: Iterable[str] | None) -> Iterator[tuple[str, str, bool]]:
+    """Yield each module and name from outside the project, and whether the code does without it.
 
-    Of these files, and of the project's files that they import. None stands for all files.
+    They are those of these files, and of the project's files that they import. None stands for all.
     """
-    paths = [p.relative_to(folder).as_posix() for p in source_files(folder, (".py", ".ipynb"))]
-    by_name = _by_module_name(paths)
-    reached = list(dict.fromkeys(paths if files is None else files))
+    if files is None:
+        paths = source_files(side.folder, (".py", ".ipynb"))
+        files = (path.relative_to(side.folder).as_posix() for path in paths)
+    reached = list(dict.fromkeys(files))
     for file in reached:
-        for module, name, is_optional in _imports(folder, file):
-            parts = [*module.split("."), name]
-            starts = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
-            own = [path for start in starts for path in by_name.get(start, ())]
-            reached += [path for path in dict.fromkeys(own) if path not in reached]
+        reached += [path for path in side.imports.imports(file) if path not in reached]
+        for module, name, is_optional in _imports(side.folder, file):
+            package = module.partition(".")[0]
             # A folder of the app may be called `langgraph` too.
-            known_by = module if module.startswith(FAMILY) else parts[0]
-            if known_by not in by_name and _is_public(parts[0]):
+            known_by = module if module.startswith(FAMILY) else package
+            if _is_public(package) and not side.imports.is_own(file, known_by):
                 yield module, name, is_optional
 
 
@@ -56,24 +55,8 @@ def _is_public(package: str) -> bool:
     return package[:1].isalpha() and not known
 
 
-def _by_module_name(paths: list[str]) -> dict[str, list[str]]:
-    """Any folder may be on the import path, so a file goes by each ending of its dotted name.
-
-    The whole name also starts with a dot, which is how `_imports` gives relative imports.
-    """
-    found: defaultdict[str, list[str]] = defaultdict(list)
-    for path in (path for path in paths if path.endswith(".py")):
-        parts = ("", *PurePosixPath(path).with_suffix("").parts)
-        module = parts[:-1] if parts[-1] == "__init__" else parts
-        for start in range(len(module)):
-            found[".".join(module[start:])].append(path)
-            if not module[start].startswith(FAMILY):
-                found.setdefault(module[start], [])
-    return dict(found)
-
-
 def _imports(folder: Path, file: str) -> Iterator[tuple[str, str, bool]]:
-    """Each module and name, and whether the code does without it."""
+    """Yield each module and name that is imported absolutely, and whether it is optional."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -85,10 +68,8 @@ def _imports(folder: Path, file: str) -> Iterator[tuple[str, str, bool]]:
     for node in nodes:
         if isinstance(node, ast.Import):
             yield from ((alias.name, "", node in optional) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            package = ["", *file.split("/")[: -node.level]] if node.level else []
-            module = ".".join([*package, *filter(None, [node.module])])
-            yield from ((module, alias.name, node in optional) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield from ((node.module, alias.name, node in optional) for alias in node.names)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             provider, _, model = node.value.partition(":")
             if provider in PROVIDERS and model[:1].isalnum():

@@ -1,16 +1,15 @@
 """Finds the supervisors in Python source, and the ways to make the app build each one."""
 
 import ast
-import json
 import re
 import shutil
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from posixpath import commonpath
 
-from equivalence.discovery.python_project import SUFFIXES, PythonProject
+from equivalence.discovery.python_project import SUFFIXES, PythonFiles
 from equivalence.discovery.sources import TEST_FILE, source_files
 from equivalence.errors import CheckError
 from equivalence.language import Entry, Language, Launch, Site
@@ -28,7 +27,7 @@ BOOT = Path(__file__).parents[1] / "probes" / "python" / "boot.py"
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-class Source:
+class PythonFile:
     """A file, parsed when first needed."""
 
     def __init__(self, folder: Path, file: Path) -> None:
@@ -37,7 +36,7 @@ class Source:
 
     @cached_property
     def tree(self) -> ast.Module | None:
-        """None for a file that this Python cannot read. The app's interpreter may."""
+        """The syntax, or None if this Python cannot read it. The app's interpreter may."""
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -65,7 +64,7 @@ class Source:
         return next((name for name, first, last in spans if first <= line <= last), None)
 
     def callers_of(self, function: str) -> list[str]:
-        """Functions that use this one and need no arguments."""
+        """List the functions that use this one and need no arguments."""
         wanted = function.rpartition(".")[2]
         return [
             name
@@ -75,61 +74,92 @@ class Source:
             and any(_last_name(inner) == wanted for inner in ast.walk(node))
         ]
 
-    def imports(self, other: "Source") -> bool:
-        file = PurePosixPath(other.path)
-        module = file.parent.name if file.stem == "__init__" else file.stem
-        if self is other or file.suffix != ".py" or module.encode() not in self.data:
-            return False
-        for node in self.nodes():
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [getattr(node, "module", None) or "", *(one.name for one in node.names)]
-                if any(name.rpartition(".")[2] == module for name in names):
-                    return True
-        return False
-
     @property
     def is_script(self) -> bool:
         return b"__main__" in self.data and self.path.endswith(".py")
 
 
-def find_sites(folder: Path) -> list[Site]:
-    """Tests are left out, unless they are all there is."""
-    everything = [Source(folder, file) for file in source_files(folder, SUFFIXES)]
-    served = list(_served_graphs(folder))
-    outside_tests = [source for source in everything if not TEST_FILE.search(source.path)]
-    return _sites(outside_tests, served) or _sites(everything, served)
+class SiteSearch:
+    """Looks for supervisors in some of a side's files."""
 
+    def __init__(self, side: Side, files: list[PythonFile]) -> None:
+        self._imports = side.imports
+        self._files = {file.path: file for file in files}
+        self._served = [Entry(graph.path, graph.variable) for graph in side.imports.served()]
 
-def _sites(sources: list[Source], served: list[Entry]) -> list[Site]:
-    library_used = any(LIBRARY.encode() in source.data for source in sources)
-    sites = []
-    for source in sources:
-        calls = list(_library_calls(source)) if library_used else []
-        for call, certain in [*calls, *((call, False) for call in _migrated_calls(source))]:
-            lines = (call.lineno, call.end_lineno or call.lineno) if certain else None
-            attempts = _attempts(source, call.lineno, sources, served)
-            own = tuple(entry for entry in served if entry.file == source.path)
-            alone = not own and not any(other.imports(source) for other in sources)
-            sites.append(Site(source.path, lines, attempts, certain, own, alone))
-        if not calls and _may_pass_the_function_on(source, sources):
-            attempts = _attempts(source, 0, sources, served)
-            sites.append(Site(source.path, None, attempts, certain=source.tree is None))
-    if any(site.certain for site in sites):
+    def sites(self) -> list[Site]:
+        """List the library's calls and our own. Failing the former, guess at hand-written ones."""
+        files = self._files.values()
+        is_library_used = any(LIBRARY.encode() in file.data for file in files)
+        sites = [site for file in files for site in self._sites_in(file, is_library_used)]
+        if any(site.certain for site in sites):
+            return sites
+        searched = {site.file for site in sites}
+        for file in files:
+            if file.path not in searched and HAND_WRITTEN.search(file.data):
+                for call in _calls_of(file, "create_agent"):
+                    attempts = self._attempts(file, call.lineno, may_guess=False)
+                    sites.append(Site(file.path, None, attempts, certain=False))
         return sites
-    return sites + [
-        Site(source.path, None, _attempts(source, call.lineno, sources, served, False), False)
-        for source in sources
-        if HAND_WRITTEN.search(source.data) and all(site.file != source.path for site in sites)
-        for call in _calls_of(source, "create_agent")
-    ]
+
+    def _sites_in(self, file: PythonFile, is_library_used: bool) -> Iterator[Site]:
+        calls = list(_library_calls(file)) if is_library_used else []
+        served = tuple(entry for entry in self._served if entry.file == file.path)
+        for call, certain in [*calls, *((call, False) for call in _migrated_calls(file))]:
+            lines = (call.lineno, call.end_lineno or call.lineno) if certain else None
+            attempts = self._attempts(file, call.lineno)
+            stands_alone = not served and not self._importers([file])
+            yield Site(file.path, lines, attempts, certain, served, stands_alone)
+        if not calls and self._may_pass_the_function_on(file):
+            yield Site(file.path, None, self._attempts(file, 0), certain=file.tree is None)
+
+    def _may_pass_the_function_on(self, file: PythonFile) -> bool:
+        """Whether a file that does not call the library's function may let other code call it."""
+        if LIBRARY.encode() not in file.data or FUNCTION.encode() not in file.data:
+            return False
+        return file.tree is None or _uses_the_function(file) or bool(self._importers([file]))
+
+    def _importers(self, files: list[PythonFile]) -> list[PythonFile]:
+        paths = {path for file in files for path in self._imports.importers(file.path)}
+        return [file for path, file in self._files.items() if path in paths]
+
+    def _attempts(self, file: PythonFile, line: int, may_guess: bool = True) -> tuple[Entry, ...]:
+        """List the ways to build a supervisor: the app's own first, made-up arguments last."""
+        users = self._users(file)
+        factory = file.function_at(line)
+        attempts = [Entry(file.path)]
+        attempts += [entry for entry in self._served if entry.file in {one.path for one in users}]
+        if factory and not _needs_arguments(file.functions[factory]):
+            attempts.append(Entry(file.path, factory))
+        for user in users:
+            attempts.append(Entry(user.path))
+            if user.is_script:
+                attempts.append(Entry(user.path, main=True))
+            attempts += [Entry(user.path, name) for name in user.callers_of(factory or "")]
+        if factory and may_guess:
+            attempts.append(Entry(file.path, factory))
+        return tuple(dict.fromkeys(attempts))
+
+    def _users(self, file: PythonFile) -> list[PythonFile]:
+        """List the file, its nearest importers, and theirs."""
+
+        def nearest(files: list[PythonFile]) -> list[PythonFile]:
+            files.sort(key=lambda other: -len(commonpath([file.path, other.path])))
+            return files[:MAX_IMPORTERS]
+
+        users = [file, *nearest(self._importers([file]))]
+        return users + nearest([one for one in self._importers(users[1:]) if one not in users])
 
 
-def _may_pass_the_function_on(source: Source, sources: list[Source]) -> bool:
-    """Whether a file that does not call the library's function may let other code call it."""
-    if LIBRARY.encode() not in source.data or FUNCTION.encode() not in source.data:
-        return False
-    if source.tree is None or any(other.imports(source) for other in sources):
-        return True
+def find_sites(side: Side) -> list[Site]:
+    """Find a side's supervisors. Tests are left out, unless they are all there is."""
+    everything = [PythonFile(side.folder, path) for path in source_files(side.folder, SUFFIXES)]
+    outside_tests = [file for file in everything if not TEST_FILE.search(file.path)]
+    return SiteSearch(side, outside_tests).sites() or SiteSearch(side, everything).sites()
+
+
+def _uses_the_function(source: PythonFile) -> bool:
+    """Whether the file names the library's function anywhere but in an import."""
     aliases = (node for node in source.nodes() if isinstance(node, ast.alias))
     names = {FUNCTION, *(alias.asname for alias in aliases if alias.name == FUNCTION)} - {None}
     return any(_last_name(node) in names or _is_text(node, FUNCTION) for node in source.nodes())
@@ -139,8 +169,8 @@ def _is_text(node: ast.AST, text: str) -> bool:
     return isinstance(node, ast.Constant) and node.value == text
 
 
-def _library_calls(source: Source) -> Iterator[tuple[ast.Call, bool]]:
-    """Calls of the library, and whether that is certain: another module may pass it on."""
+def _library_calls(source: PythonFile) -> Iterator[tuple[ast.Call, bool]]:
+    """Yield the library's calls, each with whether that is certain: a module may pass it on."""
     if FUNCTION.encode() not in source.data:
         return
     functions: dict[str, bool] = {}
@@ -165,52 +195,16 @@ def _library_calls(source: Source) -> Iterator[tuple[ast.Call, bool]]:
             yield call, ast.unparse(call.func).startswith(modules)
 
 
-def _migrated_calls(source: Source) -> list[ast.Call]:
+def _migrated_calls(source: PythonFile) -> list[ast.Call]:
     calls = _calls_of(source, "create_agent")
     return [call for call in calls if EMITTED_HELPERS.search(ast.unparse(call))]
 
 
-def _calls_of(source: Source, function: str) -> list[ast.Call]:
+def _calls_of(source: PythonFile, function: str) -> list[ast.Call]:
     if function.encode() not in source.data:
         return []
     calls = (node for node in source.nodes() if isinstance(node, ast.Call))
     return [call for call in calls if function in (_last_name(call.func) or "")]
-
-
-def _attempts(
-    source: Source, line: int, sources: list[Source], served: list[Entry], guess: bool = True
-) -> tuple[Entry, ...]:
-    """The app's own ways first; a factory with made-up arguments last."""
-    sources = sorted(sources, key=lambda other: -len(commonpath([source.path, other.path])))
-    importers = [other for other in sources if other.imports(source)][:MAX_IMPORTERS]
-    further = [o for o in sources if o not in importers and any(map(o.imports, importers))]
-    users = [source, *importers, *(other for other in further[:MAX_IMPORTERS] if other != source)]
-    factory = source.function_at(line)
-    attempts = [Entry(source.path)]
-    attempts += [entry for entry in served if entry.file in {user.path for user in users}]
-    if factory and not _needs_arguments(source.functions[factory]):
-        attempts.append(Entry(source.path, factory))
-    for user in users:
-        attempts.append(Entry(user.path))
-        attempts += [Entry(user.path, main=True)] if user.is_script else []
-        attempts += [Entry(user.path, name) for name in user.callers_of(factory or "")]
-    if factory and guess:
-        attempts.append(Entry(source.path, factory))
-    return tuple(dict.fromkeys(attempts))
-
-
-def _served_graphs(folder: Path) -> Iterator[Entry]:
-    for manifest in source_files(folder, ("langgraph.json",)):
-        try:
-            graphs = list(json.loads(manifest.read_text("utf-8-sig"))["graphs"].values())
-        except (ValueError, KeyError, TypeError, AttributeError):
-            continue  # The files that it would name are still found by their calls.
-        for graph in graphs:
-            target = graph.get("path") if isinstance(graph, dict) else graph
-            path, _, name = str(target).rpartition(":")
-            file = (manifest.parent / path).resolve()
-            if file.is_relative_to(folder.resolve()):
-                yield Entry(file.relative_to(folder.resolve()).as_posix(), name)
 
 
 def _needs_arguments(function: Function) -> bool:
@@ -234,4 +228,4 @@ def _launch(side: Side) -> Launch:
     return Launch([str(Path(python).absolute()), str(BOOT)], env)
 
 
-PYTHON = Language("python", SUFFIXES, find_sites, _launch, PythonProject)
+PYTHON = Language("python", SUFFIXES, find_sites, _launch, PythonFiles)

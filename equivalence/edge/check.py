@@ -120,7 +120,7 @@ class _Edge:
         return all(failure.side == "old" for failure in self.result.failures)
 
     def _scope(self, side: Runner) -> Scope:
-        project = side.language.project(side.side.folder)
+        project = side.language.project(side.side)
         users = places.users_of(project, {subject.file for subject in self.subjects})
         return Scope(project, users, self.job.settings)
 

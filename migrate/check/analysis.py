@@ -2,13 +2,12 @@
 
 import threading
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from codemods.imports import ImportGraph
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from equivalence.analysis import Edit, Reader, Span
@@ -16,7 +15,7 @@ from equivalence.discovery.sources import reached_from
 from equivalence.results import SideName
 from migrate.check.app import App
 from migrate.check.sides import written_by
-from migrate.check.trees import VersionTree
+from migrate.check.trees import VersionTree, imports_of
 from migrate.check.versions import Version, differing_paths
 from migrate.files.kinds import holds_secrets
 from migrate.files.ownership import Ownership
@@ -69,19 +68,13 @@ class SourceAnalysis:
         self.lock = threading.RLock()
         self.answers: dict[tuple[Any, ...], Any] = {}
 
-    @contextmanager
-    def working_ahead(self) -> Iterator[None]:
-        """Prepare the slow answers while the apps are imported, which is mostly waiting here."""
-
+    def work_ahead(self) -> None:
         def prepare() -> None:
             with suppress(Exception):  # It is raised again for whoever asks.
                 self.readers()
                 self.edits()
 
-        worker = threading.Thread(target=prepare, daemon=True)
-        worker.start()
-        yield
-        worker.join()
+        threading.Thread(target=prepare, daemon=True).start()
 
     def version(self, side: SideName) -> Version:
         version = self._old if side == "old" else self._new
@@ -97,13 +90,11 @@ class SourceAnalysis:
     def is_ignored(self, path: str) -> bool:
         return path in self._skipped(self._new, False)
 
-    @_once
     def imports(self, side: SideName, file: str) -> Sequence[str]:
-        return self._import_graph(side).imports(file)
+        return imports_of(self.version(side)).imports(file)
 
-    @_once
     def importers(self, side: SideName, file: str) -> Sequence[str]:
-        return self._import_graph(side).importers(file)
+        return imports_of(self.version(side)).importers(file)
 
     @_once
     def helpers(self, path: str) -> Mapping[str, bool]:
@@ -206,11 +197,6 @@ class SourceAnalysis:
         """Give a side's files that `apply` would read."""
         version = self.version(side)
         return VersionTree(version, version.files.keys() - self._skipped(version, True))
-
-    @_once
-    def _import_graph(self, side: SideName) -> ImportGraph:
-        version = self.version(side)
-        return ImportGraph(VersionTree(version, version.files))
 
     @_once
     def _skipped(self, version: Version, with_excluded: bool) -> set[str]:

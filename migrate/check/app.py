@@ -10,6 +10,7 @@ import equivalence
 from migrate.check.interpreters import default_interpreter, named_interpreter
 from migrate.check.scratch import Copy, scratch_folder
 from migrate.check.settings import CheckSettings, read_check_settings
+from migrate.check.trees import imports_of
 from migrate.check.versions import Version
 from migrate.errors import UserError
 from migrate.project import (
@@ -103,5 +104,7 @@ def running_copy(
     app = find_app(path)
     interpreter = app.interpreter(python)
     with scratch_folder() as scratch:
-        copy = copy_app(app, Version(app.root), scratch)
-        yield equivalence.Side(copy.folder, interpreter, app.root), app.settings.engine
+        version = Version(app.root)
+        copy = copy_app(app, version, scratch)
+        side = equivalence.Side(copy.folder, interpreter, app.root, imports=imports_of(version))
+        yield side, app.settings.engine

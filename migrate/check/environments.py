@@ -8,7 +8,9 @@ from equivalence.results import SideName
 from migrate.check.app import App, copy_app
 from migrate.check.interpreters import own_interpreter
 from migrate.check.request import Request
-from migrate.check.scratch import Copy, Version
+from migrate.check.scratch import Copy
+from migrate.check.trees import imports_of
+from migrate.check.versions import Version
 from migrate.reports.text import counted
 
 
@@ -47,7 +49,7 @@ class Environments:
         python = self._app.interpreter(self._request.python)
         if name == "old":
             python = self._old_python(version) or python
-        return Side(copy.folder, python, self._app.root)
+        return Side(copy.folder, python, self._app.root, imports=imports_of(version))
 
     def _old_python(self, old: Version) -> Path | None:
         """Another checkout runs in its own environment, unless an interpreter was asked for."""

@@ -9,6 +9,7 @@ import equivalence
 from codemods.knowledge.codes.upgrade import PINS_LIFTED
 from equivalence import CheckError, CheckResult, NotChecked, RunOptions, Side, Verdict
 from equivalence.analysis import OUTSIDE
+from equivalence.discovery.node.bundled import prepare_bundled_packages
 from equivalence.results import SideName
 from migrate.check.analysis import SourceAnalysis
 from migrate.check.app import App
@@ -61,13 +62,14 @@ def check_pair(
             new = side_from(environments, "new", sides.new)
         except NotInstalled as error:
             return replace(report, result=environments.completed(CheckResult((), (error.failure,))))
-        with analysis.working_ahead():
-            if isinstance(sides.old, Baseline):
-                recordings = sides.old.recordings
-                result = equivalence.compare_with_recordings(recordings, new, settings, options)
-            else:
-                assert old
-                result = equivalence.compare_folders(old, new, settings, options)
+        if isinstance(sides.old, Baseline):
+            prepare_bundled_packages([new], settings)
+            recordings = sides.old.recordings
+            result = equivalence.compare_with_recordings(recordings, new, settings, options)
+        else:
+            assert old
+            prepare_bundled_packages([old, new], settings)
+            result = equivalence.compare_folders(old, new, settings, options)
         report = replace(
             report,
             result=environments.completed(result),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import equivalence
 from equivalence import CheckResult, RunOptions, Verdict
+from equivalence.discovery.node.bundled import prepare_bundled_packages
 from migrate.check.analysis import SourceAnalysis
 from migrate.check.app import App
 from migrate.check.baselines import Baseline, store_baseline
@@ -48,6 +49,7 @@ def record_baseline(request: Request) -> Report:
             failure = replace(error.failure, verdict=Verdict.UNCHECKED)
             result = environments.completed(CheckResult((), (failure,)))
             return replace(report, result=result, old=Source(label))
+        prepare_bundled_packages([side], settings)
         options = RunOptions(progress=request.progress, analysis=analysis)
         text, result = equivalence.record(side, settings, options)
         report = replace(report, result=environments.completed(result))

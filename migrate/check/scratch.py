@@ -11,8 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from migrate.check.siblings import node_packages
-from migrate.check.versions import Content
-from migrate.check.versions import Version as Version
+from migrate.check.versions import Content, Version
 from migrate.errors import UserError
 from migrate.files.kinds import SOURCE_ENDINGS, holds_secrets
 from migrate.files.walk import Listing

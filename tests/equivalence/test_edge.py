@@ -2,7 +2,8 @@
 
 import pytest
 
-from equivalence import Settings, Side, Verdict, compare_with_baseline, containment, record
+from equivalence import Settings, Verdict, compare_with_baseline, containment, record
+from migrate.check.trees import side_at
 from tests.equivalence.kit import TEAM, compare, only, require, write
 
 STREAMING = """
@@ -179,7 +180,7 @@ def test_a_baseline_holds_the_output_and_the_imports_but_runs_no_command_by_itse
     new = write(tmp_path / "new", {**files, "graph.py": NEW_GRAPH})
     noting = Settings(run=("echo '# ran' >> team.py",))
     with only("direct answer"):
-        text, _ = record(Side(old), noting)
+        text, _ = record(side_at(old), noting)
         result = compare_with_baseline(text, new, Settings(run=("true",)))
     assert [one.id for one in result.differences] == ["bubbles.py:output:gone"]
     assert not result.expected_changes and PASSWORD not in text

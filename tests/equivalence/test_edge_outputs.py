@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from equivalence.discovery.python_project import PythonProject
+from equivalence.discovery.python_project import PythonFiles
 from equivalence.edge import places
 from equivalence.edge.gist import error_gist
 from equivalence.edge.outputs import Legend, short_diff, with_output, without_noise
@@ -78,7 +78,7 @@ def test_scripts_are_those_that_reach_the_supervisor(tmp_path):
         "blog/graph.py": "",
         "blog/main.py": "import graph\ngraph.app.invoke()",
     }
-    project = PythonProject(write(tmp_path, files).folder)
+    project = PythonFiles(write(tmp_path, files))
     users = places.users_of(project, {"shop/desk/graph.py"})
     assert places.scripts_among(users, project) == ["shop/desk/cli.py", "shop/main.py"]
     unread = places.readers_not_run(users, project, {"billing"}, {"shop/main.py:2"})

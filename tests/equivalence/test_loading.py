@@ -2,10 +2,12 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import pytest
 
-from equivalence import CheckError, Settings, Side, Verdict, record
+from equivalence import CheckError, Settings, Verdict, record
+from migrate.check.trees import side_at
 from tests.equivalence.kit import IMPORTS, SUPERVISOR, TEAM, in_folders, load, only, write
 
 APP = f"{IMPORTS}app = {SUPERVISOR}\n"
@@ -16,6 +18,15 @@ def app(text, **others):
     lines = [line.removeprefix(" " * 8) for line in text.splitlines()]
     source = IMPORTS + "\n".join(lines).replace("SUPERVISOR", SUPERVISOR)
     return {"team.py": TEAM, "app.py": source, **{f"{k}.py": v for k, v in others.items()}}
+
+
+def test_a_file_that_never_imported_and_that_nothing_uses_blocks_nothing(tmp_path):
+    broken = f"from team import gone\n{APP}"
+    files = {"team.py": TEAM, "app.py": APP, "draft.py": broken, "used.py": broken}
+    files["notes.py"] = "from langgraph_supervisor import create_supervisor\nimport absent"
+    result = load(tmp_path, {**files, "server.py": "import used"})
+    assert [failure.where for failure in result.failures] == ["used.py:1"]
+    assert any(gap.names == ("draft.py:1",) and not gap.blocks for gap in result.not_checked)
 
 
 def notebook(*cells):
@@ -386,7 +397,7 @@ def test_mcp_servers_are_replaced_by_the_tools_that_the_settings_name(tmp_path):
 def test_an_editable_install_is_taken_from_the_copy_and_not_from_the_real_project(tmp_path):
     files = {"app.py": APP, "lib/team.py": TEAM}
     real = write(tmp_path / "real", {**files, "lib/team.py": "raise RuntimeError"}).folder
-    copy = Side(write(tmp_path / "copy", files).folder, origin=real)
+    copy = replace(write(tmp_path / "copy", files), origin=real)
     with only("orders alone"):
         _, result = record(copy, Settings(env={"PYTHONPATH": str(real / "lib")}))
     assert checked(result) == ["app.py"]
@@ -398,6 +409,6 @@ def test_an_interpreter_that_cannot_run_the_app_is_named(tmp_path):
     bare.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n')
     bare.chmod(0o755)
     with pytest.raises(CheckError, match="cannot import lang"):
-        record(Side(folder, bare))
+        record(replace(side_at(folder), python=bare))
     with pytest.raises(CheckError, match="no Python interpreter at"):
-        record(Side(folder, tmp_path / "missing"))
+        record(replace(side_at(folder), python=tmp_path / "missing"))

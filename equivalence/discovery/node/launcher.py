@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from equivalence.containment import AZURE_KEY
-from equivalence.discovery.node.project import TYPESCRIPT, Project
+from equivalence.discovery.node.project import TYPESCRIPT, ScriptFiles
 from equivalence.errors import CheckError
 from equivalence.language import Launch
 from equivalence.settings import Side
@@ -20,7 +20,7 @@ OWN_CODE = PROBE.with_name("own_code.mjs").as_uri()
 
 def launch(side: Side) -> Launch:
     node = _node()
-    project = Project(side.folder)
+    project = ScriptFiles(side)
     files = project.using_library() or project.looking_migrated() or list(project.sources)
     origin = (side.origin or side.folder).resolve()
     folders = list(dict.fromkeys(up for file in files for up in (origin / file).parents))

@@ -1,15 +1,11 @@
-"""The files of a TypeScript or JavaScript project, and which of them import which."""
+"""The source of a TypeScript or JavaScript app's files."""
 
-import json
-import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
-from pathlib import Path
 
-from equivalence.discovery.sources import reached_from, source_files
+from equivalence.discovery.sources import is_test, reached_from, source_files
 from equivalence.probes.python.environment import SECRET, SWITCH
+from equivalence.settings import Side
 
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 SUFFIXES = (*TYPESCRIPT, ".js", ".jsx", ".mjs", ".cjs")
@@ -17,11 +13,11 @@ LIBRARY = b"@langchain/langgraph-supervisor"
 SIGNS_OF_MIGRATION = re.compile(
     rb"(subagent|task|handoff)Tool|agentNode|[sS]upervisor(Graph|Arguments)|transfer_to_"
 )
-IMPORT = re.compile(rb"""\b(?:from|import|require)\s*\(?\s*["']((?:\.|[@~#]/)[^"'\n]*)["']""")
-PACKAGE = re.compile(
+SPECIFIER = re.compile(
     rb"""(?m)(?:^\s*(?:import(?!\s+type\b)|export(?!\s+type\b))\b(?:[^;"'`()]*\bfrom)?"""
-    rb"""|\b(?:import|require)\()\s*["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]"""
+    rb"""|\b(?:import|require)\()\s*["'](((?:@[\w.-]+/)?\w[\w.-]*)(?:/[^"'\n]*)?)["']"""
 )
+"""An import that may name a package: the whole specifier, and the package's part of it."""
 VARIABLE = r"""process\.env(?:\.|\[["'])(?P<name>[A-Z][A-Z0-9_]+)\b(?:["']\])?"""
 GIVES_UP = r"[^{}]{0,200}\{?[^{}]{0,300}\b(?:throw|process\.exit)\b"
 WITHOUT_DEFAULT = re.compile(rf"{VARIABLE}(?!\s*(?:\|\||\?\?))")
@@ -31,21 +27,18 @@ INSISTED_ON = (
     re.compile(rf"\b(\w+) = {VARIABLE}(?=;?\n(?s:.){{0,500}}?!\1\b{GIVES_UP})"),
     re.compile(r"\b(?P<name>[A-Z][A-Z0-9_]+): z\.(?!.*(?:optional|default|enum|nullish))"),
 )
-ALIAS = re.compile(r"[@~#]/")
-TEST = re.compile(r"(^|/)(__tests__|__mocks__)/|\.(test|spec|d)\.\w+$")
 
 
-def _module(path: str) -> str:
-    return re.sub(r"(/index)?(\.[cm]?[jt]sx?)?$", "", path, count=1)
+class ScriptFiles:
+    """A side's scripts but its tests, by their path from its folder, with forward slashes."""
 
-
-class Project:
-    """Files are named by their path from the folder, with forward slashes."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        paths = {p.relative_to(folder).as_posix(): p for p in source_files(folder, SUFFIXES)}
-        self.sources = {name: p.read_bytes() for name, p in paths.items() if not TEST.search(name)}
+    def __init__(self, side: Side) -> None:
+        self._imports = side.imports
+        self.sources: dict[str, bytes] = {}
+        for file in source_files(side.folder, SUFFIXES):
+            path = file.relative_to(side.folder).as_posix()
+            if not is_test(path):
+                self.sources[path] = file.read_bytes()
 
     def using_library(self) -> list[str]:
         return [name for name, source in self.sources.items() if LIBRARY in source]
@@ -53,68 +46,33 @@ class Project:
     def looking_migrated(self) -> list[str]:
         return [name for name, source in self.sources.items() if SIGNS_OF_MIGRATION.search(source)]
 
-    @cached_property
-    def _imports(self) -> dict[str, list[str]]:
-        """Importing files by module. An aliased module is keyed by the end of its path."""
-        importers = defaultdict(list)
-        for name, source in self.sources.items():
-            for match in IMPORT.findall(source):
-                target = match.decode(errors="replace")
-                if ALIAS.match(target):
-                    module = target[1:]
-                else:
-                    module = posixpath.normpath(posixpath.join(posixpath.dirname(name), target))
-                importers[_module(module)].append(name)
-        return importers
-
     def importers(self, file: str) -> list[str]:
-        """The files that import `file`, directly or not, nearest first."""
-        return reached_from(file, self._direct_importers)
+        """List the files that import `file`, directly or not, nearest first."""
+        return [one for one in reached_from(file, self._imports.importers) if one in self.sources]
+
+    def with_imports(self, files: Iterable[str]) -> list[str]:
+        """List these files, and the project's that they import, directly or not."""
+        reached: set[str] = set()
+        for file in files:
+            if file not in reached:
+                reached |= {file, *reached_from(file, self._imports.imports)}
+        return [path for path in self.sources if path in reached]
 
     def packages(self, files: Iterable[str], among: Iterable[str] | None = None) -> list[str]:
-        """What these files, and those `among` the files that they import, take from packages."""
-        starts = set(files)
-        candidates = self.sources if among is None else among
-        used = [name for name in candidates if starts.intersection([name, *self.importers(name)])]
-        found = {name.decode() for file in used for name in PACKAGE.findall(self.sources[file])}
-        # With `baseUrl` or `paths`, a file of the project is imported as a package is.
-        own = {part.partition(".")[0] for name in self.sources for part in name.split("/")}
-        folders = {self.folder / above for file in used for above in Path(file).parents}
-        configs = (config for folder in folders for config in folder.glob("[tj]sconfig*.json"))
-        aliases = b"".join(config.read_bytes() for config in configs if config.is_file())
-        return sorted(
-            name
-            for name in found - own - {"bun"}
-            if f'"{name.partition("/")[0]}/*"'.encode() not in aliases
-            and f'"{name}'.encode() not in aliases
-        )
+        """List what these files, and those `among` the ones they import, take from packages."""
+        candidates = set(self.sources if among is None else among)
+        found = set()
+        for file in candidates.intersection(self.with_imports(files)):
+            for specifier, package in SPECIFIER.findall(self.sources[file]):
+                if not self._imports.is_own(file, specifier.decode(errors="replace")):
+                    found.add(package.decode())
+        return sorted(found - {"bun"})
 
     def required_variables(self) -> list[str]:
-        """Node runs a module only once, so these cannot be learnt from its failures."""
+        """List the variables that the app insists on. Node runs a module once, so cannot retry."""
         names: set[str] = set()
         for source in (data for data in self.sources.values() if b"process.env" in data):
             text = source.decode(errors="replace")
             names.update(filter(SECRET.search, WITHOUT_DEFAULT.findall(text)))
             names.update(found["name"] for kind in INSISTED_ON for found in kind.finditer(text))
         return sorted(name for name in names if not SWITCH.search(name))
-
-    def _direct_importers(self, file: str) -> list[str]:
-        own = _module(file)
-        aliases = (f"/{own}"[slash.start() :] for slash in re.finditer("/", f"/{own}"))
-        return [name for module in (own, *aliases) for name in self._imports.get(module, ())]
-
-    def served_graphs(self, file: str) -> list[tuple[str, str]]:
-        """The files and exports named by each langgraph.json in the folders above `file`."""
-        graphs = []
-        for parent in Path(file).parents:
-            try:
-                listed = json.loads((self.folder / parent / "langgraph.json").read_bytes())
-                targets = [
-                    g["path"] if isinstance(g, dict) else g for g in listed["graphs"].values()
-                ]
-                pairs = [target.partition(":")[::2] for target in targets]
-            except (OSError, ValueError, LookupError, TypeError, AttributeError):
-                continue
-            for path, name in pairs:
-                graphs.append((posixpath.normpath((parent / path).as_posix()), name or "default"))
-        return graphs

@@ -2,40 +2,44 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from equivalence.discovery.node.project import Project
+from equivalence.discovery.node.project import ScriptFiles
 from equivalence.language import Entry, Site
+from equivalence.settings import Side
 
 MAX_IMPORTERS = 6
 RENAMED = re.compile(rb"\bcreateSupervisor(?:\s+as\s+|\s*:\s*)([\w$]+)")
 MAIN_GUARD = re.compile(rb"require\.main\b|module\.parent\b|import\.meta\.main\b|argv\[1\]")
 FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
+GENERATORS = ("generator_function", "generator_function_declaration")
 
 
-def find_sites(folder: Path) -> list[Site]:
-    project = Project(folder)
+def find_sites(side: Side) -> list[Site]:
+    project = ScriptFiles(side)
+    served = [Entry(graph.path, graph.variable) for graph in side.imports.served()]
     sites = []
     for file in _reached_by_library(project):
         callees = {b"createSupervisor", *RENAMED.findall(project.sources[file])}
         for call in _calls(project, file, callees):
             lines = (call.start_point.row + 1, call.end_point.row + 1)
-            is_served = any(path == file for path, _ in project.served_graphs(file))
+            is_served = any(entry.file == file for entry in served)
             alone = not is_served and not project.importers(file)
-            sites.append(Site(file, lines, _attempts(project, file, call), stands_alone=alone))
+            sites.append(
+                Site(file, lines, _attempts(project, served, file, call), stands_alone=alone)
+            )
     return sites or [
-        Site(file, None, _attempts(project, file, call), certain=False)
+        Site(file, None, _attempts(project, served, file, call), certain=False)
         for file in project.looking_migrated()
         for call in _calls(project, file, {b"createAgent", b"supervisorGraph"})
         if _factory(call)[0] != "supervisorGraphArguments"
     ]
 
 
-def _reached_by_library(project: Project) -> list[str]:
-    """Files that import the library, or a file that exports it again."""
+def _reached_by_library(project: ScriptFiles) -> list[str]:
+    """List the files that import the library, or a file that exports it again."""
     files = project.using_library()
     for file in project.using_library():
         if re.search(rb"export\s*(\*|\{[^}]*\bcreateSupervisor\b)", project.sources[file]):
@@ -47,12 +51,27 @@ def _text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
-def _calls(project: Project, file: str, names: set[bytes]) -> Iterator[Node]:
-    plain = file.endswith((".ts", ".mts", ".cts"))
-    grammar = (
-        tree_sitter_typescript.language_typescript if plain else tree_sitter_typescript.language_tsx
-    )
-    pending = [Parser(Language(grammar())).parse(project.sources[file]).root_node]
+def awaits_at_top_level(file: str, source: bytes) -> bool:
+    pending = [_parsed(file, source)]
+    while pending:
+        node = pending.pop()
+        if node.type == "await":
+            return True
+        if node.type not in (*FUNCTIONS, *GENERATORS):
+            pending.extend(node.children)
+    return False
+
+
+def _parsed(file: str, source: bytes) -> Node:
+    if file.endswith((".ts", ".mts", ".cts")):
+        grammar = tree_sitter_typescript.language_typescript()
+    else:
+        grammar = tree_sitter_typescript.language_tsx()
+    return Parser(Language(grammar)).parse(source).root_node
+
+
+def _calls(project: ScriptFiles, file: str, names: set[bytes]) -> Iterator[Node]:
+    pending = [_parsed(file, project.sources[file])]
     while pending:
         node = pending.pop()
         pending.extend(reversed(node.named_children))
@@ -62,7 +81,7 @@ def _calls(project: Project, file: str, names: set[bytes]) -> Iterator[Node]:
 
 
 def _factory(call: Node) -> tuple[str, bool]:
-    """An expression for the outermost function around a call, and whether it needs arguments."""
+    """Name the outermost function around a call, and say whether it needs arguments."""
     function = None
     node = call.parent
     while node:
@@ -87,14 +106,14 @@ def _factory(call: Node) -> tuple[str, bool]:
     return f"new {owner}()" + ("" if name == "constructor" else f".{name}()"), needs_arguments
 
 
-def _attempts(project: Project, file: str, call: Node) -> tuple[Entry, ...]:
-    """From the entry that runs least of the app to the one that guesses most."""
+def _attempts(
+    project: ScriptFiles, served: list[Entry], file: str, call: Node
+) -> tuple[Entry, ...]:
+    """List the entries to try, from the one that runs least of the app to one that guesses most."""
     importers = project.importers(file)
     name, needs_arguments = _factory(call)
     factories = [Entry(file, name)] if name else []
-    served = [
-        Entry(*graph) for graph in project.served_graphs(file) if graph[0] in (file, *importers)
-    ]
+    served = [entry for entry in served if entry.file in (file, *importers)]
     attempts = [Entry(file), *served, *([] if needs_arguments else factories)]
     for script in (file, *importers[:MAX_IMPORTERS]):
         attempts.append(Entry(script, main=bool(MAIN_GUARD.search(project.sources[script]))))

@@ -29,7 +29,9 @@ from migrate.check.install.python.imports import imported_names
 from migrate.check.install.python.project import python_project
 from migrate.check.interpreters import langchain_before_v1, named_interpreter
 from migrate.check.request import Request
-from migrate.check.scratch import Copy, Version
+from migrate.check.scratch import Copy
+from migrate.check.trees import imports_of, side_at
+from migrate.check.versions import Version
 from migrate.project import is_within
 
 ADVICE = {
@@ -74,7 +76,7 @@ class Installer(Environments):
         return super().completed(result)
 
     def _equipped(self, name: SideName, version: Version, copy: Copy) -> Side:
-        side = Side(copy.folder, origin=self._app.root)
+        side = Side(copy.folder, origin=self._app.root, imports=imports_of(version))
         flag, given = "--python", self._request.python
         if name == "old":
             flag, given = "--old-python", self._request.old_python
@@ -99,7 +101,7 @@ class Installer(Environments):
         if known == [] or kept:
             return kept
         paths = self._app.paths
-        found = sites_of(language, folder, self._app.settings.engine)
+        found = sites_of(language, side_at(folder), self._app.settings.engine)
         found = [s for s in found if not paths or any(is_within(s.file, path) for path in paths)]
         self._sites[language.name] = [site for site in found if site.certain] or found
         return self._sites[language.name]

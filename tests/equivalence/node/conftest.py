@@ -1,12 +1,13 @@
 import json
 import os
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from equivalence.discovery.node import NODE
-from equivalence.settings import Side
+from migrate.check.trees import side_at
 
 NODE_MODULES = Path(__file__).parents[3] / "node_modules"
 
@@ -23,7 +24,7 @@ def make_side(tmp_path):
         for path, text in {"package.json": '{"type": "module"}', **files}.items():
             (tmp_path / name / path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name / path).write_text(text)
-        return Side(tmp_path / name, origin=origin)
+        return replace(side_at(tmp_path / name), origin=origin)
 
     return make
 

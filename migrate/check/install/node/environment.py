@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from codemods.model.tree import folders_above
-from equivalence.discovery.node.project import Project
+from equivalence.discovery.node.project import ScriptFiles
 from migrate.check.app import is_workspace
 from migrate.check.install.cache import cached
 from migrate.check.install.node.managers import LOCK_FILES, manager_for, npm
 from migrate.check.install.programs import InstallFailed, Tell, run_installer, run_program
 from migrate.check.install.well_known import is_well_known_for_node
+from migrate.check.trees import side_at
 from migrate.files.walk import Listing
 
 # A package manager reads these and its settings. None is code that an install would run.
@@ -153,7 +154,7 @@ def _install(recipe: NodeRecipe, app: Path, omitted: Sequence[str], tell: Tell) 
 
 def _imported(recipe: NodeRecipe) -> list[str]:
     """List the packages that the supervisors' files import, with the files on the way to them."""
-    project = Project(recipe.folder)
+    project = ScriptFiles(side_at(recipe.folder))
     files = {*recipe.files, *(user for file in recipe.files for user in project.importers(file))}
     built_in = run_program(["node", "--print", _BUILT_IN], recipe.folder)[1]
     inside = [name for name in project.sources if recipe.package_of(name) == recipe.package]

@@ -6,6 +6,7 @@ from pathlib import Path
 from codemods.knowledge.packages.pypi import is_family
 from equivalence.discovery.distributions import provided_module
 from equivalence.discovery.python_imports import outside_imports
+from migrate.check.trees import side_at
 
 
 def imported_names(folder: Path, files: Iterable[str] | None) -> set[str]:
@@ -14,7 +15,7 @@ def imported_names(folder: Path, files: Iterable[str] | None) -> set[str]:
     None stands for all files.
     """
     names = set()
-    for module, name, is_optional in outside_imports(folder, files):
+    for module, name, is_optional in outside_imports(side_at(folder), files):
         if is_family(module) or not is_optional:
             names.add(f"{module}.{name}".rstrip("."))
     # Django imports its settings and its apps by name.

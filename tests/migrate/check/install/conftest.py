@@ -6,7 +6,7 @@ from equivalence import CheckResult
 from migrate.check.install import cache
 from migrate.check.install.installer import Installer
 from migrate.check.request import Request
-from migrate.check.scratch import Version
+from migrate.check.versions import Version
 from tests.migrate.check.samples import write
 
 
