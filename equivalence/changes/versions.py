@@ -20,8 +20,7 @@ from equivalence.changes.outline import (
     versions_of,
 )
 from equivalence.changes.statements import Statement
-from equivalence.discovery.node.project import TEST as SCRIPT_TEST_FILE
-from equivalence.discovery.sources import TEST_FILE, reached_from
+from equivalence.discovery.sources import is_test, reached_from
 from equivalence.outline_record import Outline, StoredFile
 from equivalence.redaction import fingerprint
 from equivalence.results import SideName
@@ -56,7 +55,7 @@ class SideFiles:
         def importers(file: str) -> Iterable[str]:
             if not file:
                 return starts
-            return (one for one in self._analysis.importers(self._side, file) if not _is_test(one))
+            return (one for one in self._analysis.importers(self._side, file) if not is_test(one))
 
         users = reached_from("", importers)
         files = reached_from("", lambda file: self.imports(file) if file else users)
@@ -177,7 +176,3 @@ def _content(path: str, data: bytes, is_private: bool) -> str:
 
 def _digest(data: bytes | None) -> str | None:
     return None if data is None else content_digest(data)
-
-
-def _is_test(file: str) -> bool:
-    return bool(TEST_FILE.search(file) or SCRIPT_TEST_FILE.search(file))

@@ -8,8 +8,10 @@ from dataclasses import replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
+from codemods.model.findings import Finding
 from codemods.model.forms import Form
 from codemods.model.options import Options
+from codemods.storage import setup_steps
 from equivalence.analysis import Edit, Reader, Span
 from equivalence.discovery.sources import reached_from
 from equivalence.results import SideName
@@ -153,6 +155,11 @@ class SourceAnalysis:
     def migrations(self) -> Sequence[Mapping[str, bytes]]:
         plans = map(self._plan_with, _with_other_forms(self._options()))
         return [{change.path: change.after for change in p.changes} for p in plans if p.changes]
+
+    def steps_before_deploying(self) -> list[Finding]:
+        """Find what the new side's packages need done to a database, which no run can show."""
+        with self.lock:
+            return list(setup_steps(self._own_files("old"), self._own_files("new")))
 
     def plan(self) -> "Plan":
         """Plan the migration of the old side, as `migrate diff` would there."""

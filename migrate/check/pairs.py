@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import equivalence
-from codemods.knowledge.codes.upgrade import PINS_LIFTED
+from codemods.knowledge.codes.upgrade import PINS_LIFTED, TABLES_CHANGE
 from equivalence import CheckError, CheckResult, NotChecked, RunOptions, Side, Verdict
 from equivalence.analysis import OUTSIDE
 from equivalence.discovery.node.bundled import prepare_bundled_packages
@@ -78,10 +78,13 @@ def check_pair(
             live=live.run(old, new, result) if live and old else None,
         )
     if isinstance(sides.old, Baseline):
+        planned = tuple(one for one in comparisons.findings if one.code is TABLES_CHANGE)
+        report = replace(report, before_deploying=planned)
         return _with_how_to_record(report, request, app, sides.old)
     judged = [supervisor.path for supervisor in result.supervisors]
     report = with_gaps(report, [*missing, *doubts(sides.old, analysis, judged, settings)])
-    report = replace(report, is_identical=not analysis.differing())
+    steps = tuple(analysis.steps_before_deploying())
+    report = replace(report, is_identical=not analysis.differing(), before_deploying=steps)
     return _explained(report, request, app, comparisons, analysis)
 
 

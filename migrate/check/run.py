@@ -98,6 +98,7 @@ def _joined(report: Report, other: Report, files: list[str], app: App) -> Report
         old=replace(report.old, label=label),
         notes=tuple(dict.fromkeys([*report.notes, *other.notes])),
         changes=[changed[path] for path in sorted(changed)],
+        before_deploying=report.before_deploying or other.before_deploying,
         is_identical=report.is_identical and other.is_identical,
     )
 

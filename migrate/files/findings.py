@@ -1,8 +1,9 @@
 """What only the disk and git can add to a plan's findings."""
 
+import os
 from collections.abc import Iterator
 
-from codemods.knowledge.codes.files import ADDED_FILE_IGNORED, SKIPPED_FILE, unread_notes
+from codemods.knowledge.codes.files import ADDED_FILE_IGNORED, HARD_LINK, SKIPPED_FILE, unread_notes
 from codemods.knowledge.codes.sites import UNREADABLE_FILE
 from codemods.model.findings import Finding, Location
 from codemods.model.options import Options
@@ -20,6 +21,10 @@ def file_findings(tree: DiskTree, plan: Plan, options: Options) -> list[Finding]
         p: UnreadableFile(why) for p, why in unread.items() if p.endswith((*SOURCE_ENDINGS, "/"))
     }
     found += unread_notes(sources, [*plan.findings, *found])
+    for change in plan.changes:
+        file = os.path.join(tree.project.root, change.path)
+        if os.path.exists(file) and os.stat(file).st_nlink > 1:
+            found.append(HARD_LINK.at(Location(change.path)))
     added = [change.path for change in plan.changes if change.before is None]
     if added and tree.ownership.is_in_git:
         found += (

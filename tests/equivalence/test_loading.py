@@ -21,7 +21,7 @@ def app(text, **others):
 
 
 def test_a_file_that_never_imported_and_that_nothing_uses_blocks_nothing(tmp_path):
-    broken = f"from team import gone\n{APP}"
+    broken = "from team import gone\n" + APP.replace("[orders]", "[gone]")
     files = {"team.py": TEAM, "app.py": APP, "draft.py": broken, "used.py": broken}
     files["notes.py"] = "from langgraph_supervisor import create_supervisor\nimport absent"
     result = load(tmp_path, {**files, "server.py": "import used"})

@@ -1,5 +1,6 @@
 """Each example that `migrate explain` prints has its finding. The rules test their own."""
 
+import os
 import re
 import shlex
 
@@ -71,7 +72,9 @@ def test_an_example_has_its_finding(sandbox, code, example):
     sandbox.write(files)
     lines = example.splitlines()
     for line in lines if lines[-1].startswith("$") else [*lines, "$ migrate scan"]:
-        if line.startswith("$"):
+        if line.startswith("$ ln "):
+            os.link(*line.split()[2:])
+        elif line.startswith("$"):
             result = sandbox.migrate(*shlex.split(line)[2:], "--format=json")
         elif named := FILE_NAME.fullmatch(line):
             file = named[1]

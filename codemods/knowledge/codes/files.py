@@ -35,6 +35,15 @@ ADDED_FILE_IGNORED = Code(
     example="# .gitignore\nsubagents.py\n$ migrate apply",
     is_task=True,
 )
+HARD_LINK = Code(
+    "SM504",
+    "hard-link",
+    "note",
+    "This file has other names, by hard links. It is replaced whole, so they keep the old code.",
+    "Link them to it again, or migrate them where they are.",
+    example="$ ln app.py deployed.txt\n$ migrate apply",
+    is_task=True,
+)
 
 
 def unread_notes(causes: Mapping[str, UnreadableFile], said: Iterable[Finding]) -> list[Finding]:

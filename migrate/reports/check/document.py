@@ -38,6 +38,7 @@ def check_fields(report: CheckReport) -> Fields:
         "expected_changes": [
             {"subject": change.subject, "diff": change.diff} for change in result.expected_changes
         ],
+        "before_deploying": [finding.message for finding in report.before_deploying],
         "identical": report.is_identical,
         "not_checked": [_gap(gap) for gap in report.not_checked],
         "savings": [{"option": one.option, "tokens": one.tokens} for one in result.savings],

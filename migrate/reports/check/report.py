@@ -63,6 +63,8 @@ class CheckReport:
     is_identical: bool = False
     # What to do about differences from a baseline that were meant.
     how_to_record: str = ""
+    # What the new packages need done to a database, whatever the verdict.
+    before_deploying: Sequence[Finding] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -125,7 +127,12 @@ class CheckReport:
 
     @property
     def summary(self) -> str:
-        """The outcome in a sentence, and one more for real models."""
+        """The outcome in a sentence, with one more for real models and for a step that is left."""
+        if self.before_deploying:
+            return f"{self._outcome()} Before you deploy, run setup() on the existing database."
+        return self._outcome()
+
+    def _outcome(self) -> str:
         if not self.live:
             return self._scripted_summary()
         live = live_summary(self.live)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from codemods.model.findings import Finding
 from equivalence import Cost, Difference, LoadFailure, NotChecked, SupervisorResult, Verdict
 from migrate.reports.check import runs
 from migrate.reports.check.excerpts import clipped, contrasted, some_of
@@ -76,6 +77,7 @@ class Outline:
             Section("Differences", causes),
             Section("Did not run", [*(Item(gap, tone=Verdict.UNCHECKED) for gap in gaps), *more]),
             Section("Could not be compared", self._blocking_gaps()),
+            Section("Before you deploy", [*map(_step, self.report.before_deploying)]),
         ]
 
     def _blocking_gaps(self) -> list[Block]:
@@ -221,6 +223,10 @@ class Outline:
 
     def _names(self, names: Sequence[str]) -> str:
         return some_of(names, MAX_NAMES if self.brief else None)
+
+
+def _step(finding: Finding) -> Item:
+    return Item(f"{finding.location}: {finding.message}", advice=finding.code.remedy)
 
 
 def _failure(failure: LoadFailure) -> Item:

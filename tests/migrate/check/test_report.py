@@ -2,12 +2,20 @@ from dataclasses import replace
 
 import pytest
 
-from equivalence import Verdict
+from codemods.knowledge.codes.upgrade import TABLES_CHANGE
+from codemods.model.findings import Location
+from equivalence import NotChecked, Verdict
 from tests.migrate.check.samples import FAILURE, LOST, report, scenario, supervisor
 
 DIFFERS = supervisor(scenario(), scenario("chain", [LOST]))
 LEFT = supervisor(migrated=False)
+GAP = NotChecked("files", "Old files.", id="a:old-files", blocks=True)
+STEP = TABLES_CHANGE.at(Location("package.json"))
 CASES = [
+    (report(supervisor(), found={"not_checked": (GAP,)}), 2, "1 part could not be compared"),
+    (report(supervisor(), is_identical=True), 0, "Identical: the sides have the same files"),
+    (report(supervisor(scenarios=()), shard=(9, 9)), 0, "Nothing to do: shard 9 of 9"),
+    (report(supervisor(), before_deploying=[STEP]), 0, "Before you deploy, run setup()"),
     (report(supervisor()), 0, "Equivalent: 2 runs of 1 supervisor."),
     (report(supervisor(), LEFT), 0, "Equivalent: 4 runs of 2 supervisors, 1 still on the library."),
     (
