@@ -9,6 +9,7 @@ RULES = {
     "supervisor": "rewrite supervisors, and the other names imported from the library",
     "react-workers": "turn create_react_agent workers into create_agent where that is the same",
     "moved-imports": "follow the imports that LangChain 1.x moved",
+    "deprecations": "rewrite what LangGraph 1.x warns about, and name what must stay",
     "changed-defaults": "keep or report the defaults that LangGraph 1.x changed",
     "manifests": "drop the library from manifests, and lift the pins that block the new code",
 }

@@ -243,6 +243,16 @@ APOLOGY_DROPPED = Code(
     example='poet = create_react_agent(model, [search], name="poet")\n'
     "create_supervisor([poet], model=model).compile().invoke(ask)",
 )
+DEPRECATED = Code(
+    "SM332",
+    "deprecated",
+    "note",
+    "LangGraph 1.x deprecates this. It still works, and its successor does not work the same way.",
+    "Replace it by hand before LangGraph 2, and compare the two with `migrate check`.",
+    example="from langgraph.errors import NodeInterrupt",
+    is_task=True,
+    typescript_example='import { ToolExecutor } from "@langchain/langgraph/prebuilt";',
+)
 VERSIONS_KEPT = Code(
     "SM402",
     "versions-kept",

@@ -9,6 +9,7 @@ from functools import cached_property
 from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.codes.files import unread_notes
 from codemods.knowledge.packages.pypi import OLD_STEP_LIMIT
+from codemods.model.files import holds_helpers
 from codemods.model.findings import Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
@@ -25,6 +26,7 @@ from codemods.python.upgrade.app_files import (
     server_settings,
 )
 from codemods.python.upgrade.changed_defaults import MAY_BE_AFFECTED, follow_changes
+from codemods.python.upgrade.deprecations import MAY_BE_DEPRECATED, Deprecations
 from codemods.python.upgrade.direct_calls import MAY_MAKE_CALLABLE, follow_direct_calls
 from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.holds import Holds
@@ -97,6 +99,12 @@ class Upgrade:
             for subproject in self._lifted:
                 self._follow_imports(editors, subproject)
         workers = self._convertible(editors, migrated) if "react-workers" in rules else {}
+        if "deprecations" in rules:
+            taken = {maker.node for maker in workers}
+            taken.update(
+                node for call, site in migrated if site.changes for node in (call.node, *call.form)
+            )
+            self._follow_deprecations(editors, taken)
         if "changed-defaults" in rules:
             converted = {maker.node for maker in workers}
             self._keep_defaults(editors, migrated, converted)
@@ -215,6 +223,13 @@ class Upgrade:
                 )
                 location = Location(path, error.line)
                 self._workspace.report(codes.OLD_PATH_NOT_FOLLOWED.at(location, message))
+
+    def _follow_deprecations(self, editors: Editors, taken: set[ast.AST]) -> None:
+        for subproject in self._lifted:
+            for module in self._modules(subproject, MAY_BE_DEPRECATED.search):
+                if not holds_helpers(self._project.tree, module.path):
+                    rule = Deprecations(self._project, editors, module, taken)
+                    self._workspace.report(*rule.follow())
 
     def _convertible(self, editors: Editors, migrated: Migrated) -> dict[Ref, ReactWorker]:
         convertible = {}

@@ -7,14 +7,13 @@ from collections.abc import Collection
 from codemods.python.editor import ModuleEditor
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module
-from codemods.python.upgrade.call_edits import calls_of, is_call_of
+from codemods.python.upgrade.builders import is_builder
+from codemods.python.upgrade.call_edits import calls_of
 from codemods.python.upgrade.react_calls import REACT_AGENT
 from codemods.python.upgrade.surroundings import Surroundings
-from codemods.python.values import possible_values
 
 _SETTINGS_FILES = (".env", ".example", ".yml", ".yaml", ".toml", ".json", ".sh", "Dockerfile")
 _VARIABLE = re.compile(rb"LANGGRAPH_DEFAULT_RECURSION_LIMIT")
-_BUILDER = frozenset(f"langgraph.graph{module}.StateGraph" for module in ("", ".state"))
 
 
 def sets_default_limit(project: Project, around: Surroundings) -> bool:
@@ -34,7 +33,7 @@ def unlimited_graphs(
         call
         for call in module.nodes(ast.Call)
         if isinstance(call.func, ast.Attribute) and call.func.attr == "compile"
-        if _is_builder(project, module, call.func.value)
+        if is_builder(project, module, call.func.value)
     ]
     return [
         call
@@ -47,25 +46,6 @@ def unlimited_graphs(
 
 def bind_limit(editor: ModuleEditor, call: ast.Call, limit: int | str) -> None:
     editor.replace_node(call, f"{editor.text(call)}.with_config(recursion_limit={limit})")
-
-
-def _is_builder(project: Project, module: Module, node: ast.expr) -> bool:
-    """A `StateGraph`, perhaps after some of its methods that return it."""
-    return all(
-        isinstance(value, Ref)
-        and (
-            is_call_of(project, value.module, value.node, _BUILDER)
-            or (
-                isinstance(value.node, ast.Call)
-                and isinstance(method := value.node.func, ast.Attribute)
-                and method.attr.startswith(("add_", "set_"))
-                and any(
-                    is_call_of(project, value.module, inner, _BUILDER) for inner in ast.walk(method)
-                )
-            )
-        )
-        for value in possible_values(project, module, node)
-    )
 
 
 def _uses(project: Project, module: Module, call: ast.Call) -> list[Ref]:

@@ -20,6 +20,9 @@ from codemods.typescript.upgrade.other_packages import needing_0_3
 from codemods.typescript.upgrade.workspace_file import VersionFile, version_file
 from codemods.typescript.upgrade.workspaces import Workspaces
 
+# The new range of each entry, by its package and its old range.
+Raises = dict[tuple[str, str], str]
+
 LOCK_ONLY = {"npm": "--package-lock-only", "pnpm": "--lockfile-only", "bun": "--lockfile-only"}
 # A reference to a dependency or a catalog, and pnpm's override that removes a package.
 _SET_ELSEWHERE = ("$", "catalog:", "-")
@@ -31,6 +34,7 @@ class ManifestRule:
         self._packages = packages
         self._workspace = workspace
         self._from_before_1: set[str] = set()
+        self._added_to: set[str] = set()
         self._open: dict[str, VersionFile | None] = {}
 
     def require(
@@ -45,13 +49,15 @@ class ManifestRule:
             return
         anchors = (manifest.section_of(name) for name in (LIBRARY, npm.CORE, "langchain"))
         section = next(filter(None, anchors), "dependencies")
-        is_pinned = versions.exactly(dict(manifest.specs()).get(LIBRARY, ""))
+        is_pinned = Workspaces(self._packages).is_frozen([manifest.path])
         for name in sorted(needed):
             if not manifest.section_of(name):
                 floor = self._zod_in_use(manifest.path) if name == "zod" else floor_of(name)
                 spec = ("" if is_pinned else "^") + dotted(floor)
                 # npm refuses a dependency that differs from its override.
                 override = manifest.override_of(name)
+                if is_langchain(name):
+                    self._added_to.add(manifest.path)
                 manifest.add(section, name, override or (ranges[name] if ranges else spec))
 
     def _zod_in_use(self, path: str) -> Version:
@@ -60,22 +66,32 @@ class ManifestRule:
             return max(held, FLOORS["zod"])
         return FLOORS["zod"] if Workspaces(self._packages).is_before_1(path) else npm.ZOD_4
 
-    def lift(self, path: str, catalogs: Collection[str], *, from_before_1: bool) -> None:
-        """Raise the ranges of a manifest or a workspace file, and those of its `catalogs`."""
+    def lift(
+        self, path: str, catalogs: Collection[str], *, from_before_1: bool, is_frozen: bool
+    ) -> None:
+        """Raise the ranges of a manifest or a workspace file, and those of its `catalogs`.
+
+        `is_frozen` says that the project pins every LangChain package exactly.
+        """
         file = self._file(path)
         if file is None:
             return
         if from_before_1:
             self._from_before_1.add(path)
             self._workspace.report(*needing_0_3(self._packages, path))
-        lifted = {}
-        for name, spec in file.specs(catalogs):
-            follows_core = from_before_1 and is_langchain(name) and name not in npm.INDEPENDENT
-            if not (name in FLOORS or name in npm.SHARED_FLOORS or follows_core):
-                continue
-            if new := self._lifted(file, name, spec, from_before_1):
-                file.change(name, spec, new, catalogs)
+        specs, lifted = file.specs(catalogs), {}
+        # Where @langchain/core leaves 0.3 behind, all that builds on it must too.
+        core_starts = (versions.lowest(spec) for name, spec in specs if name == npm.CORE)
+        leaves_0_3 = from_before_1 or any(s and s < npm.FIRST_STABLE for s in core_starts)
+        for name, spec in specs:
+            follows_core = leaves_0_3 and is_langchain(name) and name not in npm.INDEPENDENT
+            has_floor = name in FLOORS or name in npm.SHARED_FLOORS or follows_core
+            if has_floor and (new := self._lifted(file, name, spec, from_before_1)):
                 lifted[name, spec] = new
+        if not is_frozen and (lifted or path in self._added_to):
+            lifted |= _opened_core(specs, lifted)
+        for (name, spec), new in lifted.items():
+            file.change(name, spec, new, catalogs)
         lifted = {(name, spec): new for (name, spec), new in lifted.items() if name != LIBRARY}
         if lifted:
             self._workspace.report(_pins_lifted(file, lifted, from_before_1))
@@ -149,10 +165,22 @@ class ManifestRule:
         return self._open[path]
 
 
-def _pins_lifted(
-    file: VersionFile, lifted: dict[tuple[str, str], str], from_before_1: bool
-) -> Finding:
-    """Say what was raised. `lifted` has the new range of each package and old range."""
+def _opened_core(specs: list[tuple[str, str]], lifted: Raises) -> Raises:
+    """Return a caret range for each entry that would cap @langchain/core within 1.x.
+
+    The other packages take their newest releases, which soon need a newer core than the floor.
+    """
+    opened = {}
+    for name, spec in specs:
+        new = lifted.get((name, spec), spec)
+        start = versions.lowest(new)
+        if name == npm.CORE and start and versions.stays_below(new, versions.LATE_IN_1):
+            opened[name, spec] = f"^{dotted(start)}"
+    return opened
+
+
+def _pins_lifted(file: VersionFile, lifted: Raises, from_before_1: bool) -> Finding:
+    """Say what was raised."""
     changes = "; ".join(f"{name} {spec} to {new}" for (name, spec), new in lifted.items())
     message = f"Raised for the migrated code: {changes}."
     if from_before_1:

@@ -7,7 +7,7 @@ from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.codes.files import unread_notes
 from codemods.knowledge.packages import npm
 from codemods.knowledge.packages.script_moves import old_specifiers
-from codemods.model.files import SCRIPT_ENDINGS
+from codemods.model.files import SCRIPT_ENDINGS, holds_helpers
 from codemods.model.findings import Location
 from codemods.model.options import Options
 from codemods.model.workspace import Workspace
@@ -18,6 +18,11 @@ from codemods.typescript.packages import package_name
 from codemods.typescript.project import Project
 from codemods.typescript.supervisor.files import write_valid
 from codemods.typescript.upgrade import versions
+from codemods.typescript.upgrade.deprecations import (
+    DEPRECATED_WORDS,
+    deprecated_imports,
+    write_edges,
+)
 from codemods.typescript.upgrade.manifest_rule import ManifestRule
 from codemods.typescript.upgrade.module_resolution import unresolved_imports
 from codemods.typescript.upgrade.moved_imports import (
@@ -56,6 +61,8 @@ class Upgrade:
         old = [manifest for manifest in group if self._workspaces.is_before_1(manifest)]
         if "moved-imports" in self._options.rules:
             self._move_imports(current, old)
+        if "deprecations" in self._options.rules:
+            self._follow_deprecations(group)
         lifted = [
             p for p in self._project.mentioning("langgraph") if self._workspaces.owner(p) in old
         ]
@@ -92,9 +99,26 @@ class Upgrade:
             for path in self._workspaces.shared_files(manifest):
                 files[path] = files.get(path, False) or manifest in old
         catalogs = self._workspaces.catalogs_of(group)
+        is_frozen = self._workspaces.is_frozen(group)
         for path, from_before_1 in files.items():
-            rule.lift(path, catalogs, from_before_1=from_before_1)
+            rule.lift(path, catalogs, from_before_1=from_before_1, is_frozen=is_frozen)
         rule.write()
+
+    def _follow_deprecations(self, group: list[str]) -> None:
+        paths = [
+            path
+            for path in self._project.mentioning(*DEPRECATED_WORDS)
+            if self._workspaces.owner(path) in (*group, *self._needed)
+            and not holds_helpers(self._project.tree, path)
+        ]
+        current = self._project.reread(self._workspace.read)
+        for original in self._project.sources(paths):
+            self._workspace.report(*deprecated_imports(original))
+        for source in current.sources(paths):
+            editor = Editor(source)
+            write_edges(editor)
+            if editor.splices and source.path not in current.unreadable:
+                write_valid(self._workspace, editor)
 
     def _move_imports(self, current: Project, manifests: list[str]) -> None:
         if not manifests:

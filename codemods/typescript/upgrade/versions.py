@@ -9,7 +9,7 @@ from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import Packages, table
 from codemods.typescript.upgrade.locks import LOCKS, read_lock
 
-_LATE_IN_1 = (1, 9999, 0)
+LATE_IN_1 = (1, 9999, 0)
 # Beside package.json, these hold a workspace's catalogs and overrides.
 WORKSPACE_FILES = ("pnpm-workspace.yaml", ".yarnrc.yml")
 SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -109,7 +109,7 @@ def installed(packages: Packages, manifest: str, package: str) -> Version | None
     if found := locked(packages, manifest, package):
         return found
     spec = wanted(packages, manifest, package)
-    return None if admits(spec, _LATE_IN_1) else lowest(spec)
+    return None if admits(spec, LATE_IN_1) else lowest(spec)
 
 
 def installs_below(packages: Packages, manifest: str, package: str, release: Version) -> bool:

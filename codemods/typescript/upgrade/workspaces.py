@@ -25,12 +25,31 @@ class Workspaces:
         return nearest if is_broken else found or nearest
 
     def is_before_1(self, manifest: str) -> bool:
-        names = [
-            name for name in versions.declared(self._packages, manifest) if name in GENERATIONS
+        """Tell whether a package runs on LangChain from before 1.0."""
+        packages = self._packages
+        names = list(filter(is_langchain, versions.declared(packages, manifest)))
+        found = [versions.installed(packages, manifest, n) for n in names if n in GENERATIONS]
+        if any(found):
+            return any(release and release < npm.FIRST_STABLE for release in found)
+        # Bun's binary lock file may hide the releases.
+        if packages.above(manifest, "bun.lockb"):
+            return True
+        # With an open range of core, a provider package from before 1.0 keeps it there.
+        core = versions.wanted(packages, manifest, npm.CORE)
+        return (versions.lowest(core) or ()) < npm.FIRST_STABLE and any(
+            versions.installs_below(packages, manifest, name, npm.FIRST_STABLE)
+            for name in names
+            if name not in npm.INDEPENDENT and not name.startswith(npm.GRAPH)
+        )
+
+    def is_frozen(self, manifests: Iterable[str]) -> bool:
+        """Tell whether these manifests pin every LangChain package exactly."""
+        specs = [
+            versions.wanted(self._packages, manifest, name)
+            for manifest in manifests
+            for name in filter(is_langchain, versions.declared(self._packages, manifest))
         ]
-        found = [versions.installed(self._packages, manifest, name) for name in names]
-        unknown = not any(found) and bool(self._packages.above(manifest, "bun.lockb"))
-        return unknown or any(version and version < npm.FIRST_STABLE for version in found)
+        return bool(specs) and all(map(versions.exactly, specs))
 
     def moving_with(self, owner: str) -> set[str]:
         """Return the manifests that must share the owner's LangChain.

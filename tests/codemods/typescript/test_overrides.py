@@ -28,14 +28,14 @@ FLOOR = dotted(FLOORS[CORE])
 def test_an_override_of_any_shape_is_raised(entries, is_raised):
     _, after = migrate({**APP, "package.json": manifest(BEFORE_1, **entries)})
     ((key, before),) = entries.items()
-    expected = json.dumps(before).replace('"0.3.80"', f'"{FLOOR}"' if is_raised else '"0.3.80"')
+    expected = json.dumps(before).replace('"0.3.80"', f'"^{FLOOR}"' if is_raised else '"0.3.80"')
     assert json.dumps(json.loads(after["package.json"])[key]) == expected
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize(
     ("before", "after"),
-    [("0.3.80", FLOOR), ("'^0.3.80'", f"'^{FLOOR}'"), ("&core 0.3.80", f"&core {FLOOR}")],
+    [("0.3.80", f"^{FLOOR}"), ("'^0.3.80'", f"'^{FLOOR}'"), ("&core 0.3.80", f"&core ^{FLOOR}")],
 )
 def test_an_override_in_the_workspace_file_is_raised_in_place(before, after, newline):
     text = f'# café{newline}overrides:{newline}  "{CORE}": RANGE # why{newline}'
@@ -70,7 +70,7 @@ def test_the_overrides_and_catalogs_of_a_root_without_langchain_are_raised():
     )
     api = manifest({**BEFORE_1, CORE: "catalog:"})
     _, after = migrate({"package.json": root, "api/package.json": api, "api/app.ts": APP["app.ts"]})
-    assert after["package.json"] == root.replace("0.3.80", FLOOR)
+    assert after["package.json"] == root.replace("0.3.80", f"^{FLOOR}")
 
 
 def test_a_lock_file_of_two_documents_is_read():
@@ -115,3 +115,29 @@ def test_a_later_apply_upgrades_once_the_hold_is_gone(rest, target):
     plan, after = migrate({**held, "package.json": held["package.json"].replace("2.4.0", "2.4.1")})
     assert targets(plan) == [target]
     assert json.loads(after["package.json"])["dependencies"][CORE] == f"^{FLOOR}"
+
+
+@pytest.mark.parametrize(
+    ("core", "others", "raised"),
+    [
+        ("0.3.57", "{}", FLOOR),
+        ("0.3.57", "^{}", f"^{FLOOR}"),
+        ("~0.3.57", "~{}", f"^{FLOOR}"),
+        ("1.4.1", "^{}", "^1.4.1"),
+    ],
+)
+def test_core_stays_capped_only_where_nothing_that_needs_it_floats(core, others, raised):
+    pins = {
+        CORE: core,
+        "@langchain/openai": others.format("0.5.0"),
+        LIBRARY: others.format("1.0.1"),
+    }
+    _, after = migrate({**APP, "package.json": manifest(pins)})
+    assert json.loads(after["package.json"])["dependencies"][CORE] == raised
+
+
+@pytest.mark.parametrize(("before", "raised"), [("^0.5.0", "^1.0.0"), (">=0.5.0", ">=1.0.0")])
+def test_a_provider_follows_an_open_range_of_core(before, raised):
+    pins = {CORE: ">=0.3.57", "@langchain/openai": before, LIBRARY: "*"}
+    _, after = migrate({**APP, "package.json": manifest(pins)})
+    assert json.loads(after["package.json"])["dependencies"]["@langchain/openai"] == raised
