@@ -1,6 +1,7 @@
 """Tests the TypeScript helpers on the oldest releases that the written manifests allow.
 
-It also checks what the clients of Anthropic, Gemini, Bedrock and Ollama send. Needs npm.
+It also checks what the clients of Anthropic, Gemini, Bedrock, Groq, Mistral and Ollama send.
+Needs npm.
 Usage: python scripts/typescript_floors.py [FOLDER]   (FOLDER keeps the packages between runs)
 """
 
@@ -13,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from codemods.knowledge.packages import npm
-from codemods.typescript.emit.modules import IF_HELD
+from codemods.typescript.emit.earlier import IF_HELD
 from codemods.typescript.library import LIBRARY
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -22,6 +23,8 @@ CLIENTS = {
     "@langchain/anthropic": "1.6.6",
     "@langchain/aws": "1.4.5",
     "@langchain/google-genai": "2.3.7",
+    "@langchain/groq": "1.3.1",
+    "@langchain/mistralai": "1.2.0",
     "@langchain/ollama": "1.3.1",
 }
 BEFORE_V1 = {

@@ -1,7 +1,19 @@
-import type { AnnotationRoot, BaseChannel, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+import type {
+  AnnotationRoot,
+  BaseChannel,
+  MessagesAnnotation,
+  StateGraph,
+} from "@langchain/langgraph";
+
+/** Gives an agent's builder the type of its state, which createAgent cannot infer. */
+export function builderOf<Root extends AnyState = OpenState>(agent: {
+  graph: { builder: unknown };
+}): TeamBuilder<Root> {
+  return agent.graph.builder as TeamBuilder<Root>;
+}
 
 /** A builder whose graphs take and return the state of `Root`. */
-export type TeamBuilder<Root extends AnnotationRoot<any> = AnnotationRoot<any>> = StateGraph<
+export type TeamBuilder<Root extends AnyState = AnyState> = StateGraph<
   Root["spec"],
   Root["State"],
   Root["Update"],
@@ -10,10 +22,15 @@ export type TeamBuilder<Root extends AnnotationRoot<any> = AnnotationRoot<any>> 
   Root["spec"]
 >;
 
-/** Messages, and keys that only a run would tell. */
-export type OpenState = AnnotationRoot<typeof MessagesAnnotation.spec & Record<string, BaseChannel<any, any>>>;
+/** A state schema with any keys. */
+export type AnyState = AnnotationRoot<Unchecked>;
 
-/** An agent's builder, typed by its state. createAgent cannot tell the keys of `agentState`. */
-export function builderOf<Root extends AnnotationRoot<any> = OpenState>(agent: { graph: any }): TeamBuilder<Root> {
-  return agent.graph.builder;
-}
+/** A state schema with messages, and keys that only a run would tell. */
+export type OpenState = AnnotationRoot<
+  typeof MessagesAnnotation.spec &
+    Record<string, BaseChannel<Unchecked, Unchecked>>
+>;
+
+/** What the supervisor library left unchecked. Code may rely on that to compile. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type Unchecked = any;

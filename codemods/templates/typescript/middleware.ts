@@ -1,36 +1,68 @@
 import { SystemMessage, ToolMessage } from "@langchain/core/messages";
 import { isGraphBubbleUp } from "@langchain/langgraph";
-import { createMiddleware, type WrapModelCallHook, type WrapToolCallHook } from "langchain";
-import { paired } from "./conversation.js";
+import {
+  createMiddleware,
+  type ModelRequest,
+  type WrapToolCallHook,
+} from "langchain";
+import { oneCallAtATime } from "./agents.js";
+import { withEveryCallAnswered } from "./conversation.js";
+import { isSubagentTool } from "./delegation.js";
 
-/** createAgent sends a text prompt as a list of blocks, which some OpenAI-compatible servers refuse. */
-const wrapModelCall: WrapModelCallHook = (request, handler) => {
-  const { content, text } = request.systemMessage;
-  const isText = JSON.stringify(content) === JSON.stringify([{ type: "text", text }]);
-  return handler(isText ? { ...request, systemMessage: new SystemMessage(text) } : request);
-};
+/** Has the supervisor ask one agent at a time, and lets their failures through. */
+export function supervisorMiddleware() {
+  return createMiddleware({
+    name: "Supervisor",
+    wrapModelCall: (request, handler) => {
+      const { model, tools, messages, modelSettings } = request;
+      return handler({
+        ...request,
+        systemMessage: plainSystemMessage(request),
+        messages: withEveryCallAnswered(messages),
+        modelSettings: { ...modelSettings, ...oneCallAtATime(model, tools) },
+      });
+    },
+    wrapToolCall: reportToolErrors,
+  });
+}
 
-/** A subagent's failure is thrown. Any other tool's goes back to the model. */
-const wrapToolCall: WrapToolCallHook = async (request, handler) => {
+/** Has an agent send its prompt and its tools' errors as createReactAgent did. */
+export function workerMiddleware() {
+  return createMiddleware({
+    name: "Worker",
+    wrapModelCall: (request, handler) =>
+      handler({ ...request, systemMessage: plainSystemMessage(request) }),
+    wrapToolCall: reportToolErrors,
+  });
+}
+
+/**
+ * Turns a text prompt back into a string. createAgent makes it a list of blocks,
+ * which some OpenAI-compatible servers reject.
+ */
+function plainSystemMessage({ systemMessage }: ModelRequest) {
+  const { content, text } = systemMessage;
+  const asBlocks = JSON.stringify([{ type: "text", text }]);
+  if (JSON.stringify(content) !== asBlocks) return systemMessage;
+  return new SystemMessage(text);
+}
+
+/** Tells the model of a tool's error. A pause or a subagent's error is thrown. */
+const reportToolErrors: WrapToolCallHook = async (request, handler) => {
   const { name, id = "" } = request.toolCall;
   try {
     if (!request.tool) throw new Error(`Tool "${name}" not found.`);
     return await handler(request);
   } catch (thrown) {
-    const error = (thrown as { toolError?: Error }).toolError ?? (thrown as Error);
-    if (isGraphBubbleUp(error) || (request.tool && "returns" in request.tool)) throw error;
-    const content = `Error: ${error.message}\n Please fix your mistakes.`;
-    return new ToolMessage({ status: "error", name, tool_call_id: id, content });
+    // createAgent wraps the error for bad arguments in one of its own.
+    const { toolError } = thrown as { toolError?: Error };
+    const error = toolError ?? (thrown as Error);
+    if (isGraphBubbleUp(error) || isSubagentTool(request.tool)) throw error;
+    return new ToolMessage({
+      name,
+      tool_call_id: id,
+      status: "error",
+      content: `Error: ${error.message}\n Please fix your mistakes.`,
+    });
   }
 };
-
-export const workerMiddleware = () => createMiddleware({ name: "Worker", wrapModelCall, wrapToolCall });
-
-export function supervisorMiddleware() {
-  const inTurn: WrapModelCallHook = (request, handler) => {
-    const openAI = request.tools.length > 0 && "bindTools" in request.model && request.model.getName() === "ChatOpenAI";
-    const modelSettings = { ...request.modelSettings, ...(openAI && { parallel_tool_calls: false }) };
-    return wrapModelCall({ ...request, modelSettings, messages: paired(request.messages) }, handler);
-  };
-  return createMiddleware({ name: "Supervisor", wrapModelCall: inTurn, wrapToolCall });
-}

@@ -1,25 +1,46 @@
 import type { LanguageModelLike } from "@langchain/core/language_models/base";
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
-import type { SupervisorPrompt } from "./prompts.js";
+import { oneCallAtATime } from "./agents.js";
+import type { Unchecked } from "./builders.js";
+import type { StateReader, SupervisorPrompt } from "./prompts.js";
 
 export interface ReactSupervisorOptions {
   llm: LanguageModelLike;
-  tools: any[];
+  tools: unknown[];
   name: string;
   prompt?: SupervisorPrompt;
-  responseFormat?: any;
-  stateSchema?: any;
+  responseFormat?: object;
+  stateSchema?: object;
   includeAgentName?: "inline";
-  preModelHook?: any;
-  postModelHook?: any;
+  preModelHook?: StateReader;
+  postModelHook?: StateReader;
 }
 
-/** A supervisor on createReactAgent, for an app that createAgent cannot run as it was. */
-export function reactSupervisor(options: ReactSupervisorOptions): { graph: any } {
-  const { llm, tools, prompt }: any = options;
-  const isOpenAI = llm.bindTools?.length > 1 && llm.getName() === "ChatOpenAI";
-  const bound = llm.bindTools?.(tools, isOpenAI ? { parallel_tool_calls: false } : undefined) ?? llm;
+/**
+ * Makes a supervisor on createReactAgent, for an app that relies on its inner
+ * nodes, or that createAgent cannot run as it was.
+ */
+export function reactSupervisor(options: ReactSupervisorOptions) {
+  const llm = withBoundTools(options.llm, options.tools);
+  // The types of these options differ between LangGraph's releases.
+  const graph: Unchecked = createReactAgent({ ...options, llm } as never);
+  return { graph };
+}
+
+/** A model, with the members by which tools are bound to it. */
+interface ToolModel extends LanguageModelLike {
+  bindTools?(tools: unknown[], settings: object): ToolModel;
+  config?: object;
+  kwargs?: object;
+}
+
+/** Binds the supervisor's tools, so that it asks one agent at a time. */
+function withBoundTools(model: ToolModel, tools: unknown[]) {
+  if (!model.bindTools) return model;
+  const bound = model.bindTools(tools, oneCallAtATime(model, tools));
   // Some releases of LangGraph 0.3 look for bound tools only in `kwargs`.
-  if (bound.config?.tools) bound.kwargs = { tools: bound.config.tools, ...bound.kwargs };
-  return { graph: createReactAgent({ ...options, llm: bound, prompt }) };
+  if (bound.config && "tools" in bound.config) {
+    bound.kwargs = { tools: bound.config.tools, ...bound.kwargs };
+  }
+  return bound;
 }

@@ -1,41 +1,72 @@
-import { HumanMessage, ToolMessage } from "@langchain/core/messages";
-import type { BaseMessage, ContentBlock, ToolMessageFields } from "@langchain/core/messages";
-import { callsOf } from "./conversation.js";
+import {
+  AIMessage,
+  HumanMessage,
+  ToolMessage,
+  type BaseMessage,
+  type ContentBlock,
+  type ToolMessageFields,
+} from "@langchain/core/messages";
 
-export type Returns = (messages: BaseMessage[]) => string | ContentBlock[];
+/** The types of the blocks that hold an image, a sound or a file. */
+const MEDIA_TYPE = /^(input_)?(image|audio|video|media|file|document)(_url)?$/;
 
-/** The agent's final answer. */
-export const lastMessage: Returns = (messages) => messages[messages.length - 1]?.contentBlocks ?? [];
+/** The types of the blocks that are an agent's reasoning, or repeat a call. */
+const PRIVATE_TYPE = /reasoning|thinking|^tool_(call|use)|^image_generation/;
 
-/** A transcript of the agent's work. */
-export const fullHistory: Returns = (messages) =>
-  messages.flatMap((message) => {
-    const calls = callsOf(message).map(({ name, args }) => `${name}(${JSON.stringify(args)}) `);
-    return [{ type: "text", text: `\n[${message.name ?? message.type}] ${calls.join("")}` }, ...message.contentBlocks];
-  });
-
-/** All of an answer but its reasoning. Only text suits every provider's tool result, so media follow it. */
-export function asResult(receipt: ToolMessageFields, answer: ReturnType<Returns>): BaseMessage[] {
-  let text = typeof answer === "string" ? answer : "";
-  const media: ContentBlock[] = [{ type: "text", text: `Attached by ${receipt.name}:` }];
-  for (const given of typeof answer === "string" ? [] : answer) {
-    const block = given.type === "non_standard" ? (given.value as ContentBlock) : given;
-    const { type, mimeType, data, url = typeof data === "string" && `data:${mimeType};base64,${data}` } = block;
-    const sources = [block.annotations ?? block.citations ?? []].flat().map((source) => ` ${JSON.stringify(source)}`);
-    if (type === "text") text += block.text + sources.join("");
-    else if (url && `${mimeType ?? type}`.startsWith("image")) media.push({ type: "image_url", image_url: { url } });
-    else if (type === "file" && data) media.push({ ...block, source_type: "base64", mime_type: mimeType });
-    else if (/^(input_)?(image|audio|video|media|file|document)(_url)?$/.test(type)) media.push(block);
-    else if (!/reasoning|thinking|^tool_(call|use)|^image_generation/.test(type)) text += `\n${JSON.stringify(block)}`;
-  }
-  const result = new ToolMessage({ ...receipt, content: text.trim() || "No text." });
-  const response_metadata = media.some(({ type }) => type.startsWith("input_")) ? {} : { output_version: "v1" };
-  return media.length > 1 ? [result, new HumanMessage({ content: media, response_metadata })] : [result];
+/** Turns an agent's answer into the tool's result, followed by any media. */
+export function resultMessages(
+  call: ToolMessageFields,
+  answer: string | ContentBlock[],
+): BaseMessage[] {
+  const blocks = [answer].flat().map(asBlock);
+  const content = blocks.map(readableText).join("").trim() || "No text.";
+  const media = blocks.filter(({ type }) => MEDIA_TYPE.test(type));
+  return [new ToolMessage({ ...call, content }), ...attachments(media)];
 }
 
-/** For an output mode that is known only at run time. */
-export function returnsFor(outputMode: string = "last_message"): Returns {
-  if (outputMode === "last_message") return lastMessage;
-  if (outputMode === "full_history") return fullHistory;
-  throw new Error(`The output mode must be "full_history" or "last_message", not "${outputMode}".`);
+/** Unwraps plain text, and the blocks that LangChain leaves in a provider's form. */
+function asBlock(block: string | ContentBlock): ContentBlock {
+  if (typeof block === "string") return { type: "text", text: block };
+  if (block.type === "non_standard") {
+    return asBlock(block.value as ContentBlock);
+  }
+  // Gemini's images and files.
+  return block.inlineData ? { type: "file", ...block.inlineData } : block;
+}
+
+/** Writes out a block's text and citations, or its data, but no reasoning. */
+function readableText(block: ContentBlock) {
+  const { type, text, annotations, citations } = block;
+  if (MEDIA_TYPE.test(type) || PRIVATE_TYPE.test(type)) return "";
+  if (type !== "text") return `\n${JSON.stringify(block)}`;
+  const sources = JSON.stringify(annotations ?? citations ?? []);
+  return sources === "[]" ? text : `${text} ${sources}`;
+}
+
+/**
+ * Puts media in a user message, since OpenAI and Groq take only text in a
+ * result. Mistral rejects a user message right after one, so a reply comes first.
+ */
+function attachments(media: ContentBlock[]) {
+  if (media.length === 0) return [];
+  // Clients translate blocks that are marked "v1". OpenAI's own must stay as is.
+  const isOpenAIForm = media.some(({ type }) => type.startsWith("input_"));
+  return [
+    new AIMessage("The attachments follow."),
+    new HumanMessage({
+      content: [{ type: "text", text: "Attached:" }, ...media.map(portable)],
+      response_metadata: isOpenAIForm ? {} : { output_version: "v1" },
+    }),
+  ];
+}
+
+/** Gives an image or a file the form that most providers' clients take. */
+function portable(block: ContentBlock) {
+  const { type, mimeType, data } = block;
+  const url =
+    typeof data === "string" ? `data:${mimeType};base64,${data}` : block.url;
+  const isImage = String(mimeType ?? type).startsWith("image");
+  if (isImage && url) return { type: "image_url", image_url: { url } };
+  if (type !== "file" || !data) return block;
+  return { ...block, source_type: "base64", mime_type: mimeType };
 }

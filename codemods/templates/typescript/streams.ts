@@ -1,130 +1,161 @@
 import { ToolMessage, type BaseMessage } from "@langchain/core/messages";
 import { IterableReadableStream } from "@langchain/core/utils/stream";
 import { Command } from "@langchain/langgraph";
-import { callsOf } from "./conversation.js";
+import { callsOf, lastCaller } from "./conversation.js";
 
-type Chunk = [path: string[], mode: string, data: any];
-type StreamState = { messages: BaseMessage[] };
-type StreamOptions = { streamMode?: string | string[]; subgraphs?: boolean };
-type Streams = {
-  nodes?: { tools?: { bound?: { tools?: { name: string; metadata?: { agent?: string } }[] } } };
-  stream(input: unknown, options: StreamOptions): Promise<AsyncIterable<Chunk>>;
-};
-type AgentSteps = { name?: string; history?: boolean; notices?: boolean };
+export interface StepOptions {
+  /** The supervisor's name. */
+  name?: string;
+  /** Puts the whole conversation in an agent's update, and not just its answer. */
+  history?: boolean;
+  /** Ends an agent's step with a notice that it has handed back. */
+  notices?: boolean;
+}
 
 /**
- * Streams a supervisor with a step for each agent, in place of `model_request` and `tools`.
- * `history` puts the whole conversation into a worker's update, and `notices` ends its step with a tool message.
- * Any other graph is returned as it is.
+ * Streams a supervisor with a step for each agent, in place of `model_request`
+ * and `tools`. It serves the "updates" and "values" modes of the top graph. Any
+ * graph without subagent tools is returned as it is.
  */
-export function byAgent<Graph>(graph: Graph, steps: AgentSteps = {}): Graph {
-  const tools = (graph as Streams).nodes?.tools?.bound?.tools ?? [];
-  const workers = new Map(tools.map(({ name, metadata }) => [name, metadata?.agent]));
-  const stream = async (input: unknown, { streamMode = "updates", subgraphs, ...options }: StreamOptions = {}) => {
-    const modes = [streamMode].flat();
-    const widened = { ...options, subgraphs: true, streamMode: [...new Set([...modes, "updates", "values"])] };
-    const chunks = await (graph as Streams).stream(input, widened);
+export function byAgent<Graph>(graph: Graph, options: StepOptions = {}): Graph {
+  const supervisor = graph as SupervisorGraph;
+  const agents = agentsByTool(supervisor);
+  if (agents.size === 0) return graph;
+
+  async function stream(input: unknown, config: StreamConfig = {}) {
+    const { streamMode = "updates", subgraphs } = config;
+    if (subgraphs || (streamMode !== "updates" && streamMode !== "values")) {
+      throw new Error(
+        'byAgent streams "updates" or "values" of the top graph.',
+      );
+    }
+    const deep = { ...config, streamMode: "values", subgraphs: true };
+    const states = await supervisor.stream(input, deep);
     const isResumed = input === null || input instanceof Command;
-    async function* asAsked() {
-      for await (const [path, mode, data] of agentSteps(chunks, workers, steps, isResumed, Boolean(subgraphs))) {
-        if (!modes.includes(mode) || (path.length > 0 && !subgraphs && mode !== "custom")) continue;
-        const before = [...(subgraphs ? [path] : []), ...(Array.isArray(streamMode) ? [mode] : [])];
-        yield before.length > 0 ? [...before, data] : data;
+
+    async function* chunks() {
+      for await (const step of stepsIn(states, agents, isResumed, options)) {
+        const chunk = streamMode === "values" ? step.values : step.updates;
+        if (chunk) yield chunk;
       }
     }
-    return IterableReadableStream.fromAsyncGenerator(asAsked());
-  };
-  return [...workers.values()].some(Boolean) ? ({ stream } as Graph) : graph;
+    return IterableReadableStream.fromAsyncGenerator(chunks());
+  }
+  return { stream } as Graph;
 }
 
-async function* agentSteps(
-  chunks: AsyncIterable<Chunk>,
-  workers: Map<string, string | undefined>,
-  { name = "supervisor", history, notices }: AgentSteps,
+type Conversation = { messages: BaseMessage[] };
+
+type StreamConfig = { streamMode?: unknown; subgraphs?: boolean };
+
+/** Each state of a run, with the path of the subgraph that it belongs to. */
+type States = AsyncIterable<[path: string[], state: Conversation]>;
+
+/** The parts of a compiled supervisor that `byAgent` uses. */
+interface SupervisorGraph {
+  nodes?: { tools?: { bound?: { tools?: NamedTool[] } } };
+  stream(input: unknown, config: StreamConfig): Promise<States>;
+}
+
+type NamedTool = { name: string; metadata?: { agent?: string } };
+
+/** An agent that is running, and the receipt for the call that chose it. */
+type Handoff = { agent: string; receipt: ToolMessage };
+
+/** Maps the name of each subagent tool to its agent's name. */
+function agentsByTool(graph: SupervisorGraph) {
+  const agents = new Map<string, string>();
+  for (const { name, metadata } of graph.nodes?.tools?.bound?.tools ?? []) {
+    if (metadata?.agent) agents.set(name, metadata.agent);
+  }
+  return agents;
+}
+
+/** Turns a run's states into steps, each with its chunk for either mode. */
+async function* stepsIn(
+  states: States,
+  agents: Map<string, string>,
   isResumed: boolean,
-  isDeep: boolean,
-): AsyncGenerator<Chunk> {
-  let state: StreamState | undefined;
-  let start = 0; // where the supervisor's present step began
-  let worker: { name: string; callId: string; output?: StreamState } | undefined;
-  let [metadata, isPaused] = [{}, false];
-  const endsAStep = (message: BaseMessage) => message.name !== name && !ToolMessage.isInstance(message);
-  function* step(node: string, update: StreamState, after: StreamState, spoken: BaseMessage[]): Generator<Chunk> {
-    // Without `subgraphs`, an agent's messages arrive whole, at the end of its step.
-    const about = { ...metadata, name: node, langgraph_node: node, langgraph_checkpoint_ns: `${node}:` };
-    for (const message of isDeep ? [] : spoken) yield [[], "messages", [message, about]];
-    yield [[], "updates", { [node]: update }];
-    yield [[], "values", after];
-  }
-  for await (const [path, mode, data] of chunks) {
-    if (mode === "messages") {
-      metadata = data[1];
-      if (!data[0].response_metadata?.agent) yield tokenOf(worker?.name, name, path, data);
-    } else if (path.length > 0) {
-      if (worker && mode === "values" && path.length === 1) worker.output = data;
-      yield [worker ? renamedPath(path, worker.name) : [`${name}:`, ...path], mode, data];
-    } else if (mode !== "updates" && mode !== "values") {
-      yield [mode === "custom" ? [`${name}:`] : path, mode, data];
-    } else if ("__interrupt__" in data) {
-      for (const inner of worker || isPaused ? [] : ["updates", "values"]) yield [[`${name}:`], inner, data];
+  options: StepOptions,
+): AsyncGenerator<{ updates?: object; values: object }> {
+  const { name = "supervisor" } = options;
+  let latest: Conversation | undefined;
+  let handoff: Handoff | undefined;
+  let isPaused = false;
+
+  for await (const { state, agentKeys } of topStates(states)) {
+    if ("__interrupt__" in state) {
       isPaused = true;
-      yield [path, mode, data];
-    } else if (mode === "updates") {
-      if (!worker) yield [[`${name}:`], mode, data.model_request ? { agent: data.model_request } : data];
+      yield { updates: state, values: state };
+    } else if (handoff) {
+      yield agentStep(handoff.agent, state, agentKeys, options);
+      handoff = undefined;
+    } else if (latest) {
+      handoff = openHandoff(state.messages.slice(-1), agents);
+      const messages = handoff && [...state.messages, handoff.receipt];
+      if (messages)
+        yield {
+          updates: { [name]: { messages } },
+          values: { ...state, messages },
+        };
     } else {
-      const [isInput, { messages }] = [!state, data as StreamState];
-      state = data as StreamState;
-      let shown = state;
-      if (worker) {
-        const { output = state, callId } = worker;
-        const closing = notices ? [notice(`back to ${name}`, `transfer_back_to_${name}`, callId)] : [];
-        const own = [...(history ? messages : messages.slice(-1)), ...closing];
-        const shared = Object.entries(state).filter(([key]) => key in output);
-        const spoken = output.messages.slice(lastIndexOf(output.messages, answers(callId)) + 1);
-        shown = { ...state, messages: [...messages, ...closing] };
-        yield* step(worker.name, { ...Object.fromEntries(shared), messages: own }, shown, spoken);
-      }
-      const goesOn = isInput && isResumed;
-      if (worker || isInput) start = goesOn ? lastIndexOf(messages, endsAStep) + 1 : messages.length;
-      const caller = goesOn ? lastIndexOf(messages, (message) => callsOf(message).length > 0) : messages.length - 1;
-      const call = worker ? undefined : callsOf(messages[caller]).find((made) => workers.get(made.name));
-      const isOpen = call && !messages.slice(caller).some(answers(call.id));
-      worker = isOpen ? { name: workers.get(call.name) ?? "", callId: call.id ?? "" } : undefined;
-      if (call && worker) {
-        const handedOver = [...messages, notice(`to ${worker.name}`, call.name, worker.callId)];
-        if (!isInput) yield [[`${name}:`], "values", state];
-        if (!isInput) yield [[], "updates", { [name]: { messages: handedOver } }];
-        yield [[], "values", { ...state, messages: handedOver }];
-      } else {
-        if (isInput) yield [[], "values", { ...state, messages: messages.slice(0, start) }];
-        yield [[`${name}:`], "values", shown];
-      }
+      // The first state is the input. A resumed run may begin inside an agent.
+      handoff = isResumed ? openHandoff(state.messages, agents) : undefined;
+      const messages = state.messages.concat(handoff?.receipt ?? []);
+      yield { values: { ...state, messages } };
     }
+    latest = state;
   }
-  if (state && !isPaused) yield* step(name, state, state, state.messages.slice(start));
+  if (latest && !isPaused)
+    yield { updates: { [name]: latest }, values: latest };
 }
 
-/** A chunk of the `messages` mode, under the agent that it comes from. */
-function tokenOf(worker: string | undefined, supervisor: string, path: string[], [message, about]: any[]): Chunk {
-  const steps = String(about.langgraph_checkpoint_ns).split("|");
-  const isWorkers = worker && (steps.length > 1 || !ToolMessage.isInstance(message));
-  const own = (names: string[]) => [`${supervisor}:`, ...names.map((step) => step.replace(/^model_request/, "agent"))];
-  const named = (names: string[]) => (isWorkers ? renamedPath(names, worker) : own(names));
-  const names = named(steps);
-  const langgraph_node = names[names.length - 1]?.split(":")[0];
-  const where = { langgraph_node, langgraph_checkpoint_ns: names.join("|"), checkpoint_ns: names[0] };
-  return [named(path), "messages", [message, { ...about, ...where }]];
+/** Picks the top graph's states, each with the keys of the agent that ran last. */
+async function* topStates(states: States) {
+  let agentKeys: string[] | undefined;
+  for await (const [path, state] of states) {
+    if (path.length === 1) agentKeys = Object.keys(state);
+    if (path.length > 0) continue;
+    yield { state, agentKeys: agentKeys ?? Object.keys(state) };
+    agentKeys = undefined;
+  }
 }
 
-const answers = (callId?: string) => (message: BaseMessage) =>
-  ToolMessage.isInstance(message) && message.tool_call_id === callId;
+/** Finds the agent that the latest call asks for, unless it has answered. */
+function openHandoff(messages: BaseMessage[], agents: Map<string, string>) {
+  const caller = lastCaller(messages);
+  const call = callsOf(caller).find(({ name }) => agents.has(name));
+  if (!caller || !call) return undefined;
+  const later = messages.slice(messages.indexOf(caller));
+  const results = later.filter(ToolMessage.isInstance);
+  if (results.some((result) => result.tool_call_id === call.id))
+    return undefined;
 
-const lastIndexOf = (messages: BaseMessage[], test: (message: BaseMessage) => boolean) =>
-  messages.map(test).lastIndexOf(true);
+  const agent = agents.get(call.name) ?? "";
+  const content = `Successfully transferred to ${agent}`;
+  return { agent, receipt: new ToolMessage(content, call.id ?? "", call.name) };
+}
 
-const renamedPath = (path: string[], agent: string) =>
-  path.map((step, depth) => (depth === 0 ? agent + step.slice(step.indexOf(":")) : step));
-
-function notice(text: string, name: string, tool_call_id: string): ToolMessage {
-  return new ToolMessage({ content: `Successfully transferred ${text}`, name, tool_call_id });
+/** Makes the step of an agent that has answered, from the state that it left. */
+function agentStep(
+  agent: string,
+  state: Conversation,
+  agentKeys: string[],
+  { name = "supervisor", history, notices }: StepOptions,
+) {
+  const content = `Successfully transferred back to ${name}`;
+  const notice = new ToolMessage(content, "back", `transfer_back_to_${name}`);
+  const closing = notices ? [notice] : [];
+  const own = history ? state.messages : state.messages.slice(-1);
+  const shared = Object.entries(state).filter(([key]) =>
+    agentKeys.includes(key),
+  );
+  const update = {
+    ...Object.fromEntries(shared),
+    messages: [...own, ...closing],
+  };
+  return {
+    updates: { [agent]: update },
+    values: { ...state, messages: [...state.messages, ...closing] },
+  };
 }

@@ -1,30 +1,34 @@
-import { ToolMessage, type BaseMessage } from "@langchain/core/messages";
-import { tool, type ToolRuntime } from "@langchain/core/tools";
-import { Command, messagesStateReducer } from "@langchain/langgraph";
+import { tool } from "@langchain/core/tools";
+import { Command } from "@langchain/langgraph";
 import { z } from "zod";
 import { toolNameFor, type Subagent } from "./agents.js";
-import { callsOf, paired } from "./conversation.js";
-import { asResult, lastMessage, type Returns } from "./results.js";
+import { isFirstDelegation, runAgent, type Runtime } from "./delegation.js";
+import { resultMessages } from "./results.js";
+import { lastMessage, type Returns } from "./returns.js";
 
-/** Shows `agent` the conversation, and answers with `returns(its messages)`. `keep` stores the messages instead. */
-export function subagentTool(agent: Subagent, { returns, keep }: { returns: Returns; keep?: "answer" | "steps" }) {
-  const name = toolNameFor(agent);
-  const delegate = async (_: unknown, { state, toolCallId, config }: ToolRuntime<{ messages: BaseMessage[] }>) => {
-    const calls = callsOf(state.messages.filter((message) => callsOf(message).length > 0).pop());
-    if (calls.find((call) => /^transfer_to_/.test(call.name))?.id !== toolCallId) return "Ask one agent at a time.";
-    const id = `${config.configurable?.checkpoint_ns}:${toolCallId}`; // the same after a pause
-    const receipt = { id, name, tool_call_id: toolCallId, content: `Successfully transferred to ${agent.name}` };
-    const shown = paired([...state.messages, new ToolMessage(receipt)]);
-    const before = new Map(shown.map((message) => [message.id, message.text]));
-    const output = await agent.invoke({ messages: shown }, config);
-    const changed = messagesStateReducer([], output.messages).filter(({ id, text }) => before.get(id) !== text);
-    const own = changed.filter(({ id }) => !before.has(id));
-    const edited = returns === lastMessage ? [] : changed.filter(({ id }) => before.has(id));
-    const kept = keep === "steps" ? own : own.slice(-1);
-    const result = { ...receipt, response_metadata: { agent: agent.name, kept: keep && kept.map(({ id }) => id) } };
-    const added = keep ? [new ToolMessage(result), ...kept] : asResult(result, returns(own));
-    return new Command({ update: { ...output, messages: [...edited, ...added] } });
-  };
-  const [description, metadata] = [agent.description ?? "Ask another agent for help.", { agent: agent.name }];
-  return Object.assign(tool(delegate, { name, description, metadata, schema: z.object({}) }), { returns });
+/**
+ * Makes a tool that shows `agent` the conversation and runs it.
+ *
+ * `returns` turns the messages that the agent adds into the tool's result. Any
+ * function from messages to text will do.
+ */
+export function subagentTool(
+  agent: Subagent,
+  { returns }: { returns: Returns },
+) {
+  async function delegate(_: unknown, runtime: Runtime) {
+    if (!isFirstDelegation(runtime)) return "Ask one agent at a time.";
+    const { receipt, output, added, edited } = await runAgent(agent, runtime);
+    const messages = resultMessages(receipt, returns(added));
+    // An agent that passes on more than its answer may edit earlier messages.
+    if (returns !== lastMessage) messages.unshift(...edited);
+    return new Command({ update: { ...output, messages } });
+  }
+
+  const subagent = tool(delegate, {
+    name: toolNameFor(agent),
+    description: agent.description ?? "Ask another agent for help.",
+    schema: z.object({}),
+  });
+  return Object.assign(subagent, { returns });
 }

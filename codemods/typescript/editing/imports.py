@@ -1,6 +1,7 @@
 """Brings names into a file, in the way that the file loads its modules."""
 
 import re
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import chain, count
@@ -231,7 +232,9 @@ def import_statement(
     module = style.quoted(specifier)
     start = ("import type " if only_types else "import ") if form == STATIC else "const "
     end = (f" from {module}" if form == STATIC else f" = {form}({module})") + style.semicolon
-    room = style.width - len(start + end)
+    # As Prettier does, an import of one name stays on its line however long that is.
+    is_single = form == STATIC and len(names) == 1 and " " not in items[0].code
+    room = sys.maxsize if is_single else style.width - len(start + end)
     return start + put_together("{}", items, Layout(style.indent), room, style.padding) + end
 
 

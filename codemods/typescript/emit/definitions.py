@@ -1,42 +1,51 @@
-"""The top-level definitions of the templates, in TypeScript or JavaScript and in a file's style."""
+"""The top-level definitions of the templates, and which of them a module needs."""
 
-import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from tree_sitter import Node
 
-from codemods.typescript.editing.editor import Editor
-from codemods.typescript.editing.style import Style
-from codemods.typescript.links import links
+from codemods.typescript.emit.dialects import without_types
+from codemods.typescript.links import Link, links
 from codemods.typescript.scopes import Scopes, is_reference
-from codemods.typescript.syntax import (
-    Source,
-    decode,
-    field,
-    has_token,
-    parts,
-    statement_of,
-    text,
-    walk,
-)
+from codemods.typescript.syntax import Source, field, has_token, statement_of, text, walk
 
-TYPE_SYNTAX = frozenset(
-    {
-        "asserts_annotation",
-        "type_annotation",
-        "type_arguments",
-        "type_parameters",
-        "type_predicate_annotation",
-    }
+# The templates in the order in which they are written: the pattern first, its details last.
+TEMPLATES = (
+    "subagents",
+    "keep",
+    "tasks",
+    "returns",
+    "graph",
+    "handoffs",
+    "react",
+    "middleware",
+    "streams",
+    "arguments",
+    "hooks",
+    "prompts",
+    "structured",
+    "state",
+    "models",
+    "wrappers",
+    "builders",
+    "delegation",
+    "agents",
+    "results",
+    "conversation",
+    "thinking",
 )
-ASSERTIONS = ("as_expression", "satisfies_expression")
-RUNTIME_INDENT = "  "
+# `subagentTool` has two variants. The one that takes `keep` goes with any of these helpers.
+PLAIN_TOOL, KEEPING_TOOL = "subagentTool", "subagentTool+keep"
+NEED_KEEP = frozenset({"byAgent", "keptAsResults", "withoutHandoffMessages"})
 
 
 @dataclass(frozen=True)
 class External:
+    """A name that a definition imports from a package."""
+
     specifier: str
     name: str
     local: str
@@ -45,8 +54,9 @@ class External:
 
 @dataclass(frozen=True)
 class Definition:
-    """`code` has no `export`. `needs` names other definitions."""
+    """A function, type or constant. `code` has no `export`, and `needs` names other definitions."""
 
+    name: str
     comment: str
     code: str
     is_type: bool
@@ -56,97 +66,81 @@ class Definition:
 
 @cache
 def definitions(typed: bool) -> dict[str, Definition]:
-    found = {}
+    """Read every definition of the templates, as TypeScript or as JavaScript."""
+    found: dict[str, Definition] = {}
     folder = files("codemods.templates").joinpath("typescript")
-    for file in sorted(folder.iterdir(), key=lambda file: file.name):
-        if file.name.endswith(".ts"):
-            # A checkout on Windows may have changed the line ends.
-            source = Source(file.name, file.read_bytes().replace(b"\r\n", b"\n"))
-            found.update(_definitions_in(source if typed else _without_types(source)))
+    for template in TEMPLATES:
+        # A checkout on Windows may have changed the line ends.
+        data = folder.joinpath(f"{template}.ts").read_bytes().replace(b"\r\n", b"\n")
+        source = Source(f"{template}.ts", data)
+        for definition in definitions_in(source if typed else without_types(source)):
+            is_variant = template == "keep" and definition.name == PLAIN_TOOL
+            found[KEEPING_TOOL if is_variant else definition.name] = definition
     return found
 
 
-def closure(names: list[str], typed: bool, present: frozenset[str]) -> list[str]:
-    """The definitions and all that they need, each after its needs, without those `present`."""
-    ordered: list[str] = []
-    seen = set(present)
+def needed_for(
+    names: Iterable[str], *, typed: bool, keep: bool = False, present: Collection[str] = ()
+) -> list[Definition]:
+    """List the named definitions and all that they need, less those `present`, in reading order."""
+    known = definitions(typed)
+    needed: set[str] = set()
+    pending = list(names)
+    while pending:
+        name = pending.pop()
+        keep = keep or name in NEED_KEEP
+        if name not in needed and name not in present:
+            needed.add(name)
+            pending += known[name].needs
+        if keep and PLAIN_TOOL in needed and KEEPING_TOOL not in needed:
+            pending.append(KEEPING_TOOL)
+    if KEEPING_TOOL in needed:
+        needed.discard(PLAIN_TOOL)
+    return [definition for key, definition in known.items() if key in needed]
 
-    def visit(name: str) -> None:
-        if name not in seen:
-            seen.add(name)
-            for need in definitions(typed)[name].needs:
-                visit(need)
-            ordered.append(name)
 
-    for name in names:
-        visit(name)
-    return ordered
-
-
-def _definitions_in(source: Source) -> dict[str, Definition]:
-    imported = {text(link.local): link for link in source.derived(links)}
-    top, scopes = source.root, Scopes.of(source)
-    found = {}
-    for name, binding in scopes.declared_in(top).items():
-        if name in imported:
+def definitions_in(source: Source) -> list[Definition]:
+    """Take a template, or a module that was written from templates, apart."""
+    imports = {text(link.local): link for link in source.derived(links)}
+    packages = {name: link for name, link in imports.items() if not link.module.startswith(".")}
+    found = []
+    for name, binding in Scopes.of(source).declared_in(source.root).items():
+        if name in imports:
             continue
         statement = statement_of(binding.name)
         declaration = field(statement, "declaration") or statement
-        used = dict.fromkeys(
-            text(node)
-            for node in walk(declaration)
-            if is_reference(node) and (meant := scopes.lookup(node)) and meant.scope == top
-        )
-        external = [imported[n] for n in used if n in imported and imported[n].module[0] != "."]
-        above = statement.prev_named_sibling
-        found[name] = Definition(
-            comment=f"{text(above)}\n" if above and above.type == "comment" else "",
+        used = _top_level_names_in(source, declaration)
+        definition = Definition(
+            name=name,
+            comment=_comments_above(statement),
             code=text(declaration),
             is_type=declaration.type in ("interface_declaration", "type_alias_declaration"),
-            needs=tuple(n for n in used if n != name and imported.get(n) not in external),
-            externals=tuple(
-                External(link.module, link.name, text(link.local), _is_type_import(link.node))
-                for link in external
-            ),
+            needs=tuple(other for other in used if other != name and other not in packages),
+            externals=tuple(_external(packages[other]) for other in used if other in packages),
         )
+        found.append(definition)
     return found
 
 
-def _is_type_import(entry: Node) -> bool:
-    return has_token(entry, "type") or has_token(statement_of(entry), "type")
+def _top_level_names_in(source: Source, declaration: Node) -> list[str]:
+    scopes = Scopes.of(source)
+    names = []
+    for node in filter(is_reference, walk(declaration)):
+        binding = scopes.lookup(node)
+        if binding and binding.scope == source.root and text(node) not in names:
+            names.append(text(node))
+    return names
 
 
-def _without_types(source: Source) -> Source:
-    """Declarations of types stay, and nothing needs them any more."""
-    editor = Editor(source)
-    for node in walk(
-        source.root, TYPE_SYNTAX | {"interface_declaration", "type_alias_declaration"}
-    ):
-        if node.type in TYPE_SYNTAX:
-            editor.splice(node.start_byte, node.end_byte, "")
-        elif node.type in ASSERTIONS:
-            editor.splice(parts(node)[0].end_byte, node.end_byte, "")
-        elif node.type == "optional_parameter":
-            mark = next(child for child in node.children if child.type == "?")
-            editor.splice(mark.start_byte, mark.end_byte, "")
-    return Source(source.path, editor.result())
+def _comments_above(statement: Node) -> str:
+    comments = ""
+    above = statement.prev_named_sibling
+    while above and above.type == "comment":
+        comments = f"{text(above)}\n{comments}"
+        above = above.prev_named_sibling
+    return comments
 
 
-def restyled(code: str, style: Style) -> str:
-    """The code with the style's quotes, semicolons and indentation."""
-    source = Source("helpers.ts", code.encode())
-    editor = Editor(source)
-    for node in walk(source.root):
-        inner = text(node)[1:-1] if node.type == "string" else None
-        if inner is not None and not re.search("[\"']", inner):
-            editor.replace(node, style.quoted(inner))
-    # A semicolon stays where the next line would otherwise continue the statement.
-    for end in () if style.semicolon else re.finditer(rb";(?=\n(?!\s*[(\[`]))", source.data):
-        token = source.root.descendant_for_byte_range(*end.span())
-        if token and token.type == ";":
-            editor.splice(*end.span(), "")
-    return re.sub(
-        rf"(?m)^({RUNTIME_INDENT})+",
-        lambda margin: style.indent * (len(margin[0]) // len(RUNTIME_INDENT)),
-        decode(editor.result()),
-    )
+def _external(link: Link) -> External:
+    is_type = has_token(link.node, "type") or has_token(statement_of(link.node), "type")
+    return External(link.module, link.name, text(link.local), is_type)

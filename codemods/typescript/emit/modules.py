@@ -1,79 +1,158 @@
-"""The text of a helper module. One from an earlier run only gains what it lacks."""
+"""Writes a helper module: a new one, or one from an earlier run with what it lacks."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
-from itertools import groupby
 
+from codemods.knowledge.helpers import CREDIT, HELPERS_VERSION
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.imports import REQUIRE, STATIC, import_statement
 from codemods.typescript.editing.style import Style, style_of
-from codemods.typescript.emit.definitions import Definition, closure, definitions, restyled
-from codemods.typescript.emit.placement import HEADER, Placement
+from codemods.typescript.emit.definitions import (
+    NEED_KEEP,
+    PLAIN_TOOL,
+    Definition,
+    definitions,
+    definitions_in,
+    needed_for,
+)
+from codemods.typescript.emit.dialects import TEMPLATE_WIDTH, restyled
+from codemods.typescript.emit.earlier import IF_HELD, takes_keep
+from codemods.typescript.emit.placement import Placement
+from codemods.typescript.emit.written import helpers_in
 from codemods.typescript.links import exports
 from codemods.typescript.scopes import Scopes
 from codemods.typescript.syntax import TYPED_ENDINGS, Source, encode, parts
 
-# Where a package that keeps its versions finds the same names.
-IF_HELD = {"@langchain/core/utils/uuid": "uuid"}
-# The owner may switch from one to the other.
-RETURNS = {"fullHistory", "lastMessage"}
-# As wide as the templates are.
-WIDTH = 120
+HEADER = f"// Lets a supervisor call other agents.\n// {CREDIT}, and yours to edit."
 
 
 def helper_module(
     place: Placement, wanted: set[str], style: Style, earlier: Source | None
 ) -> bytes:
-    typed = place.path.endswith(TYPED_ENDINGS)
-    style = replace(earlier.derived(style_of) if earlier else style, width=WIDTH)
-    present = frozenset(Scopes.of(earlier).declared_in(earlier.root) if earlier else ())
-    known = definitions(typed)
-    if wanted & RETURNS:
-        wanted = wanted | RETURNS
-    added = {name: known[name] for name in closure(sorted(wanted), typed, present)}
-    blocks = [
-        f"{found.comment}{'export ' * (place.is_module and name in wanted)}{found.code}"
-        for name, found in added.items()
-    ]
-    hidden = sorted(wanted - set(earlier.derived(exports) if earlier else ()))
-    if place.is_module:
-        hidden = [f"{'type ' * known[n].is_type}{n}" for n in hidden if n not in added]
-        blocks += [f"export {{ {', '.join(hidden)} }};"] if hidden else []
-    elif earlier:
-        blocks += [f"module.exports.{name} = {name};" for name in hidden]
-    else:
-        blocks.append(f"module.exports = {{ {', '.join(hidden)} }};")
-    body = restyled("".join(f"\n{block}\n" for block in blocks), style)
-    imports = _imports(list(added.values()), present, style, place)
+    """Return the module at `place`, exporting at least `wanted`. `earlier` is what is there now."""
     if earlier is None:
-        head = "".join(f"{line}\n" for line in (HEADER, *imports))
-        return encode((head + body).replace("\n", style.newline))
-    editor = Editor(earlier)
-    editor.insert_before(parts(earlier.root)[0], imports)
-    editor.splice(len(earlier.data), len(earlier.data), body)
+        return _whole_module(place, wanted, style, needed_for(wanted, typed=_is_typed(place)))
+    if earlier.derived(helpers_in).version == HELPERS_VERSION:
+        return _extended(place, wanted, earlier)
+    return rewritten(place, wanted | set(earlier.derived(exports)), earlier, takes_keep(earlier))
+
+
+def rewritten(place: Placement, exported: set[str], earlier: Source, keep: bool) -> bytes:
+    """Write an earlier release's unedited module anew, from today's templates.
+
+    Its `byAgent` stays as it is, since that serves more stream modes than today's.
+    """
+    streaming = earlier.derived(helpers_in).needed_by(exported & {"byAgent"})
+    old = {helper.name for helper in streaming}
+    today = needed_for(exported - old, typed=_is_typed(place), keep=keep)
+    old -= {definition.name for definition in today}
+    unchanged = [definition for definition in definitions_in(earlier) if definition.name in old]
+    return _whole_module(place, exported, earlier.derived(style_of), today, unchanged)
+
+
+def _whole_module(
+    place: Placement,
+    exported: set[str],
+    style: Style,
+    from_templates: list[Definition],
+    unchanged: Collection[Definition] = (),
+) -> bytes:
+    imports = _import_lines([*from_templates, *unchanged], (), style, place)
+    body = restyled(_blocks(from_templates, exported, place), style)
+    body += _blocks(unchanged, exported, place).replace("\r\n", "\n")
+    if not place.is_module:
+        body += restyled(f"\n{commonjs_exports(exported)}\n", style)
+    code = "\n".join([HEADER, "", *imports, body])
+    return encode(code.replace("\n", style.newline))
+
+
+def _extended(place: Placement, wanted: set[str], module: Source) -> bytes:
+    """Add what one of today's modules lacks. All that it has stays as the owner left it."""
+    style = module.derived(style_of)
+    present = set(Scopes.of(module).declared_in(module.root))
+    added = needed_for(wanted, typed=_is_typed(place), present=present)
+    needs_keep = any(definition.name in NEED_KEEP for definition in added)
+    if needs_keep and PLAIN_TOOL in present and not takes_keep(module):
+        return _extended(place, wanted, with_tool_variant(place, module, keep=True))
+
+    editor = Editor(module)
+    body = _blocks(added, wanted, place)
+    hidden = sorted(wanted - set(module.derived(exports)))
+    if not place.is_module:
+        body += "".join(f"\nmodule.exports.{name} = {name};\n" for name in hidden)
+    elif private := [name for name in hidden if name in present]:
+        body += f"\n{_export_list(private)}\n"
+    editor.insert_before(parts(module.root)[0], _import_lines(added, present, style, place))
+    editor.splice(len(module.data), len(module.data), restyled(body, style))
     return editor.result()
 
 
-def _imports(
-    added: list[Definition], present: frozenset[str], style: Style, place: Placement
+def with_tool_variant(place: Placement, module: Source, *, keep: bool) -> Source:
+    """Swap the module's unedited `subagentTool` for the variant with or without `keep`."""
+    old = module.derived(helpers_in).named(PLAIN_TOOL)
+    assert old and old.is_untouched
+    style = module.derived(style_of)
+    present = set(Scopes.of(module).declared_in(module.root)) - {PLAIN_TOOL}
+    added = needed_for([PLAIN_TOOL], typed=_is_typed(place), keep=keep, present=present)
+    code = restyled(_blocks(added, set(module.derived(exports)), place), style)
+    editor = Editor(module)
+    editor.insert_before(parts(module.root)[0], _import_lines(added, present, style, place))
+    editor.splice(old.start, old.end, code.strip("\n"))
+    return Source(module.path, editor.result())
+
+
+def commonjs_exports(names: Collection[str]) -> str:
+    """Write the statement that exports the names from a CommonJS module."""
+    flat = f"module.exports = {{ {', '.join(sorted(names))} }};"
+    if len(flat) <= TEMPLATE_WIDTH:
+        return flat
+    return "module.exports = {\n" + "".join(f"  {name},\n" for name in sorted(names)) + "};"
+
+
+def _export_list(names: list[str]) -> str:
+    known = definitions(True)
+    entries = [f"type {name}" if known[name].is_type else name for name in names]
+    return f"export {{ {', '.join(entries)} }};"
+
+
+def _blocks(written: Collection[Definition], exported: set[str], place: Placement) -> str:
+    """Write each definition with its comment, and a blank line above."""
+    code = ""
+    for definition in written:
+        keyword = "export " if place.is_module and definition.name in exported else ""
+        code += f"\n{definition.comment}{keyword}{definition.code}\n"
+    return code
+
+
+def _import_lines(
+    added: list[Definition], present: Collection[str], style: Style, place: Placement
 ) -> list[str]:
-    # A name that one definition uses as a value is not imported as a type for another.
-    by_module: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
-    for external in (external for found in added for external in found.externals):
-        if external.local not in present:
-            names, key = by_module[external.specifier], (external.name, external.local)
-            names[key] = names.get(key, True) and external.is_type
-    lines: list[str] = []
-    for specifier, found in sorted(by_module.items()):
-        module = IF_HELD.get(specifier, specifier) if place.is_held else specifier
-        statement = partial(import_statement, style, STATIC if place.is_module else REQUIRE, module)
-        entries = sorted(((*key, is_type) for key, is_type in found.items()), key=_types_last)
-        # Types get a statement of their own where one line cannot hold all.
-        by_kind = [list(group) for _, group in groupby(entries, key=lambda entry: entry[2])]
-        lines += map(statement, by_kind if "\n" in statement(entries) else [entries])
+    """Write one statement for each package that the added definitions take new names from."""
+    is_type_by_package: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
+    for definition in added:
+        for external in definition.externals:
+            if external.local in present:
+                continue
+            is_type = is_type_by_package[external.specifier]
+            key = (external.name, external.local)
+            # One use as a value is enough to rule out a type-only import.
+            is_type[key] = is_type.get(key, True) and external.is_type
+
+    style = replace(style, width=TEMPLATE_WIDTH)
+    form = STATIC if place.is_module else REQUIRE
+    lines = []
+    for package, is_type in sorted(is_type_by_package.items()):
+        entries = [(name, local, is_type[name, local]) for name, local in is_type]
+        specifier = IF_HELD.get(package, package) if place.is_held else package
+        lines.append(import_statement(style, form, specifier, sorted(entries, key=_types_last)))
     return lines
 
 
 def _types_last(entry: tuple[str, str, bool]) -> tuple[bool, str]:
-    return entry[2], entry[0].lower()
+    name, _, is_type = entry
+    return is_type, name.lower()
+
+
+def _is_typed(place: Placement) -> bool:
+    return place.path.endswith(TYPED_ENDINGS)

@@ -1,39 +1,59 @@
-"""Where a file's helper module goes, and how the file imports it."""
+"""Decides where a file's helper module goes, and how the file imports it."""
 
 import posixpath
 import re
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
+from codemods.knowledge.helpers import SIGNATURE
 from codemods.model.files import SCRIPT_ENDINGS
 from codemods.model.tree import folders_above
 from codemods.typescript.editing.imports import is_module
+from codemods.typescript.emit.earlier import can_be_added_to
 from codemods.typescript.links import links
 from codemods.typescript.packages import join, table
 from codemods.typescript.project import Project
 from codemods.typescript.syntax import Source
 
-SIGNATURE = "Written by supervisor-migrate"
-# The first release's helpers have the same names and other shapes, so nothing is added to them.
-HEADER = f"// Agents as a supervisor's tools. {SIGNATURE} (helpers 2), and yours to change."
-VERSION = re.compile(rf"{SIGNATURE} \(helpers 2\)".encode())
+# A folder that holds one of these is built or deployed by itself.
 HOMES = ("package.json", "tsconfig.json", "deno.json")
+# What the compiler turns each ending into. Imports name the compiled file.
 BUILT_ENDINGS = {".ts": ".js", ".mts": ".mjs", ".cts": ".cjs"}
+# How many files beside a file are read to learn how its relative imports end.
+MAX_NEIGHBOURS = 20
 
 
 @dataclass(frozen=True)
 class Placement:
+    """A helper module's path, and the specifier by which one file imports it."""
+
     path: str
     specifier: str
+    # False for CommonJS.
     is_module: bool
+    # Its package stays on the releases that it has.
     is_held: bool = False
 
 
+@dataclass(frozen=True)
+class _Unit:
+    """Files that are sure to ship together: those in one top folder of one home."""
+
+    home: str
+    top_folder: str
+
+    @property
+    def src(self) -> "_Unit":
+        return _Unit(self.home, "src")
+
+
 def is_helper_module(source: Source) -> bool:
-    """Of any release. The owner may have removed the header."""
-    return (
-        SIGNATURE.encode() in source.data or b"function createHandoffBackMessages(" in source.data
-    )
+    """Tell whether any release wrote the file. The owner may have removed its header."""
+    if SIGNATURE.encode() in source.data:
+        return True
+    return b"function createHandoffBackMessages(" in source.data
 
 
 class Modules:
@@ -41,116 +61,149 @@ class Modules:
 
     def __init__(self, project: Project, users: list[str]) -> None:
         """`users` are the files that are expected to need helpers."""
-        self._project, self._users = project, users
-        # Each path, with whether it is an ES module.
-        self._known = {
-            source.path: is_module(project, source)
-            for source in project.sources(project.mentioning(SIGNATURE))
-            if VERSION.search(source.data) and not source.error_line
-        }
+        self._project = project
+        self._users = users
+        # The modules that can take helpers, each with whether it is an ES module.
+        self._usable: dict[str, bool] = {}
+        for source in project.sources(project.mentioning(SIGNATURE)):
+            if can_be_added_to(project, source):
+                self._usable[source.path] = is_module(project, source)
 
     def place(self, source: Source) -> Placement:
+        """Find a module that the file can import, or choose the path of a new one."""
         ending = _ending(source.path)
         as_module = source.typed or is_module(self._project, source)
-        usable = (
-            path
-            for path, kind in self._known.items()
-            if (kind, _ending(path)) == (as_module, ending) and self._reaches(source.path, path)
-        )
-        path = next(usable, None) or self._free_path(self._shared_folder(source.path), ending)
-        self._known[path] = as_module
-        stem = path.removesuffix(ending)
-        relative = posixpath.relpath(f"/{stem}", f"/{posixpath.dirname(source.path)}")
-        specifier = relative if relative.startswith("../") else f"./{relative}"
-        written = _import_ending(self._project, source, ending, as_module)
-        return Placement(path, specifier + written, as_module)
+        path = self._usable_module(source.path, as_module)
+        if path is None:
+            path = self._free_path(self._shared_folder(source.path), ending)
+            self._usable[path] = as_module
 
-    def _unit(self, path: str) -> tuple[str, str]:
-        """The folder of the file's nearest manifest or compiler settings, and the one below it."""
-        exists = self._project.tree.exists
-        homes = (f for f in folders_above(path) if any(exists(join(f, name)) for name in HOMES))
-        home = next(homes, posixpath.dirname(path))
-        return home, posixpath.dirname(path).removeprefix(home).lstrip("/").partition("/")[0]
+        folder = posixpath.dirname(source.path)
+        specifier = posixpath.relpath(f"/{path.removesuffix(ending)}", f"/{folder}")
+        if not specifier.startswith("../"):
+            specifier = f"./{specifier}"
+        return Placement(path, specifier + self._import_ending(source, as_module), as_module)
 
-    def _reaches(self, user: str, module: str) -> bool:
-        """A build may leave out any other folder, but scripts and tests can rely on `src`."""
-        home, top = self._unit(user)
-        return self._unit(module) in ((home, top), (home, "src")) or module.startswith(
-            join(self._unrouted(user), "subagents")
-        )
+    def _usable_module(self, user: str, as_module: bool) -> str | None:
+        for path, is_es_module in self._usable.items():
+            is_same_kind = is_es_module == as_module and _ending(path) == _ending(user)
+            if is_same_kind and self._can_import(user, path):
+                return path
+        return None
+
+    def _can_import(self, user: str, module: str) -> bool:
+        """Tell whether the module ships wherever the file does.
+
+        A build may leave out any other folder, but scripts and tests can rely on `src`.
+        """
+        unit = self._unit(user)
+        if self._unit(module) in (unit, unit.src):
+            return True
+        return module.startswith(join(self._folder_outside_routes(user), "subagents"))
+
+    def _unit(self, path: str) -> _Unit:
+        folder = posixpath.dirname(path)
+        home = next(filter(self._is_home, folders_above(path)), folder)
+        return _Unit(home, folder.removeprefix(home).lstrip("/").partition("/")[0])
+
+    def _is_home(self, folder: str) -> bool:
+        return any(self._project.tree.exists(join(folder, name)) for name in HOMES)
+
+    @cached_property
+    def _users_by_unit(self) -> dict[tuple[_Unit, str], list[str]]:
+        users = defaultdict(list)
+        for user in self._users:
+            users[self._unit(user), _ending(user)].append(user)
+        return users
 
     def _shared_folder(self, path: str) -> str:
-        alike = [user for user in self._users if _ending(user) == _ending(path)]
-        home, top = self._unit(path)
-        group = [user for user in alike if self._unit(user) == (home, "src")]
-        group = group or [user for user in alike if self._unit(user) == (home, top)]
-        group += [path] * (not group or self._unit(group[0]) == (home, top))
-        return posixpath.commonpath([f"/{self._unrouted(user)}" for user in group]).lstrip("/")
+        """Find the deepest folder above all the files that will share this file's module."""
+        unit, ending = self._unit(path), _ending(path)
+        sharing = self._users_by_unit.get((unit.src, ending), [])
+        if unit == unit.src or not sharing:
+            sharing = [path, *self._users_by_unit.get((unit, ending), [])]
+        folders = [f"/{self._folder_outside_routes(user)}" for user in sharing]
+        return posixpath.commonpath(folders).lstrip("/")
 
-    def _unrouted(self, path: str) -> str:
-        """The file's folder, unless a framework would serve each file there as a route."""
+    def _folder_outside_routes(self, path: str) -> str:
+        """Give the file's folder, or the one above if a framework serves each file as a route."""
         packages = self._project.packages
         manifest = packages.manifest_of(path)
         home = posixpath.dirname(manifest or "")
-        is_next = manifest and "next" in table(packages.json(manifest), "dependencies")
-        routes = [r"(src/)?(?=pages/)"] if is_next else []
-        routes += [r"(?=api/)"] if self._project.tree.exists(join(home, "vercel.json")) else []
-        routes += [r"netlify/(?=functions/)", r"server/(?=(api|routes)/[^/]+\.(get|post)\.)"]
-        routed = re.match("|".join(routes), path.removeprefix(f"{home}/") if home else path)
-        return join(home, routed[0]) if routed else posixpath.dirname(path)
+        # Each pattern matches the part of a path that comes before the folder of routes.
+        patterns = []
+        if manifest and "next" in table(packages.json(manifest), "dependencies"):
+            patterns.append(r"(src/)?(?=pages/)")
+        if self._project.tree.exists(join(home, "vercel.json")):
+            patterns.append(r"(?=api/)")
+        patterns += [r"netlify/(?=functions/)", r"server/(?=(api|routes)/[^/]+\.(get|post)\.)"]
+        above_routes = re.match("|".join(patterns), path.removeprefix(f"{home}/"))
+        return join(home, above_routes[0]) if above_routes else posixpath.dirname(path)
+
+    @cached_property
+    def _paths_by_folder(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._project.tree.paths():
+            paths[posixpath.dirname(path)].append(path)
+        return paths
 
     def _free_path(self, folder: str, ending: str) -> str:
-        tree = self._project.tree
-        taken = {p.lower() for p in (*tree.paths(), *self._known) if posixpath.dirname(p) == folder}
-        stems = (join(folder, f"subagents{number if number > 1 else ''}") for number in count(1))
-        # With another ending, or as a folder, the name could still catch an import.
-        rivals = ("", ".json", *SCRIPT_ENDINGS)
-        return next(
-            stem + ending
-            for stem in stems
-            if not any((stem + e).lower() in taken or tree.exists(stem + e) for e in rivals)
-        )
+        """Name a new module `subagents`, with a number if that is taken."""
+        taken = {path.lower() for path in (*self._paths_by_folder[folder], *self._usable)}
+
+        def is_free(stem: str) -> bool:
+            # A file with another ending, or a folder, could catch the import too.
+            rivals = [stem + other for other in ("", ".json", *SCRIPT_ENDINGS)]
+            exists = self._project.tree.exists
+            return not any(rival.lower() in taken or exists(rival) for rival in rivals)
+
+        stem = join(folder, "subagents")
+        if is_free(stem):
+            return stem + ending
+        return next(filter(is_free, (f"{stem}{number}" for number in count(2)))) + ending
+
+    def _import_ending(self, source: Source, as_module: bool) -> str:
+        """Choose how the import's specifier ends, by the project's habit or else its settings."""
+        ending = _ending(source.path)
+        built = BUILT_ENDINGS.get(ending, ending)
+        habit = self._habitual_ending(source)
+        if source.typed and habit in BUILT_ENDINGS:
+            return ending
+        if habit or ending not in (".ts", ".js"):
+            return built
+
+        packages = self._project.packages
+        options = packages.compiler_options(source.path)
+        resolution = str(options.get("moduleResolution") or options.get("module")).lower()
+        is_bundled = habit == "" or resolution == "bundler"
+        if not source.typed:
+            return built if as_module and not is_bundled else ""
+
+        manifest = packages.manifest_of(source.path)
+        if not manifest or packages.json(manifest).get("type") != "module":
+            return ""
+        needs_endings = re.fullmatch(r"node(\d\d|next)", resolution) and resolution != "node10"
+        return built if needs_endings or not is_bundled else ""
+
+    def _habitual_ending(self, source: Source) -> str | None:
+        """Find how relative imports end in the file, or else beside it. None if there are none."""
+        project = self._project
+        ending = posixpath.splitext(source.path)[1]
+        folder = self._paths_by_folder[posixpath.dirname(source.path)]
+        neighbours = [path for path in folder if path.endswith(ending)][:MAX_NEIGHBOURS]
+        for path in (source.path, *neighbours):
+            other = project.source(path)
+            for link in other.derived(links) if other else []:
+                if not link.module.startswith("."):
+                    continue
+                written = posixpath.splitext(link.module)[1]
+                if written in SCRIPT_ENDINGS:
+                    return written
+                if project.is_file(project.module_of(link)):
+                    return ""
+        return None
 
 
 def _ending(path: str) -> str:
+    """Give the ending of the helper module for a file: `.ts` for `.tsx` too."""
     return posixpath.splitext(path)[1].removesuffix("x")
-
-
-def _import_ending(project: Project, source: Source, ending: str, as_module: bool) -> str:
-    built = BUILT_ENDINGS.get(ending, ending)
-    habit = _habit(project, source)
-    if source.typed and habit in BUILT_ENDINGS:
-        return ending
-    if ending not in (".ts", ".js") or habit:
-        return built
-    manifest = project.packages.manifest_of(source.path)
-    in_module_package = manifest and project.packages.json(manifest).get("type") == "module"
-    options = project.packages.compiler_options(source.path)
-    resolution = str(options.get("moduleResolution") or options.get("module")).lower()
-    if not source.typed:
-        is_bundled = habit == "" or resolution == "bundler"
-        return built if as_module and not is_bundled else ""
-    strict = re.fullmatch(r"node(\d\d|next)", resolution) and resolution != "node10"
-    return (
-        built
-        if in_module_package and (strict or (habit is None and resolution != "bundler"))
-        else ""
-    )
-
-
-def _habit(project: Project, source: Source) -> str | None:
-    """The ending of the relative imports in the file, or else nearby. None if there are none."""
-    folder = posixpath.dirname(source.path)
-    ending = posixpath.splitext(source.path)[1]
-    nearby = [
-        p for p in project.tree.paths() if posixpath.dirname(p) == folder and p.endswith(ending)
-    ]
-    for path in [source.path, *nearby[:20]]:
-        other = project.source(path)
-        for link in other.derived(links) if other else []:
-            written = posixpath.splitext(link.module)[1]
-            if link.module.startswith(".") and written in SCRIPT_ENDINGS:
-                return written
-            if link.module.startswith(".") and project.is_file(project.module_of(link)):
-                return ""
-    return None

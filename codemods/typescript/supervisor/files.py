@@ -7,6 +7,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from codemods.knowledge.codes import sites as codes
+from codemods.knowledge.helpers import SIGNATURE
 from codemods.model.findings import Location
 from codemods.model.workspace import Workspace
 from codemods.typescript.editing.editor import Editor
@@ -14,7 +15,7 @@ from codemods.typescript.editing.imports import Imports
 from codemods.typescript.editing.removal import remove_entries
 from codemods.typescript.emit.definitions import definitions
 from codemods.typescript.emit.modules import helper_module
-from codemods.typescript.emit.placement import SIGNATURE, Modules, Placement
+from codemods.typescript.emit.placement import Modules, Placement
 from codemods.typescript.project import Project
 from codemods.typescript.syntax import Source
 

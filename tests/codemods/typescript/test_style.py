@@ -29,7 +29,7 @@ def test_quotes_and_semicolons():
 def test_indentation(step):
     _, after = migrate({"app.ts": HEAD + TALL.replace("  ", step)})
     assert f"\n{step * 2}middleware: [supervisorMiddleware()],\n" in after["app.ts"]
-    assert f"\n{step}return history;\n" in after["subagents.ts"]
+    assert f"\n{step}return ordered;\n" in after["subagents.ts"]
 
 
 @pytest.mark.parametrize("target", ["tools", "graph"])
@@ -111,7 +111,7 @@ def test_the_helpers_take_the_files_language_and_module_system(
 def test_only_the_helpers_in_use_are_written():
     helpers = migrate({"app.ts": f"{HEAD}{TEAM};\n"})[1]["subagents.ts"]
     exported = re.findall(r"export \w+ (\w+)", helpers)
-    assert exported == ["fullHistory", "lastMessage", "subagentTool", "supervisorMiddleware"]
+    assert exported == ["subagentTool", "lastMessage", "supervisorMiddleware"]
     assert not re.search("RemoteGraph|supervisorGraph|agentState|keptAsResults", helpers)
 
 

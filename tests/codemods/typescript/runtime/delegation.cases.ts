@@ -6,10 +6,10 @@ import { RemoteGraph } from "@langchain/langgraph/remote";
 import * as library from "@langchain/langgraph-supervisor";
 import { createAgent } from "langchain";
 import { z } from "zod";
-import { paired } from "../../../../codemods/templates/typescript/conversation.js";
+import { withEveryCallAnswered } from "../../../../codemods/templates/typescript/conversation.js";
 import { createHandoffBackMessages, createHandoffTool } from "../../../../codemods/templates/typescript/handoffs.js";
 import { supervisorMiddleware } from "../../../../codemods/templates/typescript/middleware.js";
-import { lastMessage, returnsFor } from "../../../../codemods/templates/typescript/results.js";
+import { lastMessage, returnsFor } from "../../../../codemods/templates/typescript/returns.js";
 import { subagentTool } from "../../../../codemods/templates/typescript/subagents.js";
 import { taskTool } from "../../../../codemods/templates/typescript/tasks.js";
 import { action, answer, ask, markersIn, outline, sameAsLibrary, Stage, THREAD } from "./kit.js";
@@ -199,7 +199,7 @@ test("results follow their calls when ids repeat, and a result without a call st
   const call = (...ids: string[]) => new AIMessage({ tool_calls: ids.map((id) => ({ id, name: "f", args: {} })) });
   const result = (id: string, content: string) => new ToolMessage({ tool_call_id: id, content });
   const given = [call("0"), call("0", "0"), new HumanMessage("hi"), result("0", "x"), result("0", "y"), result("1", "z")];
-  assert.deepEqual(paired(given).map(({ text }) => text), ["", "No result.", "", "x", "y", "hi", "z"]);
+  assert.deepEqual(withEveryCallAnswered(given).map(({ text }) => text), ["", "No result.", "", "x", "y", "hi", "z"]);
 });
 
 for (const options of [{}, { outputMode: "full_history" }, { addHandoffMessages: false }]) {

@@ -2,15 +2,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { AIMessage, ToolMessage, type BaseMessage } from "@langchain/core/messages";
-import { ask, Stage, THREAD } from "./kit.js";
+import { ask, markersIn, Stage, THREAD } from "./kit.js";
 
 const BYTES = Buffer.from("some bytes").toString("base64");
 const LOCAL = "http://127.0.0.1:9";
 const load = (name: string) => import(`@langchain/${name}`);
 
 let sent: any;
-async function record(_url: unknown, request?: RequestInit) {
-  sent = JSON.parse(String(request?.body));
+async function record(url: unknown, request?: RequestInit) {
+  sent = url instanceof Request ? await url.json() : JSON.parse(String(request?.body));
   return new Response("{}", { status: 400 });
 }
 const common = { apiKey: "unused", maxRetries: 0 };
@@ -52,6 +52,17 @@ const EXTRA_CLIENTS: typeof CLIENTS = {
     "document",
     "audio",
   ],
+  Groq: [
+    async () => new (await load("groq")).ChatGroq({ ...common, model: "m", fetch: record, baseUrl: LOCAL }),
+    "image_url",
+  ],
+  Mistral: [
+    async () => {
+      globalThis.fetch = record;
+      return new (await load("mistralai")).ChatMistralAI({ ...common, model: "mistral-large", serverURL: LOCAL });
+    },
+    "image_url",
+  ],
   Ollama: [async () => new (await load("ollama")).ChatOllama({ ...common, fetch: record, baseUrl: LOCAL }), "images"],
 };
 
@@ -77,6 +88,8 @@ const WORDS = () => [
 const IMAGES = () => [
   [from("openai", [text], { tool_outputs: [{ type: "image_generation_call", result: BYTES }] })],
   [from("google-genai", [{ type: "inlineData", inlineData: { mimeType: "image/png", data: BYTES } }])],
+  // Gemini's client names no provider unless it streams.
+  [new AIMessage({ content: [text, { type: "inlineData", inlineData: { mimeType: "image/png", data: BYTES } }] })],
   found({ type: "image_url", image_url: { url: `data:image/png;base64,${BYTES}` } }),
   found({ type: "image", source: { type: "base64", media_type: "image/png", data: BYTES } }),
   found({ type: "image", source_type: "base64", mime_type: "image/png", data: BYTES }),
@@ -93,6 +106,7 @@ async function requestFor(client: any, form: "tools" | "kept", messages: BaseMes
   const shown = stage.shown("boss")[1] ?? [];
   assert.ok(shown.filter(ToolMessage.isInstance).every(({ content }) => typeof content === "string"));
   assert.ok(shown.every((message) => !message.text.includes(BYTES)), "bytes were sent as text");
+  assert.doesNotMatch(shown.map(({ type }) => type).join(" "), /tool human/, "Mistral rejects this order");
   sent = undefined;
   const failure = await client.invoke(shown).catch((error: Error) => error);
   assert.ok(sent, failure);
@@ -113,4 +127,46 @@ for (const [name, [make, image, file, sound]] of Object.entries(clients)) {
       }
     });
   }
+}
+
+/** Makes a model think, as Claude's client reports it, before each of its replies. */
+function thinking(llm: any, model: string) {
+  const generate = llm._generate.bind(llm);
+  llm._generate = async (...given: unknown[]) => {
+    const result = await generate(...given);
+    const { message } = result.generations[0];
+    const thought = { type: "thinking", thinking: `#${llm.agent}_thought`, signature: "signed" };
+    Object.assign(message, { content: [thought, { type: "text", text: message.text }], additional_kwargs: { model } });
+    return result;
+  };
+  return llm;
+}
+
+for (const form of ["tools", "kept", "graph", "react"] as const) {
+  const thoughtsShown = async (model: string) => {
+    const stage = new Stage(form);
+    const agents = [stage.worker("a", undefined, { llm: thinking(stage.model("a"), model) })];
+    const llm = thinking(stage.model("boss", "transfer_to_a"), model);
+    await stage.team({ agents, llm, outputMode: "full_history" }).invoke(ask(), THREAD);
+    const thoughts = (agent: string) => markersIn(stage.shown(agent).flat().map(({ content }) => content));
+    return ["a", "boss"].map((agent) => thoughts(agent).filter((marker) => marker.endsWith("_thought")));
+  };
+
+  test(`a newer Claude is shown only its own signed thinking: ${form}`, async () => {
+    assert.deepEqual(await thoughtsShown("claude-opus-5-5"), [[], ["#boss_thought"]]);
+  });
+
+  test(`an older Claude gets the thinking that goes with the open call: ${form}`, async () => {
+    assert.deepEqual((await thoughtsShown("claude-sonnet-4-5-20250929"))[0], ["#boss_thought"]);
+  });
+
+  test(`parallel_tool_calls is left out for the models that reject it: ${form}`, async () => {
+    const settings = [];
+    for (const model of ["gpt-4o", "o3", "o3-2025-04-16", "o4-mini-2025-04-16"]) {
+      const llm = new (await load("openai")).ChatOpenAI({ ...openAI, model });
+      await assert.rejects(new Stage(form).team({ llm }).invoke(ask(), THREAD), /400/);
+      settings.push(sent.parallel_tool_calls);
+    }
+    assert.deepEqual(settings, [false, undefined, undefined, undefined]);
+  });
 }

@@ -5,16 +5,13 @@ import { Annotation, Command, interrupt, MessagesAnnotation } from "@langchain/l
 import { byAgent } from "../../../../codemods/templates/typescript/streams.js";
 import { action, ask, Stage, THREAD } from "./kit.js";
 
-const isNotice = (message: BaseMessage) => /(Transferring|transferred) back/.test(message.text);
-const nodesIn = (path: string[]) => path.map((step) => step.split(":")[0]);
 const said = (message?: BaseMessage) => `${message?.type} ${message?.text}`;
 
 /** What a reader can tell of a chunk, but for ids and the notices before its last message. */
 function view(value: any): unknown {
   if (BaseMessage.isInstance(value)) return said(value);
-  if (Array.isArray(value)) return value.every((item) => typeof item === "string") ? nodesIn(value) : value.map(view);
+  if (Array.isArray(value)) return value.map(view);
   if (typeof value !== "object" || value === null) return value;
-  if (value.langgraph_node) return [value.langgraph_node, nodesIn(value.langgraph_checkpoint_ns.split("|"))];
   const entries = Object.entries<any>(value).map(([key, item]) => {
     if (key === "__interrupt__") return [key, item.map((pause: any) => pause.value)];
     if (key !== "messages") return [key, view(item)];
@@ -44,10 +41,6 @@ const TEAMS: Record<string, [(stage: Stage) => Record<string, any>, () => unknow
   ],
   "a pause in a worker": [(stage) => ({ agents: [stage.worker("a", pay()), stage.worker("b")] }), () => [ask(), resume()]],
   "an abandoned pause": [(stage) => ({ agents: [stage.worker("a", pay()), stage.worker("b")] }), () => [ask(), ask("#no")]],
-  "a pause in its own tool": [
-    (stage) => ({ llm: stage.model("boss", "pay", "transfer_to_a"), tools: [pay()] }),
-    () => [ask(), resume()],
-  ],
 };
 
 async function streamed(form: "library" | "kept", team: string, settings: object) {
@@ -58,28 +51,26 @@ async function streamed(form: "library" | "kept", team: string, settings: object
   const [app, chunks] = [byAgent(stage.team(options), steps), [] as unknown[]];
   for (const input of inputs()) {
     for await (const chunk of await app.stream(input, { ...THREAD, ...settings })) {
-      const [token] = Array.isArray(chunk) ? chunk.flat().filter(BaseMessage.isInstance) : [];
-      if (!token || !isNotice(token)) chunks.push(JSON.stringify(view(chunk)));
+      chunks.push(JSON.stringify(view(chunk)));
     }
   }
   return chunks;
 }
 
 for (const team of Object.keys(TEAMS)) {
-  for (const subgraphs of [false, true]) {
-    test(`byAgent streams the library's steps: ${team}${subgraphs ? ", with subgraphs" : ""}`, async () => {
-      const settings = { subgraphs, streamMode: ["updates", "values", "messages", "custom"] };
+  for (const settings of [{}, { streamMode: "values" }]) {
+    test(`byAgent streams the library's steps: ${team}, ${JSON.stringify(settings)}`, async () => {
       assert.deepEqual(await streamed("kept", team, settings), await streamed("library", team, settings));
     });
   }
 }
 
-for (const settings of [{}, { streamMode: "values" }, { streamMode: "messages" }, { subgraphs: true }]) {
-  test(`byAgent keeps the shape of chunks: ${JSON.stringify(settings)}`, async () => {
-    const team = "full history, under another name";
-    assert.deepEqual(await streamed("kept", team, settings), await streamed("library", team, settings));
-  });
-}
+test("byAgent refuses the streams that it cannot serve", async () => {
+  const app = byAgent(new Stage("kept").team());
+  for (const settings of [{ streamMode: "messages" }, { streamMode: ["updates"] }, { subgraphs: true }]) {
+    await assert.rejects(app.stream(ask(), settings), /"updates" or "values"/);
+  }
+});
 
 test("byAgent leaves another graph, or a stand-in, as it is", () => {
   for (const other of [new Stage("graph").team(), new Stage("kept").worker("a"), { stream: () => [] }]) {
