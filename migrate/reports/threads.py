@@ -1,4 +1,4 @@
-"""Threads are reported one by one, so that memory does not grow with the store."""
+"""Prints threads as text or JSON, one by one, so that memory does not grow with the store."""
 
 import json
 import shutil
@@ -17,8 +17,10 @@ Results = Iterable[tuple[Paused, Outcome]]
 
 def print_text(store: str, scan: Scan, results: Results) -> Counter[str]:
     counts: Counter[str] = Counter()
+    may_convert = False
     for thread, outcome in results:
         counts[outcome.status] += 1
+        may_convert |= outcome.status == "paused" and not thread.obstacle
         where = f" in {' > '.join(thread.workers)}" if thread.workers else ""
         waits = f", waits for {thread.waits_for}" if thread.waits_for else ""
         since = f" since {thread.since[:19].replace('T', ' ')} UTC" if thread.since else ""
@@ -29,15 +31,17 @@ def print_text(store: str, scan: Scan, results: Results) -> Counter[str]:
             print(printable(f"    {outcome.reason[0].upper()}{outcome.reason[1:]}"))
     totals = ", ".join(f"{number} {status}" for status, number in sorted(counts.items()))
     print(printable(f"{counted(scan.count, 'thread')} in {store}: {totals or 'nothing to do'}."))
-    if counts["paused"]:
+    if may_convert:
         print(
             "Next: stop the old app, and run this command with --convert in the migrated project."
         )
+    elif counts["paused"]:
+        print("Next: let the old app finish these, and deploy once none is listed.")
     return counts
 
 
 def print_json(store: str, scan: Scan, results: Results) -> Counter[str]:
-    """Nothing is printed until the document is complete."""
+    """Print the document, but only once it is complete."""
     counts: Counter[str] = Counter()
     with TemporaryFile("w+", encoding="ascii") as entries:
         for thread, outcome in results:

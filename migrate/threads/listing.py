@@ -8,13 +8,14 @@ from typing import Any
 from migrate.threads.encoding import Packed, UnreadableError
 from migrate.threads.marks import Mark, read_mark
 from migrate.threads.passwords import without_passwords
-from migrate.threads.recognition import is_old_team
+from migrate.threads.recognition import has_worker_just_run, is_old_team
 from migrate.threads.runs import Run, fingerprint, newest_root, read_runs
-from migrate.threads.snapshots import ERROR, KNOWN_VERSION, Key, Snapshot
+from migrate.threads.snapshots import KNOWN_VERSION, SENDS, Key, Snapshot
 from migrate.threads.store import Store
 
 PAGE_SIZE = 200
 LONGEST_SUMMARY = 200
+STORED_AS_JSON = "it is stored as JSON, as JavaScript's savers do, so it cannot be converted"
 
 
 @dataclass
@@ -35,15 +36,15 @@ class Paused:
 
     @property
     def waits_for(self) -> str:
-        """Empty if that cannot be read."""
+        """What the thread needs to go on. Empty if that cannot be read."""
         root = self.run.snapshot
         try:
             if interrupts := self.run.interrupts:
                 questions = ", ".join(_show(one.get("value")) for one in interrupts)
                 return _summary(f"an answer to {questions}")
             for write in root.writes:
-                if write.channel == ERROR:
-                    return _summary(f"a retry after {write.value}")
+                if write.is_failure:
+                    return _summary(f"a retry after {_error_text(write.value)}")
         except UnreadableError:
             return ""
         return "its next step" if root.is_legible else ""
@@ -83,6 +84,8 @@ class Scan:
             after = page[-1].thread
 
     def _judge(self, run: Run) -> Paused | None:
+        if run.snapshot.is_early and self._has_ended(run):
+            return None
         legible = [level for level in run.walk() if level.snapshot.is_legible]
         teams = [level for level in legible if is_old_team(self._store, level)]
         workers = ["+".join(team.snapshot.next_nodes) for team in teams]
@@ -92,7 +95,21 @@ class Scan:
             return Paused(
                 run, workers, "the old app ran it after its conversion: --revert it first"
             )
-        return Paused(run, workers) if teams else None
+        if not teams:
+            return None
+        is_json = any(snapshot.is_json for snapshot in run.snapshots)
+        return Paused(run, workers, STORED_AS_JSON if is_json else "")
+
+    def _has_ended(self, run: Run) -> bool:
+        """Tell whether a thread of an early release is finished. Its checkpoint alone may not."""
+        root = run.snapshot
+        if root.unreadable or root.is_unfinished or run.children:
+            return False
+        if has_worker_just_run(self._store, run):
+            return False
+        # Those releases keep the pending Sends with the checkpoint before.
+        before = self._store.read([root.key._replace(id=root.parent_id or "")], state=False)
+        return all(write.channel != SENDS for one in before.values() for write in one.writes)
 
     def _is_outdated(self, run: Run, mark: Mark) -> bool:
         if fingerprint(run.snapshots) != mark.converted:
@@ -104,16 +121,29 @@ class Scan:
 
 def _may_be_unfinished(root: Snapshot) -> bool:
     try:
-        return not root.is_legible or bool(root.unreadable) or root.is_unfinished
+        return not root.is_legible or root.is_early or bool(root.unreadable) or root.is_unfinished
     except UnreadableError:
         return True
 
 
 def _unknown_form(snapshot: Snapshot) -> str:
     version = snapshot.checkpoint.get("v")
-    if not snapshot.unreadable and version != KNOWN_VERSION:
-        return f"its checkpoint has version {version}, and only {KNOWN_VERSION} is known"
-    return snapshot.unreadable
+    if snapshot.unreadable:
+        return snapshot.unreadable
+    if snapshot.is_early:
+        return f"an early LangGraph stored it (version {version}), so it cannot be converted"
+    if version != KNOWN_VERSION:
+        return f"its checkpoint has version {version}, and none after {KNOWN_VERSION} is known"
+    if snapshot.unknown_channel:
+        return f"its checkpoint has a channel of an unknown kind, {snapshot.unknown_channel}"
+    return ""
+
+
+def _error_text(error: Any) -> str:
+    """Spell a stored error. JavaScript stores its name and its message apart."""
+    if isinstance(error, dict):
+        return f"{error.get('name')}: {error.get('message')}"
+    return str(error)
 
 
 def _show(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""The tables of langgraph-checkpoint-postgres."""
+"""The tables of langgraph-checkpoint-postgres, which are the same in Python and JavaScript."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
 from migrate.errors import UserError
-from migrate.threads.encoding import UnreadableError, pack, unpack
+from migrate.threads.encoding import JSON, UnreadableError, pack, unpack
 from migrate.threads.passwords import without_passwords
 from migrate.threads.snapshots import BRANCH, SENDS, Key, Snapshot, Write
 from migrate.threads.store import Head
@@ -45,7 +45,10 @@ def open_postgres(url: str, *, writable: bool) -> Iterator["PostgresStore"]:
 
 
 def _settings(url: str) -> dict[str, Any]:
-    """The driver's own complaints quote the URL, and a misread password would become the host."""
+    """Parse the URL, or refuse it without quoting it.
+
+    The driver's own complaints quote the URL, and a misread password would become the host.
+    """
     rest = url.partition("://")[2]
     if rest.count("@") > 1 or ("@" in rest and any(c in rest.partition("@")[0] for c in "/?")):
         raise UserError(BAD_URL)
@@ -116,6 +119,7 @@ class PostgresStore:
             found[Key(*key)] = snapshot = Snapshot(Key(*key), parent, checkpoint, metadata)
             values = checkpoint.setdefault("channel_values", {})
             for channel, kind, data in blobs:
+                snapshot.holds_json |= kind == JSON.encode()
                 try:
                     if kind not in (None, b"empty"):
                         values[channel.decode()] = unpack(kind.decode(), data)

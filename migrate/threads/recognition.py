@@ -30,13 +30,13 @@ def is_old_team(store: Store, run: Run) -> bool:
 
 
 def handed_to(snapshot: Snapshot) -> str | None:
-    """The worker that the last message announces a handoff to."""
+    """Name the worker that the last message announces a handoff to."""
     last = snapshot.messages[-1] if snapshot.messages else None
     return _metadata(last).get(HANDOFF_DESTINATION)
 
 
 def last_handoff(store: Store, run: Run) -> Snapshot | None:
-    """A handoff leaves the supervisor's own graph for good, in the middle of a tool call."""
+    """Find the supervisor's own graph where a handoff left it, in the middle of a tool call."""
     for key in run.earlier[:RECENT_GRAPHS]:
         for left in store.read([key]).values():
             if is_react_agent(left) and "tools" in left.next_nodes and not left.is_stopped:
@@ -44,12 +44,24 @@ def last_handoff(store: Store, run: Run) -> Snapshot | None:
     return None
 
 
+def has_worker_just_run(store: Store, run: Run) -> bool:
+    """Tell whether an early release stopped between a worker and the supervisor's next step."""
+    snapshot = run.snapshot
+    for node in snapshot.just_ran:
+        by_edge = any(not channel.startswith("branch:") for channel in snapshot.seen[node])
+        if not by_edge and last_handoff(store, run):
+            return True
+    return False
+
+
 def is_react_agent(snapshot: Snapshot) -> bool:
     return not snapshot.node_names.isdisjoint(REACT_STEPS)
 
 
 def _is_agent_step(node: str) -> bool:
-    return node in ("model", "tools", *REACT_STEPS) or node.endswith(MIDDLEWARE_STEPS)
+    return node in ("model", "model_request", "tools", *REACT_STEPS) or node.endswith(
+        MIDDLEWARE_STEPS
+    )
 
 
 def _metadata(message: Any) -> dict[str, Any]:

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from migrate.threads.encoding import Packed, fields, unpack
+from migrate.threads.encoding import JSON, Packed, fields, unpack
 
 KNOWN_VERSION = 4
 BRANCH = "branch:to:"
+# Earlier releases have a channel for each edge: `start:NODE`, and `branch:FROM:CONDITION:NODE`.
+EDGE_CHANNELS = ("start:", "branch:")
+JOIN_CHANNEL = "join:"
 START = "__start__"
 SENDS = "__pregel_tasks"
 INTERRUPT = "__interrupt__"
@@ -40,6 +43,11 @@ class Write(NamedTuple):
         return [fields(one) for one in (value if isinstance(value, list) else [value])]
 
     @property
+    def is_failure(self) -> bool:
+        """Whether it records an error. Some releases record a handoff as one, which it is not."""
+        return self.channel == ERROR and b"ParentCommand" not in (self.data or b"")
+
+    @property
     def is_output(self) -> bool:
         """Whether it shows that its task finished."""
         bookkeeping = self.channel in (INTERRUPT, RESUME) or self.channel.startswith("__error")
@@ -55,12 +63,30 @@ class Snapshot:
     writes: list[Write] = field(default_factory=list)
     unreadable: str = ""
     """Why `checkpoint` lacks some or all of its values."""
+    holds_json: bool = False
 
     @property
     def is_legible(self) -> bool:
         """Whether it can be told from a finished one."""
         version = self.checkpoint.get("v")
-        return isinstance(version, int) and version <= KNOWN_VERSION
+        return isinstance(version, int) and version <= KNOWN_VERSION and not self.unknown_channel
+
+    @property
+    def is_early(self) -> bool:
+        """Whether a release before LangGraph 0.5 wrote it."""
+        return self.is_legible and self.checkpoint["v"] < KNOWN_VERSION
+
+    @property
+    def is_json(self) -> bool:
+        return self.holds_json or any(write.kind == JSON for write in self.writes)
+
+    @property
+    def unknown_channel(self) -> str:
+        """A channel that is named as those that steer a run are, and is of no known kind."""
+        for channel in self.checkpoint.get("channel_versions", {}):
+            if ":" in channel and not channel.startswith((*EDGE_CHANNELS, JOIN_CHANNEL)):
+                return str(channel)
+        return ""
 
     @property
     def values(self) -> dict[str, Any]:
@@ -76,20 +102,44 @@ class Snapshot:
     def sends(self) -> list[tuple[str, Any]]:
         """The node and the argument of each pending Send."""
         sends = self.values.get(SENDS) or self.checkpoint.get("pending_sends") or []
-        return [tuple(send.arguments[:2]) for send in sends if isinstance(send, Packed)]
+        found = []
+        for send in sends:
+            if isinstance(send, Packed):
+                found.append(tuple(send.arguments[:2]))
+            elif isinstance(send, dict) and "node" in send:
+                found.append((send["node"], send.get("args")))
+        return found
 
     @property
     def triggered(self) -> list[str]:
         """The nodes that an edge leads to, and that have not run since."""
-        versions, seen = self.checkpoint.get("channel_versions", {}), self.seen
+        versions = self.checkpoint.get("channel_versions", {})
         nodes = []
         for channel in self.values:
-            if channel.startswith(BRANCH):
-                node = channel.removeprefix(BRANCH)
-                last = seen.get(node, {}).get(channel)
+            for node in self._listeners(channel):
+                last = self.seen.get(node, {}).get(channel)
                 if last is None or versions.get(channel, last) > last:
                     nodes.append(node)
-        return nodes
+        return list(dict.fromkeys(nodes))
+
+    def _listeners(self, channel: str) -> list[str]:
+        """Find the nodes that a value in this channel starts."""
+        if channel.startswith(EDGE_CHANNELS):
+            return [channel.rpartition(":")[2]]
+        if channel not in self.just_ran:
+            return []
+        return [node for node, seen in self.seen.items() if channel in seen and node != INTERRUPT]
+
+    @property
+    def just_ran(self) -> set[str]:
+        """The nodes of the last step, where an early release stored them.
+
+        It names the channel of a plain edge after the node that the edge leaves. Where that edge
+        leads shows only once it has been taken.
+        """
+        if not self.is_early:
+            return set()
+        return {name for name in self.values if name in self.seen and name != START}
 
     @property
     def next_nodes(self) -> list[str]:
@@ -108,7 +158,7 @@ class Snapshot:
     @property
     def is_stopped(self) -> bool:
         """Whether an interrupt or an error was recorded."""
-        return any(write.channel in (INTERRUPT, ERROR) for write in self.writes)
+        return any(write.channel == INTERRUPT or write.is_failure for write in self.writes)
 
     @property
     def is_unfinished(self) -> bool:

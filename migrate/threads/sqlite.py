@@ -1,4 +1,4 @@
-"""The tables of langgraph-checkpoint-sqlite."""
+"""The tables of langgraph-checkpoint-sqlite, which are the same in Python and JavaScript."""
 
 import json
 import sqlite3
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from migrate.errors import UserError
-from migrate.threads.encoding import DAMAGED, UnreadableError, pack, unpack
+from migrate.threads.encoding import DAMAGED, JSON, UnreadableError, pack, unpack
 from migrate.threads.snapshots import Key, Snapshot, Write
 from migrate.threads.store import Head
 
@@ -69,6 +69,7 @@ class SqliteStore:
             ):
                 pending = [Write(*row) for row in self._connection.execute(writes, key)]
                 found[key] = snapshot = Snapshot(key, parent, {}, _metadata(meta), pending)
+                snapshot.holds_json = kind == JSON
                 try:
                     snapshot.checkpoint = _checkpoint(kind, data, state)
                 except UnreadableError as error:

@@ -126,10 +126,7 @@ def _from_store(location: str, limit: int) -> Conversations:
     with open_store(location, writable=False) as store:
         conversations = list(islice(threads(store), limit))
     if not conversations and unreadable:
-        raise UserError(
-            f"{store.name}: {unreadable[0]}. Only what the Python savers stored can be replayed: "
-            "export the conversations as JSON Lines."
-        )
+        raise UserError(f"{store.name}: {unreadable[0]}. Export the conversations as JSON Lines.")
     if not conversations:
         raise UserError(f"{store.name}: no thread has a user's message under `messages`")
     notes = _capped("newest", limit, total) if len(conversations) == limit else []

@@ -111,10 +111,10 @@ def test_a_password_is_not_echoed():
     assert "hunter2" not in str(raised.value)
 
 
-def test_a_store_of_another_saver_is_refused(tmp_path):
+def test_a_store_that_is_encrypted_is_refused(tmp_path):
     with Sqlite(tmp_path / "threads.db") as database:
         store_threads(database.saver, {"1": ["a"]})
     with sqlite3.connect(database.location) as connection:
-        connection.execute("UPDATE checkpoints SET type = 'json'")
-    with pytest.raises(UserError, match="Python savers"):
+        connection.execute("UPDATE checkpoints SET type = 'msgpack+aes'")
+    with pytest.raises(UserError, match="only the app can read"):
         read_source(database.location, 5)
