@@ -79,7 +79,7 @@ def measure(command: list[str], folder: Path, status: int) -> Cost:
 
 
 def medians(folder: Path, *runs: tuple[list[str], int]) -> list[Cost]:
-    """The commands take turns, so that they share any noise. The first round warms the cache."""
+    """Time the commands in turns, so that they share any noise. The first round warms the cache."""
     rounds = [[measure(c, folder, status) for c, status in runs] for _ in range(REPEATS + 1)]
     return [
         Cost(
@@ -92,7 +92,7 @@ def medians(folder: Path, *runs: tuple[list[str], int]) -> list[Cost]:
 
 
 def write_unrelated_code(folder: Path) -> int:
-    """Returns the number of lines."""
+    """Write modules that never name LangGraph, and return the number of their lines."""
     chance = random.Random(0)
     lines = 0
     for package in range(PACKAGES):

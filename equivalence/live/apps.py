@@ -24,7 +24,7 @@ from equivalence.sides import Job, find_counterparts, follow
 
 
 class LiveProbe(Probe):
-    """Its models ask before each call. They stay scripted unless a request says `live`."""
+    """A probe whose models ask before each call, and are real only if a request says `live`."""
 
     def __init__(
         self,
@@ -85,7 +85,7 @@ def load_pairs(
     keys: Keys,
     stack: ExitStack,
 ) -> list[Pair]:
-    """The supervisors with these labels. Their processes end with `stack`."""
+    """Load both sides of the supervisors with these labels. Their processes end with `stack`."""
     pairs: list[Pair] = []
     causes: list[str] = []
     settings = job.settings
@@ -120,7 +120,7 @@ def _load_errors(app: App) -> Iterator[str]:
 def _rehearsed(
     probe: LiveProbe, app: App, graph: GraphInfo, subject: Subject, settings: Settings
 ) -> Contender:
-    """Visiting each worker and tool shows the models, and whether the app is async only."""
+    """Run each worker and tool once, scripted, to learn the models and whether it is async only."""
     team = subject.team
     own_tools = [(*at, tool) for at, one in team.teams() for tool in one.tools]
     most_tools = max(len(worker.tools) for _, worker in team.walk())

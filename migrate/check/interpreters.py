@@ -15,7 +15,7 @@ SITE_PACKAGES = ("lib/*/site-packages", "Lib/site-packages")
 
 
 def named_interpreter(name: str, base: Path, origin: str) -> Path:
-    """`name` is an interpreter, an environment's folder, or a command on PATH.
+    """Find the Python that a user named: by its path, its environment's folder, or a command.
 
     Links are not followed: a virtual environment's Python is a link to one without its packages.
     """
@@ -28,7 +28,7 @@ def named_interpreter(name: str, base: Path, origin: str) -> Path:
 
 
 def default_interpreter(root: Path) -> Path:
-    """The first that has LangGraph: the project's environment, the active one, or this one."""
+    """Choose the first Python with LangGraph: the project's, the active one, or this one."""
     # Above the project, an environment with an unusual name is as likely another project's.
     above = [Path(f, name) for f in enclosing_folders(str(root)) for name in USUAL_NAMES]
     active = map(Path, filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX"))))
@@ -36,13 +36,13 @@ def default_interpreter(root: Path) -> Path:
 
 
 def own_interpreter(folder: Path) -> Path | None:
-    """That of an environment directly in `folder`, under any name; `.venv` comes first."""
+    """Find the Python of an environment directly in `folder`, under any name, `.venv` first."""
     environments = [marker.parent for marker in folder.glob("*/pyvenv.cfg")]
     return _first_with_langgraph(sorted(environments, key=lambda e: (e.name != ".venv", e.name)))
 
 
 def langchain_before_v1(python: Path) -> str | None:
-    """The version of langchain-core in the interpreter's environment, if that is 0.x."""
+    """Give the version of langchain-core in the interpreter's environment, if that is 0.x."""
     folder = python.parent
     environment = folder.parent if folder.name in ("bin", "Scripts") else folder
     for place in SITE_PACKAGES:

@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _complain(error: Callable[[str], NoReturn], message: str) -> NoReturn:
-    """argparse quotes the arguments that it does not understand."""
+    """Report a wrong argument without a password, which argparse would quote."""
     if MAY_HOLD_PASSWORD.search(message):
         message = (
             f"{message.partition(': ')[0]}: not understood, and not shown in case of a password"

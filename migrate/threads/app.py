@@ -44,7 +44,7 @@ class Graph:
 
 class App:
     def __init__(self, call: Callable[[str, Any], Any]) -> None:
-        """`call` runs a function of app_script.py on the app's graphs."""
+        """Describe the app through `call`, which runs a function of app_script.py on its graphs."""
         self._call = call
         self._graphs = [
             Graph(number, **{**facts, "subagents": [Subagent(**s) for s in facts["subagents"]]})
@@ -55,7 +55,7 @@ class App:
         return None if number is None else self._graphs[number]
 
     def successor(self, team: Snapshot, expected: Graph | None) -> Graph:
-        """The graph that an old team became. `expected` is the one in its place, if known."""
+        """Find the graph that an old team became. `expected` is the one in its place, if known."""
         names = team.node_names
         fitting = [graph for graph in self._graphs if _fits(graph, names)]
         if expected and expected in fitting:
@@ -68,7 +68,7 @@ class App:
         return fitting[0]
 
     def pending(self, graph: Graph, snapshot: Snapshot) -> dict[str, list[str]]:
-        """The tasks that the app itself finds in `snapshot`, with their interrupts' ids."""
+        """Ask the app which tasks it finds in `snapshot`, with their interrupts' ids."""
         stored = {
             "graph": graph.number,
             "namespace": snapshot.key.namespace,
@@ -92,7 +92,7 @@ def _fits(graph: Graph, names: set[str]) -> bool:
 
 
 def _outline(graph: Graph) -> tuple[object, ...]:
-    """What a conversion depends on. One factory called twice gives graphs that agree in it."""
+    """Reduce a graph to what a conversion depends on, so that twins from one factory agree."""
     tools = sorted((s.tool, s.agent, s.takes_arguments) for s in graph.subagents)
     return graph.triggers, graph.uses_library, tools
 

@@ -13,7 +13,7 @@ from langgraph.pregel import Pregel
 
 
 def describe(graphs: list[Any], _: None) -> list[dict[str, Any]]:
-    """Every graph of the app. They refer to each other by their place in this list."""
+    """Describe every graph of the app. They refer to each other by their place in this list."""
     known = _all_graphs(graphs)
 
     def place(graph: Any) -> int | None:
@@ -40,7 +40,7 @@ def describe(graphs: list[Any], _: None) -> list[dict[str, Any]]:
 
 
 def pending(graphs: list[Any], stored: dict[str, Any]) -> dict[str, list[str]]:
-    """The tasks that a graph finds in a checkpoint, with the ids of their interrupts."""
+    """List the tasks that a graph finds in a checkpoint, with the ids of their interrupts."""
     saver = InMemorySaver()
 
     def load(kind: str, data: str) -> Any:
@@ -88,7 +88,7 @@ def _closure(function: Any) -> dict[str, Any]:
 
 
 def _speaker(graph: Any) -> str:
-    """The name that create_agent was given, which compiling its builder again does not keep."""
+    """Find the name that create_agent was given, which compiling it again does not keep."""
     step = getattr(getattr(graph.nodes.get("model"), "bound", None), "func", None)
     names = [_closure(inner).get("name") for inner in _closure(step).values()]
     return str(next(filter(None, names), graph.name))

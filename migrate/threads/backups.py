@@ -36,7 +36,7 @@ class Backups:
             raise UserError(f"{self.folder}: {reason}. No further thread was changed.") from error
 
     def load(self, root: Key) -> list[Snapshot]:
-        """Nothing, if there is no copy."""
+        """Read the copy of a thread's old checkpoints. It is empty if there is none."""
         path = self._path(root)
         if not path.is_file():
             return []

@@ -22,7 +22,10 @@ MOST_ANSWERS = 100
 
 
 class Conversion:
-    """`snapshots` is what to add, the top one first. It is empty if the run needs no change."""
+    """Works out the checkpoints that let the migrated app resume one run.
+
+    `snapshots` is what to add, the top one first. It is empty if the run needs no change.
+    """
 
     def __init__(self, store: Store, app: App, run: Run) -> None:
         self._store, self._app = store, app
@@ -88,7 +91,7 @@ class Conversion:
                 self._doubts.append("it holds results of @task functions, which cannot be moved")
 
     def _rewrite(self, run: Run, graph: Graph | None) -> tuple[Graph | None, Rewrite | None]:
-        """The app's graph for this one, and how the checkpoint must change, if at all."""
+        """Find the app's graph for this run, and how the checkpoint must change, if at all."""
         snapshot = run.snapshot
         if is_old_team(self._store, run):
             graph = self._app.successor(snapshot, graph)
@@ -105,7 +108,7 @@ class Conversion:
         return graph, None
 
     def _learn_ids(self, was: str, now: str) -> None:
-        """An interrupt is resumed by its id, which the task that raised it derives anew."""
+        """Note the new ids of a moved task's interrupts, since an answer is matched by its id."""
         for answered in range(MOST_ANSWERS):
             self._interrupt_ids[interrupt_id(was, answered)] = interrupt_id(now, answered)
 
@@ -131,7 +134,10 @@ class Conversion:
 
 
 def _possible_tasks(snapshot: Snapshot, graph: Graph | None) -> list[Task]:
-    """Joins and entry points have other triggers than an edge, which only the graph knows."""
+    """List the tasks that may have stored writes at this checkpoint.
+
+    Joins and entry points have other triggers than an edge, which only the graph knows.
+    """
     triggers = graph.triggers if graph else {}
     declared = [Task(node, triggers=tuple(channels)) for node, channels in triggers.items()]
     return pending_tasks(snapshot) + declared
@@ -149,7 +155,7 @@ def _with_values(checkpoint: dict[str, Any], values: dict[str, Any]) -> dict[str
 
 
 def _stored_elsewhere(store: Store, run: Run) -> str:
-    """Why copying the newest checkpoints would leave some of the run's state behind."""
+    """Say why copying the newest checkpoints would leave some of the run's state behind."""
     for snapshot in run.snapshots:
         codes = {value.code for value in snapshot.values.values() if isinstance(value, Packed)}
         if any("delta" in name for name in snapshot.metadata) or codes.intersection(PARTIAL_VALUES):

@@ -26,7 +26,7 @@ class Rewrite:
 
 
 def as_tools(store: Store, team: Run, graph: Graph) -> Rewrite:
-    """An old team, for a supervisor whose workers are tools."""
+    """Rewrite an old team's checkpoint for a supervisor whose workers are tools."""
     snapshot, task = team.snapshot, _only_task(team.snapshot)
     if task.send is not None:
         raise NotConvertibleError("its worker was started by a parallel or hand-written handoff")
@@ -43,7 +43,7 @@ def as_tools(store: Store, team: Run, graph: Graph) -> Rewrite:
 
 
 def as_create_agent(agent: Run, graph: Graph) -> Rewrite:
-    """A create_react_agent, for the create_agent that replaced it."""
+    """Rewrite a create_react_agent's checkpoint for the create_agent that replaced it."""
     task = _only_task(agent.snapshot)
     if task.node == "tools" and task.send is not None:
         values = {**_state(agent.snapshot), SENDS: agent.snapshot.values[SENDS]}
@@ -60,7 +60,7 @@ def as_create_agent(agent: Run, graph: Graph) -> Rewrite:
 
 
 def _inside_worker(store: Store, team: Run, task: Task, graph: Graph) -> Rewrite:
-    """The handoff becomes a tool call that has no result yet."""
+    """Rewrite a pause in a worker. The handoff becomes a tool call that has no result yet."""
     snapshot = team.snapshot
     if handed_to(snapshot) == task.node:
         messages = snapshot.messages[:-1]
@@ -85,7 +85,7 @@ def _inside_worker(store: Store, team: Run, task: Task, graph: Graph) -> Rewrite
 
 
 def _inside_supervisor(team: Run, graph: Graph) -> Rewrite:
-    """The supervisor's own graph and the team's become one."""
+    """Rewrite a pause in the supervisor. Its own graph and the team's become one."""
     supervisor, *others = team.children.values()
     if others or not is_react_agent(supervisor.snapshot):
         raise NotConvertibleError("it stopped in a node that is neither supervisor nor worker")

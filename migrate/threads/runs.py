@@ -33,12 +33,15 @@ class Run:
 
     @property
     def interrupts(self) -> list[dict[str, Any]]:
-        """Those that still wait for an answer."""
+        """The interrupts that still wait for an answer."""
         writes = self.snapshot.interrupt_writes
         return [one for w in writes for one in w.interrupts if not self.is_answered(w, one)]
 
     def is_answered(self, write: Write, interrupt: dict[str, Any]) -> bool:
-        """A task keeps its last interrupt on record, though the graph inside it has moved on."""
+        """Tell whether an interrupt that is on record has been answered.
+
+        A task keeps its last one on record, though the graph inside it has moved on.
+        """
         inside = [run for part, run in self._unfinished().items() if write.task in part]
         return bool(inside) and not any(interrupt in run.interrupts for run in inside)
 
@@ -76,7 +79,7 @@ def newest_root(store: Store, thread: str) -> Key | None:
 
 
 def fingerprint(snapshots: Iterable[Snapshot]) -> str:
-    """Changes whenever the run takes a step or records anything."""
+    """Make a digest that changes whenever the run takes a step or records anything."""
     facts = sorted((*s.key, sorted(write[:5] for write in s.writes)) for s in snapshots)
     return hashlib.sha256(ascii(facts).encode()).hexdigest()
 

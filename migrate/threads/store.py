@@ -19,15 +19,15 @@ class Store(Protocol):
     """Safe to print."""
 
     def roots(self, after: str | None, limit: int) -> list[Key]:
-        """The newest top-level checkpoint of each of the next threads, in order."""
+        """List the newest top-level checkpoint of each of the next threads, in order."""
 
     def heads(self, threads: Sequence[str]) -> list[Head]: ...
 
     def read(self, keys: Sequence[Key], *, state: bool = True) -> dict[Key, Snapshot]:
-        """Those that exist. Without `state`, values that don't steer the run may be left out."""
+        """Read the checkpoints that exist. Without `state`, only what steers a run is needed."""
 
     def exclusive(self) -> AbstractContextManager[None]:
-        """One transaction, during which nobody else writes."""
+        """Open one transaction, during which nobody else writes."""
 
     def add(self, snapshot: Snapshot) -> None: ...
 

@@ -37,7 +37,7 @@ class Task:
 
     @property
     def path(self) -> str:
-        """Orders the writes of one step."""
+        """The key by which LangGraph orders the writes of one step."""
         if self.send is None:
             return f"~__pregel_pull, {self.node}"
         return f"~__pregel_push, {self.send:010d}, {0:010d}"
