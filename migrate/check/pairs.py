@@ -84,7 +84,9 @@ def check_pair(
     judged = [supervisor.path for supervisor in result.supervisors]
     report = with_gaps(report, [*missing, *doubts(sides.old, analysis, judged, settings)])
     steps = tuple(analysis.steps_before_deploying())
-    report = replace(report, is_identical=not analysis.differing(), before_deploying=steps)
+    has_same_packages = request.install or (old and old.python == new.python)
+    is_identical = bool(has_same_packages) and not analysis.differing()
+    report = replace(report, is_identical=is_identical, before_deploying=steps)
     return _explained(report, request, app, comparisons, analysis)
 
 

@@ -2,22 +2,24 @@
 
 import shlex
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import equivalence
 from codemods.model.forms import Form
-from equivalence import CheckResult, NotChecked, Verdict
+from equivalence import NotChecked, Verdict
 from migrate.check.app import App
 from migrate.check.baselines import Baseline
 from migrate.check.interpreters import langchain_before_v1
 from migrate.check.pairs import check_pair, empty_report, with_gaps
 from migrate.check.report import Report
 from migrate.check.request import Request
-from migrate.check.sides import Comparisons, named_sides, natural_sides, old_version_advice
-from migrate.check.supervisors import not_judged
+from migrate.check.sides import Comparisons, Sides, named_sides, natural_sides, old_version_advice
+from migrate.check.supervisors import KnownSite, known_sites, not_judged, plan_on_disk
 from migrate.errors import UserError
 
+NO_OLD_VERSION = "A migrated supervisor whose old version is in no baseline, and no apply here."
 WHOLE_SHARD = (
     "This shard's own scenarios could not settle the verdict, so it ran the others' as well."
 )
@@ -81,11 +83,9 @@ def _check_pairs(request: Request, app: App, comparisons: Comparisons) -> Report
         tried.update(files)
     if app.settings.engine.entry or report.result.failures:
         return report
-    # With no baseline, the first pair has tried all that it was not told to leave out.
-    is_baseline = isinstance(first.old, Baseline)
-    untried = {site.path for site in comparisons.sites if is_baseline} | set(first.left_out)
-    gaps = _without_old_version(app, comparisons, untried - tried, report.result)
-    return with_gaps(report, gaps)
+    sites = known_sites(app, plan_on_disk(app)) if request.against else comparisons.sites
+    unjudged = not_judged({site.path for site in sites} - tried, sites, report.result.supervisors)
+    return with_gaps(report, _gaps_for(unjudged, sites, first, app))
 
 
 def _joined(report: Report, other: Report, files: list[str], app: App) -> Report:
@@ -103,24 +103,24 @@ def _joined(report: Report, other: Report, files: list[str], app: App) -> Report
     )
 
 
-def _without_old_version(
-    app: App, comparisons: Comparisons, files: set[str], result: CheckResult
+def _gaps_for(
+    files: Sequence[str], sites: Sequence[KnownSite], first: Sides, app: App
 ) -> list[NotChecked]:
-    """Name the supervisors in these files that nothing was compared with."""
-    migrated = {site.path for site in comparisons.sites if site.form is not Form.LIBRARY}
-    gaps, on_library = [], []
-    for file in not_judged(files, comparisons.sites, result.supervisors):
-        if file not in migrated:
-            on_library.append(file)
-            continue
+    """Name the supervisors that nothing was compared with.
+
+    A migrated one stops the verdict, unless the old code is at hand and does not build it.
+    """
+    migrated = {site.path for site in sites if site.form is not Form.LIBRARY}
+    if not isinstance(first.old, Baseline):
+        migrated &= set(first.left_out)
+    gaps = []
+    for file in sorted(migrated.intersection(files)):
         gap = f"{file}:old-version"
-        text = "A migrated supervisor whose old version is in no baseline and no apply made here."
         advice = f"{old_version_advice(app, [file])} If it is new, add it with --record."
         blocks = not app.settings.engine.accepts(gap)
-        gaps.append(NotChecked("supervisors", text, (file,), gap, blocks, advice))
-    if on_library:
-        text = "Supervisors that are still on the library, and not in the baseline."
-        gaps.append(NotChecked("supervisors", text, tuple(on_library)))
+        gaps.append(NotChecked("supervisors", NO_OLD_VERSION, (file,), gap, blocks, advice))
+    if others := tuple(file for file in files if file not in migrated):
+        gaps.append(NotChecked("supervisors", "Supervisors that the old side lacks.", others))
     return gaps
 
 

@@ -19,6 +19,8 @@ from migrate.project import relative
 # Besides .pth files, setuptools and hatch write modules that map each package to its folder.
 EDITABLE_FINDERS = ("__editable__*.py", "_editable_impl_*.py")
 MAPPED_PACKAGE = re.compile(r"""["'](\w+)["'][:,] ["']([^"']+)["']""")
+PLAIN_IMPORT = re.compile(r"from ([\w.]+) import |import ([\w., ]+)")
+QUOTED_IMPORT = re.compile(r"""(?:from|import\w*|require)[ (]*["']((?:@[\w.-]+/)?[\w-]+)""")
 
 
 def linked_packages(root: Path, python: Path | None) -> list[tuple[str, Path]]:
@@ -33,8 +35,8 @@ def imported_packages(new: Version, linked: list[tuple[str, Path]]) -> dict[str,
     waiting = [(name, path) for name, path in linked if not _has_module(new, name)]
     searched = new
     while waiting:
-        code = b"\n".join(_code_in(searched))
-        imported = [(name, path) for name, path in waiting if _import_of(name).search(code)]
+        names = _imported_names(searched)
+        imported = [(name, path) for name, path in waiting if name in names]
         if not imported:
             break
         for name, path in imported:
@@ -107,12 +109,13 @@ def _has_module(version: Version, name: str) -> bool:
     return any(f"/{path}".endswith(endings) for path in version.files)
 
 
-def _code_in(version: Version) -> Iterator[bytes]:
+def _imported_names(version: Version) -> set[str]:
+    """Collect the first part of all that looks imported. One too many only costs a copy."""
+    names = set()
     for path in version.files:
         if path.endswith((*PYTHON_ENDINGS, *SCRIPT_ENDINGS)):
-            yield version.read(path) or b""
-
-
-def _import_of(name: str) -> re.Pattern[bytes]:
-    lead = rb"""(?:from |import (?:[\w. ]+, *)*|(?:from|import|require|import_module)[ (]*["'])"""
-    return re.compile(lead + re.escape(os.fsencode(name)) + rb"(?![\w-])")
+            code = (version.read(path) or b"").decode(errors="replace")
+            names.update(QUOTED_IMPORT.findall(code))
+            for package, listed in PLAIN_IMPORT.findall(code):
+                names.update(name.partition(".")[0] for name in re.split("[, ]", package or listed))
+    return names

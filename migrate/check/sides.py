@@ -4,6 +4,7 @@ import os
 import re
 from argparse import Namespace
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,10 +14,9 @@ from codemods.model.findings import Finding
 from codemods.model.forms import Form
 from migrate.check.app import App, StrPath
 from migrate.check.baselines import Baseline, read_baseline
-from migrate.check.supervisors import KnownSite, known_sites
+from migrate.check.supervisors import KnownSite, known_sites, plan_on_disk
 from migrate.check.versions import Version, differing_paths
 from migrate.errors import UserError
-from migrate.files.tree import DiskTree
 from migrate.history import git
 from migrate.history.past import nearest, path_in
 from migrate.history.revision import Revision
@@ -53,7 +53,7 @@ class Comparisons:
     """The migration that made the new side, if it is not on disk."""
     applies: Sequence[Apply] = ()
     sites: Sequence[KnownSite] = ()
-    """The supervisors on disk, where the old version was not named. Each must be accounted for."""
+    """The supervisors on disk, where they had to be found to choose the sides."""
 
     @property
     def findings(self) -> Sequence[Finding]:
@@ -90,7 +90,10 @@ def named_sides(app: App, against: StrPath) -> Comparisons:
     if not isinstance(against, str):
         raise UserError(f"--against {name}: no such folder or file")
     old = Version(app.root, past=_revision(app.root, name))
-    return Comparisons([Sides(old, new, f"git revision {name}")], applies=applies_in(app.root))
+    applies: list[Apply] = []
+    with suppress(UserError):  # Here the journal only saves some planning.
+        applies = applies_in(app.root)
+    return Comparisons([Sides(old, new, f"git revision {name}")], applies=applies)
 
 
 def natural_sides(app: App, flags: Namespace, *, needs_old_code: bool = False) -> Comparisons:
@@ -98,9 +101,7 @@ def natural_sides(app: App, flags: Namespace, *, needs_old_code: bool = False) -
 
     A supervisor that is still to be migrated is taken as `apply` would write it.
     """
-    from migrate.planning import chosen_options, make_plan  # Slow, and --against needs none.
-
-    plan = make_plan(DiskTree(app.project), chosen_options(app.project, flags))
+    plan = plan_on_disk(app, flags)
     sites, applies = known_sites(app, plan), applies_in(app.root)
     steps = _steps(app, applies, sites)
     is_planned = any(site.is_pending for site in sites)

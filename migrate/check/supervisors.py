@@ -1,6 +1,7 @@
 """The supervisors that are written in the app's files, and which of them a check has judged."""
 
 import os
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from codemods.model.forms import Form
 from equivalence import SupervisorResult
 from equivalence.discovery.sources import is_test
 from migrate.check.app import App
+from migrate.files.tree import DiskTree
 from migrate.project import relative
 
 if TYPE_CHECKING:
@@ -25,6 +27,13 @@ class KnownSite:
     is_pending: bool
     """`apply` would rewrite it."""
     is_nested: bool
+
+
+def plan_on_disk(app: App, flags: Namespace | None = None) -> "Plan":
+    """Plan what `apply` would do now."""
+    from migrate.planning import chosen_options, make_plan  # Slow to import.
+
+    return make_plan(DiskTree(app.project), chosen_options(app.project, flags))
 
 
 def known_sites(app: App, plan: "Plan") -> list[KnownSite]:
