@@ -27,7 +27,7 @@ Remedy = tuple[str, tuple[str, ...]]
 def explain(
     side: SideName, entry: Entry, failure: Json, verdict: Verdict, missing: Sequence[str] = ()
 ) -> LoadFailure:
-    """`missing` are all the modules that the app needs and that no installed package provides."""
+    """Describe a failure to load, with advice. `missing` are all the modules that the app lacks."""
     is_new = verdict is Verdict.DIFFERENT
     advice, settings = _for_new_side(failure) if is_new else _remedy(side, entry, failure, missing)
     where = failure.get("where") or entry.file
@@ -35,7 +35,7 @@ def explain(
 
 
 def never_built(site: Site, made_up: Mapping[Entry, Sequence[str]]) -> LoadFailure:
-    """`made_up` has the parameters for which each factory was given stand-ins."""
+    """Describe a site that no try built. `made_up` has the stand-ins that each factory got."""
     tried = ", ".join(dict.fromkeys(map(str, site.attempts)))
     why = f"Running {tried} did not build this supervisor."
     where = f"{site.file}:{site.lines[0]}" if site.lines else site.file
@@ -151,7 +151,7 @@ def _is_public(failure: Json) -> bool:
 
 
 def _lacks_package(failure: Json) -> bool:
-    """As against a module that the installed version of its package does not have."""
+    """Whether a whole package is missing, and not just one module of the installed version."""
     module = failure.get("module")
     if not module or not _is_public(failure):
         return False
@@ -159,7 +159,7 @@ def _lacks_package(failure: Json) -> bool:
 
 
 def _package(module: str, failure: Json) -> str:
-    """Node's modules are named as their packages are."""
+    """Name the package that provides a module. In Node, that is the module's own name."""
     return module if failure.get("npm") else distribution_of(module)
 
 

@@ -80,7 +80,7 @@ NAMESPACES = ("azure", "google", "google.cloud", "opentelemetry.instrumentation"
 
 
 def provided_module(module: str) -> str:
-    """The start of a dotted name that one package provides, such as `google.cloud.storage`."""
+    """Find the start of a dotted name that one package provides, such as `google.cloud.storage`."""
     parts = module.split(".")
     for length in range(len(parts), 1, -1):
         start = ".".join(parts[:length])

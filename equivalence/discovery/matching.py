@@ -26,13 +26,13 @@ class Subject:
 
 
 def counterparts(subjects: Sequence[Subject], graphs: Graphs) -> dict[str, GraphInfo | None]:
-    """By label. What another supervisor's entry point made cannot stand in for a missing one."""
+    """Find each label's graph. What another supervisor's entry point made cannot stand in."""
     entries = {subject.entry for subject in subjects}
     return {one.label: _counterpart(one, graphs, entries - {one.entry}) for one in subjects}
 
 
 def _counterpart(subject: Subject, graphs: Graphs, other_entries: set[str]) -> GraphInfo | None:
-    """The graph from the same entry point with the likeliest tools. Among equals, order decides."""
+    """Pick the graph of the same entry point with the likeliest tools. Order breaks a tie."""
     team = subject.team
     wanted = {*team.handoff_tools, *team.tools, *team.control_tools}
     workers = {worker.name for worker in team.workers}
@@ -60,7 +60,7 @@ def _counterpart(subject: Subject, graphs: Graphs, other_entries: set[str]) -> G
 
 
 def _candidates(graphs: Graphs, workers: set[str]) -> list[GraphInfo]:
-    """Agents with tools; or, where the workers are nodes beside such an agent, the whole graph."""
+    """List the agents with tools or, where workers are nodes beside one, the whole graph."""
     everything = list(graphs.by_id.values())
     wholes = [
         graph

@@ -98,11 +98,11 @@ class Graphs:
         return [self.by_id[number] for number in graph["parts"] if number in self.by_id]
 
     def behind(self, tool: ToolInfo) -> list[GraphInfo]:
-        """The graphs that a tool can run."""
+        """List the graphs that a tool can run."""
         return [self.by_id[number] for number in tool["runs"] if number in self.by_id]
 
     def with_teams(self) -> list[GraphInfo]:
-        """Supervisors at any depth, without the inner agents of those that are graphs."""
+        """List the supervisors at any depth, without the inner agents of those that are graphs."""
         led = [graph for graph in self.by_id.values() if graph.get("team")]
         inner = {self.lead(graph)["id"] for graph in led if self.lead(graph) is not graph}
         return [graph for graph in led if graph["id"] not in inner]
@@ -124,7 +124,7 @@ class Graphs:
         return tuple(dict.fromkeys((team["file"], team["line"]) for team in teams))
 
     def lead(self, graph: GraphInfo) -> GraphInfo:
-        """The graph that holds the supervisor's tools."""
+        """Find the graph that holds the supervisor's tools."""
         if graph["tools"]:
             return graph
         name = team_of(graph)["supervisor"]
@@ -174,7 +174,7 @@ class Graphs:
 
 
 def team_of(graph: GraphInfo) -> TeamInfo:
-    """An empty team, for a graph that has none."""
+    """Give the graph's team, or an empty one."""
     return graph["team"] or {"library": False, "supervisor": "", "structured": False, "workers": []}
 
 

@@ -9,7 +9,7 @@ from equivalence.protocol import GraphInfo, ToolInfo
 
 
 def wired(team: Team, graphs: Graphs, graph: GraphInfo) -> Team:
-    """The old side's team, in which each `Worker.tool` is the one that `graph` has for it."""
+    """Give the old side's team, with each `Worker.tool` set to the one that `graph` has for it."""
     own = {*team.tools, *team.control_tools}
     tools = [tool for tool in graphs.lead(graph)["tools"] if tool["name"] not in own]
     workers = []
@@ -23,7 +23,7 @@ def wired(team: Team, graphs: Graphs, graph: GraphInfo) -> Team:
 
 
 def workers_reached(team: Team, graphs: Graphs, graph: GraphInfo) -> int:
-    """How many of the team's workers the graph's tools lead to."""
+    """Count the team's workers that the graph's tools lead to."""
     tools = graphs.lead(graph)["tools"]
     return sum(any(_runs(tool, worker, graphs) for tool in tools) for worker in team.workers)
 
@@ -31,7 +31,10 @@ def workers_reached(team: Team, graphs: Graphs, graph: GraphInfo) -> int:
 def _tool_for(
     worker: Worker, team: Team, tools: Sequence[ToolInfo], graphs: Graphs
 ) -> ToolInfo | None:
-    """A model picks by name, so a tool that is named after one worker is never another's."""
+    """Find the tool that runs this worker.
+
+    A tool named after another worker is ruled out, since a model picks by name.
+    """
     free = [tool for tool in tools if tool["name"] not in team.handoff_tools]
     named = [tool for tool in free if _named_after(tool, team) is worker]
     neutral = [tool for tool in free if _named_after(tool, team) is None]
@@ -51,7 +54,7 @@ def _named_after(tool: ToolInfo, team: Team) -> Worker | None:
 
 
 def name_words(name: str) -> str:
-    """`askResearch` and `ask_research` are alike, and many drop the `_agent` of a name."""
+    """Reduce a name to its words, so that `askResearch` and `ask_research_agent` are alike."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     return f" {' '.join(word for word in words if word != 'agent')} "
 
@@ -61,7 +64,7 @@ def _runs(tool: ToolInfo, worker: Worker, graphs: Graphs) -> bool:
 
 
 def _is_worker(graph: GraphInfo, worker: Worker, graphs: Graphs) -> bool:
-    """A plain wrapper needs no name on its worker, which is then known by its tools."""
+    """Whether the tool runs the worker. An unnamed one in a plain wrapper is known by its tools."""
     if graph["name"] not in (None, "", "LangGraph"):
         return bool(graph["name"] == worker.name)
     if worker.team:

@@ -162,7 +162,8 @@ def _with_siblings(request: Request, app: App, sides: Sides) -> tuple[Sides, lis
 
 
 def _with_how_to_record(report: Report, request: Request, app: App, used: Baseline) -> Report:
-    if not report.result.causes:
+    has_edits = any(gap.blocks and gap.kind == "changes" for gap in report.result.not_checked)
+    if not (report.result.causes or has_edits):
         return report
     flags = ["--install"] if request.install else []
     if request.python:

@@ -5,7 +5,7 @@ from migrate.reports.check.text import plain_text
 
 
 class Report(CheckReport):
-    """True when the check passed. As a string, it is what `migrate check` prints."""
+    """A check's outcome, which is true if it passed, and prints as `migrate check` does."""
 
     def __bool__(self) -> bool:
         return self.passed

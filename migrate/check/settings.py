@@ -63,7 +63,7 @@ def _entry(written: str) -> str:
 
 
 def _environment(place: Place, written: Mapping[str, object]) -> dict[str, str]:
-    """Numbers, booleans and lists are passed as JSON, which is how settings classes read them."""
+    """Turn the `env` table into text. Other values become JSON, which settings classes read."""
     values = {}
     for name, value in written.items():
         text = value if isinstance(value, str) else json.dumps(value)

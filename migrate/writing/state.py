@@ -10,7 +10,7 @@ STATE_FOLDER = ".migrate"
 
 
 def state_folder(root: Path) -> Path:
-    """The folder for local state, made at first use. It ignores itself in git."""
+    """Give the folder for local state, made at first use. It ignores itself in git."""
     folder = root / STATE_FOLDER
     if folder.is_symlink():
         raise UserError(f"{folder} is a link. Remove it, so that a folder can take its place.")
