@@ -104,7 +104,7 @@ def succeeded(outcome: Outcome) -> str:
 
 
 def python_verdicts(url: str, change: TableChange) -> Iterator[bool]:
-    """A database from before the change needs `setup()`, and one from after it never again."""
+    """Test that a database from before the change needs `setup()`, and a later one does not."""
     raise_of = partial(needs_setup, url, change, PYTHON_TURNS[change.name])
     before, after = f"{change.package}<{change.release}", f"{change.package}=={change.release}"
     floor = f"{change.package}=={pypi.releases()[change.package].version}"
@@ -115,7 +115,7 @@ def python_verdicts(url: str, change: TableChange) -> Iterator[bool]:
 
 
 def unreadable_verdict(url: str) -> bool:
-    """The saver's release before its floor cannot read a thread from before the tables changed."""
+    """Test that the saver's release before its floor cannot read an old thread."""
     change = PYTHON_TABLE_CHANGES[0]
     turn, floor = PYTHON_TURNS[change.name], pypi.FIRST_THAT_WORKS[change.package]
     store_a_turn(
@@ -130,7 +130,7 @@ def unreadable_verdict(url: str) -> bool:
 
 
 def script_verdicts(url: str, change: TableChange) -> Iterator[bool]:
-    """A database from 0.x needs `setup()` from the changed release on, and not before it."""
+    """Test that a database from 0.x needs `setup()` from the changed release on, and not before."""
     raises = {"1.0.0": False, f"<{change.release}": False, change.release: True, "latest": True}
     with script_runner([*OLD_SCRIPT, f"{change.package}@0.0.5"]) as old:
         for release, expected in raises.items():

@@ -93,7 +93,7 @@ def declaration_of(path: str) -> str:
 
 
 def new_home(specifier: str, name: str, old: Release, new: Release) -> str | None:
-    """A package that really defines the name is better than @langchain/classic."""
+    """Find the module that has a name now. Prefer its real home to @langchain/classic."""
     real = old.names(specifier)[name]
     if real and real[1] == name and name in new.names(real[0]):
         return real[0]

@@ -44,7 +44,7 @@ def load(module: str) -> ModuleType | None:
 
 
 def fetch(module: str, name: str) -> Any:
-    """What `from module import name` gives, or MISSING."""
+    """Return what `from module import name` gives, or MISSING."""
     try:
         return getattr(importlib.import_module(module), name)
     except (ImportError, AttributeError):
@@ -77,13 +77,13 @@ def public_modules(package: str) -> Iterator[str]:
 
 
 def defined_in(value: object) -> str:
-    """The dotted name of a class or function where it is defined, else an empty string."""
+    """Return the dotted name under which a class or function is defined, or an empty string."""
     module, name = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
     return f"{module}.{name}" if isinstance(name, str) and name and module != "typing" else ""
 
 
 def offered_names(module: ModuleType) -> dict[str, str]:
-    """The names that people import from a module, each with where it is defined."""
+    """Return the names that people import from a module, each with where it is defined."""
     declared = {*getattr(module, "__all__", ()), *vars(module).get("DEPRECATED_LOOKUP", ())}
     names = {}
     for name in sorted({*declared, *vars(module)}):
@@ -106,7 +106,7 @@ def describe_old() -> dict[str, dict[str, str]]:
 
 
 def shortest_public_path(floor: Floor, origin: str, name: str) -> str | None:
-    """The outermost public package that offers the object which is defined at `origin`."""
+    """Find the outermost public package that offers the object which is defined at `origin`."""
     module, _, defined_as = origin.rpartition(".")
     value = fetch(module, defined_as) if module else MISSING
     parts = module.split(".")
@@ -123,7 +123,7 @@ def shortest_public_path(floor: Floor, origin: str, name: str) -> str | None:
 
 
 def successor_module(module: str) -> str | None:
-    """The module that has what this one had, as a whole."""
+    """Find the module that has all that this one had."""
     successor = re.sub(r"^langchain(_core)?\.pydantic_v1", "pydantic.v1", module)
     successor = re.sub(r"^langchain\b", "langchain_classic", successor)
     return successor if successor != module and load(successor) else None
@@ -144,8 +144,11 @@ def new_home(floor: Floor, module: str, name: str, origin: str) -> str | None:
 
 
 def describe_move(floor: Floor, module: str, names: dict[str, str]) -> dict[str, Any]:
-    """A module that is gone has `module`: its successor, or null. `names` has the names that go
-    elsewhere, by destination; "" holds those with no new home."""
+    """Return the table's row for one module.
+
+    One that is gone has `module`: its successor, or null. `names` has the names that go elsewhere,
+    by destination, and "" holds those with no new home.
+    """
     entry: dict[str, Any] = {}
     if load(module) is None:
         entry["module"] = successor_module(module)

@@ -83,7 +83,7 @@ MAX_STEPS_BACK = 8
 
 
 def resolve(requirements: list[str], *flags: str) -> dict[str, str]:
-    """The versions that uv picks; empty where the requirements conflict."""
+    """Return the versions that uv picks, or none where the requirements conflict."""
     command = ["uv", "pip", "compile", "-", "-q", "--no-annotate", "--no-header", "--no-config"]
     done = subprocess.run(
         [*command, "--python-version", PYTHON, *flags],
@@ -135,7 +135,7 @@ def needs_of(package: str, version: str) -> dict[str, str]:
 
 
 def at_releases(needs: dict[str, str]) -> dict[str, str]:
-    """A lower bound need not be a release, and an exact pin is raised to it."""
+    """Move each lower bound up to a real release, since an exact pin may be raised to it."""
     least = resolve(
         [name + wanted for name, wanted in needs.items()], "--no-deps", "--resolution=lowest"
     )

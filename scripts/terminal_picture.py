@@ -25,7 +25,7 @@ NEW_FILE_ROWS = 3
 
 
 def on_a_terminal(command: str, folder: Path) -> list[Text]:
-    """What the command prints, without the progress that it writes to standard error."""
+    """Return what a command prints, without the progress that it writes to standard error."""
     reading, writing = pty.openpty()
     environment = {**os.environ, "COLUMNS": str(COLUMNS), "TERM": "xterm", "NO_COLOR": ""}
     words = [sys.executable, "-m", "migrate", command]
@@ -43,7 +43,7 @@ def on_a_terminal(command: str, folder: Path) -> list[Text]:
 
 
 def abridged(lines: list[Text]) -> list[Text]:
-    """Only the first rows of the new helper module fit."""
+    """Shorten a diff to the first rows of the new helper module, so that it fits."""
     if "new file" not in lines[0].plain:
         return lines
     end = next(number for number, line in enumerate(lines) if not line.plain)

@@ -11,7 +11,7 @@ from codemods.python.source import Module
 
 
 def calls_of(project: Project, module: Module, names: frozenset[str]) -> list[ast.Call]:
-    """The calls that can only be of one of these dotted names."""
+    """Find the calls that can only be of one of these dotted names."""
     if not any(name.rpartition(".")[2] in module.text for name in names):
         return []
     return [call for call in module.nodes(ast.Call) if is_call_of(project, module, call, names)]
@@ -30,14 +30,14 @@ def is_open_ended(call: ast.Call) -> bool:
 
 
 def root_name(expression: ast.expr) -> ast.Name | None:
-    """`a`, in `a.b.c`."""
+    """Return the name that a dotted expression starts with: `a`, of `a.b.c`."""
     while isinstance(expression, ast.Attribute):
         expression = expression.value
     return expression if isinstance(expression, ast.Name) else None
 
 
 def import_of(module: Module, expression: ast.expr) -> ast.alias | None:
-    """The import that a dotted name starts from."""
+    """Return the import that a dotted name starts from."""
     name = root_name(expression)
     bindings = module.scopes.reaching(name) if name else []
     return next((b.node for b in bindings if isinstance(b.node, ast.alias)), None)
@@ -49,7 +49,10 @@ def rename_keyword(editor: ModuleEditor, module: Module, argument: ast.keyword, 
 
 
 def holds_library_name(project: Project, module: Module, call: ast.Call) -> bool:
-    """The supervisor rule edits such a name later, so the call cannot be written anew."""
+    """Tell whether a call uses a name from the supervisor library.
+
+    The supervisor rule edits such a name later, so the call cannot be written anew.
+    """
     return any(
         name.startswith("langgraph_supervisor")
         for node in ast.walk(call)
@@ -77,11 +80,11 @@ class CallRewrite:
         self._group.items.append(Item([argument]))
 
     def remove(self, argument: ast.keyword) -> None:
-        """Its comments go with it."""
+        """Remove an argument, with its comments."""
         self._group.items.remove(self._written[argument.value])
 
     def wrap(self, value: ast.expr, function: str, argument: str) -> None:
-        """`value`, which is one of the arguments, becomes `function(value, argument)`."""
+        """Turn the argument `value` into `function(value, argument)`."""
         item = self._written[value]
         item.parts[-1] = layout.call(function, item.value, argument)
 

@@ -18,7 +18,7 @@ _REMEDY = "Call its `invoke` method."
 
 
 def follow_direct_calls(project: Project, editors: Editors, module: Module) -> Iterator[Finding]:
-    """For the tools and the models that this file makes, wherever they are called."""
+    """Turn direct calls of this file's tools and models into `invoke`, in whichever file."""
     for definition in [*_tools(project, module), *_model_variables(project, module)]:
         binding = module.scopes.binding_at(definition)
         for use in project.references(module, binding) if binding else ():

@@ -40,6 +40,8 @@ _LIBRARY_MODULE = "langgraph_supervisor"
 
 
 class ManifestRule:
+    """The rule `manifests`. Plan each project first, then `write` all the files at once."""
+
     def __init__(self, workspace: Workspace, project: Project, subprojects: Subprojects) -> None:
         self._workspace, self._project, self._subprojects = workspace, project, subprojects
         self._edits: defaultdict[Manifest, Edits] = defaultdict(Edits)

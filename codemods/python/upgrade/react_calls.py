@@ -45,7 +45,7 @@ def is_written_list(project: Project, tools: Ref) -> bool:
 
 
 def has_provider_tool(project: Project, tools: Ref) -> bool:
-    """A tool that the provider runs is a dict, which a ToolNode rejects."""
+    """Tell whether the tools include one that the provider runs: a dict, which ToolNode rejects."""
     return any(
         isinstance(value, Ref) and isinstance(value.node, ast.Dict)
         for element in list_elements(project, tools)[0]

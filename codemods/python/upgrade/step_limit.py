@@ -28,7 +28,10 @@ def may_make_graphs(data: bytes) -> bool:
 def unlimited_graphs(
     project: Project, module: Module, workers: Collection[ast.AST]
 ) -> list[ast.Call]:
-    """The calls that make a graph with runs of its own. One inside another has that one's limit."""
+    """Find the calls that make a graph which runs by itself and is given no limit.
+
+    A graph that is only a node or a worker has the limit of the graph around it.
+    """
     compiled = [
         call
         for call in module.nodes(ast.Call)

@@ -32,7 +32,7 @@ _NAMING_PYTHON = {
 
 @dataclass(eq=False)
 class Subproject:
-    """`root` is a folder, or a notebook that installs its own packages."""
+    """One set of manifests. Its `root` is a folder, or a notebook with packages of its own."""
 
     root: str
     manifests: list[Manifest] = field(default_factory=list)
@@ -73,7 +73,7 @@ class Subproject:
 
 
 class Subprojects:
-    """Manifests are parsed only for the folders above a file that is asked about."""
+    """Finds the project of each file. It parses only the manifests above the files asked about."""
 
     def __init__(self, workspace: Workspace, known_manifest: str = "") -> None:
         # A notebook that was one stays one when the library is gone from its `pip install`.
@@ -105,7 +105,7 @@ class Subprojects:
             self._orphans[above].append(folder)
 
     def owner(self, path: str) -> Subproject:
-        """The nearest project above the file that installs LangChain, else the nearest at all."""
+        """Return the nearest project above a file that installs LangChain, or else the nearest."""
         above = list(self._above(path))
         return next(
             (project for project in above if project.uses_langchain),
@@ -113,7 +113,7 @@ class Subprojects:
         )
 
     def serving(self, path: str) -> list[Subproject]:
-        """The owner, and projects around it that declare the library only for its sake."""
+        """Return a file's owner, and the projects above that declare the library for its sake."""
         owner = self.owner(path)
         around = [
             project
@@ -128,16 +128,16 @@ class Subprojects:
         return [owner, *around]
 
     def sharing(self, project: Subproject) -> list[Subproject]:
-        """Other projects that install from one of this project's manifests."""
+        """Return the other projects that install from one of this project's manifests."""
         found = (other for m in project.manifests for other in self._includers.get(m.path, ()))
         return [other for other in dict.fromkeys(found) if other is not project]
 
     def sources(self, project: Subproject) -> list[str]:
-        """The project's files that name LangChain or LangGraph."""
+        """Return the project's files that name LangChain or LangGraph."""
         return self._sources.get(project, [])
 
     def containing(self, project: Subproject, *needles: bytes) -> list[str]:
-        """The project's source files that hold any of the needles."""
+        """Return the project's source files that hold any of the needles."""
         return self.users_of(*needles).get(project, [])
 
     def users_of(self, *needles: bytes) -> dict[Subproject, list[str]]:
@@ -147,7 +147,7 @@ class Subprojects:
         return self._holders[needles]
 
     def installers(self, project: Subproject) -> list[str]:
-        """The project's Dockerfiles, scripts and the like, where they name LangChain."""
+        """Return the project's Dockerfiles, scripts and the like that name LangChain."""
         return self._installers_by_owner.get(project, [])
 
     def declaring_library(self) -> list[Subproject]:
@@ -257,7 +257,7 @@ class Subprojects:
                 project.unreadable[path] = error
 
     def _parsed(self, path: str, data: bytes, is_constraints: bool) -> Manifest:
-        """One object for each file, however many projects include it."""
+        """Parse a manifest once, however many projects include it."""
         if path in self._manifests:
             return self._manifests[path]
         if posixpath.basename(path) == "Pipfile":
@@ -277,7 +277,7 @@ class Subprojects:
         return self._manifests.setdefault(path, manifest)
 
     def _workspace_locks(self, folder: str) -> list[Lock]:
-        """The members of a uv workspace share the lock file at its root."""
+        """Return the lock files of the uv workspace that this folder is a member of, if any."""
         for above in folders_above(folder):
             for manifest in self._project_at(above).manifests:
                 if b"tool.uv.workspace" in self._tree.read(manifest.path):

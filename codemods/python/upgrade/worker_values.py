@@ -14,24 +14,24 @@ _WRAPPING_METHODS = ("bind", "with_", "configurable_", "partial")
 
 
 def is_chat_model(project: Project, model: Ref) -> bool:
-    """A provider's model as it was constructed: nothing bound to it, nothing piped into it."""
+    """Tell whether this is always a provider's model, with nothing bound to it or piped into it."""
     values = _values(project, model)
     return bool(values) and all(_constructs_model(project, value) for value in values)
 
 
 def other_than_model(project: Project, model: Ref) -> list[Origin]:
-    """What it may be that is not known to be a plain model or a model's name."""
+    """Return the possible values that are not known to be a plain model or a model's name."""
     values = _values(project, model)
     return [v for v in values if not (_constructs_model(project, v) or _is_text(project, v))]
 
 
 def other_than_text(project: Project, prompt: Ref) -> list[Origin]:
-    """What it may be that is not known to be a string, a system message or None."""
+    """Return the possible values that are not known to be a string, a system message or None."""
     return [value for value in _values(project, prompt) if not _is_text(project, value)]
 
 
 def described(project: Project, value: Origin) -> str:
-    """Where the value is seen to come from. Empty if the trail ends in the project's own data."""
+    """Say where a value comes from. Say nothing if its trail ends in the project's own data."""
     if not isinstance(value, Ref):
         return f"comes from `{value.name}`" if isinstance(value, External) else ""
     module, node = value.module, value.node
@@ -66,7 +66,7 @@ def _constructs_model(project: Project, value: Origin) -> bool:
 
 
 def _values(project: Project, ref: Ref, depth: int = 0) -> list[Origin]:
-    """What an expression may be other than None, with a parameter seen through to its callers."""
+    """Return an expression's possible values but None, following a parameter to its callers."""
     found: list[Origin] = []
     for value in possible_values(project, ref.module, ref.node):
         if isinstance(value, Ref) and isinstance(value.node, ast.Constant):
@@ -81,7 +81,7 @@ def _values(project: Project, ref: Ref, depth: int = 0) -> list[Origin]:
 
 
 def _passed(project: Project, parameter: Ref) -> list[Ref]:
-    """All that a plain function's parameter is given. Empty where a caller may be unseen."""
+    """Return all that a plain function's parameter is given, or nothing if callers are unseen."""
     module, node = parameter.module, parameter.node
     signature = module.parents.get(node)
     if not isinstance(node, ast.arg) or not isinstance(signature, ast.arguments):

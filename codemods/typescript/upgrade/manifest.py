@@ -20,7 +20,7 @@ DEFAULT_CATALOGS = (("catalog",), ("workspaces", "catalog"))
 
 
 class Manifest:
-    """Raises `UnreadableFile` for a file that is not a JSON object."""
+    """One package.json. Raises `UnreadableFile` for a file that is not a JSON object."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -42,7 +42,7 @@ class Manifest:
         return self._bom + self._data
 
     def location(self, package: str) -> Location:
-        """Where the package stood when the file was read."""
+        """Return where the package stood when the file was read."""
         return Location(self.path, self._lines.get(package, 1))
 
     def specs(self, catalogs: Collection[str] = ()) -> list[tuple[str, str]]:

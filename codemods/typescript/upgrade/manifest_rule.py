@@ -30,6 +30,8 @@ BY_HAND = "Point it at a release for LangChain 1.x."
 
 
 class ManifestRule:
+    """The rule `manifests`. Its edits are kept in memory until `write`."""
+
     def __init__(self, packages: Packages, workspace: Workspace) -> None:
         self._packages = packages
         self._workspace = workspace

@@ -17,7 +17,10 @@ _TYPED = (".ts", ".tsx", ".mts", ".cts")
 
 
 def unresolved_imports(project: Project, paths: Iterable[str]) -> Iterator[Finding]:
-    """One finding for each tsconfig.json. It is a blocker if a script of the package compiles."""
+    """Name each tsconfig.json under which these files would not compile.
+
+    That is a blocker if a script of the package runs the compiler.
+    """
     packages, seen = project.packages, set()
     for path in paths:
         configs = packages.above(path, "tsconfig.json") if path.endswith(_TYPED) else []

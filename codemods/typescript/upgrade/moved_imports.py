@@ -37,7 +37,7 @@ ON_ANY_OBJECT = {"getRelevantDocuments", "predictMessages"}
 
 
 def _names_taken(project: Project, link: Link) -> list[str]:
-    """The exports that the link stands for."""
+    """Return the exports that an import stands for."""
     if link.name not in (WHOLE, NOTHING):
         return [link.name]
     members = [member_of(use.node) for use in project.link_uses(link)] if link.name == WHOLE else []
@@ -134,7 +134,7 @@ def move_imports(project: Project, editor: Editor) -> set[str]:
 
 
 def _split_off(editor: Editor, moved: list[Link], home: str) -> str:
-    """A statement of the same form as the old one, for these names alone."""
+    """Write a statement of the old one's form that takes only these names from `home`."""
     source, style = editor.source, editor.style
     braces, specifier = moved[0].node.parent or moved[0].node, moved[0].specifier
     statement = statement_of(specifier)

@@ -38,6 +38,8 @@ UNEDITED = ("Dockerfile", "deno.json", "import_map.json")
 
 
 class Upgrade:
+    """Runs the rules on imports and manifests, once the supervisors have been rewritten."""
+
     def __init__(self, values: Values, workspace: Workspace, options: Options) -> None:
         self._values, self._project = values, values.project
         self._packages = values.project.packages

@@ -16,14 +16,14 @@ SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDepe
 
 
 def exactly(spec: str) -> Version | None:
-    """The version, if the text is one."""
+    """Return the version that a spec pins, or None if it is a range or anything else."""
     found = nodesemver.parse(spec.strip().lstrip("="), loose=False)
     return (found.major, found.minor, found.patch) if found else None
 
 
 @cache
 def _bounds(spec: str) -> list[list[tuple[str, Version]]]:
-    """The comparisons of each alternative. There are none for a tag, a URL or a protocol."""
+    """Return the comparisons of each alternative. A tag, a URL or a protocol has none."""
     if floats(spec) or not nodesemver.valid_range(spec, loose=False):
         return []
     return [
@@ -33,7 +33,7 @@ def _bounds(spec: str) -> list[list[tuple[str, Version]]]:
 
 
 def lowest(spec: str) -> Version | None:
-    """The lowest release that the range admits."""
+    """Return the lowest release that a range admits."""
     starts = (
         max((version for operator, version in group if "<" not in operator), default=(0, 0, 0))
         for group in _bounds(spec)
@@ -120,7 +120,7 @@ def installs_below(packages: Packages, manifest: str, package: str, release: Ver
 
 
 def declaring(packages: Packages, path: str, *names: str) -> str | None:
-    """The nearest manifest above the path that declares one of the packages."""
+    """Return the nearest manifest above a path that declares one of the packages."""
     above = packages.above(path, "package.json")
     return next((m for m in above if declared(packages, m).keys() & set(names)), None)
 

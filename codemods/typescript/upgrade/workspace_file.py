@@ -15,7 +15,7 @@ Pair = tuple[yaml.ScalarNode, yaml.Node]
 
 
 class WorkspaceFile:
-    """Has the methods of `Manifest` that raise versions. Raises `UnreadableFile`."""
+    """One workspace file, with the methods that raise a `Manifest`. Raises `UnreadableFile`."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path

@@ -13,11 +13,13 @@ GENERATIONS = (npm.CORE, npm.GRAPH, "langchain", LIBRARY)
 
 
 class Workspaces:
+    """Answers how the packages of a repository are tied to each other."""
+
     def __init__(self, packages: Packages) -> None:
         self._packages = packages
 
     def owner(self, path: str) -> str | None:
-        """The manifest that gives the file its LangChain."""
+        """Return the manifest that gives a file its LangChain."""
         nearest = self._packages.manifest_of(path)
         # One that cannot be read may well declare it.
         is_broken = nearest is not None and not self._packages.json(nearest)
@@ -111,7 +113,7 @@ class Workspaces:
         return False
 
     def _members(self, root: str) -> set[str]:
-        """The root of a workspace with its packages. Empty if it is no such root."""
+        """Return a workspace's root and its packages, or nothing if this is no such root."""
         folder, data = posixpath.dirname(root), self._packages.json(root)
         patterns = table(data, "workspaces").get("packages") or data.get("workspaces")
         listing = posixpath.join(folder, "pnpm-workspace.yaml")

@@ -39,6 +39,8 @@ _GENERATOR = re.compile(r"^#\s+((?:uv pip compile|uv export|pip-compile)\b.*)", 
 
 @dataclass(frozen=True)
 class Lock:
+    """One lock file, and the command that refreshes it."""
+
     path: str
     data: bytes
     command: str

@@ -39,7 +39,7 @@ def may_install(path: str) -> bool:
 
 
 def mentions(path: str, data: bytes) -> Iterator[Declaration]:
-    """The packages of the LangChain family that the file names, with any versions after them."""
+    """Yield the LangChain packages that a file names, with any versions after them."""
     is_prose = posixpath.basename(path).startswith("README")
     for number, line in enumerate(searchable(data).split("\n"), 1):
         if _INSTALL_COMMAND.search(line) if is_prose else not _NOT_A_REQUIREMENT.match(line):
@@ -47,7 +47,7 @@ def mentions(path: str, data: bytes) -> Iterator[Declaration]:
 
 
 def script_mentions(path: str, data: bytes) -> Iterator[Declaration]:
-    """Those in the inline metadata of a script."""
+    """Yield the LangChain packages in a script's inline metadata."""
     text = searchable(data) if b"# /// script" in data else ""
     if block := _SCRIPT_BLOCK.search(text):
         for number, line in enumerate(block[1].split("\n"), text.count("\n", 0, block.start()) + 1):

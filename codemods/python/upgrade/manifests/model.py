@@ -26,7 +26,10 @@ class Declaration:
 
 @dataclass
 class Edits:
-    """Specifiers are written as PEP 440 has them. New requirements go beside an old one."""
+    """The changes to one manifest.
+
+    Specifiers are written as PEP 440 has them. Each new requirement goes beside an old one.
+    """
 
     dropped: set[Declaration] = field(default_factory=set)
     lifted: dict[Declaration, str] = field(default_factory=dict)
@@ -37,7 +40,7 @@ class Edits:
 
 
 class Manifest:
-    """Constructors and `edited` raise `UnreadableFile`."""
+    """A file that lists requirements. Its constructor and `edited` raise `UnreadableFile`."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -54,7 +57,7 @@ class Manifest:
 
 
 def declared(text: str, location: Location, group: str = MAIN) -> Declaration | None:
-    """The declaration that a PEP 508 string makes."""
+    """Parse a PEP 508 string. Return None if it is not one."""
     from packaging.requirements import InvalidRequirement, Requirement  # Slow to import.
 
     try:
@@ -66,7 +69,7 @@ def declared(text: str, location: Location, group: str = MAIN) -> Declaration | 
 
 
 def respecified(text: str, specifier: str) -> str:
-    """A PEP 508 string with other versions, and the same spelling, extras and marker."""
+    """Give a PEP 508 string other versions, and keep its spelling, extras and marker."""
     parts = _PARTS.fullmatch(text)
     assert parts, text
     name = parts[1] if parts[2] else parts[1].rstrip()
@@ -74,7 +77,7 @@ def respecified(text: str, specifier: str) -> str:
 
 
 def sorted_place(name: str, siblings: list[Declaration]) -> Declaration | None:
-    """In a list that is kept in alphabetical order, the entry that a new one goes before."""
+    """Return the entry that a new one goes before, if the list is kept in alphabetical order."""
     names = [sibling.name for sibling in siblings]
     related = [other for other in names if other.startswith("lang")]
     if len(related) < 2 or related != sorted(related):

@@ -29,6 +29,8 @@ _TAKES_A_VALUE |= {"--group", "--optional", "--upgrade-strategy", "--no-binary",
 
 @dataclass(frozen=True)
 class _Word:
+    """One package in an install command."""
+
     command: re.Match[str]
     match: re.Match[str]
     # Whether the command installs nothing else.
@@ -39,13 +41,16 @@ class _Word:
         return self.match["word"].strip("\"'")
 
     def quoted(self, requirement: str) -> str:
-        """Unquoted, `>=` would send the output to a file."""
+        """Quote a requirement for the shell, where a bare `>=` would send the output to a file."""
         quote = "'" if self.match["word"].startswith("'") or '"' in requirement else '"'
         return quote + requirement + quote
 
 
 class NotebookInstalls(Manifest):
-    """`current` gives the notebook after its code was rewritten, which keeps these lines."""
+    """The install commands of a notebook, as its manifest.
+
+    `current` gives the notebook after its code was rewritten, which keeps these lines.
+    """
 
     def __init__(self, path: str, data: bytes, current: Callable[[], bytes]) -> None:
         super().__init__(path)

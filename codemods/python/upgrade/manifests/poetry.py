@@ -4,7 +4,7 @@ from packaging.specifiers import SpecifierSet
 
 
 def from_poetry(constraint: str) -> SpecifierSet:
-    """Of several alternatives, the last counts: people write the newest there."""
+    """Parse a constraint. Of several alternatives, keep the last, which is usually the newest."""
     last = constraint.rpartition("|")[2].strip()
     try:
         return SpecifierSet(last)
@@ -18,7 +18,10 @@ def from_poetry(constraint: str) -> SpecifierSet:
 
 
 def to_poetry(specifier: str, like: str) -> str:
-    """A bare version or a caret where the owner wrote one. Below 1.0, a caret admits too little."""
+    """Write a specifier as a bare version or with a caret, if the constraint `like` is so written.
+
+    Below 1.0, a caret admits too little, and is not used.
+    """
     if specifier.startswith("=="):
         return specifier.removeprefix("==") if like[:1].isdigit() else specifier
     if not specifier.startswith(">="):

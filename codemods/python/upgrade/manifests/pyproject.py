@@ -56,6 +56,8 @@ PIPFILE_SETTINGS = ("source", "requires", "scripts", "pipenv")
 
 
 class Pyproject(Manifest):
+    """A pyproject.toml, edited with its comments and layout kept."""
+
     def __init__(self, path: str, data: bytes) -> None:
         super().__init__(path)
         self._file = ManifestText(data)
@@ -111,7 +113,7 @@ class Pyproject(Manifest):
             self.python = declaration
 
     def _at(self, pattern: str) -> list[tuple[str, Any]]:
-        """The values at a dotted path, where `*` is any key, each with its group's name."""
+        """Return the values at a dotted path, where `*` is any key, each with its group's name."""
         found: list[tuple[str, Any]] = [("", self._document)]
         for step in pattern.split("."):
             found = [
@@ -145,7 +147,7 @@ class Pyproject(Manifest):
         return self._file.encoded(self._document.as_string().replace("\n", self._newline))
 
     def _add_beside(self, anchor: Declaration, edits: Edits) -> bool:
-        """Returns whether a new entry took the place of the old one."""
+        """Add the entries that go beside an old one. Return whether one took its place."""
         if anchor in self._keyed:
             self._add_keys(anchor, edits.added[anchor])
             return False
@@ -211,7 +213,10 @@ class Pipfile(Pyproject):
 
 
 def _version_fields(table: Any, key: str) -> Iterator[tuple[Any, str]]:
-    """Poetry takes a string, a table with `version`, or a list of such tables."""
+    """Yield each table and key that holds a version of this entry.
+
+    Poetry takes a string, a table with `version`, or a list of such tables.
+    """
     value = table[key]
     if isinstance(value, str):
         yield table, key

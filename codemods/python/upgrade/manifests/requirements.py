@@ -42,7 +42,7 @@ def is_requirements_file(path: str) -> bool:
 
 
 def _named_by_url(line: str) -> str | None:
-    """The package that a bare URL stands for. Without `egg=`, only the family's are recognised."""
+    """Return the package that a bare URL stands for. Without `egg=`, it must be LangChain's."""
     address, _, fragment = next(
         (w for w in line.split() if "://" in w or "egg=" in w), ""
     ).partition("#")
@@ -57,16 +57,20 @@ def _named_by_url(line: str) -> str | None:
 
 @dataclass(frozen=True)
 class _Entry:
+    """One logical line, and the requirement in it."""
+
     line: re.Match[str]
     requirement: str
 
     def rewritten(self, requirement: str) -> Splice:
-        """Options go with the old requirement, since hashes belong to one release."""
+        """Replace the line's requirement, and drop its options: hashes belong to one release."""
         start = self.line.start("body")
         return Splice(start, start + len(self.line["body"].rstrip()), requirement)
 
 
 class RequirementsFile(Manifest):
+    """A requirements or constraints file, edited line by line."""
+
     def __init__(self, path: str, data: bytes, *, is_constraints: bool = False) -> None:
         super().__init__(path)
         self._file = ManifestText(data)

@@ -17,7 +17,10 @@ _MARKS = (
 
 
 class ManifestText:
-    """Raises `UnreadableFile`. Bytes that are not UTF-8, as in a Latin-1 comment, survive."""
+    """A manifest's decoded text, which encodes back to the same bytes. Raises `UnreadableFile`.
+
+    Bytes that are not UTF-8, as in a Latin-1 comment, survive.
+    """
 
     def __init__(self, data: bytes) -> None:
         if len(data) > MAX_MANIFEST_BYTES:
@@ -37,5 +40,5 @@ class ManifestText:
 
 
 def searchable(data: bytes) -> str:
-    """The ASCII words of a file in any of these encodings, good for a search only."""
+    """Return the ASCII words of a file in any of these encodings, good only for a search."""
     return data.replace(b"\0", b"").decode("latin-1")
