@@ -4,7 +4,7 @@ Each phase ends in both languages before the next begins, so that a client in on
 affect a graph in the other.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -16,6 +16,7 @@ from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from codemods.model.findings import Finding, Location
 from codemods.model.ir import Program
 from codemods.model.options import Options
+from codemods.model.served import served_graphs
 from codemods.model.sites import Neighbour, Site
 from codemods.model.tree import SourceTree
 from codemods.model.workspace import FileChange, Workspace
@@ -58,7 +59,7 @@ class Plan:
 def plan_migration(tree: SourceTree, options: Options) -> Plan:
     workspace = Workspace(tree)
     languages = list(_languages(workspace, options))
-    teams = _gather_facts([language.program() for language in languages], tree)
+    teams = find_teams([language.program() for language in languages], tree, served_graphs(tree))
 
     sites_in = {language: language.describe_sites(teams) for language in languages}
     sites = [site for found in sites_in.values() for site in found]
@@ -81,13 +82,6 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
         neighbours=sorted(neighbours, key=lambda neighbour: neighbour.location),
         commands=list(dict.fromkeys(workspace.commands)),
     )
-
-
-def _gather_facts(programs: Sequence[Program], tree: SourceTree) -> dict[Location, Team]:
-    teams: dict[Location, Team] = {}
-    for program in programs:
-        teams |= find_teams(program, tree)
-    return teams
 
 
 def _languages(workspace: Workspace, options: Options) -> Iterator[Language]:

@@ -1,1 +1,1 @@
-"""Follows each supervisor, and all that comes out of it, through a program in either language."""
+"""A points-to and taint analysis that follows each supervisor through the app's code."""

@@ -1,220 +1,178 @@
-"""From a program and the places of its supervisors to the facts about each."""
+"""One run of the solver, over the files of one connected group of supervisors."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from codemods.flow.builtins import FUNCTIONS
 from codemods.flow.cells import OUTSIDE, Cell
-from codemods.flow.dispatch import STANDARD, Dispatch
-from codemods.flow.evaluation import Surroundings, Walker
+from codemods.flow.dispatch import Dispatch
+from codemods.flow.groups import Group
 from codemods.flow.members import Role
-from codemods.flow.scopes import Scope
-from codemods.flow.values import Function, Invocation, Library, Module
-from codemods.knowledge import shapes
+from codemods.flow.modules import Modules
+from codemods.flow.values import Function, GraphRead, Invocation
+from codemods.knowledge.summaries.table import summaries_for
 from codemods.model import ir
-from codemods.model.facts import Fact, Kind, Place, Spot, Team, Use, Value
+from codemods.model.facts import Escape, Fact, Jumper, Kind, Place, Team, Use, Value, place_at
 from codemods.model.findings import Location
+from codemods.model.served import ServedGraph
 
-_CROWDED = "passes it through code that too much else goes through"
-_UNCALLED = "is called only from outside the project"
+# The options of a supervisor that change what its readers see.
+_OPTIONS = (
+    "add_handoff_back_messages",
+    "add_handoff_messages",
+    "output_mode",
+    "parallel_tool_calls",
+    "post_model_hook",
+    "pre_model_hook",
+    "response_format",
+)
 
 
 def lost(site: Location) -> Team:
-    return Team(facts=[Fact(Value(site, Kind.GRAPH), Use.LOST, Place(Spot(site), None))])
+    """The team of a supervisor that could not be followed."""
+    return Team(facts=[Fact(Value(site, Kind.GRAPH), Use.LOST, place_at(site))])
 
 
 class Analysis:
-    """All the code of `roots` is walked, and of other files what that code comes to.
+    """Walks all the code of a group's roots, and of other files what that code comes to."""
 
-    A file that is more than `horizon` imports away is out of sight, as a library is.
-    """
-
-    def __init__(self, program: ir.Program, roots: Collection[str], horizon: float) -> None:
-        self._horizon = horizon
-        self._distances = dict.fromkeys(roots, 0)
-        self._program, self._roots = program, dict.fromkeys(roots)
-        self._dispatch = Dispatch()
+    def __init__(self, program: ir.Program, group: Group, horizon: float) -> None:
+        self._program, self._group = program, group
+        self._dispatch = Dispatch(summaries_for(program.language))
         self._solver, self._heap = self._dispatch.solver, self._dispatch.heap
-        self._modules: dict[str, Module] = {}
-        self._scopes: dict[str, Scope] = {}
-        self._functions: list[Function] = []
-        self._calls: dict[Location, list[Invocation]] = {}
+        self._sinks = self._dispatch.sinks
+        self._modules = Modules(program, self._dispatch, group.roots, horizon)
+        self._served: dict[Location, dict[ServedGraph, None]] = defaultdict(dict)
 
-    def teams(
-        self, sites: Iterable[Location], unseen: Mapping[str, tuple[Location, str]]
-    ) -> dict[Location, Team]:
-        """`unseen` has the files that something unreadable may load, with its place and how.
-
-        Raises `TooMuchCode`.
-        """
-        self._solve(unseen)
-        teams = {site: self._team(site) for site in sites}
-        for fact in (*self._heap.facts, *self._dispatch.decisions.facts()):
+    def teams(self) -> dict[Location, Team]:
+        """Solve, and give the facts about each supervisor. Raises `TooMuchCode`."""
+        self._solve()
+        teams = {site: self._team(site) for site in self._group.sites}
+        for fact in (*self._sinks.facts, *self._dispatch.decisions.facts()):
             if fact.value.site in teams:
                 teams[fact.value.site].facts.append(fact)
         for site, team in teams.items():
             team.facts += self._possible_jumps(site)
+        for site, user in self._users():
+            if site in teams:
+                teams[site].users.append(user)
         return teams
 
-    def _solve(self, unseen: Mapping[str, tuple[Location, str]]) -> None:
-        nowhere = Place(Spot(Location(next(iter(self._roots)))), None)
-        self._heap.release(self._solver.dropped, Use.ESCAPE, nowhere, _CROWDED)
-        for path in self._roots:
-            self._module(path)
+    def _solve(self) -> None:
+        roots = self._group.roots
+        self._sinks.escape(self._solver.dropped, place_at(Location(roots[0])), Escape.CROWDED)
+        for path in roots:
+            self._modules.load(path)
         self._solver.run()
-        for path, (where, how) in unseen.items():
-            for name in self._scopes[path].names if path in self._scopes else ():
-                exported = self._modules[path].variable(name)
-                exported.watch(partial(self._loaded_from, Place(Spot(where), None), how))
-        for function in self._functions:
-            if not function.is_called:
-                self._heap.expose(function, _UNCALLED)
+        self._release_exports()
+        self._expose_uncalled_functions()
         self._solver.run()
 
-    def _loaded_from(self, place: Place, how: str, value: object) -> None:
-        if isinstance(value, Function):
-            self._heap.deep(value.result).watch(partial(self._graph_loaded, place, how))
-        else:
-            self._heap.deep(self._solver.cell(value)).watch(partial(self._graph_loaded, place, how))
+    def _expose_uncalled_functions(self) -> None:
+        """Code outside the project calls the functions of the roots that nothing in it does."""
+        for file in self._modules.walked.values():
+            for function in file.functions:
+                if file.is_root and not function.is_called:
+                    self._sinks.expose(function, Escape.UNCALLED)
 
-    def _graph_loaded(self, place: Place, how: str, value: object) -> None:
-        if isinstance(value, Value) and value.kind in (Kind.GRAPH, Kind.BUILDER):
-            self._heap.record(value, Use.ESCAPE, place, how)
+    def _release_exports(self) -> None:
+        """Record the graphs that a server or a loader takes from a file."""
+        for loader in self._group.loaders:
+            escape = partial(self._escape, loader.location, loader.how)
+            for name in self._modules.names_in(loader.path):
+                self._each_exported_graph(loader.path, name, escape)
+        for served in self._group.served:
+            name = ir.DEFAULT if served.variable == "default" else served.variable
+            self._each_exported_graph(served.path, name, partial(self._serve, served))
+
+    def _serve(self, served: ServedGraph, graph: Value) -> None:
+        self._served[graph.site][served] = None
+        self._escape(Location(served.location.path), Escape.SERVER, graph)
+
+    def _escape(self, location: Location, how: Escape, graph: Value) -> None:
+        self._sinks.record(graph, Use.ESCAPE, place_at(location), how)
+
+    def _each_exported_graph(self, path: str, name: str, found: Callable[[Value], None]) -> None:
+        """Call `found` with each graph that a file's name stands for, holds or returns."""
+
+        def check(value: object) -> None:
+            if isinstance(value, Value) and value.is_runnable:
+                found(value)
+
+        def search(export: object) -> None:
+            values = export.result if isinstance(export, Function) else self._solver.cell(export)
+            self._heap.reachable(values).watch(check)
+
+        self._modules.load(path).variable(name).watch(search)
 
     def _team(self, site: Location) -> Team:
-        calls = self._calls.get(site)
+        calls = self._modules.sites.get(site)
         if not calls:
             return lost(site)
-
-        def given(name: str) -> Cell:
-            cells = [self._heap.option(call, name) for call in calls]
-            return self._solver.union(*cells)
-
-        names = (
-            "add_handoff_back_messages",
-            "add_handoff_messages",
-            "output_mode",
-            "parallel_tool_calls",
-            "post_model_hook",
-            "pre_model_hook",
-            "response_format",
-        )
-        back, handoffs, mode, parallel, hook, *inner = options = [given(name) for name in names]
-        for call in calls:
-            for spread in call.spread_fields:
-                if OUTSIDE in spread.values:
-                    for cell in options:
-                        cell.add(OUTSIDE)
+        options = {name: self._option(calls, name) for name in _OPTIONS}
         self._solver.run()
-        graphs = self._dispatch.graphs
-        is_usual = parallel.is_always(False) and handoffs.is_always(True) and hook.is_always(None)
+        hands_back, usage = options["add_handoff_back_messages"], self._dispatch.graphs.usage[site]
+        inner_steps = options["pre_model_hook"], options["response_format"]
+        place = calls[0].place
         return Team(
-            hands_back=not (back.values and back.is_always(False)),
-            full_history=not mode.is_always("last_message"),
-            unusual_handoffs=not (
-                is_usual
-                and all(len(c.values) < 2 and OUTSIDE not in c.values for c in (back, mode))
-            ),
-            has_inner_steps=not all(cell.is_always(None) for cell in inner),
+            hands_back=not (hands_back.values and hands_back.is_always(False)),
+            full_history=not options["output_mode"].is_always("last_message"),
+            unusual_handoffs=not _has_usual_handoffs(options),
+            has_inner_steps=not all(option.is_always(None) for option in inner_steps),
             nested=list(self._dispatch.members.nested[site]),
-            is_run=site in graphs.run,
-            graph_has_name=site in self._heap.named,
-            offset=calls[0].place.source.span(calls[0].place.at)[0],
-            savers=graphs.savers[site],
-            token_streams=list(graphs.token_streams[site]),
+            graph_has_name=usage.has_name,
+            is_run=usage.is_run,
+            served=list(self._served[site]),
+            offset=place.source.span(place.at)[0],
+            savers=usage.savers,
+            token_streams=list(self._dispatch.graphs.streams.token_streams[site]),
+            wraps=usage.wraps,
         )
 
-    def _possible_jumps(self, site: Location) -> Iterable[Fact]:
+    def _option(self, calls: list[Invocation], name: str) -> Cell:
+        """All that a supervisor may be given under this name."""
+        out = self._solver.cell()
+        for call in calls:
+            self._heap.option(call, name).into(out)
+            if any(OUTSIDE in spread.values for spread in call.spread_fields):
+                out.add(OUTSIDE)
+        return out
+
+    def _possible_jumps(self, site: Location) -> Iterator[Fact]:
+        """The jumps that no team is known to make, if this one has a member that might."""
         members = self._dispatch.members
-        for jump in (j for j in self._dispatch.libraries.jumps if j not in members.placed_jumps):
+        has_unknown_worker = (site, Role.WORKER) in members.unidentified
+        has_unknown_tool = (site, Role.TOOL) in members.unidentified
+        for jump in self._dispatch.libraries.jumps:
+            if jump in members.placed_jumps:
+                continue
             # A library's tools never jump, but those that are loaded by name may be the app's own.
             is_loaded_by_name = not any(self._program.importers(jump.place.location.path))
-            roles: list[Role] = ["worker", "tool"] if is_loaded_by_name else ["worker"]
-            if any((site, role) in members.unidentified for role in roles):
-                yield Fact(Value(site, Kind.GRAPH), Use.JUMP, jump.place, "perhaps")
+            if has_unknown_worker or (has_unknown_tool and is_loaded_by_name):
+                yield Fact(Value(site, Kind.GRAPH), Use.JUMP, jump.place, Jumper.UNKNOWN)
 
-    def _imported(self, importer: str, node: ir.Import) -> object:
-        if node.is_own:
-            distance = self._distances.setdefault(node.module, self._distances[importer] + 1)
-            return self._module(node.module) if distance <= self._horizon else OUTSIDE
-        package = node.module.removeprefix("node:")
-        package = package if package.startswith("@") else package.partition(".")[0]
-        return (
-            Library(package, "") if package in STANDARD or shapes.is_framework(package) else OUTSIDE
-        )
-
-    def _module(self, key: str) -> Module:
-        if key in self._modules:
-            return self._modules[key]
-        exports: dict[str, Cell] = {}
-        file = self._program.file(key)
-
-        def variable(name: str) -> Cell:
-            if name not in exports:
-                exports[name] = self._solver.cell()
-                self._solver.soon(lambda: self._export(key, file, name, exports[name]))
-            return exports[name]
-
-        module = self._modules[key] = Module(variable)
-        if file:
-            self._scopes[key] = Scope(self._solver, file.body.names, None, module)
-            self._solver.soon(lambda: self._walk(key, file))
-        return module
-
-    def _export(self, key: str, file: ir.File | None, name: str, out: Cell) -> None:
-        names = file.body.names if file else ()
-        if name in names:
-            self._scopes[key].variable(name).to_read(from_elsewhere=True).into(out)
-        if inner := self._program.submodule(key, name):
-            self._distances.setdefault(inner, self._distances[key])
-            out.add(self._module(inner))
-        elif name in names:
-            return
-        elif name == ir.DEFAULT:
-            out.add(self._modules[key])
-        elif file is None:
-            out.add(OUTSIDE)
-        elif ir.DEFAULT in names and not file.stars:
-            self._heap.get(
-                self._modules[key].variable(ir.DEFAULT), name, Place(file.source, None), out
-            )
-        else:
-            self._from_stars(key, file, name, out)
-
-    def _from_stars(self, key: str, file: ir.File, name: str, out: Cell) -> None:
-        for star in file.stars:
-            module = self._imported(key, star)
-            if isinstance(module, Module):
-                module.variable(name).into(out)
-            elif name not in FUNCTIONS:
-                self._heap.read(module, name, Place(file.source, star.at), out)
-
-    def _walk(self, key: str, file: ir.File) -> None:
-        globals_: dict[str, Cell] = {}
-
-        def undeclared(name: str) -> Cell:
-            if name not in globals_:
-                globals_[name] = self._solver.cell()
-                self._from_stars(key, file, name, globals_[name])
-                schedule = self._solver.when_idle if file.stars else self._solver.soon
-                schedule(partial(_built_in, name, globals_[name]))
-            return globals_[name]
-
-        is_root = key in self._roots
-        shared = Surroundings(
-            self._dispatch,
-            file.source,
-            partial(self._imported, key),
-            undeclared,
-            self._functions,
-            self._calls,
-            is_root,
-        )
-        cell = self._solver.cell
-        Walker(shared, self._scopes[key], cell(), cell(), self._heap.sequence()).run(file.body.body)
+    def _users(self) -> dict[tuple[Location, Place], None]:
+        """Each supervisor with each function that runs or reads its graph."""
+        users: dict[tuple[Location, Place], None] = {}
+        for file in self._modules.walked.values():
+            for function in file.functions:
+                for effect in function.effects.values:
+                    graph = effect.graph if isinstance(effect, GraphRead) else effect
+                    if isinstance(graph, Value):
+                        users[graph.site, function.place] = None
+        return users
 
 
-def _built_in(name: str, values: Cell) -> None:
-    """A name that nothing of the project's own gives is the language's."""
-    if not values.values:
-        values.add(Library("", name) if name in FUNCTIONS else OUTSIDE)
+def _has_usual_handoffs(options: dict[str, Cell]) -> bool:
+    """Whether each delegation is one visible call and one worker, and ends in one known way."""
+    return (
+        options["parallel_tool_calls"].is_always(False)
+        and options["add_handoff_messages"].is_always(True)
+        and options["post_model_hook"].is_always(None)
+        and _is_certain(options["add_handoff_back_messages"])
+        and _is_certain(options["output_mode"])
+    )
+
+
+def _is_certain(option: Cell) -> bool:
+    return len(option.values) < 2 and OUTSIDE not in option.values

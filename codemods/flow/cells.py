@@ -1,4 +1,8 @@
-"""Sets of possible values that grow until nothing changes."""
+"""Points-to sets, and the solver that lets them grow until nothing changes.
+
+A `Cell` holds all that an expression may be. Other parts of the analysis watch cells, and add to
+cells in turn. Nothing is ever taken out, so the work ends, and its order does not matter.
+"""
 
 from collections import deque
 from collections.abc import Callable
@@ -6,15 +10,22 @@ from typing import Any, NamedTuple
 
 from codemods.model.ir import Scalar
 
+# The budget of one connected group of supervisors. A step tells one listener of one value.
 MAX_STEPS = 1_000_000
 # Past these, a cell says no more than `OUTSIDE` does, and costs far more.
 MAX_CONSTANTS = 40
 MAX_OBJECTS = 24
 
+# Any value that the analysis knows nothing of.
+OUTSIDE = "outside"
+
 Listener = Callable[[Any], object]
+Job = Callable[[], object]
 
 
 class Const(NamedTuple):
+    """A literal of the source."""
+
     value: Scalar
     # Keeps True apart from 1.
     type: type
@@ -24,23 +35,24 @@ def const(value: Scalar) -> Const:
     return Const(value, type(value))
 
 
-# Any value that the analysis knows nothing of.
-OUTSIDE = "outside"
+NONE = const(None)
 
 
 class Counted:
-    """A value of which one cell holds only so many."""
+    """A kind of value of which one cell holds at most `MAX_OBJECTS`."""
 
 
 class TooMuchCode(Exception):
-    pass
+    """The solver has used up its steps."""
 
 
 class Solver:
+    """Makes cells, and passes each new value on to their listeners."""
+
     def __init__(self) -> None:
         self.queue: deque[tuple[Listener, object]] = deque()
-        self._when_idle: deque[Callable[[], object]] = deque()
-        self._at_last: deque[Callable[[], object]] = deque()
+        self._when_idle: deque[Job] = deque()
+        self._at_last: deque[Job] = deque()
         # The values that some cell had no room for.
         self.dropped = self.cell()
         self._steps = 0
@@ -49,28 +61,31 @@ class Solver:
         return Cell(self, dict.fromkeys(values))
 
     def union(self, *cells: "Cell") -> "Cell":
+        """A new cell with all that these hold, now or later."""
         whole = self.cell()
         for cell in cells:
             cell.into(whole)
         return whole
 
-    def soon(self, job: Callable[[], object]) -> None:
-        """Run it from the queue, so that a chain of calls or imports needs no recursion."""
+    def soon(self, job: Job) -> None:
+        """Run a job from the queue, so that a chain of calls or imports needs no recursion."""
         self.queue.append((lambda _: job(), None))
 
-    def when_idle(self, job: Callable[[], object]) -> None:
-        """For a job that acts on the absence of a value."""
+    def when_idle(self, job: Job) -> None:
+        """Run a job once no value is on its way. It may then act on the absence of one."""
         self._when_idle.append(job)
 
-    def at_last(self, job: Callable[[], object]) -> None:
-        """For a job that must also wait for what the idle ones bring."""
+    def at_last(self, job: Job) -> None:
+        """Run a job after those of `when_idle`, and after all that they bring."""
         self._at_last.append(job)
 
     def run(self) -> None:
+        """Work until nothing changes. Raises `TooMuchCode`."""
         queue = self.queue
         while queue or self._when_idle or self._at_last:
             if not queue:
-                (self._when_idle or self._at_last).popleft()()
+                waiting = self._when_idle or self._at_last
+                waiting.popleft()()
             while queue:
                 self._steps += 1
                 if self._steps > MAX_STEPS:
@@ -80,7 +95,7 @@ class Solver:
 
 
 class Cell:
-    """What an expression, a variable or a field may be."""
+    """The points-to set of an expression, a variable or a field: all that it may be."""
 
     __slots__ = ("_constants", "_listeners", "_objects", "_solver", "_targets", "values")
 
@@ -92,6 +107,7 @@ class Cell:
         self._constants = self._objects = 0
 
     def add(self, value: object) -> None:
+        """Add a value, or `OUTSIDE` if there is no room for another of its kind."""
         if value in self.values:
             return
         if type(value) is Const:
@@ -114,6 +130,7 @@ class Cell:
             self._solver.queue.append((listener, value))
 
     def into(self, other: "Cell") -> None:
+        """Let each value, present or future, flow into the other cell."""
         if self._targets is None:
             self._targets = set()
         if other is not self and other not in self._targets:
@@ -121,5 +138,5 @@ class Cell:
             self.watch(other.add)
 
     def is_always(self, *constants: Scalar) -> bool:
-        """True of an empty cell too."""
+        """Whether it holds nothing but these constants. That is true of an empty cell too."""
         return self.values.keys() <= set(map(const, constants))

@@ -1,47 +1,60 @@
-"""Comparisons and tests of a supervisor's data."""
+"""Comparisons and truth tests: the sinks at which an app decides something by a tainted value."""
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from codemods.flow.cells import Cell, Const
 from codemods.flow.heap import Heap
-from codemods.flow.values import Library, Object, Shape
+from codemods.flow.values import Library, Shape, has_shape, is_list
 from codemods.knowledge import shapes
-from codemods.model.facts import Fact, Kind, Place, Use, Value
+from codemods.model.facts import Comparison, Fact, Kind, Place, Use, Value
+
+
+class _Compared(NamedTuple):
+    """A comparison whose other side may still grow."""
+
+    value: Value
+    place: Place
+    how: Comparison
+    others: Cell
 
 
 class Decisions:
+    """Records what each tainted value is compared with, and where it is tested."""
+
     def __init__(self, heap: Heap) -> None:
         self._heap = heap
-        self._comparisons: list[tuple[Value, Place, str, Cell]] = []
+        self._comparisons: list[_Compared] = []
 
-    def compare(self, left: Cell, right: Cell, operator: str, place: Place, out: Cell) -> None:
+    def compare(self, left: Cell, right: Cell, how: Comparison, place: Place, out: Cell) -> None:
+        """Compare two sides. `out` learns if the result tells handoff notices from the rest."""
         left, right = self._flattened(left), self._flattened(right)
-        for one, other in ((left, right), (right, left)):
-            one.watch(partial(self._compared, other, operator, place, out))
+        left.watch(partial(self._compare_one, right, how, place, out))
+        right.watch(partial(self._compare_one, left, how, place, out))
 
-    def _compared(
-        self, alternatives: Cell, operator: str, place: Place, out: Cell, value: object
+    def _compare_one(
+        self, others: Cell, how: Comparison, place: Place, out: Cell, value: object
     ) -> None:
         if not isinstance(value, Value):
             return
-        self._comparisons.append((value, place, operator, alternatives))
+        self._comparisons.append(_Compared(value, place, how, others))
 
-        def against(text: object) -> None:
-            if shapes.names_a_notice(_text(text) or ""):
+        def against(other: object) -> None:
+            if shapes.names_a_notice(_text_of(other) or ""):
                 out.add(Value(value.site, Kind.NOTICE_TEST, value.view, value.stream))
 
         if value.as_text or value.kind in (Kind.FIELD, Kind.RUN_NAME):
-            alternatives.watch(against)
+            others.watch(against)
 
     def _flattened(self, values: Cell) -> Cell:
-        """The values, with a list's items and a mapping's keys in its place."""
+        """The values, with its items in place of each list, and its keys in place of a mapping."""
         flat = self._heap.solver.cell()
 
         def add(value: object) -> None:
-            if isinstance(value, Object) and value.shape is Shape.LIST:
+            if is_list(value):
                 value.contents.into(flat)
-            elif isinstance(value, Object) and value.shape is Shape.MAPPING:
+            elif has_shape(value, Shape.MAPPING):
                 value.keys.into(flat)
             else:
                 flat.add(value)
@@ -50,40 +63,51 @@ class Decisions:
         return flat
 
     def test(self, values: Cell, place: Place, *, acts_on: tuple[bool, ...] = ()) -> None:
-        """`acts_on` has the outcomes for which something is done, besides passing over."""
+        """Test for truth. `acts_on` has the outcomes for which the code does more than go on."""
 
-        def tested(value: object) -> None:
+        def test_one(value: object) -> None:
             if not isinstance(value, Value):
                 return
-            if value.kind is Kind.NOTICE_TEST and (not value.negated) in acts_on:
-                self._heap.record(value, Use.ACT, place)
+            outcome_for_a_notice = not value.negated
+            if value.kind is Kind.NOTICE_TEST and outcome_for_a_notice in acts_on:
+                self._heap.sinks.record(value, Use.ACT, place)
             elif value.kind in (Kind.NODE, Kind.INTERNALS):
-                self._heap.record(value, Use.TEST, place)
+                self._heap.sinks.record(value, Use.TEST, place)
 
-        values.watch(tested)
+        values.watch(test_one)
 
     def facts(self) -> Iterator[Fact]:
-        for value, place, operator, others in self._comparisons:
-            texts = {text for other in others.values if (text := _text(other)) is not None}
-            constants = [other for other in others.values if isinstance(other, Const)]
-            numbers = {c.value for c in constants if type(c.value) is int}
-            is_open = len(constants) < len(others.values) or not constants
+        """The comparisons, once the solver is done and their other sides are complete."""
+        for value, place, how, others in self._comparisons:
+            texts: set[str] = set()
+            numbers: set[int] = set()
+            is_open = not others.values
+            for other in others.values:
+                if (text := _text_of(other)) is not None:
+                    texts.add(text)
+                if not isinstance(other, Const):
+                    is_open = True
+                elif type(other.value) is int:
+                    numbers.add(other.value)
             yield Fact(
-                value, Use.COMPARE, place, operator, frozenset(texts), frozenset(numbers), is_open
+                value, Use.COMPARE, place, how, None, frozenset(texts), frozenset(numbers), is_open
             )
 
 
 def notice_tests(values: Cell, out: Cell, *, flip: bool = False) -> None:
-    """Pass on what a truth value says of handoff notices."""
+    """Pass on what truth values say of handoff notices, or with `flip` the opposite."""
 
-    def passed(value: object) -> None:
+    def pass_on(value: object) -> None:
         if isinstance(value, Value) and value.kind is Kind.NOTICE_TEST:
             out.add(value._replace(negated=value.negated != flip))
 
-    values.watch(passed)
+    values.watch(pass_on)
 
 
-def _text(value: object) -> str | None:
-    if isinstance(value, Library):
-        return value.name if value.name.isupper() else None
-    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+def _text_of(value: object) -> str | None:
+    """The text of a string. A library's constant, such as `END`, goes by its name."""
+    if isinstance(value, Library) and value.name.isupper():
+        return value.name
+    if isinstance(value, Const) and isinstance(value.value, str):
+        return value.value
+    return None

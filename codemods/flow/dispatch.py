@@ -1,16 +1,27 @@
-"""Sends each call to the part of the analysis that knows its callee."""
+"""Sends each call to the part of the analysis that knows its callee.
+
+| callee                                        | goes to          |
+|-----------------------------------------------|------------------|
+| a function or a class of the app's own        | `Calls`          |
+| a method of a supervisor's graph or builder   | `Graphs`         |
+| a built-in or a library that has a summary    | `SummarisedCall` |
+| anything else                                 | `Libraries`      |
+"""
 
 from functools import partial
 
-from codemods.flow.builtins import FUNCTIONS, LOGGING, METHODS, Builtins
 from codemods.flow.calls import Calls
-from codemods.flow.cells import OUTSIDE, Cell, Const, Solver, const
+from codemods.flow.cells import NONE, OUTSIDE, Cell, Const, Solver
 from codemods.flow.decisions import Decisions
 from codemods.flow.graphs import Graphs
-from codemods.flow.heap import GIVEN_AWAY, Heap
+from codemods.flow.heap import Heap
 from codemods.flow.libraries import Libraries
 from codemods.flow.members import Members
+from codemods.flow.operators import as_text
+from codemods.flow.sinks import Sinks
+from codemods.flow.summaries import SummarisedCall
 from codemods.flow.values import (
+    UNKNOWN_CODE,
     Foreign,
     Function,
     Instance,
@@ -18,119 +29,148 @@ from codemods.flow.values import (
     Library,
     Method,
     Module,
-    Object,
     Shape,
+    has_shape,
+    is_own_object,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Kind, Use, Value
+from codemods.knowledge.summaries.table import Summaries
+from codemods.knowledge.summaries.terms import (
+    DATA_METHODS,
+    FOREIGN_METHODS,
+    PROMISE_METHODS,
+    Summary,
+)
+from codemods.model import ir
+from codemods.model.facts import Kind, Value
 
-# Only these have the functions that `Builtins` knows. "" stands for the language itself.
-STANDARD = {"", "asyncio", "collections", "contextlib", "copy", "functools", "json", "pprint", "re"}
-STANDARD |= {"contextvars", "queue", "typing", "typing_extensions", "IPython", "rich", "util"}
-_CONVERSIONS = {"convert_to_messages", "dumpd", "messages_to_dict"}
-_UNKNOWN = Library("?", "?")
+# A constant stays the same constant through these, so that a comparison with it is still known.
+_NORMALISING = ("lower", "toLowerCase", "casefold", "strip")
 
 
 class Dispatch:
-    def __init__(self) -> None:
+    """Holds the parts of one analysis, and chooses among them for each callee."""
+
+    def __init__(self, summaries: Summaries) -> None:
+        self.summaries = summaries
         self.solver = Solver()
-        self.heap = Heap(self.solver)
+        self.sinks = Sinks()
+        self.heap = Heap(self.solver, self.sinks, summaries)
         self.decisions = Decisions(self.heap)
         self.calls = Calls(self.heap, self._call_other)
         self.members = Members(self.heap)
-        self.graphs = Graphs(self.heap, self.members)
+        self.graphs = Graphs(self.heap)
         self.libraries = Libraries(self.heap, self.calls)
-        self._builtins = Builtins(self.heap, self.calls, self.decisions)
 
     def call(self, callees: Cell, call: Invocation) -> None:
+        """Follow `callee(...)` for each callee."""
         self.calls.call(callees, call)
-        self._unless_answered(call)
+        self.solver.at_last(partial(self._call_unknown_if_unanswered, call))
 
-    def _unless_answered(self, call: Invocation) -> None:
+    def call_method(self, owners: Cell, name: str, call: Invocation) -> None:
+        """Follow `owner.name(...)` for each owner."""
+        # A summary is applied once, to all the owners that it is true of.
+        summarised = self.solver.cell()
+        owners.watch(partial(self._call_method_of, name, call, summarised))
+        self.solver.at_last(partial(self._call_unknown_if_unanswered, call))
+
+    def _call_unknown_if_unanswered(self, call: Invocation) -> None:
         """A callee that nothing in sight provides comes from out of sight."""
-        self.solver.at_last(lambda: None if call.callees else self.libraries.call(_UNKNOWN, call))
+        if not call.callees:
+            self.libraries.call(UNKNOWN_CODE, call)
 
     def _call_other(self, callee: object, call: Invocation) -> None:
-        if isinstance(callee, Method) and isinstance(callee.owner, Value):
+        """Follow a call of anything but the app's own functions and classes."""
+        if isinstance(callee, Library):
+            self._call_library(callee, call)
+        elif isinstance(callee, Method) and isinstance(callee.owner, Value):
             self.graphs.call(callee.owner, callee.name, call)
         elif isinstance(callee, Method):
             self.call_method(self.solver.cell(callee.owner), callee.name, call)
-        elif not isinstance(callee, Library):
+        elif isinstance(callee, Foreign):
             # What a library made may be a decorator, as `tool("name")` is.
-            maker = callee.maker if isinstance(callee, Foreign) else _UNKNOWN
-            self.libraries.call(maker, call, callee)
-        elif callee.package in STANDARD and callee.name in FUNCTIONS:
-            first = self.solver.union(*call.positional[:1], *call.spread_items)
-            FUNCTIONS[callee.name](self._builtins, first, call.positional[1:], call)
-        elif callee.name in LOGGING:
-            self._builtins.show(self.solver.cell(), [], call)
-        elif callee.name in _CONVERSIONS:
-            self.solver.union(*call.positional[:1]).into(call.result)
+            self.libraries.call(callee.maker, call, callee)
+        else:
+            self.libraries.call(UNKNOWN_CODE, call)
+
+    def _call_library(self, callee: Library, call: Invocation) -> None:
+        find = self.summaries.find
+        if summary := find(callee.package, callee.name) or find(FOREIGN_METHODS, callee.name):
+            self._apply(summary, call, None)
+        elif callee.package == ir.HELPERS and shapes.snake_case(callee.name) == "by_agent":
+            self.graphs.pass_through_wrap(call)
         else:
             self.libraries.call(callee, call)
 
-    def call_method(self, owners: Cell, name: str, call: Invocation) -> None:
-        # All the values that the language's own method of this name applies to share one run.
-        plain = self.solver.cell()
+    def _apply(self, summary: Summary, call: Invocation, receivers: Cell | None) -> None:
+        SummarisedCall(self.heap, self.calls, self.decisions, call, receivers).apply(summary)
 
-        def use_builtin(owner: object) -> None:
-            plain.add(owner)
+    def _call_method_of(self, name: str, call: Invocation, summarised: Cell, owner: object) -> None:
+        if owner == NONE:
+            return
+        is_data = _is_data(owner)
+        summary = self.summaries.find(PROMISE_METHODS, name)
+        if is_data and not summary:
+            summary = self.summaries.find(DATA_METHODS, name)
+        if summary:
+            summarised.add(owner)
             if call.is_first(name):
-                METHODS[name](self._builtins, plain, call.positional, call)
+                self._apply(summary, call, summarised)
+            if has_shape(owner, Shape.MAPPING):  # It may have a function under that key.
+                self.calls.call(owner.field(name), call)
+        elif is_data and not has_shape(owner, Shape.MAPPING, Shape.STORE):
+            self._call_unlisted_method(owner, name, call)
+        elif is_own_object(owner) or isinstance(owner, Value | Module | Library):
+            self._call_field(owner, name, call)
+        else:
+            self._call_foreign_method(owner, name, call)
 
-        def on(owner: object) -> None:
-            if owner == const(None):
-                return
-            is_data = _is_data(owner)
-            if name in METHODS and (is_data or name in ("then", "catch", "finally")):
-                use_builtin(owner)
-                if isinstance(owner, Object) and owner.shape is Shape.MAPPING:
-                    self.calls.call(owner.field(name), call)
-            elif is_data and getattr(owner, "shape", None) not in (Shape.MAPPING, Shape.STORE):
-                self._unknown_method(owner, name, call)
-            elif isinstance(owner, Value | Object | Module | Library) and not isinstance(
-                owner, Foreign
-            ):
-                methods = self.heap.get(self.solver.cell(owner), name, call.place)
-                self.calls.call(methods, call)
-                if isinstance(owner, Instance):
-                    methods.watch(partial(self._inherited, owner, call))
-            elif name in LOGGING:
-                self.calls.call_one(Library("", name), call)
-            else:
-                package = owner.maker.package if isinstance(owner, Foreign) else _UNKNOWN.package
-                self.libraries.call(Library(package, name), call, owner)
-                if name == "bind" and isinstance(owner, Function):
-                    call.result.add(owner)
+    def _call_field(self, owner: object, name: str, call: Invocation) -> None:
+        """Read the method as a field, and call whatever that is."""
+        methods = self.heap.get(self.solver.cell(owner), name, call.place)
+        self.calls.call(methods, call)
+        if isinstance(owner, Instance):
+            methods.watch(partial(self._call_inherited, owner, call))
 
-        owners.watch(on)
-        self._unless_answered(call)
-
-    def _inherited(self, instance: Instance, call: Invocation, method: object) -> None:
-        """A library's base class sees every field, and may hand the object back in some form."""
+    def _call_inherited(self, instance: Instance, call: Invocation, method: object) -> None:
+        """A method of a library's base class sees every field, and may return the object."""
         if method == OUTSIDE or isinstance(method, Library):
-            self.heap.release(self.solver.cell(instance), Use.ESCAPE, call.place, GIVEN_AWAY)
+            self.sinks.escape(self.solver.cell(instance), call.place)
             call.result.add(instance)
 
-    def _unknown_method(self, owner: object, name: str, call: Invocation) -> None:
+    def _call_foreign_method(self, owner: object, name: str, call: Invocation) -> None:
+        if self.summaries.find(FOREIGN_METHODS, name):
+            self.calls.call_one(Library(FOREIGN_METHODS, name), call)
+            return
+        package = owner.maker.package if isinstance(owner, Foreign) else UNKNOWN_CODE.package
+        self.libraries.call(Library(package, name), call, owner)
+        if name == "bind" and isinstance(owner, Function):
+            call.result.add(owner)
+
+    def _call_unlisted_method(self, owner: object, name: str, call: Invocation) -> None:
+        """Follow a method of a string, a list or a tainted value that has no summary."""
         call.callees.add(owner)
-        if isinstance(owner, Const) or (
-            isinstance(owner, Value) and (owner.as_text or owner.kind in shapes.PLAIN)
-        ):
-            self._builtins.of_text(owner, name, call)
+        if _is_text(owner):
+            # Any method of a string gives something like the string, or like its arguments.
+            call.result.add(owner)
+            if name not in _NORMALISING:
+                as_text(self.solver.union(*call.arguments), call.result)
         elif isinstance(owner, Value) and owner.kind in (Kind.MESSAGE, Kind.DRAWING):
+            # `message.getType()` tells what a field would.
             self.heap.read(owner, name, call.place, call.result)
         else:
-            self.heap.release(self.solver.cell(owner), Use.ESCAPE, call.place, GIVEN_AWAY)
-            call.result.add(OUTSIDE)
-            self.libraries.call(_UNKNOWN, call)
+            self.sinks.escape(self.solver.cell(owner), call.place)
+            self.libraries.call(UNKNOWN_CODE, call)
 
 
 def _is_data(value: object) -> bool:
+    """Whether the language's own methods of lists, mappings and strings apply to the value."""
     if isinstance(value, Value):
-        return value.kind not in (Kind.GRAPH, Kind.BUILDER)
-    return isinstance(value, Const) or getattr(value, "shape", None) in (
-        Shape.LIST,
-        Shape.MAPPING,
-        Shape.STORE,
-    )
+        return not value.is_runnable
+    return isinstance(value, Const) or has_shape(value, Shape.LIST, Shape.MAPPING, Shape.STORE)
+
+
+def _is_text(value: object) -> bool:
+    if isinstance(value, Value):
+        return value.as_text or value.kind in shapes.PLAIN
+    return isinstance(value, Const)

@@ -1,200 +1,183 @@
-"""What the methods of a supervisor's builder and graph give."""
+"""The methods of a supervisor's builder and graph. Their results are the sources of taint."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 from functools import partial
 
+from codemods.flow.callbacks import Callbacks
 from codemods.flow.cells import OUTSIDE, Cell, Const, const
-from codemods.flow.heap import GIVEN_AWAY, Heap
-from codemods.flow.members import Members
-from codemods.flow.values import Foreign, Invocation, Object, Shape
+from codemods.flow.heap import Heap
+from codemods.flow.streams import Streams, give_chunk
+from codemods.flow.values import Foreign, GraphRead, Invocation, Method, Shape, has_shape, is_list
 from codemods.knowledge import shapes
-from codemods.model.facts import Kind, Stream, Use, Value, View
+from codemods.model.facts import Escape, Kind, Option, Place, Stream, Use, Value
 from codemods.model.findings import Location
 
 _SAME_GRAPH = {"with_config", "copy", "compile"}
 _RUNS = {"invoke", "batch", "stream", "stream_events", "stream_log"}
 _READS = {"get_state", "get_state_history", "update_state", "get_graph", "get_subgraphs"}
-_USUAL_MODES = ("updates", "values", "messages")
+_NODE_OPTIONS = {
+    "interrupt_before": Option.INTERRUPT,
+    "interrupt_after": Option.INTERRUPT,
+    "as_node": Option.AS_NODE,
+    "goto": Option.GOTO,
+}
+
+
+@dataclass
+class Usage:
+    """What is done with one supervisor's graph, besides the facts. `Team` explains the fields."""
+
+    is_run: bool = False
+    has_name: bool = False
+    savers: dict[Location, bool] = field(default_factory=dict)
+    wraps: set[Location] = field(default_factory=set)
 
 
 class Graphs:
-    def __init__(self, heap: Heap, members: Members) -> None:
-        self._heap, self._solver, self._members = heap, heap.solver, members
-        self.run: set[Location] = set()
-        self.savers: dict[Location, dict[Location, bool]] = defaultdict(dict)
-        self.token_streams: dict[Location, dict[Location, None]] = defaultdict(dict)
+    """Follows the calls that compile, run and read each supervisor's graph."""
+
+    def __init__(self, heap: Heap) -> None:
+        self._heap, self._solver, self._sinks = heap, heap.solver, heap.sinks
+        self._callbacks = Callbacks(heap)
+        self.streams = Streams(heap)
+        self.usage: dict[Location, Usage] = defaultdict(Usage)
+        heap.graph_writes.watch(lambda write: self._set_attribute(*write))
 
     def call(self, graph: Value, name: str, call: Invocation) -> None:
-        name = shapes.snake_case(name).removesuffix("_async")
-        if name.startswith("a") and name[1:] in _RUNS | _READS:
-            name = name[1:]
-        if graph.kind is Kind.BUILDER and name != "compile":
-            if name.startswith(("add_", "set_")):
-                self._heap.record(graph, Use.CALL, call.place, name)
+        """Follow `graph.name(...)`."""
+        method = _plain_name(name)
+        if graph.kind is Kind.BUILDER and method != "compile":
+            if method.startswith(("add_", "set_")):
+                self._sinks.record(graph, Use.EXTEND, call.place)
                 call.result.add(graph)
             return
-        if name not in _SAME_GRAPH | _RUNS | _READS:
-            self._heap.record(graph, Use.ESCAPE, call.place, GIVEN_AWAY)
+        if method not in _SAME_GRAPH | _RUNS | _READS:
+            self._sinks.record(graph, Use.ESCAPE, call.place, Escape.LIBRARY)
             call.result.add(graph._replace(is_covered=True))
             return
-        self._options(graph, name, call)
-        if name in _SAME_GRAPH:
+        self.read_options(graph, method, call)
+        if method in _SAME_GRAPH:
             call.result.add(graph.to(Kind.GRAPH))
-        elif name in _READS:
-            self._read(graph, name, call)
+        elif method in _READS:
+            self._read(graph, method, call)
         else:
-            self._run(graph, name, call)
+            self._run(graph, method, call)
 
-    def _options(self, graph: Value, method: str, call: Invocation) -> None:
-        option, place = partial(self._heap.option, call), call.place
+    def pass_through_wrap(self, call: Invocation) -> None:
+        """Follow a call of `by_agent` that an earlier run wrote. It gives the graph as it is."""
 
-        def if_set(name: str, values: Cell) -> None:
-            def given(value: object) -> None:
-                if isinstance(value, Object) and value.shape is Shape.LIST:
-                    value.contents.watch(
-                        lambda _: self._heap.record(graph, Use.OPTION, place, name)
-                    )
-                elif not isinstance(value, Const) or value.value:
-                    self._heap.record(graph, Use.OPTION, place, name)
+        def pass_on(value: object) -> None:
+            call.result.add(value)
+            if isinstance(value, Value):
+                self.usage[value.site].wraps.add(call.place.location)
 
-            values.watch(given)
+        self._solver.union(*call.positional[:1]).watch(pass_on)
 
-        for name in ("interrupt_before", "interrupt_after", "as_node"):
-            if_set(name, option(name))
-        if_set("goto", option("goto"))
-        config = self._solver.union(*call.positional, option("config"))
-        if_set(
-            "checkpoint_ns",
-            self._heap.peek(self._heap.peek(config, "configurable"), "checkpoint_ns"),
-        )
-        callbacks = self._solver.union(option("callbacks"), self._heap.peek(config, "callbacks"))
-        self._members.add_callbacks(graph, callbacks, place)
+    # Options
+
+    def read_options(self, graph: Value, method: str, call: Invocation) -> None:
+        """Record the options of a call that depend on nodes, and follow its callbacks."""
+        heap, place = self._heap, call.place
+        record_if_set = partial(self._record_if_set, graph, place)
+        for name, option in _NODE_OPTIONS.items():
+            record_if_set(option, heap.option(call, name))
+        config = self._solver.union(*call.positional, heap.option(call, "config"))
+        configurable = heap.peek(config, "configurable")
+        record_if_set(Option.NAMESPACE, heap.peek(configurable, "checkpoint_ns"))
+        self._callbacks.attach(graph, heap.option(call, "callbacks"), place)
+        self._callbacks.attach(graph, heap.peek(config, "callbacks"), place)
         if method == "get_state":
-            if_set("subgraphs", option("subgraphs"))
+            record_if_set(Option.SUBGRAPHS, heap.option(call, "subgraphs"))
         elif method == "update_state":
-            if_set("as_node", self._solver.union(*call.positional[2:3]))
+            record_if_set(Option.AS_NODE, self._solver.union(*call.positional[2:3]))
         elif method == "compile":
-            option("name").watch(lambda _: self._heap.named.add(graph.site))
-            savers = self._solver.union(option("checkpointer"), *call.positional[:1])
-            savers.watch(partial(self._saved_by, graph.to(Kind.GRAPH), call))
+            heap.option(call, "name").watch(lambda _: self._give_name(graph))
+            savers = self._solver.union(heap.option(call, "checkpointer"), *call.positional[:1])
+            savers.watch(partial(self.save_with, graph.to(Kind.GRAPH), place))
 
-    def _saved_by(self, graph: Value, call: Invocation, saver: object) -> None:
-        if isinstance(saver, Foreign) and saver.maker.name in shapes.MEMORY_SAVERS:
+    def _record_if_set(self, graph: Value, place: Place, option: Option, values: Cell) -> None:
+        """Record an option unless it is always false, or an empty list."""
+
+        def record(_: object) -> None:
+            self._sinks.record(graph, Use.OPTION, place, option)
+
+        def check(value: object) -> None:
+            if is_list(value):
+                value.contents.watch(record)
+            elif not isinstance(value, Const) or value.value:
+                record(value)
+
+        values.watch(check)
+
+    def _give_name(self, graph: Value) -> None:
+        self.usage[graph.site].has_name = True
+
+    def save_with(self, graph: Value, place: Place, saver: object) -> None:
+        """Record a value that the graph may be given as its checkpointer."""
+        savers = self.usage[graph.site].savers
+        is_the_options_object = has_shape(saver, Shape.MAPPING)
+        if saver == const(True):
+            self._sinks.record(graph, Use.OPTION, place, Option.OWN_CHECKPOINTS)
+        elif isinstance(saver, Foreign) and saver.maker.name in shapes.MEMORY_SAVERS:
             saver.teams.add(graph)
-            self.savers[graph.site].setdefault(call.place.location, False)
-        elif saver == const(True):
-            self._heap.record(graph, Use.OPTION, call.place, "own_checkpoints")
-        elif not isinstance(saver, Const) and getattr(saver, "shape", None) is not Shape.MAPPING:
-            self.savers[graph.site][call.place.location] = True
-            self._heap.record(graph, Use.ESCAPE, call.place, "stores its threads for any reader")
+            savers.setdefault(place.location, False)
+        elif not isinstance(saver, Const) and not is_the_options_object:
+            savers[place.location] = True
+            self._sinks.record(graph, Use.ESCAPE, place, Escape.CHECKPOINTER)
+
+    def _set_attribute(self, graph: Value, name: str, values: Cell, place: Place) -> None:
+        if name == "name":
+            self._give_name(graph)
+        elif name.startswith("interrupt_"):
+            self._sinks.record(graph, Use.OPTION, place, Option.INTERRUPT)
+        else:
+            self._sinks.record(graph, Use.ESCAPE, place, Escape.ATTRIBUTE, name)
+
+    # Results
 
     def _read(self, graph: Value, method: str, call: Invocation) -> None:
+        call.effects.add(GraphRead(graph))
         if method == "get_state":
             call.result.add(graph.to(Kind.SNAPSHOT))
         elif method == "get_state_history":
             stream = Stream("checkpoints", is_deep=False, call=call.place)
-            self._give_list(call, graph._replace(kind=Kind.SNAPSHOT, stream=stream))
+            give_chunk(self._heap, call, graph._replace(kind=Kind.SNAPSHOT, stream=stream))
         elif method == "get_graph":
             call.result.add(graph.to(Kind.DRAWING))
+        elif method == "get_subgraphs":
+            call.result.add(graph.to(Kind.INTERNALS))
         else:
-            call.result.add(graph.to(Kind.INTERNALS) if method == "get_subgraphs" else OUTSIDE)
+            call.result.add(OUTSIDE)
 
     def _run(self, graph: Value, method: str, call: Invocation) -> None:
-        self.run.add(graph.site)
+        self.usage[graph.site].is_run = True
         call.effects.add(graph)
         if call.is_first("input"):
             inputs = self._solver.union(*call.positional[:1], self._heap.option(call, "input"))
-            self._heap.deep(inputs).watch(partial(self._given_as_input, call))
-        if method in ("stream_events", "stream_log"):
-            kind = Kind.EVENT if method == "stream_events" else Kind.INTERNALS
-            self._give_list(
-                call, graph._replace(kind=kind, stream=Stream("events", True, call.place))
-            )
-        elif method == "batch":
-            self._give_list(call, graph.to(Kind.STATE))
-        else:
-            if method == "invoke":
-                call.result.add(graph.to(Kind.STATE))
-            options = [
-                self._heap.option(call, name) for name in ("stream_mode", "subgraphs", "version")
-            ]
-            options.append(
-                self._solver.union(
-                    *(self._heap.option(call, name) for name in ("output_keys", "encoding"))
-                )
-            )
-            stream = partial(self._stream, graph, method, call, *options)
-            # An option's absence shows only when nothing else is left to do.
-            self._solver.when_idle(stream)
-            self._heap.deep(self._solver.union(*options)).watch(
-                lambda _: self._solver.when_idle(stream)
-            )
-
-    def _given_as_input(self, call: Invocation, value: object) -> None:
-        """A history may go back into its own graph. Another graph's models would be shown it."""
-        if isinstance(value, Value):
-
-            def unless_its_own() -> None:
-                graphs = (callee[0] for callee in call.callees if isinstance(callee, tuple))
-                if not any(isinstance(g, Value) and g.site == value.site for g in graphs):
-                    self._heap.record(value, Use.ESCAPE, call.place, "gives it to another graph")
-
-            self._solver.when_idle(unless_its_own)
-
-    def _stream(
-        self,
-        graph: Value,
-        method: str,
-        call: Invocation,
-        modes: Cell,
-        deep: Cell,
-        version: Cell,
-        keys: Cell,
-    ) -> None:
-        if method == "invoke" and modes.is_always("values"):
+            self._heap.reachable(inputs).watch(partial(self._take_as_input, call))
+        if method == "batch":
+            give_chunk(self._heap, call, graph.to(Kind.STATE))
             return
-        depths = {bool(v.value) if isinstance(v, Const) else None for v in deep.values} or {False}
-        is_plain = method == "stream" and not graph.is_covered and not keys.values
-        # One wrap serves every run of the call, so all of them must be of a kind that it keeps.
-        is_plain &= depths == {False} and modes.is_always("updates", "values", None)
-        wrappable = call.receiver if is_plain and graph.view is View.CALLER else None
-        for is_deep in (False, True) if None in depths else map(bool, depths):
-            for mode, is_labelled in _modes(modes):
-                stream = Stream(mode, is_deep, call.place, wrappable)
-                if mode == "messages" and not is_deep:
-                    self.token_streams[graph.site][call.place.location] = None
-                if not version.is_always("v1"):
-                    stream = stream._replace(mode="another format", graph=None)
-                self._give_list(call, self._chunk(graph._replace(stream=stream), is_labelled, call))
+        if method == "invoke":
+            call.result.add(graph.to(Kind.STATE))
+        self.streams.start(graph, method, call)
 
-    def _chunk(self, source: Value, is_labelled: bool, call: Invocation) -> object:
-        assert source.stream
-        mode, cell = source.stream.mode, self._solver.cell
-        kinds = {"updates": Kind.UPDATE, "values": Kind.STATE}
-        payload: object = (
-            OUTSIDE if mode == "custom" else source.to(kinds.get(mode, Kind.INTERNALS))
-        )
-        if mode == "messages":
-            parts = cell(source.to(Kind.MESSAGE)), cell(source.to(Kind.METADATA))
-            payload = call.makes((source, "payload"), lambda: self._heap.row(*parts))
-        before = [cell(source.to(Kind.NODE))] if source.stream.is_deep else []
-        before += [cell(const(mode))] if is_labelled else []
-        if not before or mode == "another format":
-            return payload
-        return call.makes((source, is_labelled), lambda: self._heap.row(*before, cell(payload)))
+    def _take_as_input(self, call: Invocation, value: object) -> None:
+        """A history may go back into its own graph. Another graph's models would be shown it."""
+        if not isinstance(value, Value):
+            return
 
-    def _give_list(self, call: Invocation, item: object) -> None:
-        chunks = call.makes(Shape.LIST, lambda: self._heap.sequence())
-        chunks.loose.add(item)
-        call.result.add(chunks)
+        def escape_unless_its_own() -> None:
+            owners = [callee.owner for callee in call.callees if isinstance(callee, Method)]
+            if not any(isinstance(graph, Value) and graph.site == value.site for graph in owners):
+                self._sinks.record(value, Use.ESCAPE, call.place, Escape.OTHER_GRAPH)
+
+        self._solver.when_idle(escape_unless_its_own)
 
 
-def _modes(given: Cell) -> list[tuple[str, bool]]:
-    """Each mode that the stream may have, and whether its chunks then say which they are of."""
-    found: list[tuple[str, bool]] = []
-    for value in given.values or [const(None)]:
-        is_list = isinstance(value, Object) and value.shape is Shape.LIST
-        for mode in value.contents.values if isinstance(value, Object) else [value]:
-            known = [str(mode.value or "updates")] if isinstance(mode, Const) else _USUAL_MODES
-            found += [(name, is_list) for name in known]
-    return found
+def _plain_name(method: str) -> str:
+    """The name of the synchronous Python method: `get_state` for `aget_state` and `getState`."""
+    name = shapes.snake_case(method).removesuffix("_async")
+    is_async = name.startswith("a") and name[1:] in _RUNS | _READS
+    return name[1:] if is_async else name

@@ -1,270 +1,291 @@
-"""Reads and writes of fields and items, and the record of what is done with a supervisor's data."""
+"""Reads and writes of fields and items.
+
+An attribute and an item are the same here, so `state.messages` and `state["messages"]` are one
+read. A key of None stands for any key.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
 
-from codemods.flow.cells import OUTSIDE, Cell, Const, Solver, const
+from codemods.flow.cells import NONE, OUTSIDE, Cell, Const, Solver, const
 from codemods.flow.fields import read_field
+from codemods.flow.sinks import Sinks
 from codemods.flow.values import (
     Foreign,
-    Function,
     Instance,
     Invocation,
-    Key,
     Library,
     Method,
     Module,
     Object,
     Shape,
     Shifted,
+    has_shape,
+    is_list,
+    is_own_object,
+    literal_key,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Fact, Kind, Place, Use, Value
-from codemods.model.findings import Location
+from codemods.knowledge.summaries.common import ADD
+from codemods.knowledge.summaries.table import Summaries
+from codemods.knowledge.summaries.terms import DATA_METHODS
+from codemods.model.facts import Comparison, Escape, Fact, Key, Kind, Place, Use, Value
 
-ADDING = ("append", "appendleft", "push", "unshift", "add", "insert", "put", "put_nowait")
-GIVEN_AWAY = "hands it to code outside the project"
+# An agent's `graph`, or a tool's `func`, runs the same code as the agent or the tool.
+_SAME_CODE = ("graph", "func", "coroutine")
 
 
 class Heap:
-    def __init__(self, solver: Solver) -> None:
-        self.solver = solver
-        self.facts: dict[Fact, None] = {}
-        # The graphs that were given a name.
-        self.named: set[Location] = set()
+    """Connects the points-to set of a read to those of the writes that may reach it."""
+
+    def __init__(self, solver: Solver, sinks: Sinks, summaries: Summaries) -> None:
+        self.solver, self.sinks, self._summaries = solver, sinks, summaries
+        # Each value is the graph, the attribute's name, what it is set to, and the place.
+        self.graph_writes = solver.cell()
         self._stores: dict[str, Object] = defaultdict(lambda: Object(solver, Shape.STORE))
-        self._released: set[tuple[object, Use]] = set()
 
-    def record(self, value: Value, use: Use, place: Place, detail: Key | None = None) -> None:
-        self.facts[Fact(value, use, place, detail)] = None
-
-    def sequence(self, *items: Cell) -> Object:
+    def new_list(self, *items: Cell) -> Object:
         """A list of these, in any order and number."""
         made = Object(self.solver, Shape.LIST)
         for cell in items:
             cell.into(made.loose)
         return made
 
-    def row(self, *items: Cell) -> Object:
-        """A tuple of exactly these."""
+    def new_tuple(self, *items: Cell) -> Object:
+        """A list of exactly these, in this order."""
         made = Object(self.solver, Shape.LIST)
         for position, cell in enumerate(items):
             cell.into(made.field(position))
         return made
 
+    # Reads
+
     def get(self, owners: Cell, key: Key | None, place: Place, out: Cell | None = None) -> Cell:
-        """A key of None stands for any."""
+        """Read one key of each owner, into `out` or a new cell."""
         out = self.solver.cell() if out is None else out
         owners.watch(lambda owner: self.read(owner, key, place, out))
         return out
 
     def lookup(self, owners: Cell, keys: Cell, place: Place, out: Cell) -> None:
-        """`get`, for a key that is an expression."""
+        """Read each owner by a key that is an expression."""
         tried: set[Key | None] = set()
 
+        def record_neighbour(history: Value) -> None:
+            self.sinks.record(history, Use.NEIGHBOUR, place)
+
         def with_key(key: object) -> None:
+            if isinstance(key, Value) and key.kind is Kind.COUNT:
+                return  # `len(messages) - 1` arrives as the constant -1 too.
             if isinstance(key, Shifted):
-                self.each_listed(owners, lambda value: self.record(value, Use.NEIGHBOUR, place))
-            elif isinstance(key, Value):
-                if key.kind is Kind.COUNT:
-                    return  # `len(x) - 1` arrives as the constant -1 too.
-                self.facts[Fact(key, Use.COMPARE, place, "in", is_open=True)] = None
-            if (literal := literal_key(key)) not in tried:
+                self.each_tainted_list(owners, record_neighbour)
+            self._record_key(key, place)
+            literal = literal_key(key)
+            if literal not in tried:
                 tried.add(literal)
                 self.get(owners, literal, place, out)
 
         def with_owner(owner: object) -> None:
-            if isinstance(owner, Library):  # A generic type stands for its arguments.
-                keys.watch(lambda key: _unwrap_type(key, out))
+            # A generic type, such as `Annotated[...]`, stands for its arguments.
+            if isinstance(owner, Library):
+                keys.watch(lambda argument: _unwrap_type(argument, out))
 
         keys.watch(with_key)
         owners.watch(with_owner)
 
+    def _record_key(self, key: object, place: Place) -> None:
+        """A tainted key is compared with whatever keys the owner has."""
+        if isinstance(key, Value):
+            self.sinks.add(Fact(key, Use.COMPARE, place, Comparison.CONTAINS, is_open=True))
+
     def read(self, owner: object, key: Key | None, place: Place, out: Cell) -> None:
+        """Read one key of one owner."""
         if isinstance(owner, Value):
-            self._read_tracked(owner, key, place, out)
-        elif isinstance(owner, Module):
-            owner.variable(key).into(out) if isinstance(key, str) else out.add(OUTSIDE)
-        elif isinstance(owner, Object) and not isinstance(owner, Foreign):
-            self._read_own(owner, key, place, out)
+            self._read_tainted(owner, key, place, out)
+        elif is_list(owner):
+            self._read_list(owner, key, place, out)
+        elif is_own_object(owner):
+            self._read_record(owner, key, place, out)
+        elif isinstance(owner, Module) and isinstance(key, str):
+            owner.variable(key).into(out)
         elif isinstance(owner, Library) and isinstance(key, str):
             out.add(Library(owner.package, key))
-        elif isinstance(owner, Foreign) and key in ("graph", "func", "coroutine"):
+        elif isinstance(owner, Foreign) and key in _SAME_CODE:
             out.add(owner)
         elif owner == OUTSIDE and key in shapes.STORES:
             out.add(self._stores[key])
-        elif owner != const(None):
+        elif owner != NONE:
             out.add(OUTSIDE)
 
-    def _read_own(self, owner: Object, key: Key | None, place: Place, out: Cell) -> None:
-        if owner.shape is Shape.LIST and key == "length":
-            self.count(self.solver.cell(owner), place, out)
-        elif owner.shape is Shape.LIST and isinstance(key, str):
-            out.add(Method(owner, key) if key in ADDING else OUTSIDE)
-        elif key is None or (isinstance(key, int) and key < 0):
-            owner.contents.into(out)
-        else:
-            owner.field(key).into(out)
-            owner.loose.into(out)
-        if owner.shape is Shape.STORE:
-            out.add(OUTSIDE)
-        if isinstance(owner, Instance) and key not in owner.members:
-            self.get(owner.bases, key, place, out)
-        if owner.shape is Shape.LIST and isinstance(key, int):
-            self.each_listed(
-                self.solver.cell(owner), lambda value: self.record(value, Use.READ, place, key)
-            )
-
-    def _read_tracked(self, value: Value, key: Key | None, place: Place, out: Cell) -> None:
+    def _read_tainted(self, value: Value, key: Key | None, place: Place, out: Cell) -> None:
         if key == "length" and value.kind in shapes.ITEMS and not value.as_text:
             self.count(self.solver.cell(value), place, out)
             return
         reading = read_field(value, key, place)
         if reading.use:
-            self.record(value, reading.use, place, reading.detail)
+            self.sinks.record(value, reading.use, place, reading.how, key)
         for result in reading.results:
             out.add(result)
 
-    def each_listed(self, lists: Cell, found: Callable[[Value], None]) -> None:
-        """Call `found` for each history among `lists`, and for each list that was made from one."""
+    def _read_list(self, owner: Object, key: Key | None, place: Place, out: Cell) -> None:
+        if key == "length":
+            self.count(self.solver.cell(owner), place, out)
+        elif isinstance(key, str):
+            # `items.append` may be handed on as a callback.
+            adds_items = self._summaries.find(DATA_METHODS, key) is ADD
+            out.add(Method(owner, key) if adds_items else OUTSIDE)
+        else:
+            _read_stored(owner, key, out)
+        if isinstance(key, int):
+            self.each_tainted_list(
+                self.solver.cell(owner),
+                lambda history: self.sinks.record(history, Use.READ, place, key=key),
+            )
 
-        def in_list(item: object) -> None:
-            if isinstance(item, Value) and not item.newest:
-                if item.kind in (Kind.MESSAGE, Kind.FIELD) and item.stream is None:
-                    found(item.to(Kind.MESSAGES))
-                elif item.stream and item.kind in (Kind.UPDATE, Kind.STATE, Kind.SNAPSHOT):
-                    found(item._replace(kind=Kind.STEPS))
+    def _read_record(self, owner: Object, key: Key | None, place: Place, out: Cell) -> None:
+        _read_stored(owner, key, out)
+        if owner.shape is Shape.STORE:
+            out.add(OUTSIDE)  # The framework keeps things of its own there too.
+        if isinstance(owner, Instance) and key not in owner.members:
+            self.get(owner.bases, key, place, out)
 
-        def check(owner: object) -> None:
-            if isinstance(owner, Value) and owner.kind is Kind.MESSAGES and not owner.as_text:
+    def each_tainted_list(self, lists: Cell, found: Callable[[Value], None]) -> None:
+        """Call `found` with each history among `lists`, and for each list that is made from one.
+
+        A list of a stream's chunks is found too, as a value of the kind `STEPS`.
+        """
+
+        def with_item(item: object) -> None:
+            if not isinstance(item, Value) or item.newest:
+                return
+            if item.stream is None and item.kind in (Kind.MESSAGE, Kind.FIELD):
+                found(item.to(Kind.MESSAGES))
+            elif item.stream and item.kind in (Kind.UPDATE, Kind.STATE, Kind.SNAPSHOT):
+                found(item.to(Kind.STEPS))
+
+        def with_list(owner: object) -> None:
+            if isinstance(owner, Value) and owner.is_history:
                 found(owner)
-            elif isinstance(owner, Object) and owner.shape is Shape.LIST:
-                owner.loose.watch(in_list)
+            elif is_list(owner):
+                owner.loose.watch(with_item)
 
-        lists.watch(check)
+        lists.watch(with_list)
 
     def count(self, lists: Cell, place: Place, out: Cell) -> None:
-        def counted(value: Value) -> None:
+        """Take the length of each list."""
+
+        def of_tainted_list(value: Value) -> None:
             if value.kind is Kind.STEPS:
-                self.record(value, Use.READ, place)
+                self.sinks.record(value, Use.READ, place)
             else:
                 out.add(value.to(Kind.COUNT))
 
-        def of_plain(value: object) -> None:
+        def of_nodes(value: object) -> None:
             if isinstance(value, Value) and value.kind in (Kind.NODE, Kind.INTERNALS, Kind.UPDATE):
-                self.record(value, Use.TEST, place)
+                self.sinks.record(value, Use.TEST, place)
 
         out.add(OUTSIDE)
-        self.each_listed(lists, counted)
-        lists.watch(of_plain)
+        self.each_tainted_list(lists, of_tainted_list)
+        lists.watch(of_nodes)
 
     def items(self, owners: Cell, place: Place, out: Cell | None = None) -> Cell:
-        """What a loop over them gives."""
+        """What a loop over each owner gives, in `out` or a new cell."""
         out = self.solver.cell() if out is None else out
-
-        def of(owner: object) -> None:
-            if isinstance(owner, Value):
-                self.record(owner, Use.ITERATE, place)
-                if owner.kind is Kind.UPDATE:
-                    out.add(owner.to(Kind.NODE))
-                elif owner.as_text or owner.kind in shapes.PLAIN:
-                    out.add(owner)
-                elif owner.kind in shapes.ITEMS:
-                    out.add(owner.to(shapes.ITEMS[owner.kind]))
-                else:
-                    out.add(OUTSIDE)
-            elif isinstance(owner, Object) and owner.shape is Shape.MAPPING:
-                owner.keys.into(out)
-            elif isinstance(owner, Object) and owner.shape is Shape.LIST:
-                owner.contents.into(out)
-            elif isinstance(owner, Instance):
-                self.release(self.solver.cell(owner), Use.ESCAPE, place, GIVEN_AWAY)
-                out.add(OUTSIDE)
-            elif owner != const(None):
-                out.add(OUTSIDE)
-
-        owners.watch(of)
+        owners.watch(lambda owner: self.iterate(owner, place, out))
         return out
 
+    def iterate(self, owner: object, place: Place, out: Cell) -> None:
+        """Put what a loop over one owner gives into `out`."""
+        if isinstance(owner, Value):
+            self.sinks.record(owner, Use.ITERATE, place)
+            out.add(_item_of(owner))
+        elif has_shape(owner, Shape.MAPPING):
+            owner.keys.into(out)
+        elif is_list(owner):
+            owner.contents.into(out)
+        elif isinstance(owner, Instance):
+            # Its iterator is not followed, and may give any of its fields.
+            self.sinks.escape(self.solver.cell(owner), place)
+            out.add(OUTSIDE)
+        elif owner != NONE:
+            out.add(OUTSIDE)
+
     def peek(self, owners: Cell, name: str) -> Cell:
-        """The field, in either spelling, where it is written out. Unknown objects give nothing."""
+        """What the source writes into a field, in either spelling. Unknown owners give nothing."""
         out = self.solver.cell()
 
-        def of(owner: object) -> None:
+        def with_owner(owner: object) -> None:
             if isinstance(owner, Object) and owner.shape is not Shape.LIST:
                 for key in {name, shapes.camel_case(name)}:
                     owner.field(key).into(out)
 
-        owners.watch(of)
+        owners.watch(with_owner)
         return out
 
     def option(self, call: Invocation, name: str) -> Cell:
-        """A keyword, or a field of an object among the arguments."""
+        """A call's option: a keyword, or a field of an object among the arguments."""
         out = self.peek(self.solver.union(*call.positional, *call.spread_fields), name)
         for key in {name, shapes.camel_case(name)} & call.keywords.keys():
             call.keywords[key].into(out)
         return out
 
-    def deep(self, values: Cell) -> Cell:
-        """The values, and all that the app's own objects among them hold."""
+    def reachable(self, values: Cell) -> Cell:
+        """The values, and all that the app's own objects among them hold, however deep."""
         out = self.solver.union(values)
 
-        def opened(value: object) -> None:
-            if isinstance(value, Object) and not isinstance(value, Foreign):
+        def open_up(value: object) -> None:
+            if is_own_object(value):
                 value.contents.into(out)
 
-        out.watch(opened)
+        out.watch(open_up)
         return out
 
+    # Writes
+
     def store(self, owners: Cell, keys: Cell, values: Cell, place: Place) -> None:
-        """`put`, for a key that is an expression."""
+        """Write to each owner under a key that is an expression."""
         tried: set[Key | None] = set()
 
         def with_key(key: object) -> None:
-            if isinstance(key, Value):
-                self.facts[Fact(key, Use.COMPARE, place, "in", is_open=True)] = None
-            if (literal := literal_key(key)) not in tried:
+            self._record_key(key, place)
+            literal = literal_key(key)
+            if literal not in tried:
                 tried.add(literal)
                 self.put(owners, literal, values, place)
 
         keys.watch(with_key)
 
     def put(self, owners: Cell, key: Key | None, values: Cell, place: Place) -> None:
-        def into(owner: object) -> None:
-            if isinstance(owner, Object):
-                values.into(owner.loose if key is None else owner.field(key))
-                owner.keys.add(OUTSIDE if key is None else const(key))
-            elif isinstance(owner, Module) and isinstance(key, str):
-                values.into(owner.variable(key))
-            if isinstance(owner, Value) and owner.kind in (Kind.GRAPH, Kind.BUILDER):
-                self._set_on_graph(owner, shapes.snake_case(str(key)), place)
-            is_own = isinstance(owner, Object) and owner.shape not in (Shape.FOREIGN, Shape.STORE)
-            if not (is_own or isinstance(owner, Module | Const)):
-                self.release(values, Use.ESCAPE, place, "stores it where other code can find it")
+        """Write to each owner under one key."""
 
-        def unless_owned() -> None:
+        def escape_without_an_owner() -> None:
             if owners.is_always(None):
-                into(OUTSIDE)
+                self.sinks.escape(values, place, Escape.STORED)
 
-        owners.watch(into)
-        self.solver.at_last(unless_owned)
+        owners.watch(lambda owner: self._write(owner, key, values, place))
+        self.solver.at_last(escape_without_an_owner)
 
-    def _set_on_graph(self, graph: Value, name: str, place: Place) -> None:
-        if name == "name":
-            self.named.add(graph.site)
-        elif name.startswith("interrupt_"):
-            self.record(graph, Use.OPTION, place, name)
-        else:
-            self.record(graph, Use.ESCAPE, place, f"gives the graph its `{name}`")
+    def _write(self, owner: object, key: Key | None, values: Cell, place: Place) -> None:
+        if isinstance(owner, Object):
+            values.into(owner.loose if key is None else owner.field(key))
+            owner.keys.add(OUTSIDE if key is None else const(key))
+        elif isinstance(owner, Module) and isinstance(key, str):
+            values.into(owner.variable(key))
+        elif isinstance(owner, Value) and owner.is_runnable:
+            self.graph_writes.add((owner, shapes.snake_case(str(key)), values, place))
+        stays_in_sight = isinstance(owner, Module | Const) or has_shape(
+            owner, Shape.LIST, Shape.MAPPING, Shape.INSTANCE
+        )
+        if not stays_in_sight:
+            self.sinks.escape(values, place, Escape.STORED)
 
     def merge(self, sources: Cell, target: Object, place: Place) -> None:
-        """Copy their fields into the target."""
+        """Copy the fields of each source into the target, as `{**source}` does."""
 
-        def copy(source: object) -> None:
+        def copy_from(source: object) -> None:
             if isinstance(source, Value) and source.kind is Kind.STATE and not source.as_text:
                 target.field("messages").add(source.to(Kind.MESSAGES))
             elif isinstance(source, Value):
-                self.record(source, Use.READ, place)
+                self.sinks.record(source, Use.READ, place)
                 self.read(source, None, place, target.loose)
             elif isinstance(source, Object) and source.shape is not Shape.LIST:
                 source.names.watch(lambda key: source.field(key).into(target.field(key)))
@@ -274,43 +295,31 @@ class Heap:
                 target.loose.add(OUTSIDE)
                 target.keys.add(OUTSIDE)
 
-        sources.watch(copy)
-
-    def release(self, values: Cell, use: Use, place: Place, how: str | None = None) -> None:
-        """Record that the values, and all that they hold, are shown or go out of sight."""
-
-        def one(value: object) -> None:
-            if isinstance(value, Method) and isinstance(value.owner, Value):
-                one(value.owner)
-            elif isinstance(value, Value):
-                self.record(value, use, place, how)
-            elif isinstance(value, Object | Function) and (value, use) not in self._released:
-                self._released.add((value, use))
-                if isinstance(value, Function):
-                    if use is Use.ESCAPE:
-                        self.expose(value, how)
-                elif value.shape not in (Shape.FOREIGN, Shape.STORE):
-                    value.contents.watch(one)
-                    value.keys.watch(one)
-
-        values.watch(one)
-
-    def expose(self, function: Function, how: str | None) -> None:
-        """Code that cannot be seen calls the function, with anything, and gets its result."""
-        function.is_called = True
-        function.start()
-        for parameter, cell in function.parameters:
-            if parameter.spread is None:
-                cell.add(OUTSIDE)
-        self.release(function.result, Use.ESCAPE, function.place, how)
+        sources.watch(copy_from)
 
 
-def literal_key(value: object) -> Key | None:
-    return value.value if isinstance(value, Const) and isinstance(value.value, str | int) else None
+def _read_stored(owner: Object, key: Key | None, out: Cell) -> None:
+    counts_from_the_end = isinstance(key, int) and key < 0
+    if key is None or counts_from_the_end:
+        owner.contents.into(out)
+    else:
+        owner.field(key).into(out)
+        owner.loose.into(out)
+
+
+def _item_of(value: Value) -> object:
+    """What a loop over a tainted value gives."""
+    if value.kind is Kind.UPDATE:
+        return value.to(Kind.NODE)
+    if value.as_text or value.kind in shapes.PLAIN:
+        return value
+    if value.kind in shapes.ITEMS:
+        return value.to(shapes.ITEMS[value.kind])
+    return OUTSIDE
 
 
 def _unwrap_type(argument: object, out: Cell) -> None:
-    if isinstance(argument, Object) and argument.shape is Shape.LIST:
+    if is_list(argument):
         argument.contents.into(out)
     elif not isinstance(argument, Const):
         out.add(argument)

@@ -1,164 +1,153 @@
-"""Calls of code outside the project. Whatever such a call is given goes out of sight."""
+"""Calls of code that is outside the project and has no summary.
+
+Whatever such a call is given escapes, and may come back as its result. LangChain's calls also make
+a `Foreign` object that remembers its arguments, since it may become a worker or a tool of a team.
+"""
 
 from functools import partial
 
 from codemods.flow.calls import Calls
 from codemods.flow.cells import OUTSIDE, Cell, const
-from codemods.flow.heap import GIVEN_AWAY, Heap
+from codemods.flow.heap import Heap
+from codemods.flow.outer_graphs import OuterGraphs
 from codemods.flow.values import (
     Foreign,
     Function,
     Held,
     Invocation,
     Jump,
-    Key,
     Library,
     Method,
-    Object,
-    Shape,
     StateRequest,
+    is_list,
+    is_own_object,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Kind, Use, Value, View
+from codemods.model.facts import Escape, Kind, Use, Value
 
-# The name under which a library's object holds the one whose method made it.
+# The key under which a `Foreign` object holds the one whose method made it.
 MADE_FROM = "<made from>"
-# The name under which a builder holds what `add_node` was given.
-NODE = "<node>"
+# The key under which it holds spread arguments.
+SPREAD = "<spread>"
+# The methods that give a new runnable with the receiver inside it.
 _DERIVING = {"compile", "with_config", "with_retry", "with_fallbacks", "pipe", "as_tool"}
-_HANDED_BACK = (Kind.GRAPH, Kind.BUILDER, Kind.STATE, Kind.MESSAGES)
+_MAY_COME_BACK = (Kind.GRAPH, Kind.BUILDER, Kind.STATE, Kind.MESSAGES)
 
 
 class Libraries:
+    """Follows calls of unknown code, and of LangChain."""
+
     def __init__(self, heap: Heap, calls: Calls) -> None:
-        self._heap, self._solver, self._calls = heap, heap.solver, calls
+        self._heap, self._solver, self._sinks = heap, heap.solver, heap.sinks
+        self._calls = calls
+        self._outer_graphs = OuterGraphs(heap)
+        # Every command for a parent graph in the code that was walked, whoever runs it.
         self.jumps: dict[Jump, None] = {}
 
     def call(self, callee: Library, call: Invocation, receiver: object = None) -> None:
-        name = shapes.snake_case(callee.name)
-        if isinstance(receiver, Foreign) and name.startswith("add_"):
-            self._extend(receiver, name, call)
+        """Follow a call of a function, or of the receiver's method."""
+        callee = Library(callee.package, shapes.snake_case(callee.name))
+        if isinstance(receiver, Foreign) and callee.name.startswith("add_"):
+            self._extend_builder(receiver, callee.name, call)
             return
         if isinstance(receiver, Foreign):
-            receiver.teams.watch(partial(self._reach_team, receiver, name, call))
-        is_part = (
-            name in _DERIVING or name == receiver.maker.name
-            if isinstance(receiver, Foreign)
-            else shapes.is_framework(callee.package)
-        )
-        if is_part and not name.endswith(("message", "message_chunk")):
-            self._make(callee._replace(name=name), call, receiver)
+            receiver.teams.watch(partial(self._reach_team, receiver, callee.name, call))
+        if _makes_a_part(callee, receiver):
+            self._make(callee, call, receiver)
         else:
             call.result.add(OUTSIDE)
         if call.is_first(self):
-            given = self._solver.union(*call.arguments)
-            self._heap.release(given, Use.ESCAPE, call.place, GIVEN_AWAY)
-            if name not in shapes.AGENT_MAKERS:
-                for position, cell in enumerate(call.arguments, 1):
-                    cell.watch(partial(self._pass_through, call, call.positional[position:]))
+            self._give_arguments_away(callee, call)
+
+    def _give_arguments_away(self, callee: Library, call: Invocation) -> None:
+        self._sinks.escape(self._solver.union(*call.arguments), call.place)
+        if callee.name in shapes.AGENT_MAKERS:
+            return  # `Members` knows what an agent does with its arguments.
+        for position, cell in enumerate(call.arguments):
+            later_arguments = call.positional[position + 1 :]
+            cell.watch(partial(self._hand_back, call, later_arguments))
+
+    def _hand_back(self, call: Invocation, later_arguments: list[Cell], argument: object) -> None:
+        """Unknown code may return an argument, or call it with those after it, as a pool does."""
+        if isinstance(argument, Value):
+            if argument.kind in _MAY_COME_BACK and not argument.as_text:
+                call.result.add(argument._replace(is_covered=argument.kind is Kind.GRAPH))
+        elif isinstance(argument, Function | Method):
+            # It may run later, so its effects are not the caller's.
+            result, effects = self._solver.cell(), self._solver.cell()
+            later = Invocation(call.place, result, effects, later_arguments, call.keywords)
+            self._calls.call_one(argument, later)
+            result.watch(partial(_return_from_callback, call.result))
+            call.result.add(argument)
 
     def _make(self, maker: Library, call: Invocation, receiver: object) -> None:
-        """Only LangChain's objects are told apart: they may be parts of a team."""
+        """Make the `Foreign` object of this call."""
         is_new = maker not in call.made
         made = call.makes(maker, lambda: Foreign(self._solver, maker, call.place))
-        assert isinstance(made, Foreign)
         call.result.add(made)
         if isinstance(receiver, Foreign):
             made.held.add(Held(MADE_FROM, self._solver.cell(receiver)))
-        if is_new:
-            self._hold(made, call)
-            if maker.name == "command":
-                self._command(made, call)
-            elif maker.name == "get_current_task_input":
-                call.effects.add(StateRequest(call.result))
+        if not is_new:
+            return
+        _hold_arguments(made, call)
+        if maker.name == "command":
+            self._make_command(made, call)
+        elif maker.name == "get_current_task_input":
+            call.effects.add(StateRequest(call.result))
 
-    def _hold(self, made: Foreign, call: Invocation) -> None:
-        arguments: list[tuple[Key, Cell]] = [*enumerate(call.positional), *call.keywords.items()]
-        arguments += [("", cell) for cell in (*call.spread_items, *call.spread_fields)]
-        for key, cell in arguments:
-            made.held.add(Held(key, cell))
-        for name, cell in call.keywords.items():
-            cell.into(made.field(name))
-
-    def _pass_through(self, call: Invocation, after: list[Cell], argument: object) -> None:
-        """A library may hand an argument back, or call it with those after it."""
-        if isinstance(argument, Value) and argument.kind in _HANDED_BACK and not argument.as_text:
-            call.result.add(argument._replace(is_covered=argument.kind is Kind.GRAPH))
-        elif isinstance(argument, Function | Method):
-            # It may run later, and so is no effect of the caller.
-            later = Invocation(
-                call.place, self._solver.cell(), self._solver.cell(), after, call.keywords
-            )
-            self._calls.call_one(argument, later)
-            later.result.watch(partial(_hand_back, call.result))
-            call.result.add(argument)
-
-    def _command(self, command: Foreign, call: Invocation) -> None:
-        def aimed(graph: object) -> None:
-            if graph == const("__parent__") or (
-                isinstance(graph, Library) and graph.name == "PARENT"
-            ):
+    def _make_command(self, command: Foreign, call: Invocation) -> None:
+        def aim_at(graph: object) -> None:
+            is_parent = isinstance(graph, Library) and graph.name == "PARENT"
+            if is_parent or graph == const("__parent__"):
                 self.jumps[Jump(call.place)] = None
                 call.effects.add(Jump(call.place))
 
-        self._heap.option(call, "graph").watch(aimed)
+        self._heap.option(call, "graph").watch(aim_at)
         self._heap.option(call, "goto").into(command.field("goto"))
 
-    def _extend(self, builder: Foreign, name: str, call: Invocation) -> None:
-        """`add_node` and its like: a graph of the app's own may get a supervisor inside it."""
+    def _extend_builder(self, builder: Foreign, method: str, call: Invocation) -> None:
+        """Follow `add_node` and its like on a graph of the app's own."""
         call.result.add(builder)
-        if not call.is_first(builder):
-            return
-        self._hold(builder, call)
-        for cell in call.positional[:2] if name == "add_node" else ():
-            builder.held.add(Held(NODE, cell))
-
-        def shares(site_graph: Value, result: object) -> None:
-            if isinstance(result, Value) and result.site == site_graph.site:
-                builder.teams.add(site_graph._replace(view=View.OUTER))
-
-        def runs(node: Function, effect: object) -> None:
-            if isinstance(effect, Value):
-                builder.teams.add(effect._replace(view=View.ABOVE))
-                self._heap.deep(node.result).watch(partial(shares, effect))
-
-        def given_state(node: Function, graph: Value) -> None:
-            if graph.view is View.OUTER:
-                for _, first in node.parameters[:1]:
-                    first.add(graph.to(Kind.STATE))
-
-        def added(part: object) -> None:
-            if isinstance(part, Value) and part.kind is Kind.GRAPH and name == "add_node":
-                view = View.ABOVE if part.view is View.ABOVE else View.OUTER
-                builder.teams.add(part._replace(view=view))
-                return
-            if isinstance(part, Function):
-                part.effects.watch(partial(runs, part))
-                builder.teams.watch(partial(given_state, part))
-            elif isinstance(part, Foreign):
-                builder.teams.watch(lambda graph: self._read_by(part, graph))
-            self._heap.release(self._solver.cell(part), Use.ESCAPE, call.place, GIVEN_AWAY)
-
-        self._solver.union(*call.arguments).watch(added)
-        if name == "add_node" and len(call.positional) == 1:
-            self._heap.get(call.positional[0], "name", call.place)
-
-    def _read_by(self, node: Foreign, graph: Value) -> None:
-        if graph.view is View.OUTER:
-            self._heap.record(graph.to(Kind.STATE), Use.HOOK, node.place)
+        if call.is_first(builder):
+            _hold_arguments(builder, call)
+            self._outer_graphs.extend(builder, method, call)
 
     def _reach_team(self, owner: Foreign, method: str, call: Invocation, graph: Value) -> None:
+        """Follow a method of a builder that has a supervisor inside, or of its checkpointer."""
         if method == "compile":
             call.result.add(graph)
         elif owner.maker.name in shapes.MEMORY_SAVERS and "delete" not in method:
-            self._heap.record(graph, Use.ESCAPE, call.place, "reads its checkpoints")
+            self._sinks.record(graph, Use.ESCAPE, call.place, Escape.CHECKPOINTS)
 
 
-def _hand_back(out: Cell, result: object) -> None:
-    if isinstance(result, Value) or (
-        isinstance(result, Object) and result.shape is not Shape.FOREIGN
-    ):
+def _makes_a_part(callee: Library, receiver: object) -> bool:
+    """Whether the call makes something that may become part of a team."""
+    if callee.name.endswith(("message", "message_chunk")):
+        return False
+    if isinstance(receiver, Foreign):
+        is_used_as_decorator = callee.name == receiver.maker.name
+        return callee.name in _DERIVING or is_used_as_decorator
+    return shapes.is_framework(callee.package)
+
+
+def _hold_arguments(made: Foreign, call: Invocation) -> None:
+    for position, cell in enumerate(call.positional):
+        made.held.add(Held(position, cell))
+    for name, cell in call.keywords.items():
+        made.held.add(Held(name, cell))
+        cell.into(made.field(name))
+    for cell in (*call.spread_items, *call.spread_fields):
+        made.held.add(Held(SPREAD, cell))
+
+
+def _return_from_callback(out: Cell, result: object) -> None:
+    """Let unknown code return what its callback returns, or yields as a dependency does."""
+
+    def return_item(item: object) -> None:
+        if not isinstance(item, Foreign):
+            out.add(item)
+
+    if isinstance(result, Value) or is_own_object(result):
         out.add(result)
-    if isinstance(result, Object) and result.shape is Shape.LIST:
-        # What a generator yields is what a framework injects.
-        result.loose.watch(lambda item: out.add(item) if not isinstance(item, Foreign) else None)
+    if is_list(result):
+        result.loose.watch(return_item)

@@ -1,12 +1,18 @@
-"""The code that runs inside a team: workers, tools, hooks and callbacks. It reads messages too."""
+"""The code that runs inside a team: its workers, tools, prompts and hooks.
+
+The library calls this code with the team's state, so its parameters are sources of taint too. The
+search starts at a supervisor's options, and goes down through the objects that they are made of.
+"""
 
 from collections import defaultdict
+from enum import Enum, auto
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from codemods.flow.cells import Cell, Const, const
-from codemods.flow.heap import GIVEN_AWAY, Heap
-from codemods.flow.libraries import MADE_FROM, NODE
+from codemods.flow.heap import Heap
+from codemods.flow.libraries import MADE_FROM, SPREAD
+from codemods.flow.outer_graphs import NODE
 from codemods.flow.values import (
     Foreign,
     Function,
@@ -14,211 +20,247 @@ from codemods.flow.values import (
     Instance,
     Invocation,
     Jump,
-    Key,
     Library,
     Object,
     Shape,
     StateRequest,
+    has_shape,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Kind, Place, Stream, Use, Value, View
+from codemods.model.facts import Insider, Jumper, Key, Kind, Option, Place, Use, Value, View
 from codemods.model.findings import Location
 
-Role = Literal["worker", "part", "tool", "hook", "prompt"]
-_HOOKS: dict[str, Role] = {
-    **dict.fromkeys(("prompt", "state_modifier"), "prompt"),
-    **dict.fromkeys(("pre_model_hook", "post_model_hook", "middleware"), "hook"),
+
+class Role(Enum):
+    """What a value is to its team."""
+
+    WORKER = auto()  # or a node of a worker's graph
+    PART = auto()  # any other argument that a custom worker was made with
+    TOOL = auto()
+    HOOK = auto()
+    PROMPT = auto()
+
+
+# The options of a supervisor or an agent that take code.
+_CODE_OPTIONS = {
+    "prompt": Role.PROMPT,
+    "state_modifier": Role.PROMPT,
+    "pre_model_hook": Role.HOOK,
+    "post_model_hook": Role.HOOK,
+    "middleware": Role.HOOK,
 }
-_TOOL_MAKERS = {"tool", "tool_node", "from_function", "structured_tool", "dynamic_structured_tool"}
-_ENTRY_METHODS = {"__call__", "invoke", "ainvoke", "_run", "_arun", "_call", "execute"}
-_ENTRY_METHODS |= {f"{a}{m}" for a in ("", "a") for m in ("before_model", "wrap_model_call")}
 
 
 class Position(NamedTuple):
-    """Where in a team something stands. `depth` counts the graphs between it and the team's."""
+    """Where in a team a value stands."""
 
+    # The state as code in this position gets it.
     state: Value
     role: Role
+    # The call that made the nearest object around the value.
     place: Place
     in_worker: bool = False
+    # The number of graphs between it and the team's. 2 stands for any greater number too.
     depth: int = 0
+
+    def with_role(self, role: Role) -> "Position":
+        return self._replace(role=role)
+
+    @property
+    def parent_is_the_team(self) -> bool:
+        """Whether `Command.PARENT` means the supervisor's graph here."""
+        return self.depth <= (1 if self.in_worker else 0)
 
 
 class Members:
+    """Finds the code inside each team, and gives it the team's state."""
+
     def __init__(self, heap: Heap) -> None:
-        self._heap, self._solver = heap, heap.solver
-        self._seen: set[tuple[object, Position]] = set()
-        self._told: set[tuple[object, Value]] = set()
+        self._heap, self._solver, self._sinks = heap, heap.solver, heap.sinks
+        self._visited: set[tuple[object, Position]] = set()
+        # For each supervisor, those among its workers.
         self.nested: dict[Location, dict[Location, None]] = defaultdict(dict)
         # The teams with a worker or a tool whose making was not found.
         self.unidentified: set[tuple[Location, Role]] = set()
+        # The commands for a parent graph that some team's code is known to make.
         self.placed_jumps: set[Jump] = set()
 
     def add_team(self, site: Location, call: Invocation) -> None:
-        option, place = partial(self._heap.option, call), call.place
-        member = Value(site, Kind.STATE, View.MEMBER)
-        workers = self._solver.union(option("agents"), *call.positional[:1])
-        self._reach(workers, Position(member, "worker", place, in_worker=True), keyed=False)
-        self._reach(option("tools"), Position(member, "tool", place))
-        for name, role in _HOOKS.items():
+        """Search the options of the call that makes a supervisor."""
+        state = Value(site, Kind.STATE, View.MEMBER)
+        as_worker = Position(state, Role.WORKER, call.place, in_worker=True)
+
+        def visit_worker(value: object) -> None:
+            is_the_options_object = has_shape(value, Shape.MAPPING)
+            if not is_the_options_object:
+                self._visit(as_worker, value)
+
+        workers = self._solver.union(self._heap.option(call, "agents"), *call.positional[:1])
+        workers.watch(visit_worker)
+        self._search(self._heap.option(call, "tools"), Position(state, Role.TOOL, call.place))
+        for name, role in _CODE_OPTIONS.items():
             view = View.MEMBER if name == "post_model_hook" else View.HOOK
-            self._reach(option(name), Position(member._replace(view=view), role, place))
+            position = Position(state._replace(view=view), role, call.place)
+            self._search(self._heap.option(call, name), position)
 
-    def _reach(self, values: Cell, position: Position, *, keyed: bool = True) -> None:
-        """Without `keyed`, a mapping is the object of options, and not a part."""
+    def _search(self, values: Cell, position: Position) -> None:
+        values.watch(partial(self._visit, position))
 
-        def visit(value: object) -> None:
-            if keyed or getattr(value, "shape", None) is not Shape.MAPPING:
-                self._visit(value, position)
-
-        values.watch(visit)
-
-    def _visit(self, value: object, position: Position) -> None:
-        if isinstance(value, Const) or (value, position) in self._seen:
+    def _visit(self, position: Position, value: object) -> None:
+        if isinstance(value, Const) or (value, position) in self._visited:
             return
-        self._seen.add((value, position))
-        state, role = position.state, position.role
+        self._visited.add((value, position))
         if isinstance(value, Value):
-            if value.kind is Kind.GRAPH and position.in_worker:
-                self.nested[state.site][value.site] = None
+            if value.kind is Kind.GRAPH:
+                self._nest(position, value)
         elif isinstance(value, Foreign):
-            self._foreign(value, position)
+            self._visit_foreign(value, position)
         elif isinstance(value, Function):
-            self._function(value, position)
+            self._visit_function(value, position)
         elif isinstance(value, Instance):
-            if role not in ("tool", "part"):
-                self._heap.record(state, Use.HOOK, position.place)
-            for name in _ENTRY_METHODS.intersection(value.members):
-                self._reach(value.field(name), position)
+            self._visit_instance(value, position)
         elif isinstance(value, Object):
-            self._reach(value.contents, position)
-        elif role == "worker":
-            self.unidentified.add((state.site, role))
-            self._heap.record(state, Use.HOOK, position.place, "worker")
-        elif role == "tool":
-            self.unidentified.add((state.site, role))
-        elif role == "hook":
-            self._heap.record(state, Use.HOOK, position.place)
+            self._search(value.contents, position)
+        else:
+            self._visit_unknown(position)
 
-    def _foreign(self, made: Foreign, position: Position) -> None:
-        name, state = made.maker.name, position.state
+    def _nest(self, position: Position, graph: Value) -> None:
+        if position.in_worker:
+            self.nested[position.state.site][graph.site] = None
+
+    def _record_insider(self, position: Position, place: Place, how: Insider) -> None:
+        self._sinks.record(position.state, Use.HOOK, place, how)
+
+    def _visit_unknown(self, position: Position) -> None:
+        if position.role in (Role.WORKER, Role.TOOL):
+            self.unidentified.add((position.state.site, position.role))
+        if position.role is Role.WORKER:
+            self._record_insider(position, position.place, Insider.UNKNOWN_WORKER)
+        elif position.role is Role.HOOK:
+            self._record_insider(position, position.place, Insider.HOOK)
+
+    def _visit_instance(self, instance: Instance, position: Position) -> None:
+        if position.role not in (Role.TOOL, Role.PART):
+            self._record_insider(position, position.place, Insider.HOOK)
+        for name in instance.members:
+            if name in shapes.ENTRY_METHODS:
+                self._search(instance.field(name), position)
+
+    # LangChain's objects
+
+    def _visit_foreign(self, made: Foreign, position: Position) -> None:
+        name = made.maker.name
         if name == "create_handoff_tool":
-            is_expected = not position.in_worker and "supervisor" in made.maker.package
-            if not is_expected:
-                self._effect(position, Jump(made.place))
+            is_rewritten = not position.in_worker and "supervisor" in made.maker.package
+            if not is_rewritten:
+                self._follow_effect(position, Jump(made.place))
             return
-        is_agent = name in shapes.AGENT_MAKERS
-        inner = position._replace(place=made.place)
-        if is_agent or name in ("compile", "entrypoint"):
-            inner = inner._replace(depth=min(position.depth + 1, 2))
-            saver = self._heap.peek(self._solver.cell(made), "checkpointer")
-            saver.watch(partial(self._own_checkpoints, inner))
-        is_custom = position.role == "worker" and not is_agent and name != "with_config"
-        # A graph of the app's own is judged by its nodes.
-        is_own_graph = name in ("compile", "state_graph")
-        if (is_custom and not is_own_graph) or position.role == "hook":
-            self._heap.record(state, Use.HOOK, made.place)
-        if name in _TOOL_MAKERS:
-            inner = inner._replace(role="tool")
-        elif is_custom and name != "compile":
-            inner = inner._replace(role="part")
+        if _reads_messages_unseen(made, position.role):
+            self._record_insider(position, made.place, Insider.HOOK)
+        inside = position._replace(place=made.place, role=_role_of_parts(made, position.role))
+        if name in shapes.AGENT_MAKERS or name in ("compile", "entrypoint"):
+            inside = inside._replace(depth=min(position.depth + 1, 2))
+            self._check_saver(self._heap.peek(self._solver.cell(made), "checkpointer"), inside)
+        made.held.watch(partial(self._visit_argument, name, inside))
 
-        def holds(held: Held) -> None:
-            if is_agent:
-                self._agent_option(held.key, held.cell, inner)
-            elif held.key == NODE:
-                self._reach(held.cell, inner._replace(role="worker"))
-            elif name not in ("with_config", "compile") or held.key == MADE_FROM:
-                self._reach(held.cell, inner)
-            if name == "compile" and held.key == 0:
-                held.cell.watch(partial(self._own_checkpoints, inner))
-                self._heap.peek(held.cell, "checkpointer").watch(
-                    partial(self._own_checkpoints, inner)
-                )
+    def _visit_argument(self, maker: str, position: Position, held: Held) -> None:
+        """Search one of the arguments that a LangChain object was made with."""
+        has_only_settings = maker in ("with_config", "compile")
+        if maker in shapes.AGENT_MAKERS:
+            self._visit_agent_option(held.key, held.cell, position)
+        elif held.key == NODE:
+            self._search(held.cell, position.with_role(Role.WORKER))
+        elif held.key == MADE_FROM or not has_only_settings:
+            self._search(held.cell, position)
+        elif maker == "compile" and held.key == 0:
+            # This is the checkpointer in Python, and the object of options in JavaScript.
+            self._check_saver(held.cell, position)
+            self._check_saver(self._heap.peek(held.cell, "checkpointer"), position)
 
-        made.held.watch(holds)
-
-    def _agent_option(self, key: Key, values: Cell, position: Position) -> None:
-        def spread(options: object) -> None:
-            if isinstance(options, Object) and options.shape is Shape.MAPPING:
-                options.names.watch(lambda n: self._agent_option(n, options.field(n), position))
-
+    def _visit_agent_option(self, key: Key, values: Cell, position: Position) -> None:
         name = shapes.snake_case(str(key))
         if key in (1, "tools"):
-            self._reach(values, position._replace(role="tool"))
-        elif name in _HOOKS:
-            self._reach(values, position._replace(role=_HOOKS[name]))
+            self._search(values, position.with_role(Role.TOOL))
+        elif name in _CODE_OPTIONS:
+            self._search(values, position.with_role(_CODE_OPTIONS[name]))
         elif name == "checkpointer":
-            values.watch(partial(self._own_checkpoints, position))
-        elif key in (0, ""):
-            values.watch(spread)
+            self._check_saver(values, position)
+        elif key in (0, SPREAD):
+            values.watch(partial(self._visit_agent_options, position))
 
-    def _own_checkpoints(self, position: Position, saver: object) -> None:
-        if saver == const(True):
-            self._heap.record(position.state, Use.OPTION, position.place, "worker_checkpoints")
+    def _visit_agent_options(self, position: Position, options: object) -> None:
+        if has_shape(options, Shape.MAPPING):
+            options.names.watch(
+                lambda name: self._visit_agent_option(name, options.field(name), position)
+            )
 
-    def _function(self, function: Function, position: Position) -> None:
-        self._heap.expose(function, GIVEN_AWAY)
-        function.effects.watch(partial(self._effect, position))
-        state = position.state
-        if position.role == "tool":
-            for parameter, cell in function.parameters:
-                inject = partial(self._inject, state, cell)
-                function.annotations[parameter.name].watch(inject)
-                if parameter.name == "runtime":
-                    inject(Library("", "ToolRuntime"))
+    def _check_saver(self, savers: Cell, position: Position) -> None:
+        """Record a worker's `checkpointer=True`, which stores its state under its node's name."""
+
+        def check(saver: object) -> None:
+            if saver == const(True):
+                option = Option.WORKER_CHECKPOINTS
+                self._sinks.record(position.state, Use.OPTION, position.place, option)
+
+        savers.watch(check)
+
+    # The app's own functions
+
+    def _visit_function(self, function: Function, position: Position) -> None:
+        self._sinks.expose(function)
+        function.effects.watch(partial(self._follow_effect, position))
+        if position.role is Role.TOOL:
+            self._inject_state(function, position.state)
             return
-        if position.role in ("hook", "prompt"):
-            self._heap.record(state, Use.HOOK, function.place)
-        for _, first in function.parameters[:1]:
-            first.add(state)
+        if position.role in (Role.HOOK, Role.PROMPT):
+            self._record_insider(position, function.place, Insider.HOOK)
+        if function.parameters:
+            _, first = function.parameters[0]
+            first.add(position.state)
 
-    def _inject(self, state: Value, parameter: Cell, annotation: object) -> None:
+    def _inject_state(self, tool: Function, state: Value) -> None:
+        """Give the state to the parameters of a tool that ask for it, by name or by type."""
+        for parameter, cell in tool.parameters:
+            if parameter.name == "runtime":
+                cell.add(state)
+            tool.annotations[parameter.name].watch(partial(self._inject_by_type, state, cell))
+
+    def _inject_by_type(self, state: Value, parameter: Cell, annotation: object) -> None:
         if isinstance(annotation, Library) and annotation.name in ("InjectedState", "ToolRuntime"):
             parameter.add(state)
         elif isinstance(annotation, Foreign) and annotation.maker.name == "injected_state":
+            # `InjectedState("messages")` asks for one key.
+            states, place = self._solver.cell(state), annotation.place
+            annotation.held.watch(lambda key: self._heap.lookup(states, key.cell, place, parameter))
 
-            def picked(held: Held) -> None:
-                self._heap.lookup(self._solver.cell(state), held.cell, annotation.place, parameter)
-
-            annotation.held.watch(picked)
-
-    def _effect(self, position: Position, effect: object) -> None:
-        if isinstance(effect, Jump):
-            self.placed_jumps.add(effect)
+    def _follow_effect(self, position: Position, effect: object) -> None:
+        """Follow something that a member does when it runs."""
         if isinstance(effect, StateRequest):
             effect.result.add(position.state)
-        elif isinstance(effect, Jump) and position.depth <= int(position.in_worker):
-            origin = "worker" if position.in_worker else "supervisor"
-            self._heap.record(position.state, Use.JUMP, effect.place, origin)
-        elif (
-            isinstance(effect, Value) and effect.site != position.state.site and position.in_worker
-        ):
-            self.nested[position.state.site][effect.site] = None
+        elif isinstance(effect, Jump):
+            self.placed_jumps.add(effect)
+            if position.parent_is_the_team:
+                jumper = Jumper.WORKER if position.in_worker else Jumper.SUPERVISOR
+                self._sinks.record(position.state, Use.JUMP, effect.place, jumper)
+        elif isinstance(effect, Value) and effect.site != position.state.site:
+            self._nest(position, effect)
 
-    def add_callbacks(self, graph: Value, callbacks: Cell, place: Place) -> None:
-        """Each is told of every run inside the graph."""
-        told = graph._replace(stream=Stream("callbacks", is_deep=True, call=place))
 
-        def handler(value: object) -> None:
-            if isinstance(value, Const) or (value, told) in self._told:
-                return
-            self._told.add((value, told))
-            if isinstance(value, Function):
-                self._tell(value, told)
-            elif isinstance(value, Object) and not isinstance(value, Foreign):
-                value.contents.watch(handler)
-            if getattr(value, "shape", None) is not Shape.LIST:
-                self._heap.record(graph.to(Kind.STATE), Use.HOOK, place, "callback")
+def _is_custom_worker(made: Foreign, role: Role) -> bool:
+    name = made.maker.name
+    return role is Role.WORKER and name not in shapes.AGENT_MAKERS and name != "with_config"
 
-        callbacks.watch(handler)
 
-    def _tell(self, method: Function, told: Value) -> None:
-        self._heap.expose(method, None)
-        for parameter, cell in method.parameters:
-            if parameter.name == "metadata":
-                cell.add(told.to(Kind.METADATA))
-            elif parameter.spread == "fields":
-                cell.add(told.to(Kind.EVENT))
-            elif parameter.name in ("name", "runName"):
-                cell.add(told.to(Kind.RUN_NAME))
+def _reads_messages_unseen(made: Foreign, role: Role) -> bool:
+    """Whether a library's code gets the state. A graph of the app's own is judged by its nodes."""
+    is_own_graph = made.maker.name in ("compile", "state_graph")
+    return role is Role.HOOK or (_is_custom_worker(made, role) and not is_own_graph)
+
+
+def _role_of_parts(made: Foreign, role: Role) -> Role:
+    """The role of the arguments that an object in this role was made with."""
+    if made.maker.name in shapes.TOOL_MAKERS:
+        return Role.TOOL
+    if _is_custom_worker(made, role) and made.maker.name != "compile":
+        return Role.PART
+    return role

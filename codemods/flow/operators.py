@@ -1,75 +1,82 @@
-"""Sums, slices and strings that are made of a supervisor's data."""
+"""How taint passes through strings, sums and slices."""
+
+from functools import partial
 
 from codemods.flow.cells import OUTSIDE, Cell, Const, const
 from codemods.flow.heap import Heap
-from codemods.flow.values import Foreign, Object, Shape, Shifted
+from codemods.flow.values import Shifted, is_list, is_own_object
 from codemods.knowledge import shapes
 from codemods.model.facts import Kind, Place, Use, Value
 
 
 def as_text(values: Cell, out: Cell) -> None:
-    seen: set[Object] = set()
-
-    def written(value: object) -> None:
-        if isinstance(value, Value) and value.kind not in (Kind.GRAPH, Kind.BUILDER):
-            out.add(value if value.kind in shapes.PLAIN else value._replace(as_text=True))
-        elif isinstance(value, Object) and not isinstance(value, Foreign) and value not in seen:
-            seen.add(value)
-            value.contents.watch(written)
-            value.keys.watch(written)
-
+    """Make a string of the values. It has the taint of all that they hold."""
     out.add(OUTSIDE)
-    values.watch(written)
+    values.watch(partial(_spell_out, out))
+
+
+def _spell_out(out: Cell, value: object) -> None:
+    if isinstance(value, Value):
+        if value.kind in shapes.PLAIN:
+            out.add(value)
+        elif not value.is_runnable:
+            out.add(value._replace(as_text=True))
+    elif is_own_object(value):
+        if value.text is None:
+            value.text = value.solver.cell()
+            value.contents.watch(partial(_spell_out, value.text))
+            value.keys.watch(partial(_spell_out, value.text))
+        value.text.into(out)
 
 
 def summed(heap: Heap, operands: list[Cell], shift: int | None, place: Place, out: Cell) -> None:
-    """`shift` is the signed second operand, where that is a number in the source."""
-    joined = heap.sequence()
+    """Add or subtract numbers, or join strings or lists.
+
+    `shift` is the second operand with its sign, where that is a number in the source.
+    """
+    joined = heap.new_list()
 
     def add(value: object) -> None:
-        is_history = isinstance(value, Value) and value.kind is Kind.MESSAGES and not value.as_text
-        if is_history or (isinstance(value, Object) and value.shape is Shape.LIST):
-            heap.items(heap.solver.cell(value), place, joined.loose)
+        if is_list(value) or (isinstance(value, Value) and value.is_history):
+            heap.iterate(value, place, joined.loose)
             out.add(joined)
         elif isinstance(value, Value):
             out.add(value)
             if value.kind is Kind.COUNT and shift and shift < 0:
-                out.add(const(shift))
-        elif not isinstance(value, Const):
-            out.add(OUTSIDE)
+                out.add(const(shift))  # `len(messages) - 2` is the position -2.
+
+    def shift_unless_counted() -> None:
+        """`i - 1` is the position beside another."""
+        first = operands[0].values
+        if shift and not any(isinstance(v, Value) and v.kind is Kind.COUNT for v in first):
+            out.add(Shifted(shift))
 
     for cell in operands:
         cell.watch(add)
     out.add(OUTSIDE)
     if shift:
-        # `len(messages) - 1` is a position from the end, and `i - 1` one beside another.
-        def unless_counted() -> None:
-            if not any(isinstance(v, Value) and v.kind is Kind.COUNT for v in operands[0].values):
-                out.add(Shifted(shift))
-
-        heap.solver.at_last(unless_counted)
+        heap.solver.at_last(shift_unless_counted)
 
 
 def sliced(heap: Heap, owners: Cell, bounds: list[Cell], place: Place, out: Cell) -> None:
-    def cut(history: Value) -> None:
-        def at(bound: object) -> None:
+    """Take a slice of each owner."""
+    part = heap.new_list()
+
+    def record_bounds(history: Value) -> None:
+        def record_bound(bound: object) -> None:
             if isinstance(bound, Const) and type(bound.value) is int:
-                heap.record(history, Use.SLICE, place, bound.value)
+                heap.sinks.record(history, Use.SLICE, place, key=bound.value)
 
-        heap.record(history, Use.SLICE, place)
+        heap.sinks.record(history, Use.SLICE, place)
         for cell in bounds:
-            cell.watch(at)
+            cell.watch(record_bound)
 
-    heap.each_listed(owners, cut)
-    part = heap.sequence()
-
-    def of(owner: object) -> None:
-        if isinstance(owner, Value) and owner.kind is Kind.MESSAGES and not owner.as_text:
-            out.add(owner)
-        elif isinstance(owner, Object) and owner.shape is Shape.LIST:
+    def cut(owner: object) -> None:
+        if is_list(owner):
             owner.contents.into(part.loose)
             out.add(part)
         else:
             out.add(owner if isinstance(owner, Value) else OUTSIDE)
 
-    owners.watch(of)
+    heap.each_tainted_list(owners, record_bounds)
+    owners.watch(cut)

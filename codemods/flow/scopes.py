@@ -1,4 +1,4 @@
-"""Variables."""
+"""Variables, and the scopes that declare them."""
 
 from collections.abc import Callable, Collection
 
@@ -6,19 +6,28 @@ from codemods.flow.cells import Cell, Solver
 
 
 class Variable:
-    """An assignment starts it afresh, so a notebook can use a name twice."""
+    """A name's points-to sets. Each assignment starts a new one, so a name can be used twice.
+
+    That holds within the function that declares it. Other functions may run at any time, so they
+    read all that it ever is, and what they write is there after every assignment.
+    """
 
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
-        # What functions, which may run at any time, write to it and read from it.
-        self._written_elsewhere, self._ever = solver.cell(), solver.cell()
+        self._written_elsewhere = solver.cell()
+        self._ever = solver.cell()
         # An import is followed only if its name is read.
         self.on_first_read: list[Callable[[], None]] = []
+        # What it is at the point that the walk has come to.
         self.now = solver.cell()
         self._connect()
 
     def renew(self, in_branch: "dict[Variable, Cell] | None") -> None:
-        """After a branch, the variable is what it was before, or anything that it was within."""
+        """Start the set of a new assignment.
+
+        `in_branch` collects what each variable is after the current branch: what it was before,
+        or anything that it was within.
+        """
         before, self.now = self.now, self._solver.cell()
         self._connect()
         if in_branch is not None:
@@ -38,7 +47,7 @@ class Variable:
 
 
 class Scope:
-    """`owner` stands for the function or the module whose code this is."""
+    """The names of one block. `owner` stands for the function or the module that it is part of."""
 
     def __init__(
         self, solver: Solver, names: Collection[str], parent: "Scope | None", owner: object
@@ -47,6 +56,7 @@ class Scope:
         self._variables: dict[str, Variable] = {}
 
     def find(self, name: str) -> "Scope | None":
+        """The nearest scope that declares the name."""
         scope: Scope | None = self
         while scope and name not in scope.names:
             scope = scope._parent

@@ -1,75 +1,93 @@
-"""The values of the app's own that carry a supervisor around: objects, functions and modules."""
+"""The untainted values of the analysis: the objects, functions and modules that carry taint.
+
+An object stands for all that are made at one place in the source.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard, TypeVar, cast
 
-from codemods.flow.cells import Cell, Counted, Solver
+from codemods.flow.cells import Cell, Const, Counted, Solver
 from codemods.model import ir
-from codemods.model.facts import Place
-
-Key = str | int
+from codemods.model.facts import Key, Place, Value
 
 
 class Library(NamedTuple):
-    """Something from outside the project, by its package and its last name."""
+    """Something from outside the project, by its package and the last part of its name."""
 
     package: str
     name: str
 
 
+# A callee that nothing at all is known of.
+UNKNOWN_CODE = Library("?", "?")
+
+
 class Shifted(NamedTuple):
-    """An unknown number, plus or minus a known one."""
+    """An unknown number plus or minus a known one, such as `i + 1`."""
 
     by: int
 
 
+class Method(NamedTuple):
+    """A method of a supervisor's graph, or of a list, taken but not yet called."""
+
+    owner: object
+    name: str
+
+
 class Shape(Enum):
+    """The kinds of object."""
+
     LIST = auto()
     MAPPING = auto()
-    # One object stands for a class and for all its instances.
     INSTANCE = auto()
     # Where a web framework keeps the app's objects.
     STORE = auto()
-    # What a call of a library returned.
     FOREIGN = auto()
 
 
 class Object:
+    """Anything with fields or items. Each of them has a points-to set."""
+
     def __init__(self, solver: Solver, shape: Shape) -> None:
         self.shape = shape
-        self._solver = solver
+        self.solver = solver
         self.fields: dict[Key, Cell] = {}
+        # The taint of a string that is made of it. All such strings share the one set.
+        self.text: Cell | None = None
 
     def field(self, key: Key) -> Cell:
+        """What it holds under a key, or at a position, that the source spells out."""
         if key not in self.fields:
-            self.fields[key] = self._solver.cell()
+            self.fields[key] = self.solver.cell()
             self.fields[key].into(self.contents)
             self.names.add(key)
         return self.fields[key]
 
     @cached_property
-    def contents(self) -> Cell:
-        return self._solver.cell()
-
-    @cached_property
     def loose(self) -> Cell:
         """What it holds under keys, or at positions, that only a run would tell."""
-        loose = self._solver.cell()
+        loose = self.solver.cell()
         loose.into(self.contents)
         return loose
 
     @cached_property
+    def contents(self) -> Cell:
+        """All that it holds."""
+        return self.solver.cell()
+
+    @cached_property
     def keys(self) -> Cell:
         """The values that are used as its keys."""
-        return self._solver.cell()
+        return self.solver.cell()
 
     @cached_property
     def names(self) -> Cell:
         """The keys of `fields`, for a listener that must hear of later ones."""
-        return self._solver.cell()
+        return self.solver.cell()
 
 
 class Container(Object, Counted):
@@ -77,6 +95,8 @@ class Container(Object, Counted):
 
 
 class Instance(Object):
+    """A class of the app's own. The one object stands for the class and for all its instances."""
+
     def __init__(self, solver: Solver, members: list[str], bases: Cell) -> None:
         super().__init__(solver, Shape.INSTANCE)
         self.members, self.bases = members, bases
@@ -85,16 +105,19 @@ class Instance(Object):
 
 
 class Held(NamedTuple):
-    """An argument that a library's object was made with, or was given later."""
+    """An argument that a `Foreign` object was made with, or was given later."""
 
     key: Key
     cell: Cell
 
 
 class Foreign(Object):
+    """An object that LangChain made, such as an agent, a tool or a checkpointer."""
+
     def __init__(self, solver: Solver, maker: Library, place: Place) -> None:
         super().__init__(solver, Shape.FOREIGN)
         self.maker, self.place = maker, place
+        # Each value of this cell is a `Held`.
         self.held = solver.cell()
         # The supervisors' graphs that run inside it, or whose threads it stores.
         self.teams = solver.cell()
@@ -102,55 +125,68 @@ class Foreign(Object):
 
 @dataclass(eq=False)
 class Function:
+    """A function of the app's own. All its calls share one set for each parameter."""
+
     place: Place
     parameters: list[tuple[ir.Parameter, Cell]]
     result: Cell
-    # What running it does, through its callees too: a jump, a run of a team, a look at the state.
+    # What running it does, through its callees too: each value is a graph that it runs, a
+    # `GraphRead`, a `Jump` or a `StateRequest`.
     effects: Cell
+    # Walks its body.
     evaluate: Callable[["Function"], None]
-    # For a factory of agents: a copy for each call, so that its agents are told apart.
+    # A factory of agents has a copy for each call, so that its agents are told apart.
     copy_for: Callable[[object], "Function"] | None = None
-    # By the parameter's name.
+    # These two are keyed by the parameter's name.
     annotations: dict[str, Cell] = field(default_factory=dict)
     defaults: dict[str, Cell] = field(default_factory=dict)
-    _collected: dict[str, Object] = field(default_factory=dict)
+    # The objects that collect the extra arguments of all its calls: `*items` and `**fields`.
+    extras: dict[Shape, Object] = field(default_factory=dict)
     is_started: bool = False
     is_called: bool = False
 
-    def collected(self, spread: str, make: Callable[[], Object]) -> Object:
-        """The one object that holds the extra arguments of all its calls."""
-        if spread not in self._collected:
-            self._collected[spread] = make()
-        return self._collected[spread]
-
     def start(self) -> None:
+        """Have its body walked, once."""
         if not self.is_started:
             self.is_started = True
             self.evaluate(self)
 
 
+class GraphRead(NamedTuple):
+    """The effect of a call that reads or updates a graph without running it."""
+
+    graph: Value
+
+
 class Jump(NamedTuple):
+    """The effect of making a command for the parent graph."""
+
     place: Place
 
 
 class StateRequest(NamedTuple):
-    """A call that returns the state of the graph that is running."""
+    """The effect of a call that returns the state of the graph that is running."""
 
     result: Cell
 
 
 @dataclass(eq=False)
 class Module:
-    """`variable` gives a top-level name, as the files that import it see it."""
+    """A file or a folder of the project. `variable` gives a name as its importers see it."""
 
     variable: Callable[[str], Cell]
 
 
+Made = TypeVar("Made", bound=Object)
+
+
 @dataclass(eq=False)
 class Invocation:
+    """One call in the source, with the points-to sets of its arguments and its result."""
+
     place: Place
     result: Cell
-    # Those of the function that makes the call.
+    # The effects of the function that makes the call.
     effects: Cell
     positional: list[Cell] = field(default_factory=list)
     keywords: dict[str, Cell] = field(default_factory=dict)
@@ -159,7 +195,6 @@ class Invocation:
     spread_fields: list[Cell] = field(default_factory=list)
     # The expression before the dot.
     receiver: Place | None = None
-    # The one object that stands for whatever this call makes, by its maker.
     made: dict[object, Object] = field(default_factory=dict)
     callees: set[object] = field(default_factory=set)
 
@@ -167,23 +202,38 @@ class Invocation:
     def arguments(self) -> list[Cell]:
         return [*self.positional, *self.keywords.values(), *self.spread_items, *self.spread_fields]
 
-    def makes(self, purpose: object, make: Callable[[], Object]) -> Object:
+    def makes(self, purpose: object, make: Callable[[], Made]) -> Made:
+        """The one object that this call makes for a purpose, however often it is reached."""
         if purpose not in self.made:
             self.made[purpose] = make()
-        return self.made[purpose]
+        return cast(Made, self.made[purpose])
 
     def redirected(self, result: Cell) -> "Invocation":
+        """A new call with the same arguments, whose result goes elsewhere."""
         return replace(self, result=result, made={}, callees=set())
 
     def is_first(self, callee: object) -> bool:
-        """Whether the call has not gone to this callee before."""
+        """Note that the call goes to this callee, and say whether that is news."""
         known = callee in self.callees
         self.callees.add(callee)
         return not known
 
 
-class Method(NamedTuple):
-    """A method of a supervisor's graph, or of a list, taken but not yet called."""
+def has_shape(value: object, *shapes: Shape) -> TypeGuard[Object]:
+    return isinstance(value, Object) and value.shape in shapes
 
-    owner: object
-    name: str
+
+def is_list(value: object) -> TypeGuard[Object]:
+    return isinstance(value, Object) and value.shape is Shape.LIST
+
+
+def is_own_object(value: object) -> TypeGuard[Object]:
+    """Whether it is an object whose fields the app's code fills, and no library's."""
+    return isinstance(value, Object) and value.shape is not Shape.FOREIGN
+
+
+def literal_key(value: object) -> Key | None:
+    """The key that a value spells out, or None if it may be any."""
+    if isinstance(value, Const) and isinstance(value.value, str | int):
+        return value.value
+    return None

@@ -63,6 +63,16 @@ STORES = frozenset(
     }
 )
 AGENT_MAKERS = frozenset({"create_agent", "create_react_agent"})
+TOOL_MAKERS = frozenset(
+    {"tool", "tool_node", "from_function", "structured_tool", "dynamic_structured_tool"}
+)
+# The methods through which LangChain calls a node, a tool or a middleware that is a class.
+ENTRY_METHODS = frozenset(
+    {
+        *("__call__", "invoke", "ainvoke", "_run", "_arun", "_call", "execute"),
+        *("before_model", "abefore_model", "wrap_model_call", "awrap_model_call"),
+    }
+)
 MEMORY_SAVERS = frozenset({"memory_saver", "in_memory_saver"})
 # The steps inside `create_react_agent` that `create_agent` names differently.
 INNER_NODES = frozenset(
@@ -98,7 +108,14 @@ def rules_out_nodes(tested: Collection[str]) -> bool:
     return bool(types) and not any("chain" in text for text in types)
 
 
+def package_of(module: str) -> str:
+    """The name under which the table of summaries has a module: `json` for `json.decoder`."""
+    module = module.removeprefix("node:")
+    return module if module.startswith("@") else module.partition(".")[0]
+
+
 def is_framework(package: str) -> bool:
+    """Whether the package makes agents, tools or other parts of a team."""
     return package.startswith(("lang", "@langchain/", "deepagents", HELPERS))
 
 

@@ -1,4 +1,8 @@
-"""What an app does with a supervisor and with all that comes out of it. Rules judge these."""
+"""What an app does with a supervisor and with all that comes out of it. Rules judge these facts.
+
+In the terms of taint analysis, each supervisor is a source, a `Value` is tainted by one, and a
+`Fact` says that a value reached a sink.
+"""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -7,10 +11,14 @@ from typing import Any, NamedTuple
 
 from codemods.model.findings import Location
 from codemods.model.ir import Source
+from codemods.model.served import ServedGraph
+
+# The name of a field, or the position of an item.
+Key = str | int
 
 
 class Kind(Enum):
-    """What a value is."""
+    """What a tainted value is."""
 
     BUILDER = auto()
     GRAPH = auto()
@@ -48,22 +56,82 @@ class View(Enum):
 
 
 class Use(Enum):
-    """What is done with a value. `Fact.detail` says more."""
+    """What is done with a value."""
 
-    READ = auto()  # a field or an index, named in `detail` if it is known
-    NEIGHBOUR = auto()  # an item at some distance from another
-    SLICE = auto()  # `numbers` has the bounds that are known
+    READ = auto()  # of the field or the position in `Fact.key`, or of any
+    NEIGHBOUR = auto()  # an item is read at some distance from another
+    SLICE = auto()  # with one fact more for each known bound, which is in `Fact.key`
     ITERATE = auto()
-    COMPARE = auto()  # with `texts` and `numbers`, by the operator in `detail`
+    COMPARE = auto()  # with `Fact.texts` and `Fact.numbers`, by a `Comparison`
     TEST = auto()  # for truth
     ACT = auto()  # something is done for a handoff notice alone
-    SHOW = auto()  # printed or logged
-    ESCAPE = auto()  # it goes out of sight; `detail` says how
-    CALL = auto()  # a method of the graph or the builder
-    OPTION = auto()  # an option of such a call
-    HOOK = auto()  # code of the app's own, or of a library, runs inside the team
-    JUMP = auto()  # a command to the parent graph
+    SHOW = auto()  # it is printed or logged
+    ESCAPE = auto()  # it goes out of sight, by an `Escape`
+    EXTEND = auto()  # the builder is given a node or an edge
+    OPTION = auto()  # the graph is compiled, run or read with an `Option`
+    HOOK = auto()  # an `Insider` is given the messages
+    JUMP = auto()  # a `Jumper` sends a command to the parent graph
     LOST = auto()  # the analysis gave up
+
+
+class Comparison(Enum):
+    """How two values are compared."""
+
+    EQUAL = "=="
+    CONTAINS = "in"
+    ORDER = "<"
+
+
+class Escape(Enum):
+    """How a value goes where its readers cannot be seen."""
+
+    LIBRARY = auto()  # it is an argument of unknown code
+    STORED = auto()  # in an object that is not the app's own
+    FILE = auto()
+    OTHER_GRAPH = auto()  # as its input
+    CHAIN = auto()  # the graph is joined to other runnables
+    ATTRIBUTE = auto()  # the graph's attribute in `Fact.key` is set
+    INSPECTED = auto()  # an attribute of the graph is read that only a run would tell
+    ALL_FIELDS = auto()
+    CHECKPOINTER = auto()  # one that outlasts the process
+    CHECKPOINTS = auto()  # they are read from the checkpointer
+    SERVER = auto()
+    LOADER = auto()  # a file loads modules by name
+    UNREADABLE_FILE = auto()
+    UNCALLED = auto()  # it is the result of a function that the project never calls
+    NEVER_RUN = auto()
+    CROWDED = auto()  # a points-to set had no room for the object that holds it
+
+
+class Option(Enum):
+    """A setting that depends on the graph's nodes."""
+
+    INTERRUPT = auto()  # `interrupt_before` or `interrupt_after`
+    AS_NODE = auto()
+    GOTO = auto()
+    NAMESPACE = auto()  # `checkpoint_ns`
+    SUBGRAPHS = auto()  # of `get_state`
+    OWN_CHECKPOINTS = auto()  # the supervisor has `checkpointer=True`
+    WORKER_CHECKPOINTS = auto()  # a worker has
+
+
+class Insider(Enum):
+    """Code that runs inside the team."""
+
+    HOOK = auto()  # or a prompt function, a middleware, or a library's node
+    UNKNOWN_WORKER = auto()
+    CALLBACK = auto()
+
+
+class Jumper(Enum):
+    """Whose code sends a command to the supervisor's graph."""
+
+    SUPERVISOR = auto()
+    WORKER = auto()
+    UNKNOWN = auto()  # the code may belong to a worker that could not be followed
+
+
+How = Comparison | Escape | Option | Insider | Jumper
 
 
 @dataclass(frozen=True)
@@ -83,6 +151,8 @@ class Spot:
 
 
 class Place(NamedTuple):
+    """A piece of code: the syntax node `at` in `source`."""
+
     source: Source
     at: Any
     # The strings that the enclosing conditions test for.
@@ -93,17 +163,25 @@ class Place(NamedTuple):
         return self.source.locate(self.at)
 
 
+def place_at(location: Location) -> Place:
+    """The place of a line that has no code to quote."""
+    return Place(Spot(location), None)
+
+
 class Stream(NamedTuple):
-    """`graph` is the expression before `.stream(`, where that can be wrapped."""
+    """One mode of one call that gives a run step by step."""
 
     mode: str
     # It shows what happens inside the nodes too.
     is_deep: bool
     call: Place
+    # The expression before `.stream(`, if `by_agent` can go around it.
     graph: Place | None = None
 
 
 class Value(NamedTuple):
+    """Something that comes out of the supervisor at `site`."""
+
     site: Location
     kind: Kind
     view: View = View.CALLER
@@ -117,31 +195,55 @@ class Value(NamedTuple):
     is_covered: bool = False
 
     def to(self, kind: Kind) -> "Value":
+        """A part of this value, or something made from it."""
         return self._replace(kind=kind)
+
+    @property
+    def is_history(self) -> bool:
+        """Whether it is the list of messages itself, and not its text."""
+        return self.kind is Kind.MESSAGES and not self.as_text
+
+    @property
+    def is_runnable(self) -> bool:
+        """Whether it is the graph or its builder, and not data."""
+        return self.kind in (Kind.GRAPH, Kind.BUILDER)
 
 
 class Fact(NamedTuple):
+    """One use of a tainted value. `Use` says which of the other fields it has."""
+
     value: Value
     use: Use
     place: Place
-    detail: str | int | None = None
+    how: How | None = None
+    key: Key | None = None
     texts: frozenset[str] = frozenset()
     numbers: frozenset[int] = frozenset()
-    # The other side may be something besides `texts` and `numbers`.
+    # The other side of a comparison may be something besides `texts` and `numbers`.
     is_open: bool = False
-
-    @property
-    def is_about_emptiness(self) -> bool:
-        return self.use is Use.COMPARE and not self.is_open and self.numbers <= {0, 1}
 
     def is_about(self, *kinds: Kind) -> bool:
         return self.value.kind in kinds
 
+    @property
+    def is_about_emptiness(self) -> bool:
+        """Whether a number is compared with 0 or 1 alone."""
+        return self.use is Use.COMPARE and not self.is_open and self.numbers <= {0, 1}
+
+    @property
+    def looks_inside_nodes(self) -> bool:
+        """Whether it sees the steps of a graph that is a node of the one that was called."""
+        stream = self.value.stream
+        if stream and stream.is_deep:
+            return True
+        return self.how in (Option.SUBGRAPHS, Option.NAMESPACE) or self.key == "checkpoint_ns"
+
 
 @dataclass
 class Team:
-    """One supervisor. Each flag is true unless it is known to be false."""
+    """All that is known of one supervisor. The defaults are the assumptions that are safe."""
 
+    # A worker's turn ends with the library's "Transferring back" notices.
     hands_back: bool = True
     full_history: bool = True
     # Its steps may not be one call and one worker in turn, or its options are not known.
@@ -150,26 +252,35 @@ class Team:
     has_inner_steps: bool = True
     # The supervisors among its workers.
     nested: list[Location] = field(default_factory=list)
-    # Those of the supervisor and its workers, and whether these are all.
+    # The names of the supervisor and its workers, and whether these are all.
     names: frozenset[str] = frozenset()
     knows_all_names: bool = False
     graph_has_name: bool = False
     is_run: bool = False
-    is_served: bool = False
+    # The entries of a server's settings that lead to it.
+    served: list[ServedGraph] = field(default_factory=list)
     # Where its call starts in its file.
     offset: int = -1
-    # Each call that gives it a checkpointer, and whether that may outlast the process.
+    # Each place that gives it a checkpointer, and whether that may outlast the process.
     savers: dict[Location, bool] = field(default_factory=dict)
     # The streams of messages that do not ask for those of subgraphs.
     token_streams: list[Location] = field(default_factory=list)
+    # The calls of `by_agent` that an earlier run put around it.
+    wraps: set[Location] = field(default_factory=set)
+    # The functions that run or read the graph, themselves or through the functions they call.
+    users: list[Place] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
+
+    @property
+    def is_served(self) -> bool:
+        return bool(self.served)
 
     @cached_property
     def counted_streams(self) -> set[Stream | None]:
+        """The streams in which the number of messages decides something."""
+        counts = [fact for fact in self.facts if fact.is_about(Kind.COUNT)]
         return {
             fact.value.stream
-            for fact in self.facts
-            if fact.is_about(Kind.COUNT)
-            and fact.use is not Use.SHOW
-            and not fact.is_about_emptiness
+            for fact in counts
+            if fact.use is not Use.SHOW and not fact.is_about_emptiness
         }

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from codemods.model.findings import Location
+from codemods.model.sites import LanguageName
 
 # Names that no program can declare, which stand for the object in a method and for its bases.
 THIS, SUPER = "<this>", "<super>"
@@ -17,6 +18,8 @@ CONSTRUCTOR, DEFAULT, UNKNOWN = "__init__", "<default>", "<unknown>"
 FIXTURES = "<fixtures>"
 # The package that the helpers of an earlier run count as. They are no code of the app's.
 HELPERS = "supervisor-migrate"
+# The module of the functions that stand for syntax, such as `enter` for a `with` statement.
+SYNTAX = "<syntax>"
 Operator = Literal["and", "or", "not", "==", "in", "<", "+", "-", "text", "?"]
 Scalar = str | int | bool | None
 
@@ -36,6 +39,7 @@ class BuiltIn(Node):
     """A function of the language, which no declaration hides."""
 
     name: str
+    module: str = SYNTAX
 
 
 @dataclass(eq=False, slots=True)
@@ -53,7 +57,7 @@ class Import(Node):
 
 @dataclass(eq=False, slots=True)
 class Get(Node):
-    """An attribute or an item. The two are not told apart."""
+    """A read of an attribute or an item. The two are not told apart."""
 
     owner: Node
     key: Node
@@ -91,7 +95,7 @@ class Container(Node):
 
 @dataclass(eq=False, slots=True)
 class Operation(Node):
-    """`text` joins its operands in a string, `<` is any ordering, and `?` any other operator."""
+    """An operator. `text` makes a string of its operands, `<` is any ordering, `?` any other."""
 
     operator: Operator
     operands: Sequence[Node]
@@ -105,7 +109,7 @@ class Assign(Node):
 
 @dataclass(eq=False, slots=True)
 class Block(Node):
-    """Its value is that of its last node. `names` are declared in it."""
+    """Nodes that run in order, and declare `names`. Its value is that of the last."""
 
     body: Sequence[Node]
     names: Collection[str] = ()
@@ -149,7 +153,7 @@ class Parameter:
 
 @dataclass(eq=False, slots=True)
 class Function(Node):
-    """The body is translated only if the analysis comes to it."""
+    """A function. Its body is translated only if the analysis comes to it."""
 
     parameters: Sequence[Parameter]
     body: Callable[[], Block]
@@ -160,7 +164,7 @@ class Function(Node):
 
 @dataclass(eq=False, slots=True)
 class Class(Node):
-    """`members` are in the order of the source. A field without a value has None."""
+    """A class, with its members in the source's order. A field without a value has None."""
 
     bases: Sequence[Node]
     members: Sequence[tuple[str, Node | None]]
@@ -172,6 +176,8 @@ class Supervisor(Node):
 
     site: Location
     arguments: Sequence[Entry]
+    # It makes the graph itself, and its arguments have the options of `compile` too.
+    is_compiled: bool = False
 
 
 class Source(Protocol):
@@ -186,7 +192,7 @@ class Source(Protocol):
 
 @dataclass(eq=False)
 class File:
-    """`stars` are the modules from which it takes every name."""
+    """One translated file. `stars` are the modules from which it takes every name."""
 
     source: Source
     body: Block
@@ -196,6 +202,7 @@ class File:
 class Program(Protocol):
     """A project's files in one language. A file's key is its path."""
 
+    language: LanguageName
     # The places of its supervisors.
     sites: list[Location]
     endings: tuple[str, ...]
@@ -207,7 +214,7 @@ class Program(Protocol):
         """The files that did not parse. The search for importers has tried all that seem to be."""
 
     def file(self, key: str) -> File | None:
-        """None for a folder, and for a file that cannot be read."""
+        """Translate a file. Gives None for a folder, and for a file that cannot be read."""
 
     def submodule(self, key: str, name: str) -> str | None: ...
 

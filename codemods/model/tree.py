@@ -16,6 +16,9 @@ class UnreadableFile(Exception):
 class SourceTree(Protocol):
     """Paths are relative to the root, with forward slashes."""
 
+    def __hash__(self) -> int:
+        """A tree is hashed by identity, so that what is derived from one can be cached."""
+
     def paths(self) -> Sequence[str]:
         """The user's own files, sorted: no environments, ignored files or links out of the tree."""
 

@@ -10,6 +10,7 @@ from codemods.model import ir
 from codemods.model.files import PYTHON_ENDINGS, holds_helpers
 from codemods.model.findings import Location
 from codemods.model.forms import Form
+from codemods.model.sites import LanguageName
 from codemods.python.calls import SupervisorCall
 from codemods.python.emit.requests import WRITTEN_EARLIER
 from codemods.python.import_paths import module_stem
@@ -33,6 +34,7 @@ class _Source:
 
 
 class PythonProgram:
+    language: LanguageName = "python"
     endings: tuple[str, ...] = PYTHON_ENDINGS
     loaders: tuple[bytes, ...] = (
         b"import_module",

@@ -14,7 +14,7 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    changes = fact.is_about(Kind.BUILDER) and fact.use in (Use.CALL, Use.OPTION)
+    changes = fact.is_about(Kind.BUILDER) and fact.use in (Use.EXTEND, Use.OPTION)
     return Verdict(Need.GRAPH, "changes the supervisor's builder") if changes else None
 
 

@@ -1,6 +1,6 @@
 """Hooks, prompt functions, custom workers and callbacks. They are given the messages."""
 
-from codemods.model.facts import Fact, Team, Use
+from codemods.model.facts import Fact, How, Insider, Team, Use
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -11,16 +11,17 @@ CODE = Code(
     "This runs inside the team, and is given its messages.",
     "Delete `keep=` once this works with a worker's answer as a tool message.",
 )
-_REASONS = {
-    "worker": "has a worker that could not be followed, and may read the messages",
-    "callback": "has a callback that is given the messages",
+_REASONS: dict[How | None, str] = {
+    Insider.HOOK: "is given the messages",
+    Insider.UNKNOWN_WORKER: "has a worker that could not be followed, and may read the messages",
+    Insider.CALLBACK: "has a callback that is given the messages",
 }
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
     if fact.use is not Use.HOOK:
         return None
-    return Verdict(Need.KEEP, _REASONS.get(str(fact.detail), "is given the messages"))
+    return Verdict(Need.KEEP, _REASONS[fact.how])
 
 
 RULE = Rule(

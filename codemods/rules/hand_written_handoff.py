@@ -1,6 +1,6 @@
 """A tool of the supervisor that jumps to a worker's node."""
 
-from codemods.model.facts import Fact, Team, Use
+from codemods.model.facts import Fact, Jumper, Team
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -14,8 +14,9 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    is_jump = fact.use is Use.JUMP and fact.detail == "supervisor"
-    return Verdict(Need.GRAPH, "jumps from the supervisor to a node") if is_jump else None
+    if fact.how is Jumper.SUPERVISOR:
+        return Verdict(Need.GRAPH, "jumps from the supervisor to a node")
+    return None
 
 
 RULE = Rule(

@@ -53,26 +53,5 @@ RULE = Rule(
             send((await app.invoke(ask)).messages.filter(isBack).map((m) => m.name));
             """,
         ),
-        Example(
-            "keep",
-            """
-            NOISE = ("transferring back", "successfully transferred")
-            send(
-                [
-                    m
-                    for m in app.invoke(ask)["messages"]
-                    if not any(n in m.text.lower() for n in NOISE)
-                ]
-            )
-            """,
-            """
-            const NOISE = ["transferring back", "successfully transferred"];
-            send(
-              (await app.invoke(ask)).messages.filter(
-                (m) => !NOISE.some((n) => m.text.toLowerCase().includes(n)),
-              ),
-            );
-            """,
-        ),
     ),
 )

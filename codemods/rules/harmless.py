@@ -1,9 +1,9 @@
-"""The uses that are the same in every form. A use that no rule knows takes `keep=`."""
+"""The uses that give the same result in every form. A use that no rule knows takes `keep=`."""
 
-from codemods.model.facts import Fact, Kind, Team, Use, View
+from codemods.model.facts import Comparison, Fact, Kind, Team, Use, View
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
-# What is taken from these is followed in turn, and judged by its own use.
+# These only hold other values. What is taken from one is followed, and judged by its own use.
 _HOLDERS = (
     Kind.STATE,
     Kind.SNAPSHOT,
@@ -19,44 +19,77 @@ _ABOUT_NODES = (Kind.NODE, Kind.INTERNALS, Kind.STEPS, Kind.NEXT, Kind.METADATA,
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    return Verdict(Need.NOTHING) if _is_elsewhere(fact) or _is_the_same(fact) else None
+    if _is_about_an_outer_graph(fact) or _is_the_same_in_every_form(fact):
+        return Verdict(Need.NOTHING)
+    return None
 
 
-def _is_elsewhere(fact: Fact) -> bool:
-    """An outer graph shows nodes of its own, unless it is asked to look inside them."""
-    view, stream = fact.value.view, fact.value.stream
-    looks_inside = (stream and stream.is_deep) or fact.detail in ("subgraphs", "checkpoint_ns")
+def _is_about_an_outer_graph(fact: Fact) -> bool:
+    """Whether the use sees only the nodes of a graph around the supervisor, which stay."""
+    view = fact.value.view
     if view is View.ABOVE:
-        return not looks_inside or fact.use is Use.HOOK
-    is_on_nodes = fact.is_about(*_ABOUT_NODES) or fact.use is Use.OPTION
-    is_on_keys = fact.is_about(Kind.UPDATE, Kind.GRAPH) and fact.use is not Use.ESCAPE
-    return view is View.OUTER and not looks_inside and (is_on_nodes or is_on_keys)
-
-
-def _is_the_same(fact: Fact) -> bool:
-    use, is_whole = fact.use, not fact.value.as_text
-    if fact.value.newest and fact.value.view is View.MEMBER:
-        return True  # The handoff, or what the worker itself has added since.
-    if fact.is_about(*_HOLDERS) and is_whole and use in (Use.READ, Use.ITERATE):
+        return not fact.looks_inside_nodes or fact.use is Use.HOOK
+    if view is not View.OUTER or fact.looks_inside_nodes:
+        return False
+    if fact.is_about(*_ABOUT_NODES) or fact.use is Use.OPTION:
         return True
-    if fact.is_about(Kind.MESSAGES) and is_whole:
-        is_positional = isinstance(fact.detail, int) and fact.detail not in (0, -1)
-        return use in (Use.READ, Use.ITERATE) and not is_positional
-    if fact.is_about(Kind.UPDATE) and use in (Use.READ, Use.COMPARE):
-        keys = fact.texts if use is Use.COMPARE and not fact.is_open else {str(fact.detail)}
-        return all(key.startswith("__") for key in keys)
-    if fact.is_about(Kind.NODE) and use is Use.COMPARE:
-        return not fact.is_open and all(text.startswith("__") for text in fact.texts)
-    if fact.is_about(Kind.COUNT, Kind.INDEX):
-        is_a_key = fact.is_about(Kind.INDEX) and fact.detail == "in"
-        return use is Use.SHOW or fact.is_about_emptiness or is_a_key
-    if fact.is_about(Kind.EVENT_TYPE):
-        return not any("chain" in text for text in fact.texts)
-    if use is Use.COMPARE and is_whole and (fact.detail == "in" or fact.is_about(Kind.NEXT)):
-        return fact.is_about(*_HOLDERS) and not (fact.is_about(Kind.NEXT) and fact.texts)
-    return fact.is_about(Kind.DRAWING) or (
-        use is Use.SHOW and fact.is_about(Kind.GRAPH, Kind.BUILDER, Kind.NOTICE_TEST)
-    )
+    # The keys of an update are the outer graph's nodes, but its messages are the supervisor's.
+    return fact.is_about(Kind.UPDATE, Kind.GRAPH) and fact.use is not Use.ESCAPE
+
+
+def _is_the_same_in_every_form(fact: Fact) -> bool:
+    value = fact.value
+    if value.newest and value.view is View.MEMBER:
+        return True  # That message is the handoff, or one that the worker itself has added since.
+    match value.kind:
+        case Kind.DRAWING:
+            return True
+        case Kind.GRAPH | Kind.BUILDER | Kind.NOTICE_TEST:
+            return fact.use is Use.SHOW
+        case Kind.MESSAGES:
+            return _only_leads_to_messages(fact)
+        case Kind.UPDATE | Kind.NODE:
+            return _names_only_special_keys(fact)
+        case Kind.COUNT | Kind.INDEX:
+            return _is_harmless_number(fact)
+        case Kind.EVENT_TYPE:
+            # Every node is a chain. Models and tools have the same events in every form.
+            return not any("chain" in text for text in fact.texts)
+    return fact.is_about(*_HOLDERS) and _only_opens_a_holder(fact)
+
+
+def _only_leads_to_messages(fact: Fact) -> bool:
+    """Whether the history is looped over or read at an end. Each message is then followed."""
+    if fact.value.as_text or fact.use not in (Use.READ, Use.ITERATE):
+        return False
+    return not isinstance(fact.key, int) or fact.key in (0, -1)
+
+
+def _names_only_special_keys(fact: Fact) -> bool:
+    """Whether the code looks for a key such as `__interrupt__`, and for no node."""
+    if fact.use is Use.READ and fact.is_about(Kind.UPDATE):
+        return str(fact.key).startswith("__")
+    if fact.use is not Use.COMPARE or fact.is_open:
+        return False
+    return all(text.startswith("__") for text in fact.texts)
+
+
+def _is_harmless_number(fact: Fact) -> bool:
+    """Whether a count or a position is only printed, tested for none, or used to get an item."""
+    gets_an_item = fact.is_about(Kind.INDEX) and fact.how is Comparison.CONTAINS
+    return fact.use is Use.SHOW or fact.is_about_emptiness or gets_an_item
+
+
+def _only_opens_a_holder(fact: Fact) -> bool:
+    """Whether a state or its like is read, looped over, or asked if it has a key."""
+    if fact.value.as_text:
+        return False
+    if fact.use in (Use.READ, Use.ITERATE):
+        return True
+    if fact.is_about(Kind.NEXT):
+        # `next == ()` asks whether the run is paused. A text in the comparison names a node.
+        return fact.use is Use.COMPARE and not fact.texts
+    return fact.how is Comparison.CONTAINS
 
 
 RULE = Rule(

@@ -19,7 +19,7 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
     stream = fact.value.stream
     if not fact.is_about(Kind.NODE, Kind.RUN_NAME, Kind.UPDATE) or stream is None:
         return None
-    named = (shapes.INNER_NODES - team.names) & {*fact.texts, fact.detail}
+    named = (shapes.INNER_NODES - team.names) & {*fact.texts, fact.key}
     if named and (stream.is_deep or stream.mode == "messages"):
         return Verdict(Need.GRAPH, f"names `{min(named)}`, a node inside an agent")
     return None

@@ -1,6 +1,6 @@
 """A pause before or after a node."""
 
-from codemods.model.facts import Fact, Team, Use
+from codemods.model.facts import Fact, Option, Team
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -14,8 +14,9 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    pauses = fact.use is Use.OPTION and str(fact.detail).startswith("interrupt_")
-    return Verdict(Need.GRAPH, "pauses at a node") if pauses else None
+    if fact.how is Option.INTERRUPT:
+        return Verdict(Need.GRAPH, "pauses at a node")
+    return None
 
 
 RULE = Rule(

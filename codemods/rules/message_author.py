@@ -15,7 +15,7 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    reads_name = fact.is_about(Kind.MESSAGE) and fact.use is Use.READ and fact.detail == "name"
+    reads_name = fact.is_about(Kind.MESSAGE) and fact.use is Use.READ and fact.key == "name"
     return Verdict(Need.KEEP, "reads the authors of messages") if reads_name else None
 
 

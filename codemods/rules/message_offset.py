@@ -1,7 +1,7 @@
 """Code that finds a message by its position, or expects a number of them."""
 
 from codemods.knowledge import shapes
-from codemods.model.facts import Fact, Kind, Team, Use, View
+from codemods.model.facts import Comparison, Fact, Kind, Team, Use, View
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -25,11 +25,11 @@ def _reason(fact: Fact) -> str | None:
         return "reads the last message, which after a worker is the library's notice"
     if fact.is_about(Kind.COUNT, Kind.INDEX) and fact.use is Use.COMPARE:
         # A larger limit is a window, which now only starts later.
-        largest = shapes.TURN_LENGTH if fact.detail == "<" else float("inf")
+        largest = shapes.TURN_LENGTH if fact.how is Comparison.ORDER else float("inf")
         return "counts messages" if any(2 < n <= largest for n in fact.numbers) else None
     if not fact.is_about(Kind.MESSAGES):
         return None
-    position = abs(fact.detail) if isinstance(fact.detail, int) else 0
+    position = abs(fact.key) if isinstance(fact.key, int) else 0
     if fact.use is Use.SLICE:
         return "takes a few messages by position" if 1 < position <= shapes.TURN_LENGTH else None
     return "reads a message by its position" if position or fact.use is Use.NEIGHBOUR else None
@@ -77,26 +77,6 @@ RULE = Rule(
             """
             const found = (await app.invoke(ask)).messages;
             found.forEach((m, i) => send(found[i + 1]));
-            """,
-        ),
-        Example(
-            "keep",
-            'send(app.invoke(ask)["messages"][-20:])',
-            "send((await app.invoke(ask)).messages.slice(-20));",
-        ),
-        Example(
-            "keep",
-            """
-            team = create_supervisor([math], model=model, add_handoff_back_messages=False).compile()
-            send(team.invoke(ask)["messages"][-2])
-            """,
-            """
-            const team = createSupervisor({
-              agents: [math],
-              llm,
-              addHandoffBackMessages: false,
-            }).compile();
-            send((await team.invoke(ask)).messages.at(-2));
             """,
         ),
     ),

@@ -1,6 +1,6 @@
 """A graph, or its messages, where their readers cannot be seen."""
 
-from codemods.model.facts import Fact, Team, Use
+from codemods.model.facts import Escape, Fact, Team
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -13,10 +13,30 @@ CODE = Code(
     '"Transferring back" notices, use `--target graph`.',
     is_task=True,
 )
+_REASONS = {
+    Escape.LIBRARY: "hands it to code outside the project",
+    Escape.STORED: "stores it where other code can find it",
+    Escape.FILE: "writes it to a file",
+    Escape.OTHER_GRAPH: "gives it to another graph",
+    Escape.CHAIN: "joins it to other code",
+    Escape.ATTRIBUTE: "gives the graph its `{key}`",
+    Escape.INSPECTED: "looks into it",
+    Escape.ALL_FIELDS: "takes all its fields",
+    Escape.CHECKPOINTER: "stores its threads for any reader",
+    Escape.CHECKPOINTS: "reads its checkpoints",
+    Escape.SERVER: "serves the graph to clients that cannot be seen",
+    Escape.LOADER: "may load the graph by name",
+    Escape.UNREADABLE_FILE: "cannot be read, and may use the graph",
+    Escape.UNCALLED: "is called only from outside the project",
+    Escape.NEVER_RUN: "makes a graph that nothing in the project runs",
+    Escape.CROWDED: "passes it through code that too much else goes through",
+}
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    return Verdict(Need.KEEP, str(fact.detail)) if fact.use is Use.ESCAPE else None
+    if isinstance(fact.how, Escape):
+        return Verdict(Need.KEEP, _REASONS[fact.how].format(key=fact.key))
+    return None
 
 
 RULE = Rule(

@@ -30,7 +30,7 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
         return _of_an_event(fact, team)
     if fact.is_about(Kind.EVENT_TYPE):
         return Verdict(Need.GRAPH, "follows the start or the end of nodes")
-    is_newest = value.newest or (fact.use is Use.SLICE and fact.detail == -1)
+    is_newest = value.newest or (fact.use is Use.SLICE and fact.key == -1)
     if is_newest and stream.mode in ("updates", "values"):
         # A notice that only the stream has would put a running count out of step.
         is_counted = stream in team.counted_streams
@@ -147,19 +147,6 @@ RULE = Rule(
               },
             };
             await app.invoke(ask, { callbacks: [status] });
-            """,
-        ),
-        Example(
-            "keep",
-            """
-            async def run():
-                async for event in app.astream_events(ask):
-                    if event["event"] == "on_tool_start":
-                        send(event["name"])
-            """,
-            """
-            for await (const event of app.streamEvents(ask, { version: "v2" }))
-              if (event.event === "on_tool_start") send(event.name);
             """,
         ),
     ),

@@ -1,6 +1,6 @@
 """Code that knows the graph's nodes, its checkpoints or the state inside a worker."""
 
-from codemods.model.facts import Fact, Kind, Team, Use
+from codemods.model.facts import Fact, Kind, Option, Team, Use
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -17,9 +17,9 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
     stream = fact.value.stream
     if fact.use is Use.LOST:
         return Verdict(Need.GRAPH, "goes through more code than can be followed")
-    if fact.use is Use.OPTION and fact.detail in ("subgraphs", "checkpoint_ns"):
+    if fact.how in (Option.SUBGRAPHS, Option.NAMESPACE):
         return Verdict(Need.GRAPH, "looks into the state of a worker")
-    if fact.detail == "own_checkpoints":
+    if fact.how is Option.OWN_CHECKPOINTS:
         return Verdict(Need.NOTHING)  # It holds the outer team, which is told of it.
     if fact.use is Use.OPTION or fact.is_about(Kind.INTERNALS):
         return Verdict(Need.GRAPH, "relies on the structure of the graph")
@@ -28,7 +28,7 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
             return Verdict(Need.GRAPH, "uses the name of the node that the graph waits for")
         if fact.value.newest and stream:
             return Verdict(Need.GRAPH, "reads the last message of each checkpoint")
-        if fact.is_about(Kind.STEPS) and fact.detail not in (0, -1):
+        if fact.is_about(Kind.STEPS) and fact.key not in (0, -1):
             return Verdict(Need.GRAPH, "finds a checkpoint by counting")
     return None
 

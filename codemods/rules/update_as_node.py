@@ -1,6 +1,6 @@
 """An update or a resumption that names a node."""
 
-from codemods.model.facts import Fact, Team, Use
+from codemods.model.facts import Fact, Option, Team
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -14,8 +14,9 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    names_a_node = fact.use is Use.OPTION and fact.detail in ("as_node", "goto")
-    return Verdict(Need.GRAPH, "updates or resumes the graph at a node") if names_a_node else None
+    if fact.how in (Option.AS_NODE, Option.GOTO):
+        return Verdict(Need.GRAPH, "updates or resumes the graph at a node")
+    return None
 
 
 RULE = Rule(

@@ -1,6 +1,6 @@
 """A worker that sends a command to the supervisor's graph."""
 
-from codemods.model.facts import Fact, Team, Use
+from codemods.model.facts import Fact, Jumper, Team
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -11,15 +11,17 @@ CODE = Code(
     "A worker sends a command to the supervisor's graph.",
     "Have the worker answer, and let the supervisor call the next one.",
 )
-_REASONS = {
-    "worker": "lets a worker jump in the supervisor's graph",
-    "perhaps": "jumps to a parent graph, and may be in a worker or tool that could not be followed",
-}
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    is_jump = fact.use is Use.JUMP and fact.detail in _REASONS
-    return Verdict(Need.GRAPH, _REASONS[str(fact.detail)]) if is_jump else None
+    if fact.how is Jumper.WORKER:
+        return Verdict(Need.GRAPH, "lets a worker jump in the supervisor's graph")
+    if fact.how is Jumper.UNKNOWN:
+        return Verdict(
+            Need.GRAPH,
+            "jumps to a parent graph, and may be in a worker or tool that could not be followed",
+        )
+    return None
 
 
 RULE = Rule(

@@ -1,6 +1,6 @@
 """A worker with checkpoints of its own."""
 
-from codemods.model.facts import Fact, Team, Use
+from codemods.model.facts import Fact, Option, Team
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -14,8 +14,9 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    remembers = fact.use is Use.OPTION and fact.detail == "worker_checkpoints"
-    return Verdict(Need.GRAPH, "keeps a worker's checkpoints between calls") if remembers else None
+    if fact.how is Option.WORKER_CHECKPOINTS:
+        return Verdict(Need.GRAPH, "keeps a worker's checkpoints between calls")
+    return None
 
 
 RULE = Rule(

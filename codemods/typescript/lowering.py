@@ -28,7 +28,7 @@ _OPERATORS: dict[str, ir.Operator] = {
     **dict.fromkeys(("<", "<=", ">", ">="), "<"),
     **{"&&": "and", "||": "or", "??": "or", "in": "in", "+": "+", "-": "-"},
 }
-# Their static methods go by their own names, as Python's functions do.
+# The global objects that are modules in the table of summaries.
 _NAMESPACES = {"Array", "JSON", "Object", "Promise", "console"}
 _NO_CODE = {"interface_declaration", "type_alias_declaration", "ambient_declaration", "jsx_text"}
 _NO_CODE |= {"function_signature", "empty_statement", "hash_bang_line", "jsx_closing_element"}
@@ -290,7 +290,7 @@ class Lowering:
     def _member(self, node: Node) -> ir.Node:
         owner, name = field(node, "object"), member_name(node)
         if name and owner and owner.type == "identifier" and text(owner) in _NAMESPACES:
-            return ir.BuiltIn(node, name)
+            return ir.BuiltIn(node, name, module=text(owner))
         key = ir.Constant(node, name) if name is not None else self.node(field(node, "index"))
         return ir.Get(node, self.node(owner), key)
 

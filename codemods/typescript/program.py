@@ -9,6 +9,7 @@ from tree_sitter import Node
 from codemods.model import ir
 from codemods.model.files import SCRIPT_ENDINGS, holds_helpers
 from codemods.model.findings import Location
+from codemods.model.sites import LanguageName
 from codemods.typescript.calls import Call
 from codemods.typescript.lowering import Lowering
 from codemods.typescript.project import Project
@@ -30,6 +31,7 @@ class _Source:
 
 
 class TypeScriptProgram:
+    language: LanguageName = "typescript"
     endings: tuple[str, ...] = SCRIPT_ENDINGS
     loaders: tuple[bytes, ...] = (
         b"import(`",

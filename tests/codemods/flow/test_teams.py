@@ -211,3 +211,9 @@ def test_a_reader_is_found_behind_any_chain_of_plain_code(seed):
     assert form(app(f"{start}send(v5['messages'][-1])")) == "tools"
     assert form(app(f"{start}send(v5['messages'])")) == "keep"
     assert form(app(f"{start}send(v5['messages'][-3])")) == "graph"
+
+
+def test_each_connected_group_has_its_own_budget(monkeypatch):
+    monkeypatch.setattr(cells, "MAX_STEPS", 500)
+    small = {f"small{n}.py": app(RUN) for n in range(20)}
+    assert forms({"large.py": app(RUN * 200), **small}) == ["graph", *["tools"] * 20]

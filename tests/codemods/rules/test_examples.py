@@ -2,8 +2,9 @@
 
 import pytest
 
-from codemods.rules import stream_by_node
+from codemods.rules import readers, stream_by_node
 from codemods.rules.order import RULES
+from codemods.rules.rule import Need, Rule, Verdict
 from tests.codemods.rules.apps import files_of, form_of
 from tests.support import migrated
 
@@ -30,3 +31,18 @@ def test_an_example_takes_its_form(rule, number, language):
     elif rule.code and (number == 0 or example.form == "graph"):
         assert rule.code in codes
     assert not migrated(files)[0].changes
+
+
+def outcome(language, example):
+    plan, _ = migrated(files_of(language, getattr(example, language)))
+    return form_of(plan.sites[-1]), {finding.code for finding in plan.findings}
+
+
+@pytest.mark.parametrize("language", ["python", "typescript"])
+@pytest.mark.parametrize(("rule", "number"), EXAMPLES)
+def test_an_example_fails_without_its_rule(rule, number, language, monkeypatch):
+    example = rule.examples[number]
+    with_the_rule = outcome(language, example)
+    shrug = Rule(None, lambda fact, team: Verdict(Need.NOTHING), ())
+    monkeypatch.setattr(readers, "RULES", [*(other for other in RULES if other is not rule), shrug])
+    assert outcome(language, example) != with_the_rule

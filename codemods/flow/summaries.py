@@ -1,0 +1,194 @@
+"""Carries out a row of the table of summaries for one call."""
+
+from codemods.flow.calls import Calls
+from codemods.flow.cells import OUTSIDE, Cell, const
+from codemods.flow.decisions import Decisions, notice_tests
+from codemods.flow.heap import Heap
+from codemods.flow.operators import as_text, sliced
+from codemods.flow.values import Invocation, Library, Object, Shape, is_list
+from codemods.knowledge.summaries.terms import Action, Effect, Op, Summary, Term
+from codemods.model.facts import Comparison, Escape, Kind, Use, Value
+
+# What only names an argument of the call, and so may be absent from it.
+_ARGUMENT_OPS = (Op.SUBJECT, Op.OTHER, Op.OTHERS, Op.LAST, Op.ARGUMENTS, Op.KEYWORD)
+
+
+class SummarisedCall:
+    """One call of a built-in or a library that has a row. `receivers` is None for a function."""
+
+    def __init__(
+        self,
+        heap: Heap,
+        calls: Calls,
+        decisions: Decisions,
+        call: Invocation,
+        receivers: Cell | None,
+    ) -> None:
+        self._heap, self._solver, self._sinks = heap, heap.solver, heap.sinks
+        self._calls, self._decisions = calls, decisions
+        self._call, self._place = call, call.place
+        if receivers is None:
+            self._subject = [*call.positional[:1], *call.spread_items]
+            self._others = call.positional[1:]
+        else:
+            self._subject, self._others = [receivers], call.positional
+        self._evaluated: dict[Term, Cell] = {}
+
+    def apply(self, summary: Summary) -> None:
+        for effect in summary:
+            self._carry_out(effect)
+
+    def _carry_out(self, effect: Effect) -> None:
+        operands = [self._value(term) for term in effect.operands]
+        first, last = operands[0], operands[-1]
+        match effect.action:
+            case Action.RETURNS:
+                for cell in operands:
+                    cell.into(self._call.result)
+            case Action.STORES:
+                self._heap.store(first, operands[1], last, self._place)
+            case Action.ADDS:
+                first.watch(lambda owner: _add_items(owner, last))
+            case Action.MERGES:
+                first.watch(lambda owner: self._fill(owner, last))
+            case Action.REMOVES_FROM:
+                first.watch(self._remove_from)
+            case Action.PICKS_BY:
+                self._decisions.test(first, self._place, acts_on=(True,))
+            case Action.SHOWS:
+                self._sinks.show(first, self._place)
+            case Action.WRITES:
+                self._sinks.escape(first, self._place, Escape.FILE)
+
+    def _value(self, term: Term) -> Cell:
+        """The points-to set of a term. A term that a row has twice is evaluated once."""
+        if term not in self._evaluated:
+            self._evaluated[term] = self._evaluate(term)
+        return self._evaluated[term]
+
+    def _evaluate(self, term: Term) -> Cell:
+        if term.op in _ARGUMENT_OPS:
+            cells = self._arguments(term)
+            return cells[0] if len(cells) == 1 else self._solver.union(*cells)
+        match term.op:
+            case Op.UNKNOWN:
+                return self._solver.cell(OUTSIDE)
+            case Op.CONSTANT:
+                return self._solver.cell(const(term.literal))
+            case Op.FUNCTION:
+                module, name = term.operands
+                return self._solver.cell(Library(str(module.literal), str(name.literal)))
+            case Op.IF_GIVEN:
+                argument, then, otherwise = term.operands
+                return self._value(then if self._arguments(argument) else otherwise)
+        operands = [self._value(operand) for operand in term.operands]
+        if term.op is Op.EITHER:
+            return self._solver.union(*operands)
+        out = self._solver.cell()
+        self._derive(term.op, operands, out)
+        return out
+
+    def _arguments(self, term: Term) -> list[Cell]:
+        """The arguments that a term names, as far as the call has them."""
+        match term.op, term.literal:
+            case Op.SUBJECT, _:
+                return self._subject
+            case Op.OTHER, int(position):
+                return self._others[position : position + 1]
+            case Op.OTHERS, _:
+                return self._others
+            case Op.LAST, _:
+                return self._others[-1:]
+            case Op.KEYWORD, str(name):
+                return [self._call.keywords[name]] if name in self._call.keywords else []
+        return self._call.arguments
+
+    def _derive(self, op: Op, operands: list[Cell], out: Cell) -> None:
+        """Put what the operation makes of its operands into `out`."""
+        heap, place, first = self._heap, self._place, operands[0]
+        match op:
+            case Op.TAINTED:
+                first.watch(lambda value: _keep_tainted(value, out))
+            case Op.ITEMS:
+                heap.items(first, place, out)
+            case Op.POSITIONS:
+                out.add(OUTSIDE)
+                heap.each_tainted_list(first, lambda listed: out.add(_position_in(listed)))
+            case Op.AT:
+                heap.lookup(first, operands[1], place, out)
+            case Op.VALUES:
+                heap.get(first, None, place, out)
+            case Op.ENTERED:
+                first.watch(lambda manager: _enter(manager, out))
+            case Op.PART:
+                sliced(heap, first, self._others, place, out)
+            case Op.COUNT:
+                heap.count(first, place, out)
+            case Op.TEXT:
+                as_text(first, out)
+            case Op.TYPE_OF:
+                first.watch(self._read_type)
+                out.add(OUTSIDE)
+            case Op.TRUTH:
+                self._decisions.test(first, place)
+                notice_tests(first, out)
+                out.add(OUTSIDE)
+            case Op.MATCH:
+                self._decisions.compare(first, operands[1], Comparison.CONTAINS, place, out)
+                out.add(OUTSIDE)
+            case Op.LIST_OF:
+                out.add(heap.new_list(first))
+            case Op.PAIR:
+                out.add(heap.new_tuple(*operands))
+            case Op.MAPPING_OF:
+                mapping = Object(self._solver, Shape.MAPPING)
+                self._fill(mapping, first)
+                out.add(mapping)
+            case Op.RESULT_OF:
+                self._calls.call_back(first, self._call, *operands[1:]).into(out)
+
+    def _read_type(self, value: object) -> None:
+        if isinstance(value, Value) and value.kind is Kind.MESSAGE:
+            self._heap.read(value, "type", self._place, self._solver.cell())
+
+    def _remove_from(self, owner: object) -> None:
+        # What is left of a history ends at another message.
+        if isinstance(owner, Value) and owner.kind is Kind.MESSAGES:
+            self._sinks.record(owner, Use.NEIGHBOUR, self._place)
+
+    def _fill(self, mapping: object, sources: Cell) -> None:
+        """Fill a mapping from other mappings, from lists of pairs, and from the call's keywords."""
+        if not isinstance(mapping, Object):
+            return
+        heap, place = self._heap, self._place
+
+        def take_pairs(source: object) -> None:
+            if is_list(source):
+                heap.get(source.contents, 0, place, mapping.keys)
+                heap.get(source.contents, 1, place, mapping.loose)
+
+        for cell in (sources, *self._call.spread_fields):
+            heap.merge(cell, mapping, place)
+            cell.watch(take_pairs)
+        for name, cell in self._call.keywords.items():
+            heap.put(self._solver.cell(mapping), name, cell, place)
+
+
+def _add_items(owner: object, items: Cell) -> None:
+    if isinstance(owner, Object):
+        items.into(owner.loose)
+
+
+def _keep_tainted(value: object, out: Cell) -> None:
+    if isinstance(value, Value):
+        out.add(value)
+
+
+def _position_in(listed: Value) -> Value:
+    return listed if listed.kind is Kind.STEPS else listed.to(Kind.INDEX)
+
+
+def _enter(manager: object, out: Cell) -> None:
+    out.add(manager)
+    if is_list(manager):  # A generator is a list of what it yields.
+        manager.loose.into(out)

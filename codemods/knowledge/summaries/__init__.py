@@ -1,0 +1,1 @@
+"""What built-ins and libraries do with the values that they are given, one row for each."""

@@ -1,0 +1,77 @@
+"""The summaries of Python's built-ins, its standard library and common packages.
+
+A module goes by its top-level package. https://docs.python.org/3/library/ is the source.
+"""
+
+from codemods.knowledge.summaries import common as c
+from codemods.knowledge.summaries import terms as t
+from codemods.knowledge.summaries.terms import ARGUMENTS, NOTHING, OTHERS, SUBJECT, UNKNOWN
+from codemods.model.ir import SYNTAX
+
+_PRINT = (
+    t.shows(t.if_given(t.keyword("file"), NOTHING, ARGUMENTS)),
+    t.writes(t.if_given(t.keyword("file"), ARGUMENTS, NOTHING)),
+)
+# `@cache` gives the function, and `@lru_cache(maxsize=1)` gives a decorator that does.
+_TRANSPARENT_DECORATOR = (t.returns(t.if_given(SUBJECT, SUBJECT, t.function(SYNTAX, "same"))),)
+_APPLIED_TO_ITEMS = t.result_of(SUBJECT, t.items(OTHERS))
+
+ROWS: t.Rows = {
+    t.GLOBALS: {
+        "iter aiter staticmethod classmethod": c.SAME,
+        "list tuple set frozenset reversed": c.SAME_ITEMS,
+        "next anext min max": c.AN_ITEM,
+        "any all": c.ITEM_OR_ALL,
+        "dict": c.MAPPING,
+        "str repr format": c.TEXT,
+        "isinstance type hasattr callable": c.TYPE,
+        "bool": c.TRUTH,
+        "getattr": c.LOOK_UP,
+        "setattr": c.STORE,
+        # Notebooks have `display` without an import.
+        "print display dir": _PRINT,
+        "len": (t.returns(t.count(SUBJECT)),),
+        "range": (t.returns(t.list_of(UNKNOWN)),),
+        "enumerate": (t.returns(t.list_of(t.pair(t.positions(SUBJECT), c.ITEMS))),),
+        "filter": (t.picks_by(_APPLIED_TO_ITEMS), t.returns(t.list_of(t.items(OTHERS)))),
+        "map": (t.returns(t.list_of(_APPLIED_TO_ITEMS)),),
+    },
+    t.DATA_METHODS: {
+        # A future stands for its result, and a message's dump for the message.
+        "copy model_copy model_dump dict to_json result": c.SAME,
+        "pretty_repr json model_dump_json join format": c.TEXT,
+        "pretty_print": c.SHOW,
+        "popleft get_nowait": c.AN_ITEM,
+        "reverse": c.SAME_ITEMS,
+        "get": c.LOOK_UP,
+        "pop": c.POP,
+        "set setdefault": c.STORE,
+        "keys": c.KEYS,
+        "values": c.VALUES,
+        "items": c.ENTRIES,
+        "append appendleft add insert put put_nowait": c.ADD,
+        "extend": (t.adds(SUBJECT, t.items(OTHERS)),),
+        "update": (t.merges(SUBJECT, OTHERS),),
+        "startswith endswith match search fullmatch": c.MATCH,
+    },
+    "asyncio": {
+        "run wait_for create_task shield": c.SAME,
+        "gather": (t.returns(t.list_of(ARGUMENTS)),),
+        "Queue": c.SAME_ITEMS,
+    },
+    "collections": {"deque": c.SAME_ITEMS, "OrderedDict defaultdict": c.MAPPING},
+    "contextlib": {"contextmanager asynccontextmanager aclosing closing": c.SAME},
+    "contextvars": {"ContextVar": c.SAME_ITEMS},
+    "copy": {"copy deepcopy": c.SAME},
+    "functools": {"cache lru_cache": _TRANSPARENT_DECORATOR},
+    "IPython": {"display": _PRINT},
+    "json": {"dumps": c.TEXT},
+    "langchain_core": {"convert_to_messages dumpd messages_to_dict": c.SAME},
+    "pprint": {"pprint pp": _PRINT, "pformat": c.TEXT},
+    "queue": {"Queue SimpleQueue": c.SAME_ITEMS},
+    # A compiled pattern stands for its text.
+    "re": {"compile escape": c.SAME, "search match fullmatch": c.MATCH},
+    "rich": {"print pprint": _PRINT, "inspect": c.TEXT},
+    "typing": {"cast": (t.returns(OTHERS),)},
+    "typing_extensions": {"cast": (t.returns(OTHERS),)},
+}
