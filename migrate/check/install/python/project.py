@@ -122,6 +122,9 @@ def _manifest_to_install(project: Subproject, other_sides: str) -> str:
     chosen = max(project.manifests, key=lambda m: _rank(m, project, other_sides), default=None)
     if chosen and any(is_family(declaration.name) for declaration in chosen.declarations):
         return chosen.path
+    if project.unreadable:
+        path, error = next(iter(project.unreadable.items()))
+        raise UnusableSource(path, f"cannot be read ({error})")
     if project.uneditable:
         return project.uneditable[0].location.path
     return chosen.path if chosen else ""
