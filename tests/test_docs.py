@@ -34,11 +34,11 @@ def test_no_two_codes_share_an_id_or_a_name():
 
 def test_the_table_of_options_is_the_one_that_apply_uses():
     rows = sections("code")["Options"].rows
-    assert [row[:2] for row in rows] == [[o.python or "", o.typescript or ""] for o in OPTIONS]
+    assert [row[:2] for row in rows] == [[o.name or "", o.typescript or ""] for o in OPTIONS]
     for option, (*_, becomes) in zip(OPTIONS, rows, strict=True):
         assert option.becomes in becomes and (option.middleware or "") in becomes
     named = set(inspect.signature(create_supervisor).parameters) - {"deprecated_kwargs"}
-    assert named <= {option.python for option in OPTIONS}
+    assert named <= {option.name for option in OPTIONS}
 
 
 def test_the_versions_given_are_those_that_apply_writes():
