@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from equivalence import NotChecked, Settings
 from equivalence.analysis import OUTSIDE, Analysis
@@ -18,11 +19,11 @@ ADVICE = "Give a whole copy of the old project to --against, or a baseline."
 
 
 def doubts(
-    old: Version, analysis: Analysis, supervisors: Collection[str], settings: Settings
+    old: Version, new: Version, analysis: Analysis, supervisors: Collection[str], settings: Settings
 ) -> list[NotChecked]:
     """Make one gap for each top folder with files that stood in for old ones, and that matter."""
     endings = (*SOURCE_ENDINGS, *PROMPT_ENDINGS, *SETTINGS_ENDINGS)
-    doubtful = [path for path in old.doubtful if path.endswith(endings)]
+    doubtful = [path for path in (*old.doubtful, *_shared(old, new)) if path.endswith(endings)]
     if not doubtful:
         return []
     code = _code_around(analysis, supervisors)
@@ -42,6 +43,14 @@ def doubts(
 def missing_part(place: str, paths: list[str], settings: Settings) -> NotChecked:
     gap = f"{place}:old-files"
     return NotChecked("files", NOT_HAD, tuple(paths), gap, not settings.accepts(gap), ADVICE)
+
+
+def _shared(old: Version, new: Version) -> list[str]:
+    """List the files that an old folder takes, by a link, from where the new app takes them."""
+    if old.folder == new.folder:
+        return []
+    on_disk = (path for path, content in old.files.items() if isinstance(content, Path))
+    return [path for path in on_disk if old.files[path] == new.files.get(path)]
 
 
 def _code_around(analysis: Analysis, supervisors: Collection[str]) -> set[str]:

@@ -82,7 +82,9 @@ def check_pair(
         report = replace(report, before_deploying=planned)
         return _with_how_to_record(report, request, app, sides.old)
     judged = [supervisor.path for supervisor in result.supervisors]
-    report = with_gaps(report, [*missing, *doubts(sides.old, analysis, judged, settings)])
+    report = with_gaps(
+        report, [*missing, *doubts(sides.old, sides.new, analysis, judged, settings)]
+    )
     steps = tuple(analysis.steps_before_deploying())
     has_same_packages = request.install or (old and old.python == new.python)
     is_identical = bool(has_same_packages) and not analysis.differing()

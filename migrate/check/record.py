@@ -54,7 +54,7 @@ def record_baseline(request: Request) -> Report:
         text, result = equivalence.record(side, settings, options)
         report = replace(report, result=environments.completed(result))
     recorded = [supervisor.path for supervisor in result.supervisors]
-    report = with_gaps(report, doubts(version, analysis, recorded, settings))
+    report = with_gaps(report, doubts(version, Version(app.root), analysis, recorded, settings))
     report = replace(report, old=Source(label, side.python))
     if text is None or not report.passed:
         return report

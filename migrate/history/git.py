@@ -1,6 +1,8 @@
 """Compares a work tree with a commit. Nothing here writes to git."""
 
+import hashlib
 import os
+import stat
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +11,8 @@ from typing import NamedTuple
 from migrate.errors import UserError
 
 LINK_MODE, SUBMODULE_MODE = "120000", "160000"
+SHA1_DIGITS = 40
+MAX_HASHED_BYTES = 2 * 1024 * 1024
 NANOSECONDS = 1_000_000_000
 # A hook's variables would point git at another tree.
 HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -76,9 +80,23 @@ def compare(top: Path, commit: str) -> Comparison:
     for path, blob in then.items():
         if blob.mode == SUBMODULE_MODE:
             _add_submodule(found, top, path, blob.id)
-        elif now.get(path) != blob:
+        elif path not in now or not (now[path] == blob or _holds(top / path, blob)):
             found.files[path] = blob
     return found
+
+
+def _holds(file: Path, blob: Blob) -> bool:
+    """Whether a small file has the blob's bytes. After a copy, git takes every file for edited."""
+    try:
+        status = file.lstat()
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_HASHED_BYTES:
+            return False
+        data = file.read_bytes()
+    except OSError:
+        return False
+    algorithm = "sha1" if len(blob.id) == SHA1_DIGITS else "sha256"
+    found = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
+    return blob.mode != LINK_MODE and found.hexdigest() == blob.id
 
 
 def _work_tree_files(top: Path) -> dict[str, Blob | None]:

@@ -53,7 +53,7 @@ def edit(file, old, new):
 
 def gaps(folder, old, accept=()):
     analysis = SourceAnalysis(find_app(folder), old, Version(folder))
-    found = doubts(old, analysis, ["app.py"], Settings(accept=accept))
+    found = doubts(old, Version(folder), analysis, ["app.py"], Settings(accept=accept))
     return {gap.id: gap.names for gap in found if gap.blocks}
 
 
@@ -210,6 +210,20 @@ def test_links_lead_where_they_led_and_to_what_was_there(tmp_path):
     names = ["c.txt", "common/b.py", "current/a.py"]
     assert [(copy / name).read_text() for name in names] == ["old", "old", "1"]
     assert differing_paths(at(shop), Version(shop)) == names
+
+
+def test_an_old_folder_that_links_to_todays_code_does_not_vouch_for_it(tmp_path):
+    shop = write(tmp_path, {"shop/app.py": f"import rules\n{APP}", "rules.py": ""}) / "shop"
+    (shop / "rules.py").symlink_to("../rules.py")
+    old = Version(shutil.copytree(shop, tmp_path / "old", symlinks=True))
+    assert gaps(shop, old) == {"rules.py:old-files": ("rules.py",)}
+
+
+def test_a_copied_repository_still_has_its_committed_data(tmp_path):
+    original = commit(write(tmp_path / "original", {"app.py": APP, "limits.json": "100"}))
+    project = shutil.copytree(original, tmp_path / "copy")
+    apply(project)
+    assert bare(write(project, {"limits.json": "9"})).pairs[0].old.read("limits.json") == b"100"
 
 
 @pytest.mark.parametrize("link", ["pth", "finder", "workspace"])
