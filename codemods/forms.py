@@ -12,7 +12,7 @@ from codemods.model.sites import Coupling, ReaderLine, Site
 from codemods.rules import inner_node, stream_by_node
 from codemods.rules.readers import STRUCTURAL, Reader, readers_of
 from codemods.rules.rule import Need
-from codemods.site_rules.order import blockers_of, notes_on
+from codemods.site_rules.order import blockers_of, couplings_of, notes_on
 from codemods.site_rules.stored_threads import where_stored
 from codemods.wraps import place_wraps
 
@@ -156,6 +156,8 @@ class _Choice:
         """Put the readers that need a graph ahead of what the call itself is coupled to."""
         holding = _once_a_line(filter(self._needs_graph, self.readers))
         self.site.couplings[:0] = [Coupling(r.code, r.location, r.evidence) for r in holding]
+        if self.options.target == "auto" and not self._gives_tasks:
+            self.site.couplings += couplings_of(self.site)
         self.site.reads_inner_nodes = any(r.code is inner_node.CODE for r in self.readers)
 
     def _evidence(self) -> list[Finding]:

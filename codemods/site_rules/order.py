@@ -1,8 +1,8 @@
-"""The rules on sites, and the two moments at which they are asked."""
+"""The rules on sites, and the moments at which they are asked."""
 
 from codemods.model.facts import Team
 from codemods.model.findings import Finding, Severity
-from codemods.model.sites import Site
+from codemods.model.sites import Coupling, Site
 from codemods.site_rules import (
     history_shrinks,
     ignored_option,
@@ -29,6 +29,15 @@ SITE_RULES = (
 def blockers_of(site: Site, team: Team) -> list[Finding]:
     """Why the site cannot be rewritten in any form."""
     return _findings(site, team, "blocker")
+
+
+def couplings_of(site: Site) -> list[Coupling]:
+    """Why only the graph would keep the site as it is, whatever reads it."""
+    found: list[Coupling] = []
+    for rule in SITE_RULES:
+        if rule.couplings:
+            found += rule.couplings(site)
+    return found
 
 
 def notes_on(site: Site, team: Team) -> list[Finding]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codemods.model.facts import Team
 from codemods.model.findings import Code, Finding
-from codemods.model.sites import Site
+from codemods.model.sites import Coupling, Site
 
 
 class Example(NamedTuple):
@@ -24,3 +24,5 @@ class SiteRule:
     code: Code
     judge: Callable[[Site, Team], Iterator[Finding]]
     examples: tuple[Example, ...]
+    # What makes the graph the safe form. It is asked only where the owner has forced no form.
+    couplings: Callable[[Site], Iterator[Coupling]] | None = None

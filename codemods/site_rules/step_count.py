@@ -1,41 +1,62 @@
-"""Work that ran inside the supervisor's one step, and now takes steps of its own."""
+"""Work that ran inside the supervisor's one step, and as tools takes steps of its own.
+
+A caller's limit overrides one that is bound to the agent, and middleware cannot raise it. So only
+the graph, where the supervisor is one node again, gives a run the same budget as before.
+"""
 
 from collections.abc import Iterator
 
+from codemods.model.calls import CallFacts
 from codemods.model.facts import Team
 from codemods.model.findings import Code, Finding
-from codemods.model.sites import Site
+from codemods.model.sites import Coupling, Site
 from codemods.site_rules.rule import Example, SiteRule
 
 CODE = Code(
     "SM116",
     "step-count",
     "note",
-    "The supervisor's own tool calls now count against the recursion limit.",
-    "If you set a tight recursion limit, allow two steps for each of those calls.",
+    "As tools, the supervisor's own tool calls and hooks count against the recursion limit.",
+    "Raise the limit by two steps for each such call, and one for each hook's run. Then "
+    "`apply --target tools` is safe. TypeScript's limit is 25 unless you set one.",
 )
-_REMEDY_FOR_LOW_DEFAULT = (
-    "Raise `recursionLimit`, which is 25 by default, if long runs come near it."
-)
+
+
+def couplings(site: Site) -> Iterator[Coupling]:
+    if site.current.is_tools or not _is_limited(site.call):
+        return
+    for name, cost in _repeated_steps(site.call).items():
+        evidence = f"As tools, {cost} of the recursion limit"
+        yield Coupling(CODE, site.call.options[name].location, evidence)
+    if not site.call.has_all_options:
+        evidence = "As tools, any tools or hooks among these options take steps of the limit"
+        yield Coupling(CODE, site.location, evidence)
 
 
 def judge(site: Site, team: Team) -> Iterator[Finding]:
     call = site.call
-    if site.target != "tools" or site.current.is_tools:
+    if site.target != "tools" or site.current.is_tools or not _is_limited(call):
         return
-    if not (call.sets_step_limit or call.has_low_default_limit):
-        return
-    counted = {}
-    if call.has_own_tools:
-        counted["tools"] = "Each call of the supervisor's own tools now takes two steps"
-    if hook := call.options.get("post_model_hook"):
-        counted["post_model_hook"] = f"Each run of `{hook.spelling}` now takes a step"
+    costs = _repeated_steps(call)
     # This is one step in a whole run, which matters only under a limit that was cut to fit.
     if "response_format" in call.options and call.sets_step_limit:
-        counted["response_format"] = "The structured response now takes a step"
-    remedy = _REMEDY_FOR_LOW_DEFAULT if call.has_low_default_limit else ""
-    for name, what in counted.items():
-        yield CODE.at(call.options[name].location, f"{what} of the recursion limit.", remedy=remedy)
+        costs["response_format"] = "the structured response takes a step"
+    for name, cost in costs.items():
+        yield CODE.at(call.options[name].location, f"Now {cost} of the recursion limit.")
+
+
+def _is_limited(call: CallFacts) -> bool:
+    return call.sets_step_limit or call.has_low_default_limit
+
+
+def _repeated_steps(call: CallFacts) -> dict[str, str]:
+    """Say what each option costs that may take steps again and again in a run."""
+    costs = {}
+    if call.has_own_tools:
+        costs["tools"] = "each call of the supervisor's own tools takes two steps"
+    if hook := call.options.get("post_model_hook"):
+        costs["post_model_hook"] = f"each run of `{hook.spelling}` takes a step"
+    return costs
 
 
 RULE = SiteRule(
@@ -63,4 +84,5 @@ RULE = SiteRule(
             """,
         ),
     ),
+    couplings,
 )

@@ -53,7 +53,8 @@ WRITE_NOW_KEPT = Code(
     "Check that the workers should see it.",
     example='const signIn = tool(() => new Command({ update: { customer } }), { name: "sign_in" '
     "});\n"
-    "createSupervisor({ agents: [math], llm, tools: [signIn], stateSchema: State });",
+    "createSupervisor({ agents: [math], llm, tools: [signIn], stateSchema: State });\n"
+    "$ migrate diff --target tools",
 )
 GRAPH_HELPERS_LEFT = Code(
     "SM407",

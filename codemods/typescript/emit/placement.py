@@ -65,9 +65,11 @@ class Modules:
         self._users = users
         # The modules that can take helpers, each with whether it is an ES module.
         self._usable: dict[str, bool] = {}
+        # Their paths again, by unit and by folder, so that a search need not try them all.
+        self._index: dict[_Unit | str, list[str]] = defaultdict(list)
         for source in project.sources(project.mentioning(SIGNATURE)):
             if can_be_added_to(project, source):
-                self._usable[source.path] = is_module(project, source)
+                self._register(source.path, is_module(project, source))
 
     def place(self, source: Source) -> Placement:
         """Find a module that the file can import, or choose the path of a new one."""
@@ -76,7 +78,7 @@ class Modules:
         path = self._usable_module(source.path, as_module)
         if path is None:
             path = self._free_path(self._shared_folder(source.path), ending)
-            self._usable[path] = as_module
+            self._register(path, as_module)
 
         folder = posixpath.dirname(source.path)
         specifier = posixpath.relpath(f"/{path.removesuffix(ending)}", f"/{folder}")
@@ -84,22 +86,22 @@ class Modules:
             specifier = f"./{specifier}"
         return Placement(path, specifier + self._import_ending(source, as_module), as_module)
 
-    def _usable_module(self, user: str, as_module: bool) -> str | None:
-        for path, is_es_module in self._usable.items():
-            is_same_kind = is_es_module == as_module and _ending(path) == _ending(user)
-            if is_same_kind and self._can_import(user, path):
-                return path
-        return None
+    def _register(self, path: str, as_module: bool) -> None:
+        self._usable[path] = as_module
+        self._index[self._unit(path)].append(path)
+        self._index[posixpath.dirname(path)].append(path)
 
-    def _can_import(self, user: str, module: str) -> bool:
-        """Tell whether the module ships wherever the file does.
+    def _usable_module(self, user: str, as_module: bool) -> str | None:
+        """Find a module of the file's kind that ships wherever the file does.
 
         A build may leave out any other folder, but scripts and tests can rely on `src`.
         """
         unit = self._unit(user)
-        if self._unit(module) in (unit, unit.src):
-            return True
-        return module.startswith(join(self._folder_outside_routes(user), "subagents"))
+        for place in (unit, unit.src, self._folder_outside_routes(user)):
+            for path in self._index[place]:
+                if self._usable[path] == as_module and _ending(path) == _ending(user):
+                    return path
+        return None
 
     def _unit(self, path: str) -> _Unit:
         folder = posixpath.dirname(path)
@@ -149,7 +151,7 @@ class Modules:
 
     def _free_path(self, folder: str, ending: str) -> str:
         """Name a new module `subagents`, with a number if that is taken."""
-        taken = {path.lower() for path in (*self._paths_by_folder[folder], *self._usable)}
+        taken = {path.lower() for path in (*self._paths_by_folder[folder], *self._index[folder])}
 
         def is_free(stem: str) -> bool:
             # A file with another ending, or a folder, could catch the import too.

@@ -115,6 +115,7 @@ class Arguments:
     def _model(self) -> str:
         found = self._options.values.candidates(self._call.options["llm"].value)
         is_bound = any(".bind" in text(m.node) for m in found if m.node.type == "call_expression")
+        is_bound = is_bound or self._options.may_have("llm", "bindTools")
         code = self._options.code("llm")
         return self._options.helper_call("withoutTools", code) if is_bound else code
 
@@ -168,10 +169,9 @@ class Arguments:
 
 def outer_middleware(options: OptionCode) -> list[str]:
     """The helpers for settings of tools and models, where the app has such settings."""
-    mentions = options.file.app_mentions
     needs = {
-        "alwaysReturnDirect": options.has("tools") and mentions("returnDirect"),
-        "boundToolChoice": mentions("tool_choice"),
+        "alwaysReturnDirect": options.may_have("tools", "returnDirect"),
+        "boundToolChoice": options.may_have("llm", "tool_choice"),
     }
     return [name for name, is_needed in needs.items() if is_needed]
 

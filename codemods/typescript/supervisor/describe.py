@@ -14,10 +14,11 @@ from codemods.model.options import Options
 from codemods.model.sites import Coupling, Site
 from codemods.typescript.calls import Call, Option, worker_makers
 from codemods.typescript.library import OPTIONS
-from codemods.typescript.supervisor.files import app_mentions
+from codemods.typescript.supervisor.features import uses_in_code
 from codemods.typescript.supervisor.limits import beyond_create_agent, nodes_behind
+from codemods.typescript.supervisor.passed_on import spelled_out
 from codemods.typescript.supervisor.schemas import is_written, state_of, worker_states
-from codemods.typescript.supervisor.workers import makes_local_graph
+from codemods.typescript.supervisor.workers import makes_local_graph, may_have_remote_workers
 from codemods.typescript.syntax import (
     arguments,
     brief,
@@ -39,7 +40,7 @@ def describe_site(values: Values, call: Call, options: Options) -> Site:
         current=Form.GRAPH if call.on_graph else Form.LIBRARY,
         supervisor_name=values.string(named) if named else "supervisor",
         workers=call.workers,
-        call=_facts(values, call),
+        call=_facts(values, spelled_out(values.project, call) or call),
         couplings=list(beyond_create_agent(values, call)),
         tool_notes=list(_writes_now_kept(values, call)),
     )
@@ -75,7 +76,7 @@ def _facts(values: Values, call: Call) -> CallFacts:
         certain_workers=_certain_workers(values, call),
         assumes_local_workers=_assumes_local_workers(values, call),
         has_own_tools=_has_own_tools(call),
-        sets_step_limit=bool(values.project.mentioning("recursionLimit")),
+        sets_step_limit=bool(uses_in_code(values.project, "recursionLimit")),
         has_low_default_limit=True,
         state=state_of(values, call),
         worker_states=worker_states(values, call),
@@ -108,7 +109,7 @@ def _certain_workers(values: Values, call: Call) -> list[str]:
 def _assumes_local_workers(values: Values, call: Call) -> bool:
     project = values.project
     # The helper that translates options at run time looks at each worker then.
-    if not call.is_static or app_mentions(project, "RemoteGraph"):
+    if not call.is_static or may_have_remote_workers(values, call):
         return False
     makers = (maker for worker in call.agents for maker in worker_makers(values, worker))
     return not all(makes_local_graph(project, maker) for maker in makers)

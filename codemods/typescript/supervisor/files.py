@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 from tree_sitter import Node
 
 from codemods.knowledge.codes import sites as codes
-from codemods.knowledge.helpers import SIGNATURE
 from codemods.model.findings import Location
 from codemods.model.workspace import Workspace
 from codemods.typescript.editing.editor import Editor
@@ -16,8 +16,9 @@ from codemods.typescript.editing.removal import remove_entries
 from codemods.typescript.emit.definitions import definitions
 from codemods.typescript.emit.modules import helper_module
 from codemods.typescript.emit.placement import Modules, Placement
-from codemods.typescript.project import Project
-from codemods.typescript.syntax import Source
+from codemods.typescript.library import FUNCTION, LIBRARY
+from codemods.typescript.project import Export, Project
+from codemods.typescript.syntax import Source, enclosing
 
 
 class File:
@@ -40,13 +41,9 @@ class File:
     def helper(self, name: str, near: Node) -> str:
         return self.imports.name(self.helpers, name, near, is_type=definitions(True)[name].is_type)
 
-    def app_mentions(self, *words: str) -> bool:
-        return app_mentions(self._files.project, *words)
-
-
-def app_mentions(project: Project, *words: str) -> bool:
-    """Whether any of the words is in a script other than a helper module."""
-    return not set(project.mentioning(SIGNATURE)).issuperset(project.mentioning(*words))
+    @property
+    def library_type_is_used(self) -> bool:
+        return self._files.library_type_is_used
 
 
 class Files:
@@ -58,6 +55,12 @@ class Files:
         self.modules = Modules(project, users)
         self._workspace = workspace
         self._files: dict[str, File] = {}
+
+    @cached_property
+    def library_type_is_used(self) -> bool:
+        """Whether any file has `typeof createSupervisor`. A graph from another may be put in it."""
+        uses = self.project.uses(Export(LIBRARY, FUNCTION))
+        return any(enclosing(use.node, frozenset({"type_query"})) for use in uses)
 
     def of(self, source: Source) -> File:
         if source.path not in self._files:

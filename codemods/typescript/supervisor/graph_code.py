@@ -3,9 +3,10 @@
 import re
 
 from codemods.typescript.editing.lists import Item, Layout, put_together
+from codemods.typescript.supervisor.features import uses_in_code
 from codemods.typescript.supervisor.option_code import OptionCode
 from codemods.typescript.supervisor.worker_tools import WorkerTools
-from codemods.typescript.supervisor.workers import LocalWorker
+from codemods.typescript.supervisor.workers import LocalWorker, may_have_remote_workers
 from codemods.typescript.syntax import string_value
 
 GRAPH = "@langchain/langgraph"
@@ -47,7 +48,7 @@ class GraphCode:
         """The second argument of `supervisorGraph`, for a place that statements cannot precede."""
         options = self._options
         agents = options.code("agents")
-        if options.file.app_mentions("RemoteGraph"):
+        if may_have_remote_workers(options.values, options.call):
             agents = f"{options.operand('agents')}.map({options.helper('onOwnThread')})"
         schemas = {name: options.code(name) for name in ("stateSchema", "contextSchema")}
         return options.settings(agents=agents, **self._node_settings(), **schemas)
@@ -105,7 +106,7 @@ class GraphCode:
             not options.has_state or options.values.project.definition(given).node.type in MADE_HERE
         ):
             return options.code("stateSchema")
-        if options.file.app_mentions("responseFormat", "structuredResponse"):
+        if uses_in_code(options.values.project, "responseFormat", "structuredResponse"):
             default = options.helper("StructuredState")
         else:
             default = options.imported(GRAPH, "MessagesAnnotation")

@@ -8,13 +8,14 @@ from tree_sitter import Node
 from codemods.typescript.calls import Call
 from codemods.typescript.editing.lists import Item, Layout, put_together
 from codemods.typescript.scopes import NAMES
+from codemods.typescript.supervisor.features import may_reach
 from codemods.typescript.supervisor.files import File
 from codemods.typescript.supervisor.state import is_default_state
 from codemods.typescript.syntax import Source, callee, text, unwrap
 from codemods.typescript.values import Values
 
 # The type of createAgent's own graph does not fit an annotation with one of these.
-GRAPH_TYPES = re.compile(rb"\b(Compiled(State)?Graph|StateGraph\s*<|typeof\s+createSupervisor)")
+GRAPH_TYPES = re.compile(rb"\b(Compiled(State)?Graph|StateGraph\s*<)")
 # Expressions that need no parentheses before a dot.
 PRIMARY = NAMES | {
     "array",
@@ -42,6 +43,10 @@ class OptionCode:
 
     def has(self, name: str) -> bool:
         return name in self.call.options
+
+    def may_have(self, name: str, feature: str) -> bool:
+        """Tell whether a property or class named `feature` may have a part in the option."""
+        return may_reach(self.values, feature, self.call.value(name))
 
     def code(self, name: str) -> str:
         """Empty for an option that is not given."""
@@ -72,13 +77,17 @@ class OptionCode:
 
     @property
     def names_graph_types(self) -> bool:
+        """Whether an annotation may need the graph to have the type that the library gave it."""
         source = self.call.expr.source
-        return source.typed and source.derived(_names_graph_types)
+        if not source.typed:
+            return False
+        return source.derived(_names_graph_types) or self.file.library_type_is_used
 
-    def state_type(self) -> str | None:
-        """The type of a state schema of the app's own. Empty if the code cannot name it."""
+    def state_type(self) -> str:
+        """Write the type of the state schema. It is empty if the code cannot name it."""
         if not self.has_state:
-            return None
+            default = self.imported("@langchain/langgraph", "MessagesAnnotation", is_type=True)
+            return f"typeof {default}"
         code = self.code("stateSchema")
         return f"typeof {code}" if re.fullmatch(r"[\w$.]+", code) else ""
 

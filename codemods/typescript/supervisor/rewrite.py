@@ -16,6 +16,7 @@ from codemods.typescript.supervisor.evaluation import leads_statement, options_t
 from codemods.typescript.supervisor.files import File
 from codemods.typescript.supervisor.graph_code import GraphCode
 from codemods.typescript.supervisor.option_code import PRIMARY, OptionCode
+from codemods.typescript.supervisor.passed_on import spelled_out
 from codemods.typescript.supervisor.worker_tools import Form, WorkerTools
 from codemods.typescript.supervisor.workers import local_workers
 from codemods.typescript.syntax import field, parts, string_value, text, unwrap
@@ -33,6 +34,7 @@ RUN_TIME_HELPERS: dict[Form, str] = {
 class CallRewrite:
     def __init__(self, values: Values, file: File, call: Call, form: Form, comment: str) -> None:
         """`comment` says who needs `keep`."""
+        call = spelled_out(values.project, call) or call
         self._file, self._call, self._form, self._comment = file, call, form, comment
         self._project, self._editor, self._style = values.project, file.editor, file.editor.style
         self._node = call.expr.node

@@ -10,7 +10,11 @@ from codemods.typescript.editing.lists import Item, Layout, take_apart
 from codemods.typescript.kinds import ends_after_spread, is_list
 from codemods.typescript.supervisor.option_code import PRIMARY, OptionCode
 from codemods.typescript.supervisor.task_tools import TaskTools
-from codemods.typescript.supervisor.workers import local_worker, local_workers
+from codemods.typescript.supervisor.workers import (
+    local_worker,
+    local_workers,
+    may_have_remote_workers,
+)
 from codemods.typescript.syntax import parts, string_value
 
 # `kept` is `tools` with `keep`. `react` is the graph, with its supervisor on createReactAgent.
@@ -35,7 +39,9 @@ class WorkerTools:
         mode = options.call.value("outputMode")
         self._mode = string_value(mode.node) if mode else "last_message"
         known = local_workers(self._project, options.call)
-        self._may_be_remote = known is None and options.file.app_mentions("RemoteGraph")
+        self._may_be_remote = known is None and may_have_remote_workers(
+            options.values, options.call
+        )
         is_plain = self._mode and not options.has_state and not self._may_be_remote
         self.tasks = (
             TaskTools(options, self._mode == "full_history", known if can_define else None)
@@ -97,7 +103,13 @@ class WorkerTools:
         options = self._options
         agent = options.file.imports.local_name(options.near, "agent", "subagent", reserve=False)
         before = len(options.written)
-        head, body = self.tasks.function(agent) if self.tasks else (agent, self.tool(agent))
+        if self.tasks:
+            head, body = self.tasks.function(agent)
+        elif options.call.expr.source.typed:
+            # A list of type `any` gives its callback's parameter no type.
+            head, body = f"{agent}: {options.helper('Subagent')}", self.tool(agent)
+        else:
+            head, body = agent, self.tool(agent)
         options.written += options.written[before:]
         flat = f"tools: {workers.rsplit(chr(10), 1)[-1]}.map(({head}) => {body}),"
         if len(flat) <= options.room:

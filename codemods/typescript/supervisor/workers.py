@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from codemods.typescript.calls import Call
 from codemods.typescript.project import Expr, Project
+from codemods.typescript.supervisor.features import may_reach
 from codemods.typescript.syntax import (
     Source,
     arguments,
@@ -17,6 +18,7 @@ from codemods.typescript.syntax import (
     string_value,
     text,
 )
+from codemods.typescript.values import Values
 
 AGENT_MAKERS = ("createAgent", "createReactAgent")
 
@@ -54,6 +56,12 @@ def local_worker(project: Project, worker: Expr) -> LocalWorker | None:
     if None in entries or may_be_renamed or not re.fullmatch(r"\w([\w -]*\w)?", name):
         return None
     return LocalWorker(text(worker.node), name, "description" in entries)
+
+
+def may_have_remote_workers(values: Values, call: Call) -> bool:
+    """Tell whether a `RemoteGraph` of the project may be among the workers."""
+    given = [agents] if (agents := call.value("agents")) else call.agents
+    return any(may_reach(values, "RemoteGraph", workers) for workers in given)
 
 
 def makes_local_graph(project: Project, maker: Expr) -> bool:

@@ -18,6 +18,7 @@ from codemods.typescript.editing.lists import (
 from codemods.typescript.kinds import ends_after_spread, is_list, is_text
 from codemods.typescript.project import Expr, Project
 from codemods.typescript.scopes import binding_of
+from codemods.typescript.supervisor.features import may_reach
 from codemods.typescript.supervisor.files import File, Files
 from codemods.typescript.syntax import (
     FUNCTIONS,
@@ -74,7 +75,7 @@ def convert_workers(
             message = f"This worker stays on `createReactAgent`, which still works: {why}."
             yield REACT_WORKER_LEFT.at(maker.location, message, remedy=REMEDY)
         else:
-            _convert(files.of(maker.source), maker.node)
+            _convert(files.of(maker.source), maker.node, may_reach(values, "returnDirect", maker))
 
 
 def _site_differs(sites: list[Site]) -> str:
@@ -166,7 +167,7 @@ def _source(project: Project, doubtful: list[Expr], makers: tuple[str, ...]) -> 
     return f"can be made in {paths[0]}" if paths else ""
 
 
-def _convert(file: File, call: Node) -> None:
+def _convert(file: File, call: Node, may_return_direct: bool) -> None:
     editor, style = file.editor, file.editor.style
     near = callee(call) or call
     layout = take_apart(editor, arguments(call)[0])
@@ -176,7 +177,7 @@ def _convert(file: File, call: Node) -> None:
         )
         for entry, item in layout.items.items()
     ]
-    middleware = ["alwaysReturnDirect"] * file.app_mentions("returnDirect") + ["workerMiddleware"]
+    middleware = ["alwaysReturnDirect"] * may_return_direct + ["workerMiddleware"]
     made = ", ".join(f"{file.helper(name, near)}()" for name in middleware)
     entries.append(Item(f"middleware: [{made}]"))
     if not any(text(entry_value(entry)) == "[]" for entry in layout.items):

@@ -51,7 +51,7 @@ BECOMES = [
 @pytest.mark.parametrize(("option", "as_tools", "as_graph"), BECOMES)
 def test_what_an_option_becomes(option, as_tools, as_graph):
     call = f"createSupervisor({{ agents: [poet], llm, {option} }});\n"
-    assert as_tools in flat(migrate_app(call)[1])
+    assert as_tools in flat(migrate_app(call, target="tools")[1])
     assert (as_graph or as_tools) in flat(migrate_app(call, target="graph")[1])
 
 
@@ -66,10 +66,10 @@ def test_every_option_of_the_library_is_known_and_tested():
 @pytest.mark.parametrize(
     ("agents", "tools"),
     [
-        ("team", "team.map((agent) => subagentTool(agent, "),
-        ("[...team]", "[...team].map((agent) => subagentTool(agent, "),
+        ("team", "team.map((agent: Subagent) => subagentTool(agent, "),
+        ("[...team]", "[...team].map((agent: Subagent) => subagentTool(agent, "),
         ("[poet, ...team.filter(Boolean)]", f"[{TOOL} }}), ...team.filter(Boolean).map("),
-        ("[...team, poet]", "[...team, poet].map((agent) => subagentTool(agent, "),
+        ("[...team, poet]", "[...team, poet].map((agent: Subagent) => subagentTool(agent, "),
         ("big ? team : [poet]", "(big ? team : [poet]).map("),
     ],
 )
@@ -114,7 +114,8 @@ def test_an_object_that_is_changed_later_is_not_read():
         const options = { agents: [poet], llm };
         options.prompt = "Lead.";
         createSupervisor(options);
-        """
+        """,
+        target="tools",
     )
     assert "supervisorArguments(options)" in code
 

@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -18,9 +19,9 @@ GRAPH, TOOLS = {"target": "graph"}, {"target": "tools"}
 RUNS = [
     [GRAPH],
     [{"keep": "auto"}],
-    [{"keep": "on"}],
+    [{"keep": "on", **TOOLS}],
     [GRAPH, TOOLS],
-    [{"keep": "off"}],
+    [{"keep": "off", **TOOLS}],
     [GRAPH],
     [GRAPH, TOOLS],
 ]
@@ -99,6 +100,36 @@ const other = { configurable: { thread_id: "2" } };
   const tokens = await app.stream({ messages: [] }, { streamMode: "messages", ...other });
   for await (const [, about] of tokens) results.push(about.langgraph_node === "agent");"""
 
+COMPILED_BEFORE = {
+    "any": "export const team = (o: any) => createSupervisor({ agents: o.all, llm: o.llm });\n",
+    "field": """\
+import { llm, poet } from "./parts.js";
+export class Desk {
+  graph!: ReturnType<ReturnType<typeof createSupervisor>["compile"]>;
+  start() {
+    this.graph = createSupervisor({ agents: [poet], llm }).compile();
+  }
+}
+""",
+    "inline-callbacks": """\
+import { llm, poet } from "./parts.js";
+export const team = createSupervisor({
+  agents: [poet],
+  llm,
+  prompt: (state) => state.messages.filter((message) => message.text),
+  postModelHook: (state, config) => ({ messages: state.messages.slice(config.recursionLimit) }),
+});
+""",
+    "passed-on": """\
+import { llm, poet } from "./parts.js";
+function lead(options: { prompt?: string; outputMode?: "full_history"; supervisorName?: string }) {
+  return createSupervisor({ agents: [poet], llm, ...options }).compile();
+}
+lead({ prompt: "Lead.", supervisorName: "desk" });
+lead({ outputMode: "full_history" });
+""",
+}
+
 
 def generated(seed):
     """The path and the code of an app, and the runs to migrate it with."""
@@ -169,6 +200,11 @@ def test_the_migrated_apps_and_fixtures_pass_strict_type_checking(folder):
             (folder / "after" / f"task-{name}").write_text(files[name], "utf-8")
     for name in ("ts-every-option", "ts-react-supervisor", "ts-research-team", "ts-stream-readers"):
         shutil.copytree(FIXTURES / name / "after", folder / "after" / name)
+    for (name, code), target in product(COMPILED_BEFORE.items(), ("tools", "graph")):
+        home = folder / "after" / f"{name}-{target}"
+        home.mkdir()
+        for path, text in migrate({"app.ts": IMPORT + code}, target=target)[1].items():
+            (home / path).write_text(text, "utf-8")
     options = {"target": "ES2022", "module": "NodeNext", "skipLibCheck": True, "noEmit": True}
     config = {"compilerOptions": options, "include": ["after"], "exclude": ["**/*.test.ts"]}
     (folder / "tsconfig.json").write_text(json.dumps(config), "utf-8")
