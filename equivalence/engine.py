@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import fields, replace
-from functools import partial
 from typing import Any
 
 from equivalence import baseline
 from equivalence.changes.accounting import account_for_changes, functions_executed, with_outline
 from equivalence.compare.coverage import not_checked, savings
+from equivalence.compare.new_code import NewCode
 from equivalence.compare.task_context import no_longer_crossing
 from equivalence.compare.verdicts import Judge
+from equivalence.concealment import Concealer, without_error_messages
 from equivalence.discovery.dead_files import without_dead_files
 from equivalence.discovery.languages import languages, sites_of
 from equivalence.discovery.loading import App, new_failures, notes_on, parse_entry
 from equivalence.discovery.matching import Subject
-from equivalence.discovery.sources import defines_function
 from equivalence.discovery.step_limits import files_with_a_limit
 from equivalence.discovery.teams import team_of
 from equivalence.edge.check import compare_edge_with_record, compare_edges, record_edge
@@ -73,17 +73,20 @@ def compare_with_recordings(
     for whole in recordings:
         if whole.language not in known:
             raise CheckError(f"The baseline is of an unknown language, {whole.language}.")
-        recording = replace(whole, subjects=tuple(s for s in whole.subjects if job.wants(s.file)))
+        concealer = Concealer.for_sides(job, "new", baseline_version=whole.version)
+        subjects = tuple(subject for subject in whole.subjects if job.wants(subject.file))
+        recording = concealer.baseline(replace(whole, subjects=subjects))
         job.expect(recording.subjects, sides=1)
         with Probe("new", new, known[recording.language], settings) as probe:
             app = App(probe, lambda entry: job.report(f"loading {entry}"))
             follow(app, (load.entry for load in recording.loads))
-            played = _play_new(app, recording.subjects, job)
+            graphs, traces = _play_new(app, recording.subjects, job)
+            played = graphs, concealer.traces(traces)
             result = _judge(recording, job, [], [app], played)
             executed = functions_executed(app)
-            result = compare_edge_with_record(recording, app, played[0], job, result)
+            result = compare_edge_with_record(recording, app, graphs, job, result)
             result = account_for_changes(result, recording, app, played, executed, job)
-            parts.append((recording, result))
+            parts.append((recording, concealer.result(result)))
     return _combine(parts, job)
 
 
@@ -118,12 +121,15 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
         subjects = tuple(subject for subject, _ in found)
         job.expect(subjects, sides=2)
         playing = thread.submit(lambda: loading.result() or _play_new(after, subjects, job))
-        recording = _play_old(before, found, job)
-        played = playing.result()
+        concealer = Concealer.for_sides(job, "old", "new")
+        recording = concealer.recording(_play_old(before, found, job))
+        graphs, traces = playing.result()
+        played = graphs, concealer.traces(traces)
         result = _judge(recording, job, failures, [before, after], played)
         executed = functions_executed(after)
-        result = compare_edges(recording, before, after, played[0], job, result)
-        return recording, account_for_changes(result, recording, after, played, executed, job)
+        result = compare_edges(recording, before, after, graphs, job, result)
+        result = account_for_changes(result, recording, after, played, executed, job)
+        return recording, concealer.result(result)
 
 
 def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part:
@@ -131,9 +137,12 @@ def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part
         app = App(probe, lambda entry: job.report(f"loading {entry}"))
         failures, found = load_old(app, sites, job)
         job.expect((subject for subject, _ in found), sides=1)
-        recording = _play_old(app, found, job)
+        concealer = Concealer.for_sides(job, "old")
+        recording = concealer.recording(_play_old(app, found, job))
         recording = with_outline(recording, functions_executed(app), job)
-        return record_edge(recording, app, job, _judge(recording, job, failures, [app], None))
+        result = _judge(recording, job, failures, [app], None)
+        recording, result = record_edge(recording, app, job, result)
+        return without_error_messages(recording), concealer.result(result)
 
 
 def load_old(
@@ -181,7 +190,7 @@ def _judge(
     only_new = new_failures(loaded, apps[-1]) if played else []
     if not old.subjects:  # With nothing to compare, another error is no proof of a difference.
         only_new = []
-    defines = partial(defines_function, apps[-1].probe.side.folder)
+    new_code = NewCode(apps[-1].probe.side.folder, job.options.analysis if played else None)
     judges = [
         Judge(
             s,
@@ -193,7 +202,7 @@ def _judge(
             job.settings,
             old.traces,
             traces,
-            defines,
+            new_code,
         )
         for s in old.subjects
     ]

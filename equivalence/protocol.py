@@ -30,7 +30,12 @@ class State(TypedDict):
     values: Json
 
 
-class Code(TypedDict):
+class _EarlierCode(TypedDict, total=False):
+    shape_with_braces: str
+    """From the Node probe: `shape` as version 2 of baselines has it."""
+
+
+class Code(_EarlierCode):
     """One of the app's functions, or an attribute that its functions read."""
 
     name: str

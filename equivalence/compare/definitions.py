@@ -1,6 +1,6 @@
 """Compares what no scenario runs: the code of tools, middleware and hooks, and savers' targets."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from equivalence.compare.differences import change, difference
 from equivalence.results import Difference
@@ -9,13 +9,18 @@ from equivalence.scenarios.renames import alike
 from equivalence.scenarios.trace import Trace
 
 
-def changed_definitions(old: Iterable[Trace], new: Iterable[Trace]) -> Iterator[Difference]:
-    """Of each agent that ran on both sides."""
+def changed_definitions(
+    old: Iterable[Trace], new: Iterable[Trace], is_helper: Callable[[str], bool]
+) -> Iterator[Difference]:
+    """Compare the definitions of each agent that ran on both sides.
+
+    `is_helper` tells whether a middleware is one that `apply` wrote, and nobody edited.
+    """
     before, after = _by_agent(old), _by_agent(new)
     for agent in (name for name in before if name in after):
         was, now = before[agent], after[agent]
         yield from _hooks(agent, was.hooks, now)
-        yield from _middleware(agent, was, now)
+        yield from _middleware(agent, was, now, is_helper)
         tools = {tool.name: tool for tool in now.tools}
         for tool in (tool for tool in was.tools if tool.name in tools):
             yield from _part(agent, "code", f"tool {tool.name}", tool, tools[tool.name])
@@ -27,7 +32,7 @@ def _by_agent(traces: Iterable[Trace]) -> dict[str, Definition]:
 
 
 def _hooks(agent: str, hooks: Sequence[Part], new: Definition) -> Iterator[Difference]:
-    """A hook may stay a hook, or be called by middleware."""
+    """Find each old hook on the new side, as a hook or as a function that middleware calls."""
     kept = [*new.hooks, *new.callables]
     for hook in hooks:
         if not hook.own or any(_is_same(hook, one) for one in kept):
@@ -38,10 +43,13 @@ def _hooks(agent: str, hooks: Sequence[Part], new: Definition) -> Iterator[Diffe
             yield difference(agent, "hook", hook.name, f"{agent} lost the hook {hook.name}.")
 
 
-def _middleware(agent: str, old: Definition, new: Definition) -> Iterator[Difference]:
-    """Where the agent is built another way, middleware of the app's own does the migration's work.
+def _middleware(
+    agent: str, old: Definition, new: Definition, is_helper: Callable[[str], bool]
+) -> Iterator[Difference]:
+    """Compare the lists of middleware.
 
-    The scenarios judge that by what it does.
+    Where the agent is built another way, the app's own middleware does the migration's work, and
+    the scenarios judge it by what it does. So they do with any release of our helpers.
     """
     same_form = old.middleware is not None and old.is_node == new.is_node
     was, now = ([m for m in side.middleware or () if same_form or not m.own] for side in (old, new))
@@ -54,9 +62,13 @@ def _middleware(agent: str, old: Definition, new: Definition) -> Iterator[Differ
             yield difference(agent, "hook", part.name, f"{agent} lost the middleware {part.name}.")
         else:
             positions.append(found)
-            yield from _part(agent, "hook", f"middleware {part.name}", part, now[found])
-    for part in (part for at, part in enumerate(now) if at not in positions):
-        yield difference(agent, "hook", part.name, f"{agent} gained the middleware {part.name}.")
+            changes = list(_part(agent, "hook", f"middleware {part.name}", part, now[found]))
+            if changes and not is_helper(part.name):
+                yield from changes
+    for at, part in enumerate(now):
+        if at not in positions and not is_helper(part.name):
+            text = f"{agent} gained the middleware {part.name}."
+            yield difference(agent, "hook", part.name, text)
     if positions != sorted(positions):
         names = [", ".join(part.name for part in parts) for parts in (was, now)]
         text = f"{agent}'s middleware is in another order."
@@ -69,7 +81,7 @@ def _is_same(old: Part, new: Part) -> bool:
 
 
 def _changed_arguments(old: Part, new: Part) -> list[str]:
-    """Another release of a package may have other fields, so only those of both count."""
+    """Name the arguments that differ. One that only one release of a package has does not count."""
     shared = (name for name in old.arguments if name in new.arguments)
     return [name for name in shared if not alike(old.arguments[name], new.arguments[name])]
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from equivalence.privacy import without_digests
 from equivalence.probes.python.channel import NOT_PASSED_ON
 from equivalence.results import Difference
 from equivalence.scenarios.markers import (
@@ -16,6 +17,7 @@ from equivalence.scenarios.markers import (
     is_incidental,
     unmarked_text,
 )
+from equivalence.scenarios.refusals import PARALLEL_SETTING, refuses_parallel_setting
 from equivalence.scenarios.renames import alike, shown
 from equivalence.scenarios.trace import Ending, Seen, Setup, Step, Trace
 
@@ -34,7 +36,7 @@ LIBRARY_FORWARDING = "Forwards the latest message"
 
 
 def between(old: Trace, new: Trace) -> list[Difference]:
-    """The first difference of each id. Ids do not yet have the supervisor's label."""
+    """Compare two runs, and list the first difference of each id, without a supervisor's label."""
     found = [*_steps(old, new)]
     for number, (before, after) in enumerate(zip(old.endings, new.endings, strict=False), 1):
         turn = f" in turn {number}" if len(old.endings) > 1 else ""
@@ -59,12 +61,12 @@ def between(old: Trace, new: Trace) -> list[Difference]:
 
 
 def shortfalls(old: Trace, new: Trace) -> list[Difference]:
-    """For a long run: with fewer messages, more of it rightly fits a window that the app sets."""
+    """List only what a long run lost. With fewer messages, more rightly fits the app's window."""
     return [one for one in between(old, new) if not MORE_IN_VIEW.search(one.id)]
 
 
 def in_any_order(old: Trace, new: Trace) -> list[Difference]:
-    """For a message added during a pause, which came before the worker's answer or comes after."""
+    """Compare without regard to order, since a message added during a pause may rightly move."""
 
     def unordered(trace: Trace) -> Trace:
         steps = [replace(s, seen=by_label(s.seen), last="") for s in trace.steps if s.setup]
@@ -78,7 +80,7 @@ def in_any_order(old: Trace, new: Trace) -> list[Difference]:
 
 
 def newly_invalid(old: Trace, new: Trace) -> list[Difference]:
-    """For a scenario in which the sides may rightly differ: only what would break."""
+    """List only what would break, for a scenario in which the sides may rightly differ."""
     excused = {step.agent for step in old.steps}
     found = [_invalid(step, "") for step in new.steps if step.agent not in excused]
     for before, after in zip(old.endings, new.endings, strict=False):
@@ -87,15 +89,44 @@ def newly_invalid(old: Trace, new: Trace) -> list[Difference]:
     return found
 
 
+def out_of_steps(old: Trace, new: Trace) -> list[Difference]:
+    """Find a run that now hits the step limit, because the supervisor's own tool calls count."""
+    if old.trouble or not new.trouble:
+        return []
+    ending = new.endings[-1]
+    if ending.error != "GraphRecursionError":
+        return list(_endings(old.endings[-1], ending, ""))
+    text = (
+        "The supervisor's own tool calls now count against the step limit, so a run that finished "
+        "raises GraphRecursionError. Keep the graph form, or raise the limit."
+    )
+    return [difference("run", "limit", "own tools", text)]
+
+
+def new_refusals(old: Trace, new: Trace) -> list[Difference]:
+    """List the requests that a provider would refuse, and would not have refused before."""
+    found = []
+    for refusal in new.refusals or ():
+        # An earlier baseline does not say what the old app sent, but the library never did this.
+        was_refused = (
+            not refusal.comes_with_tools if old.refusals is None else refusal in old.refusals
+        )
+        if not was_refused:
+            text = f"{refusal.agent}'s provider would refuse its request: {refusal.reason}."
+            found.append(difference(refusal.agent, "refused", refusal.rule, text))
+    return found
+
+
 def difference(
     agent: str, kind: str, subject: str, text: str, old: str = "", new: str = ""
 ) -> Difference:
     identifier = ":".join(slug(shown(part)) for part in (agent, kind, subject))
-    return Difference(identifier, shown(text), shown(old), shown(new))
+    text, old, new = (without_digests(shown(one)) for one in (text, old, new))
+    return Difference(identifier, text, old, new)
 
 
 def parts_of(found: Difference) -> tuple[str, str, str]:
-    """The agent, the kind and the subject in its id."""
+    """Split a difference's id into the agent, the kind and the subject."""
     agent, kind, subject = found.id.split(":")[-3:]
     return agent, kind, subject
 
@@ -171,23 +202,35 @@ def _setup(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
     if old.prompt != new.prompt:
         text = f"{agent}'s system prompt changed: {change(old.prompt, new.prompt)}."
         yield difference(agent, "changed", "prompt", text, old.prompt, new.prompt)
-    for found in _named(agent, "tool", "the tool {}", old.tools, new.tools):
-        if _is_reworded_forwarding(found):
+    for name in sorted({*old.tools, *new.tools}):
+        yield from _tool(agent, name, old.tools.get(name, ""), new.tools.get(name, ""))
+    yield from _settings(agent, old, new)
+
+
+def _tool(agent: str, name: str, old: str, new: str) -> Iterator[Difference]:
+    for found in _named(agent, "tool", "the tool {}", {name: old}, {name: new}):
+        if _is_reworded_forwarding(old, new):
             text = f"For {agent}, forward_message is described in other words, as intended."
             found = replace(found, text=text, accepted=True)
-        elif found.old and found.new:
-            found = replace(found, text=_tool_change(agent, found.old, found.new))
+        elif old and new:
+            found = replace(found, text=_tool_change(agent, old, new))
         yield found
+
+
+def _settings(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
     was, now = old.settings, new.settings
     if old.options is not None and new.options is not None:
         was, now = old.options | was, new.options | now
+    if refuses_parallel_setting(old.model):  # To send it is a refusal, and to drop it a repair.
+        was, now = ({k: v for k, v in one.items() if k != PARALLEL_SETTING} for one in (was, now))
     for found in _named(agent, "setting", "the setting {}", was, now):
         if found.id.endswith(LISTENERS) and f'"{NOT_PASSED_ON}"' in new.settings.values():
             text = (
                 f"On Python 3.10, create_agent gives {agent}'s async model calls no callbacks or "
-                "tags, so they are neither traced nor streamed. Python 3.11 mends that."
+                "tags, so they are neither traced nor streamed. Hand the run's config to the "
+                "model, or use Python 3.11."
             )
-            found = replace(found, id=f"{found.id}-python", text=text, accepted=True)
+            found = replace(found, id=f"{found.id}-python", text=text)
         yield found
 
 
@@ -201,9 +244,9 @@ def _tool_change(agent: str, old: str, new: str) -> str:
     return f"In {agent}'s tool {was['name']}, the {part} changed: {change(*texts)}."
 
 
-def _is_reworded_forwarding(found: Difference) -> bool:
-    """The library's description of its tool is the library's text, so a migration has its own."""
-    old, new = (json.loads(text or "{}") for text in (found.old, found.new))
+def _is_reworded_forwarding(old_tool: str, new_tool: str) -> bool:
+    """Whether only the library's own description of `forward_message` has been replaced."""
+    old, new = (json.loads(text or "{}") for text in (old_tool, new_tool))
     was_the_librarys = old.pop("description", "").startswith(LIBRARY_FORWARDING)
     return was_the_librarys and bool(new.pop("description", "")) and old == new
 
@@ -226,7 +269,7 @@ def _named(
 def _unmarked_aside(
     old: Sequence[Seen], new: Sequence[Seen], results: Sequence[str]
 ) -> tuple[Sequence[Seen], Sequence[Seen]]:
-    """Both, without the unmarked messages of a worker that are now in its tool's result."""
+    """Drop from both views a worker's unmarked messages that are now in its tool's result."""
     if not results:
         return old, new
     kept = {seen.label for seen in new}
@@ -248,7 +291,7 @@ def _unmarked_aside(
 def _seen(
     agent: str, old: Sequence[Seen], new: Sequence[Seen], when: str, *, first: bool
 ) -> Iterator[Difference]:
-    """`first` means that no handoff has come before, so a trimmed history is trimmed alike."""
+    """Compare what an agent saw. In its `first` call, a trimmed history is trimmed alike."""
     before, after = {s.label: s for s in old}, {s.label: s for s in new}
     for label, was in before.items():
         now = after.get(label)
@@ -312,12 +355,13 @@ def _endings(old: Ending, new: Ending, turn: str) -> Iterator[Difference]:
 
 
 def change(old: str, new: str) -> str:
-    """The two texts from a little before where they part."""
-    old, new = shown(old), shown(new)
-    same = next(
-        (i for i, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None
-    )
-    start = max(0, (min(len(old), len(new)) if same is None else same) - 30)
+    """Quote two texts from a little before where they part."""
+    if old != new and without_digests(old) == without_digests(new):
+        before = without_digests(old[: _shared_length(old, new)].rpartition("<hidden ")[0])
+        context = before.rstrip('"')[-30:].strip()
+        return f"a hidden value differs{f', after `{context}`' if context else ''}"
+    old, new = without_digests(shown(old)), without_digests(shown(new))
+    start = max(0, _shared_length(old, new) - 30)
 
     def excerpt(text: str) -> str:
         piece = ("..." if start else "") + text[start : start + 90]
@@ -326,3 +370,11 @@ def change(old: str, new: str) -> str:
         return piece if is_a_value else json.dumps(piece, ensure_ascii=False)
 
     return f"it was {excerpt(old)}, and is {excerpt(new)}"
+
+
+def _shared_length(old: str, new: str) -> int:
+    """Count the characters with which both texts start."""
+    for position, (one, other) in enumerate(zip(old, new, strict=False)):
+        if one != other:
+            return position
+    return min(len(old), len(new))

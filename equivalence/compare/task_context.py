@@ -31,6 +31,7 @@ EVENTS = {
     "tool error": ("failures", FAILURES),
     "validation": ("failures", FAILURES),
     "runaway": ("limit", LIMIT),
+    "own tools": ("own tools", "The supervisor's own tool calls count against the step limit."),
     "added message": ("pauses", "A message added during a pause may come before a call's result."),
 }
 KINDS = {

@@ -4,12 +4,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from typing import get_args
 
 from equivalence.discovery.teams import Route, Team, Worker
 from equivalence.discovery.wiring import name_words
 from equivalence.protocol import Json, ModelCall, Reply, ToolCall, ToolRun
 from equivalence.scenarios.agents import Agent, AgentFinder
-from equivalence.scenarios.catalog import FIRST_TOOLS, PARALLEL, PAUSES, Turn
+from equivalence.scenarios.catalog import FIRST_TOOLS, PARALLEL, PAUSES, Content, Turn
 from equivalence.scenarios.examples import example, resolved
 from equivalence.scenarios.markers import (
     CITATION,
@@ -20,6 +21,7 @@ from equivalence.scenarios.markers import (
     image_block,
     is_incidental,
     lengthy,
+    picture_block,
 )
 from equivalence.scenarios.trace import Step
 from equivalence.scenarios.volatile import short_hash
@@ -79,7 +81,7 @@ class Actors:
             return trouble
         answer = self._answer(agent, step, request.get("resumed"))
         reply = structured_reply(request, answer, runnable, self._next_call_id)
-        return reply or {"content": self._content(agent, answer), "tool_calls": []}
+        return reply or {"content": self._content(agent, answer, request), "tool_calls": []}
 
     def tool(self, agent: Agent, request: ToolRun) -> Reply:
         name, turn = request["name"], self._turn
@@ -190,9 +192,12 @@ class Actors:
         scripted = {*given.values(), *self._turn.tool_results.values()}
         return " ".join([answer, *(fact.text for fact in shown if fact.text in scripted)])
 
-    def _content(self, agent: Agent, answer: str) -> str | list[Json]:
-        if not self._is_struck(agent) or self._turn.event not in ("blocks", "image", "citation"):
+    def _content(self, agent: Agent, answer: str, request: ModelCall) -> str | list[Json]:
+        if not self._is_struck(agent) or self._turn.event not in get_args(Content):
             return answer
+        if self._turn.event == "picture":
+            picture = picture_block(agent.name, request)
+            return [{"type": "text", "text": answer}, picture] if picture else answer
         if self._turn.event == "image":
             return [{"type": "text", "text": answer}, image_block(agent.name)]
         if self._turn.event == "citation":

@@ -45,10 +45,7 @@ class AgentFinder:
             elif not (team and self._supervises(team, frame)):
                 inside.append(frame["name"])
         if team and not inside:
-            # A worker that is no graph runs in its own node, or in the supervisor's tools node.
-            name = (
-                node if team.worker(node) else self.called.get(route) if node == "tools" else None
-            )
+            name = self._worker_in_node(team, route, node, frames[-1])
             if name is None:
                 return Agent("/".join((*route, team.supervisor)), route, team, is_worker)
             return Agent("/".join((*route, name)), (*route, name))
@@ -61,10 +58,20 @@ class AgentFinder:
             return str(frame["name"])
         return None if self._supervises(team, frame) else self.called.get(route)
 
+    def _worker_in_node(self, team: Team, route: Route, node: str, frame: Frame) -> str | None:
+        """Name the worker that runs without a graph: in its own node, or in the tools node."""
+        # The supervisor's own nodes, such as `agent` and `model`, may share a worker's name.
+        if team.worker(node) and not self._has_handoffs(team, frame):
+            return node
+        return self.called.get(route) if node == "tools" else None
+
     def _supervises(self, team: Team, frame: Frame) -> bool:
+        return frame["name"] == team.supervisor or self._has_handoffs(team, frame)
+
+    def _has_handoffs(self, team: Team, frame: Frame) -> bool:
         graph = self._graphs.find(frame["graph"])
         tools = {tool["name"] for tool in graph["tools"]} if graph else set()
-        return frame["name"] == team.supervisor or team.handoff_tools <= tools
+        return team.handoff_tools <= tools
 
     def _is_custom(self, number: int | None) -> bool:
         graph = self._graphs.find(number)

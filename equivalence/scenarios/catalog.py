@@ -12,7 +12,9 @@ from equivalence.settings import Script
 
 Trouble = Literal["error", "validation", "tool error", "runaway"]
 Pause = Literal["interrupt", "added message", "two pauses"]
-Event = Literal["", "blocks", "image", "citation", "long", "busy", "parallel"] | Trouble | Pause
+Content = Literal["blocks", "image", "picture", "citation"]
+Strain = Literal["long", "busy", "parallel", "own tools"]
+Event = Literal[""] | Content | Strain | Trouble | Pause
 Dimension = Literal["tool_calls", "workers", "turns", "depth"]
 
 PAUSES = ("interrupt", "added message", "two pauses")
@@ -26,6 +28,8 @@ MANY_HANDOFFS = 11
 HANDOFFS_WITH_REDUCERS = 6
 # LangGraph 0.6 allows 25 steps by default, and each stop of a route takes two.
 MANY_STOPS, ROOMY_LIMIT = 8, 1000
+# The library took 7 steps for these, since only handoffs counted. As tools they take 31.
+OWN_CALLS_BEFORE_A_HANDOFF, HANDOFFS_AMONG_OWN_CALLS = 4, 3
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,8 @@ class Scenario:
     def step_limit(self) -> int | None:
         if "runaway" in self.events:
             return RUNAWAY_LIMIT
+        if "own tools" in self.events:
+            return None  # The app's own limit is what it tries.
         longest = max(max(len(turn.route), turn.tool_calls or 0) for turn in self.turns)
         return ROOMY_LIMIT if longest > MANY_STOPS else None
 
@@ -112,6 +118,7 @@ def derive(team: Team) -> Iterator[Scenario]:
     if team.host_keys is not None:
         yield Scenario("from the outer graph", (Turn(routes[:1]),), optional=True, hosted=True)
     yield from _easily_lost(routes)
+    yield from _own_tools_and_pictures(team, routes)
 
 
 def growth(team: Team) -> Iterator[Scenario]:
@@ -135,7 +142,7 @@ def growth(team: Team) -> Iterator[Scenario]:
 
 
 def from_script(script: Script, team: Team) -> Scenario | None:
-    """None if the script names a worker or a tool that this team does not have."""
+    """Make a scenario of a user's script. None if it names what this team does not have."""
     stops = [route for route, _ in team.walk()]
     stops += [(*at, t) for at, one in team.teams() for t in (*one.tools, *one.control_tools)]
     known = {**{stop[-1]: stop for stop in reversed(stops)}, **{_name(s): s for s in stops}}
@@ -156,7 +163,7 @@ def from_script(script: Script, team: Team) -> Scenario | None:
 
 
 def _disturbances(team: Team, leaves: list[tuple[Route, Worker]]) -> Iterator[Scenario]:
-    """Each is tried on one worker, the deepest that suits it, except failures: on all."""
+    """Yield failures for every worker, and each other disturbance for the deepest that suits it."""
 
     def once(name: str, route: Route, event: Event, *, optional: bool = False) -> Scenario:
         turn = Turn((route,), event, tool_calls=0 if event in ("error", "validation") else 1)
@@ -217,8 +224,20 @@ def _easily_lost(routes: tuple[Route, ...]) -> Iterator[Scenario]:
             yield Scenario(name, (turn,), optional=True, typical=False, since=2)
 
 
+def _own_tools_and_pictures(team: Team, routes: tuple[Route, ...]) -> Iterator[Scenario]:
+    turns = {f"{_name(routes[0])} draws a picture": Turn(routes[:1], "picture", tool_calls=0)}
+    for at, one in team.teams():
+        if one.tools and one.leaves():
+            own_calls = ((*at, one.tools[0]),) * OWN_CALLS_BEFORE_A_HANDOFF
+            route = (*own_calls, (*at, *one.leaves()[0][0])) * HANDOFFS_AMONG_OWN_CALLS
+            name = f"{_name((*at, one.supervisor))} often uses its own tools"
+            turns[name] = Turn(route, "own tools", tool_calls=0)
+    for name, turn in turns.items():
+        yield Scenario(name, (turn,), optional=True, typical=False, since=3)
+
+
 def _pair(routes: tuple[Route, ...]) -> tuple[Route, ...]:
-    """Two stops under different workers of the top-level supervisor, or none."""
+    """Pick two stops under different workers of the top-level supervisor, or none."""
     pair = tuple({route[0]: route for route in routes}.values())[:2]
     return pair if len(pair) == 2 else ()
 

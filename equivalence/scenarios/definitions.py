@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from equivalence import protocol
+from equivalence.privacy import Privacy
 from equivalence.redaction import HIDDEN, without_secrets
 from equivalence.scenarios.volatile import short_hash, steady
 
@@ -31,6 +31,8 @@ class Part:
     """For each function that it leads to: a hash of its syntax, then the data that it reads."""
     source: tuple[str, ...] = field(default=(), compare=False)
     """Each item of `code` as a person reads it. Not in a baseline."""
+    code_as_released: tuple[str, ...] = field(default=(), compare=False)
+    """`code` as version 2 of baselines has it, in which braces count."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,11 @@ class Definitions:
     """Reads the definitions of one side's graphs, each once."""
 
     def __init__(self, folder: str) -> None:
-        self._folder = folder
+        self._folder, self._privacy = folder, Privacy()
         self._read: dict[tuple[int, ...], Definition] = {}
 
     def of(self, agent: protocol.GraphInfo, whole: protocol.GraphInfo) -> Definition:
-        """`whole` is the agent itself, or the graph in which it is the supervisor's node."""
+        """Read an agent's definition. `whole` is the agent, or the graph in which it is a node."""
         key = agent["id"], whole["id"]
         if key not in self._read:
             described, middleware = agent["definition"], agent["definition"]["middleware"]
@@ -79,21 +81,28 @@ class Definitions:
         return tuple(map(self._part, parts))
 
     def _part(self, part: protocol.Part) -> Part:
-        items = [item for code in part["code"] for item in self._items(code)]
+        hashes: list[str] = []
+        as_released: list[str] = []
+        source: list[str] = []
+        for code in part["code"]:
+            values = short_hash(*(self._text(value, name) for name, value in code["values"]))
+            hashes += [code["shape"], values]
+            as_released += [code.get("shape_with_braces", code["shape"]), values]
+            source += [without_secrets(code["text"]), self._listed(code["values"])]
         arguments = without_secrets(part["arguments"])
         return Part(
             part["name"],
             part["own"],
             {name: self._text(value) for name, value in arguments.items() if value != HIDDEN},
-            tuple(compared for compared, _ in items),
-            tuple(source for _, source in items),
+            tuple(hashes),
+            tuple(source),
+            tuple(as_released),
         )
 
-    def _items(self, code: protocol.Code) -> Iterator[tuple[str, str]]:
-        yield code["shape"], without_secrets(code["text"])
-        values = [(name, self._text(value, name)) for name, value in code["values"]]
-        listed = "; ".join(f"{name} = {value}" for name, value in values)
-        yield short_hash(*(value for _, value in values)), listed
+    def _listed(self, values: list[tuple[str, Any]]) -> str:
+        """Write closed-over values for a report, which may show flags and numbers only."""
+        shown = ((name, self._privacy.reveal_harmless(value, name, ())) for name, value in values)
+        return "; ".join(f"{name} = {json.dumps(value)}" for name, value in shown)
 
     def _text(self, value: Any, name: str = "") -> str:
         text = json.dumps(without_secrets(value, name), ensure_ascii=False, sort_keys=True)

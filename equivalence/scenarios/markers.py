@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from equivalence.protocol import Json, Message
+from equivalence.protocol import Json, Message, ModelCall
 from equivalence.scenarios.trace import Seen
 from equivalence.scenarios.volatile import short_hash, steady
 
@@ -52,6 +52,20 @@ def lengthy(characters: int) -> str:
 def image_block(sender: str) -> Json:
     url = f"https://example.invalid/mk{short_hash(sender)}.png"
     return {"type": "image_url", "image_url": {"url": url}}
+
+
+def draws_pictures(model: str) -> bool:
+    return model.startswith("ChatGoogle")
+
+
+def picture_block(sender: str, request: ModelCall) -> Json | None:
+    """Make a picture as the client of this model returns one, if the model draws."""
+    if not draws_pictures(request["model"]):
+        return None
+    data = f"mk{short_hash(sender)}AA"
+    if "node" in request:  # Only the Python probe sends it.
+        return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}}
+    return {"type": "inlineData", "inlineData": {"mimeType": "image/png", "data": data}}
 
 
 def unmarked_text(seen: Seen) -> str:
@@ -151,7 +165,7 @@ class Facts:
         handoffs = self._handoff_calls(messages)
         found: dict[str, Seen] = {}
         copies: Counter[str] = Counter()
-        for message in messages:
+        for message in _without_bridges(messages):
             role = "handoff" if message.get("call_id") in handoffs else message["role"]
             extras = message["calls"], message.get("media"), message.get("citations")
             key = role, message["name"], message["text"], repr(extras) if any(extras) else ""
@@ -244,8 +258,21 @@ class Facts:
         return topic if count == 1 else f"{topic} ({count})"
 
 
+def _without_bridges(messages: Sequence[Message]) -> Iterator[Message]:
+    """Drop each short remark that only stands between a tool's result and the media from it.
+
+    Most providers take media only from the user, and Mistral takes no user after a result.
+    """
+    for at, message in enumerate(messages):
+        around = [one["role"] for one in messages[at - 1 : at + 2]] if at else []
+        is_between = around == ["tool", "assistant", "user"] and messages[at + 1]["media"]
+        text = message["text"]
+        if not is_between or message["calls"] or SENTENCE.search(text) or MARKER.search(text):
+            yield message
+
+
 def _is_caption(message: Message) -> bool:
-    """Few providers take media in a tool's result, so it may follow under a short label."""
+    """Whether a message is media under a short label, as it is when moved out of a result."""
     return bool(message["media"]) and not SENTENCE.search(message["text"])
 
 

@@ -27,6 +27,7 @@ from equivalence.scenarios.catalog import Scenario, Turn
 from equivalence.scenarios.definitions import Definition, Definitions
 from equivalence.scenarios.handoffs import Handoffs
 from equivalence.scenarios.markers import MARKER, RECEIPT, Facts, unpaired
+from equivalence.scenarios.refusals import Refusal, refusals_of
 from equivalence.scenarios.state import RESPONSE, comparable, keys_with_reducers, written_by
 from equivalence.scenarios.trace import Setup, Step
 from equivalence.scenarios.volatile import short_hash
@@ -60,6 +61,7 @@ class Observer:
         self.steps: list[Step] = []
         self.reached: set[Route] = set()
         self.definitions: dict[str, Definition] = {}
+        self.refusals: dict[Refusal, None] = {}
         self.workings: dict[str, tuple[str, ...]] = {}
         self._supervisor, self._scenario, self._settings = supervisor, scenario, settings
         self._reduced = keys_with_reducers(team)
@@ -141,6 +143,7 @@ class Observer:
         messages, setup = event["messages"], self._setup(agent, event)
         resumed = self.facts.as_text(event.get("resumed")) if "resumed" in event else ""
         step = self._step(agent.name, "model call", messages, setup=setup, text=resumed)
+        self.refusals.update(dict.fromkeys(refusals_of(agent.name, event)))
         if agent.leads:
             self.handoffs.supervisor_sees(agent.route, agent.name, messages)
             called = (*agent.route, self._agents.called.get(agent.route, ""))
@@ -215,7 +218,7 @@ class Observer:
         return self._setups[key]
 
     def _offered(self, agent: Agent, tools: list[Json]) -> dict[str, str]:
-        """By name. A worker's tool goes by the name that the old side has for it."""
+        """Describe a model's tools by name. A worker's goes by its name on the old side."""
         workers = agent.leads.workers if agent.leads else ()
         described = {
             name: self.facts.as_text(_tidy(tool))
@@ -233,7 +236,7 @@ def _is_secret(name: str, value: object) -> bool:
 
 
 def _tidy(schema: Any) -> Any:
-    """Without the parts that converters add or leave out, and that tell a model nothing."""
+    """Drop the parts of a schema that converters differ on, and that tell a model nothing."""
     if isinstance(schema, list):
         return [_tidy(item) for item in schema]
     if not isinstance(schema, dict):

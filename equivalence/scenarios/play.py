@@ -2,11 +2,11 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any, cast
 
 from equivalence import protocol
-from equivalence.discovery.teams import Graphs, Team
+from equivalence.discovery.teams import Graphs, Route, Team
 from equivalence.discovery.wiring import wired
 from equivalence.process import Probe, ProbeEnded
 from equivalence.protocol import GraphInfo, Resume, RunRequest, RunResult
@@ -15,7 +15,7 @@ from equivalence.scenarios.actors import PLANNED
 from equivalence.scenarios.catalog import Scenario, Turn
 from equivalence.scenarios.definitions import Definitions
 from equivalence.scenarios.histories import earlier_messages
-from equivalence.scenarios.markers import ADDED, USER, lengthy, size
+from equivalence.scenarios.markers import ADDED, USER, draws_pictures, lengthy, size
 from equivalence.scenarios.observer import Observer, Supervisor
 from equivalence.scenarios.state import initial_state
 from equivalence.scenarios.trace import Ending, Step, Trace
@@ -35,15 +35,18 @@ class Player:
     def __init__(
         self, probe: Probe, graphs: Graphs, graph: GraphInfo, team: Team, settings: Settings
     ) -> None:
-        """`team` is as the old side has it."""
+        """Prepare to play on `graph`. `team` is as the old side has it."""
         self.probe, self.graphs, self.graph = probe, graphs, graph
         self.team, self.settings = wired(team, graphs, graph), settings
         folder = str(probe.side.folder.resolve())
         self.supervisor = Supervisor(graphs, graph, self.team, Definitions(folder), folder)
+        self._models: dict[str, str] = {}
 
     def play(self, scenario: Scenario, mode: Mode) -> Trace:
         if self.probe.ended:
             return Trace(not_run=f"the {self.probe.name} app's process had already ended")
+        if "picture" in scenario.events and not self._may_draw(scenario.turns[0].route[0]):
+            return Trace(not_run="its model draws no pictures")
         start = self.graphs.host(self.graph) if scenario.hosted else self.graph
         if start is None:
             return Trace(endings=(Ending(error="missing", error_text="no graph has it as a node"),))
@@ -52,7 +55,18 @@ class Player:
         trace = run.trace()
         if run.needs_memory:  # A server gives such an app its checkpointer.
             trace = _Run(self, scenario, mode, start, lend_memory=True).trace()
-        return _validity_only(trace) if scenario.is_parallel else trace
+        self._models.update({step.agent: step.setup.model for step in trace.steps if step.setup})
+        if scenario.is_parallel:
+            return _validity_only(trace)
+        if "own tools" in scenario.events:  # Only how it ends is compared.
+            endings = tuple(replace(ending, stored=()) for ending in trace.endings)
+            return replace(trace, steps=(), endings=endings, handoffs=())
+        return trace
+
+    def _may_draw(self, worker: Route) -> bool:
+        """Whether the worker's model is one that draws, or has not shown yet which it is."""
+        model = self._models.get("/".join(worker))
+        return model is None or draws_pictures(model)
 
 
 class _Run:
@@ -102,6 +116,7 @@ class _Run:
             reached=tuple(sorted("/".join(route) for route in observer.reached if route)),
             ran=tuple(sorted(self._ran)),
             definitions=observer.definitions,
+            refusals=tuple(sorted(observer.refusals, key=astuple)),
             handoffs=observer.handoffs.results(),
             conversation=tuple(map(_for_display, stored)),
             workings=observer.workings,
@@ -182,7 +197,7 @@ class _Run:
 
 
 def answer_to(interrupts: Sequence[object], given: Sequence[object], count: int) -> Resume | None:
-    """The `resume` of the next request, after `count` of the user's own answers were used."""
+    """Choose the answer to a pause, after `count` of the user's own answers were used."""
     if not interrupts:
         return None
     if given:
@@ -194,7 +209,10 @@ def answer_to(interrupts: Sequence[object], given: Sequence[object], count: int)
 
 
 def _validity_only(trace: Trace) -> Trace:
-    """Of two handoffs at once the library ran one, and two that do run come in any order."""
+    """Keep only whether the requests were valid, and how the run ended.
+
+    Of two handoffs at once the library ran one, and two that do run come in any order.
+    """
     invalid = {step.agent: step.unpaired for step in trace.steps if step.unpaired}
     return replace(
         trace,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from equivalence.results import Cost, Handoff, Message
 from equivalence.scenarios.definitions import Definition
+from equivalence.scenarios.refusals import Refusal
 from equivalence.scenarios.renames import shown
 
 CHARACTERS_PER_TOKEN = 4
@@ -41,7 +42,7 @@ class Setup:
 
     @property
     def characters(self) -> int:
-        """What it adds to each call. Several workers may be behind one tool."""
+        """The size that it adds to each call. Several workers may be behind one tool."""
         schemas = {*self.tools.values(), self.settings.get("response format", "")}
         return len(self.prompt) + sum(map(len, schemas))
 
@@ -101,14 +102,16 @@ class Trace:
     not_run: str = ""
     """Why the scenario could not be started."""
     definitions: dict[str, Definition] = field(default_factory=dict)
-    """Of each agent that ran."""
+    """The definition of each agent that ran."""
+    refusals: tuple[Refusal, ...] | None = None
+    """What the models' providers would have refused. None in a baseline before version 3."""
     # A baseline has none of the following.
     handoffs: tuple[Handoff, ...] = field(default=(), compare=False)
     conversation: tuple[Message, ...] = field(default=(), compare=False)
     workings: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
     """For each worker, the labels of what it produced before its last message."""
     avoidable_tokens: dict[str, int] = field(default_factory=dict, compare=False)
-    """By `Saving.option`."""
+    """The tokens that each `Saving.option` would spare."""
 
     @property
     def full_cost(self) -> Cost:

@@ -6,6 +6,7 @@ from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from codemods.model.workspace import FileChange
 from codemods.plan import Plan
 from equivalence import CheckResult, NotChecked
+from equivalence.privacy import Privacy, without_digests
 from migrate.check.versions import Version, differing_paths
 from migrate.project import MANIFESTS
 
@@ -15,7 +16,9 @@ def changes_between(
 ) -> list[FileChange]:
     """List the changes to show. A file that was removed has nothing `after`."""
     paths = [path for path in differing_paths(old, new) if _is_shown(path) and not is_ignored(path)]
-    return [FileChange(path, old.read(path), new.read(path) or b"") for path in paths]
+    return [
+        FileChange(path, _masked(old.read(path)), _masked(new.read(path)) or b"") for path in paths
+    ]
 
 
 def passed_over(plan: Plan, result: CheckResult) -> list[NotChecked]:
@@ -25,6 +28,14 @@ def passed_over(plan: Plan, result: CheckResult) -> list[NotChecked]:
     files -= {supervisor.path for supervisor in result.supervisors}
     text = "Supervisors that `entry` leaves out, unless they ran as nested teams."
     return [NotChecked("supervisors", text, tuple(sorted(files)))] if files else []
+
+
+def _masked(data: bytes | None) -> bytes | None:
+    """Hide the keys that are written into code, or into the address of a package index."""
+    if data is None:
+        return None
+    masked = without_digests(Privacy().mask(data.decode(errors="surrogateescape")))
+    return masked.encode(errors="surrogateescape")
 
 
 def _is_shown(path: str) -> bool:

@@ -157,7 +157,7 @@ def test_a_real_tool_runs_on_a_scripts_arguments_and_only_the_others_are_not_che
     changes = {found.id: (found.old, found.new) for found in result.causes}
     assert changes["app.py:refunds:given:refund"] == ("42 EURfirst", "ask")
     assert changes[f"app.py:{CODE}"] == tuple(
-        f'APPROVAL = {n}; currency = "EUR"' for n in (100, 10)
+        f'APPROVAL = {n}; currency = "<hidden>"' for n in (100, 10)
     )
     gaps = {gap.kind: gap.names for gap in result.not_checked}
     assert gaps == {"models": (), "tools": ("find_order", "opening_hours")}

@@ -17,11 +17,11 @@ def call_heard_by(callbacks):
     return call_with({"the run's callbacks": json.dumps(callbacks)} if callbacks else {})
 
 
-@pytest.mark.parametrize(("now", "is_accepted"), [(NOT_PASSED_ON, True), (None, False)])
-def test_lost_callbacks_are_accepted_only_where_python_310_is_the_cause(now, is_accepted):
+@pytest.mark.parametrize("now", [NOT_PASSED_ON, None])
+def test_lost_callbacks_fail_and_python_310_is_named_where_it_is_the_cause(now):
     (found,) = between(call_heard_by(["Tracer"]), call_heard_by(now))
-    assert found.accepted is is_accepted
-    assert ("Python 3.10" in found.text) is is_accepted
+    assert not found.accepted
+    assert ("Python 3.10" in found.text) is (now == NOT_PASSED_ON)
 
 
 def test_the_loss_of_the_old_default_limit_is_not_accepted():

@@ -23,7 +23,7 @@ export const isReference = (value) => Object(value) === value && !types.isProxy(
 export const isPlainObject = (value) => [Object.prototype, null].includes(Object.getPrototypeOf(value));
 export const isModule = (value) => types.isModuleNamespaceObject(value) || Object.hasOwn(value, "__esModule");
 export const isClass = (fn) => /^class\b/.test(Function.prototype.toString.call(fn));
-export const wordsOfKind = (fn, wanted) => tokensOf(fn).flatMap(([kind, word]) => (kind === wanted ? [word] : []));
+export const wordsOfKind = (fn, wanted) => tokensOf(fn, { keepBraces: true }).flatMap(([kind, word]) => (kind === wanted ? [word] : []));
 
 export function asGraph(value) {
   if (!isReference(value) || isModule(value)) return undefined;

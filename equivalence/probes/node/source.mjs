@@ -14,7 +14,7 @@ const OWN = "<the app's own>";
 
 const hashOf = (value, length) => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);
 
-/** One of the app's classes also gets a hash of its members, which outlasts a rename. */
+/** Names a class. One of the app's also gets a hash of its members, which outlasts a rename. */
 export function className(kind) {
   if (!isOwn(kind)) return kind?.name ?? "Object";
   const base = className(Object.getPrototypeOf(kind)).split("#").at(-1);
@@ -28,7 +28,7 @@ export class CodeReader {
   #functions = [];
   #holders = [];
 
-  /** The value as plain data. The app's functions and objects in it are kept for `code`. */
+  /** Turns a value into plain data. The app's functions and objects in it are kept for `code`. */
   value(value, depth = 0) {
     this.#count += 1;
     const inner = (item) => this.value(item, depth + 1);
@@ -59,11 +59,12 @@ export class CodeReader {
     const members = [...fields.values()].filter(([, value]) => value !== null).map(([name]) => name);
     const data = [...fields.values()].filter(([, value]) => value !== null && value !== OWN);
     const code = read.map(({ fn, tokens, values }) => {
-      const shape = hashOf(numbered(tokens, values.map(([name]) => name), members), 12);
-      return { name: fn.name, shape, values, text: textOf(fn) };
+      const outer = values.map(([name]) => name);
+      const tokenize = (options) => (tokens.length > 0 ? tokensOf(fn, options) : []);
+      return { name: fn.name, ...shapesOf(tokenize, outer, members), values, text: textOf(fn) };
     });
     for (const text of read.flatMap(({ fn, tokens }) => (tokens.length > 0 ? importedLate(fn) : []))) {
-      code.push({ name: "", shape: hashOf(numbered(tokensIn(text), [], []), 12), values: [], text });
+      code.push({ name: "", ...shapesOf((options) => tokensIn(text, options), [], []), values: [], text });
     }
     return data.length > 0 ? [...code, { name: "", shape: "", values: data, text: "" }] : code;
   }
@@ -80,7 +81,7 @@ export class CodeReader {
   }
 
   #read(fn) {
-    const tokens = tokensOf(fn);
+    const tokens = tokensOf(fn, { keepBraces: true });
     if (buildsGraphs(tokens)) return { fn, tokens: [], values: [] };
     // A class in use is read whole, and its own name in it is no variable from outside.
     const captured = capturedBy(fn).filter(([, value]) => !(isClass(fn) && value === fn));
@@ -88,7 +89,12 @@ export class CodeReader {
   }
 }
 
-/** Variables and the app's members by number. The compiler, too, renames variables as it likes. */
+function shapesOf(tokenize, outer, members) {
+  const shapeOf = (options) => hashOf(numbered(tokenize(options), outer, members), 12);
+  return { shape: shapeOf(), shape_with_braces: shapeOf({ keepBraces: true }) };
+}
+
+/** Replaces variables and the app's members by numbers. The compiler, too, renames variables as it likes. */
 function numbered(tokens, outer, members) {
   const locals = [...new Set(tokens.filter(([kind, word]) => kind === "name" && !(word in globalThis)).map(([, word]) => word))];
   return tokens.map(([kind, word]) => {

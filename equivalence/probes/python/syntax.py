@@ -56,6 +56,15 @@ def bound_in(tree: ast.AST) -> set[str]:
     return {name for node in ast.walk(tree) if node is not tree and (name := _bound_by(node))}
 
 
+def top_level_holders(tree: ast.Module, name: str) -> set[str]:
+    """Name the top-level functions and classes that are, or hold, a definition of this name."""
+    return {
+        _bound_by(statement)
+        for statement in tree.body
+        if any(getattr(node, "name", None) == name for node in ast.walk(statement))
+    }
+
+
 @cache
 def tree_of(file: str) -> ast.Module:
     try:

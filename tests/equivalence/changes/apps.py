@@ -32,6 +32,15 @@ class Sources:
         versions = (self.old, expected, self.new)
         return [Edit(path, *(_bytes(one.get(path)) for one in versions)) for path in paths]
 
+    def work_ahead(self):
+        pass
+
+    def readers(self):
+        return []
+
+    def graph_users(self, side):
+        return []
+
     def paths(self, side):
         return list(getattr(self, side))
 

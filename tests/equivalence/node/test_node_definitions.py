@@ -62,6 +62,8 @@ RENAMED = ("needsApproval", "Ledger", "book", "APPROVAL", "audit", "RATE")
 EDITS = {
     **{name: (name, f"{name}2", "") for name in RENAMED},
     "comment": (" // by the shop's rules", "", ""),
+    "braces": ("throw Error(); return {};", "{ throw Error(); } return {};", ""),
+    "arrow": ("=> amount > APPROVAL;", "=> { return amount > APPROVAL; };", ""),
     "secret": ('"one"', '"two"', ""),
     "constant": ("= 100", "= 1000", CODE),
     "helper": ("amount > APPROVAL", "amount >= APPROVAL", CODE),
