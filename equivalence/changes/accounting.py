@@ -24,7 +24,7 @@ from equivalence.outline_record import Outline
 from equivalence.process import ProbeEnded
 from equivalence.protocol import GraphInfo
 from equivalence.recording import Recording, Traces
-from equivalence.results import CheckResult, NotChecked, SupervisorResult, Verdict
+from equivalence.results import CheckResult, Difference, NotChecked, SupervisorResult, Verdict
 from equivalence.settings import Settings
 from equivalence.sides import Job
 
@@ -71,8 +71,9 @@ def account_for_changes(
         executed=executed,
         driven=result.edge_ran,
         tools={tool for _, _, tool in tools},
+        changed_hooks=_changed_hooks(result),
     )
-    findings, gaps = find_uncovered(analysis, old.outline, evidence, result, job.settings)
+    findings, gaps = find_uncovered(analysis, old.outline, evidence, job.settings)
     supervisors = [
         _with_tool_changes(one, findings, tools, job.settings) for one in result.supervisors
     ]
@@ -84,7 +85,6 @@ def find_uncovered(
     analysis: Analysis,
     outline: Outline | None,
     evidence: Evidence,
-    result: CheckResult,
     settings: Settings,
 ) -> tuple[list[Finding], list[NotChecked]]:
     """List the edits that are not covered, and the remarks that do not bear on the verdict."""
@@ -104,7 +104,7 @@ def find_uncovered(
     own = Edits(
         _less_helpers(found.added, helpers), _less_helpers(found.removed, helpers), found.old
     )
-    judge = EditJudge(roles, own, _already_reported(result, roles))
+    judge = EditJudge(roles, own)
     mentions = Mentions(one for one in files.all_statements() if one in roles.relevant)
     findings = [
         *_edited_helpers([*found.added, *found.removed], helpers),
@@ -112,6 +112,7 @@ def find_uncovered(
         *_changed_inputs(changed, mentions, judge, settings),
     ]
     unnamed = [path for path in changed.data if not _readers(path, mentions)]
+    unnamed += [path for path in changed.programs if not mentions.starting_program(path)]
     return findings, [NotChecked("changes", UNRELATED, tuple(unnamed))] if unnamed else []
 
 
@@ -158,17 +159,10 @@ def _edited_helpers(
                 yield Finding(statement.file, name, statement.line, Why.HELPER)
 
 
-def _already_reported(result: CheckResult, roles: Roles) -> set[Statement]:
-    """Collect the code of the tools, hooks and middleware that were found to differ."""
-    names = {"code": set[str](), "hook": set[str]()}
-    for found in (one for supervisor in result.supervisors for one in supervisor.differences):
-        _, kind, subject = parts_of(found)
-        names.get(kind, set()).add(subject)
-    hooks = [one for one in roles.team if not names["hook"].isdisjoint(one.binds)]
-    reported = roles.references.reach(hooks, barriers=roles.wiring | roles.builders)
-    return reported.union(
-        *(code for name, code in roles.tools.items() if slug(name) in names["code"])
-    )
+def _changed_hooks(result: CheckResult) -> set[str]:
+    """Name the hooks and middleware that were found to differ."""
+    found = (parts_of(one) for supervisor in result.supervisors for one in supervisor.differences)
+    return {subject for _, kind, subject in found if kind == "hook"}
 
 
 def _changed_inputs(
@@ -176,6 +170,8 @@ def _changed_inputs(
 ) -> Iterator[Finding]:
     for path in changed.opaque:
         yield Finding(path, "", 0, Why.NOT_READ)
+    for path in filter(mentions.starting_program, changed.programs):
+        yield Finding(path, "", 0, Why.NOT_RUN)
     for name in changed.variables:
         if mentions.naming_variable(name) and name not in settings.env:
             yield Finding(".env", name, 0, Why.VARIABLE)
@@ -198,16 +194,29 @@ def _with_tool_changes(
     tools: Collection[tuple[str, str, str]],
     settings: Settings,
 ) -> SupervisorResult:
-    added = []
+    """Add a difference for each changed tool, and say where known ones changed."""
+    places = {slug(one.tool): _described(one) for one in reversed(findings) if one.tool}
+    differences = {one.id: _with_place(one, places) for one in supervisor.differences}
+    verdict = supervisor.verdict
     for label, agent, tool in sorted(tools):
-        finding = next((one for one in findings if one.tool == tool), None)
-        if finding and label == supervisor.label:
-            text = f"What {agent}'s tool {tool} runs or reads has changed: {_described(finding)}."
-            found = difference(agent, "code", tool, text)
-            identifier = f"{label}:{found.id}"
-            added.append(replace(found, id=identifier, accepted=settings.accepts(identifier)))
-    verdict = supervisor.verdict if all(one.accepted for one in added) else Verdict.DIFFERENT
-    return replace(supervisor, verdict=verdict, differences=(*supervisor.differences, *added))
+        if label != supervisor.label or slug(tool) not in places:
+            continue
+        text = f"What {agent}'s tool {tool} runs or reads has changed: {places[slug(tool)]}."
+        found = difference(agent, "code", tool, text)
+        identifier = f"{label}:{found.id}"
+        is_accepted = settings.accepts(identifier)
+        differences.setdefault(identifier, replace(found, id=identifier, accepted=is_accepted))
+        if not is_accepted:
+            verdict = Verdict.DIFFERENT
+    return replace(supervisor, verdict=verdict, differences=tuple(differences.values()))
+
+
+def _with_place(found: Difference, places: Mapping[str, str]) -> Difference:
+    """Add where the edit is, to a difference that cannot quote it, as against a baseline."""
+    _, kind, subject = parts_of(found)
+    if kind not in ("code", "hook") or found.old != found.new or subject not in places:
+        return found
+    return replace(found, text=f"{found.text} See {places[subject]}.")
 
 
 def _gaps(findings: Iterable[Finding], settings: Settings) -> list[NotChecked]:

@@ -1,7 +1,7 @@
 """Decides, for each edit, whether a run or a comparison covered it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
@@ -43,10 +43,8 @@ class EditJudge:
     ran, and with its conditions as they were, since a run takes one path of many.
     """
 
-    def __init__(self, roles: Roles, edits: Edits, compared: Collection[Statement]) -> None:
-        """`compared` is the code of hooks and tools whose change has been reported already."""
+    def __init__(self, roles: Roles, edits: Edits) -> None:
         self._roles, self._references, self._edits = roles, roles.references, edits
-        self._compared = compared
         self._old_names = {inner_scope(one.scope, name) for one in edits.old for name in one.binds}
         self._lost_choices = _choices(edits.removed) - _choices(edits.added)
         self._gained_choices = _choices(edits.added) - _choices(edits.removed)
@@ -56,14 +54,14 @@ class EditJudge:
 
     def findings(self) -> Iterator[Finding]:
         for statement in self._edits.added:
-            if statement in self._roles.relevant and statement not in self._compared:
+            if statement in self._roles.relevant:
                 yield from self._added(statement)
         for statement in self._edits.removed:
             yield from self._removed(statement)
 
     def changed_input(self, reader: Statement) -> tuple[Why, str] | None:
         """Judge a change to a file that the statement reads. Gives the tool's name too."""
-        if reader in self._compared or reader not in self._roles.relevant:
+        if reader not in self._roles.relevant:
             return None
         if tool := self._tool_reaching(reader):
             return Why.IN_A_TOOL, tool
@@ -113,7 +111,7 @@ class EditJudge:
         """Judge a removal at the statements whose behaviour it alters."""
         roles = self._roles
         for anchor in self._anchors(gone):
-            if anchor not in roles.relevant or anchor in self._compared:
+            if anchor not in roles.relevant:
                 continue
             if tool := self._tool_reaching(anchor):
                 yield _finding(anchor, Why.IN_A_TOOL, tool=tool)

@@ -21,6 +21,10 @@ NOT_INPUT = re.compile(
     r"|(pyproject|migrate)\.toml$|requirements[^/]*$|pnpm-[^/]*$|Pipfile|README[^/]*$)"
     r"|\.(lockb?|db|sqlite3?|log|png|pyc)(-\w+)?$"
 )
+LOADERS = {
+    *("import_module", ".import_module", "__import__", ".spec_from_file_location", ".run_path"),
+    *("require", "readdirSync", ".readdirSync"),
+}
 LONGEST_PATH = 200
 
 
@@ -60,6 +64,14 @@ class Mentions:
         words = [*folders, stem, f"*{suffix}"]
         return [statement for word in words for statement in self._by_word.get(word, ())]
 
+    def starting_program(self, path: str) -> list[Statement]:
+        """List the statements that may run a source file by its path, or load it by a made name."""
+        module = posixpath.splitext(path)[0].replace("/", ".")
+        as_module = [one for one in self._by_word.get(module, ()) if "-m" in one.texts]
+        loaders = [one for one in self.leading_to_file(path) if not LOADERS.isdisjoint(one.names)]
+        named = [one for one in self.naming_file(path) if one.kind != "import"]
+        return [*named, *as_module, *loaders]
+
     def naming_variable(self, name: str) -> list[Statement]:
         return self._by_name.get(name.upper(), [])
 
@@ -70,7 +82,7 @@ def _words_of_paths(statement: Statement) -> set[str]:
         is_prose = len(text) > LONGEST_PATH or text.count(" ") > 2
         is_module = statement.kind == "import" and not posixpath.splitext(text)[1]
         if not (is_prose or is_module):
-            words.update(re.split(r"[/\\]", text))
+            words.update(re.split(r"[/\\]", text.rstrip(".")))
     return words
 
 

@@ -30,6 +30,8 @@ class Evidence:
     """The functions (`path:name`) and the files that ran in a script, a command or a route."""
     tools: Collection[str] = ()
     """The names of the tools that both sides have, other than those that lead to workers."""
+    changed_hooks: Collection[str] = ()
+    """The names of the hooks and middleware that were found to differ."""
 
 
 class Roles:
@@ -86,13 +88,15 @@ class Roles:
 
     @cached_property
     def tools(self) -> Mapping[str, set[Statement]]:
-        """What each tool reaches, by its name."""
+        """What each tool reaches, by its name. A hook that is known to differ counts as one."""
         barriers = self.wiring | self.builders
         starts: dict[str, list[Statement]] = {name: [] for name in sorted(self._evidence.tools)}
         for statement in self.references.statements:
             for name, start in self._tools_defined_by(statement):
                 if name in starts and start not in barriers:
                     starts[name].append(start)
+        for name in sorted(self._evidence.changed_hooks):
+            starts.setdefault(name, []).extend(one for one in self.team if name in one.binds)
         return {name: self.references.reach(found, barriers) for name, found in starts.items()}
 
     def function_ran(self, head: Statement) -> bool:

@@ -43,6 +43,9 @@ class SideFiles:
             else:
                 self.statements[file] = found
 
+    def __contains__(self, file: str) -> bool:
+        return file in self.statements or file in self.unreadable
+
     def imports(self, file: str) -> Iterable[str]:
         return self._analysis.imports(self._side, file)
 
@@ -70,6 +73,8 @@ class Changed:
     """The earlier statements of each source file that may have changed."""
     new: dict[str, list[Statement]] = field(default_factory=dict)
     data: list[str] = field(default_factory=list)
+    programs: list[str] = field(default_factory=list)
+    """Source files that changed, and that the app does not import."""
     opaque: list[str] = field(default_factory=list)
     """Source files that changed, and whose statements are not known for both sides."""
     variables: list[str] = field(default_factory=list)
@@ -79,14 +84,16 @@ def changed_between(analysis: Analysis, edits: Iterable[Edit], files: SideFiles)
     changed = Changed(variables=changed_variables(analysis))
     for edit in edits:
         path = edit.path
-        if is_data(path) and _digest(edit.expected) != _digest(edit.new):
+        if is_data(path) and _digest(path, edit.expected) != _digest(path, edit.new):
             changed.data.append(path)
-        if not (path in files.statements or path in files.unreadable or edit.new is None):
-            if path.startswith(f"{OUTSIDE}/") and path.endswith(SOURCE_SUFFIXES):
-                changed.opaque.append(path)
-        elif path.endswith(SOURCE_SUFFIXES):
+        if not path.endswith(SOURCE_SUFFIXES):
+            continue
+        if path in files or edit.new is None:
             versions = [statements_of(path, data) for data in (edit.expected, edit.old)]
             _add_source(changed, path, [one for one in versions if one is not None], files)
+        elif _digest(path, edit.expected) != _digest(path, edit.new):
+            is_installed = path.startswith(f"{OUTSIDE}/")  # The app may import it by any name.
+            (changed.opaque if is_installed else changed.programs).append(path)
     return changed
 
 
@@ -99,16 +106,18 @@ def changed_since(outline: Outline, analysis: Analysis, files: SideFiles) -> Cha
             name for name in shared if fingerprint(variables[name]) != outline.variables[name]
         ]
     for path in dict.fromkeys([*outline.sources, *files.statements, *files.unreadable]):
-        if path not in outline.contents:
-            is_gone = analysis.read("new", path) is None
-            if is_gone or path in files.statements or path in files.unreadable:
-                _add_source(changed, path, versions_of(outline, path), files)
+        is_gone = analysis.read("new", path) is None
+        if path not in outline.contents and (is_gone or path in files):
+            _add_source(changed, path, versions_of(outline, path), files)
     for path, recorded in outline.contents.items():
-        data = analysis.read("new", path)
-        if data is None and recorded.startswith("<"):
-            continue  # A checkout lacks the files that git ignores.
-        if data is None or _content(path, data, is_private=recorded.startswith("<")) != recorded:
-            (changed.data if is_data(path) else changed.opaque).append(path)
+        digest, is_sealed = _digest(path, analysis.read("new", path)), recorded.startswith("<")
+        # A checkout lacks the files that git ignores.
+        if digest == recorded or (is_sealed and (not digest or fingerprint(digest) == recorded)):
+            continue
+        if is_data(path):
+            changed.data.append(path)
+        else:
+            (changed.opaque if path in files else changed.programs).append(path)
     return changed
 
 
@@ -121,13 +130,16 @@ def outline_of(analysis: Analysis, files: SideFiles) -> Outline:
     }
     mentions = Mentions(files.all_statements())
     others = [path for path in (*files.statements, *files.unreadable) if path not in sources]
-    for path in filter(is_data, analysis.paths("old")):
-        if mentions.naming_file(path) or mentions.leading_to_file(path):
+    for path in analysis.paths("old"):
+        if is_data(path) and (mentions.naming_file(path) or mentions.leading_to_file(path)):
             others.append(path)
-    contents = {
-        path: _content(path, analysis.read("old", path) or b"", analysis.is_ignored(path))
-        for path in sorted(_within_budget(others, analysis))
-    }
+        if path.endswith(SOURCE_SUFFIXES) and path not in files and mentions.starting_program(path):
+            others.append(path)
+    contents = {}
+    for path in sorted(_within_budget(others, analysis)):
+        digest = _digest(path, analysis.read("old", path))
+        # A file that git ignores may hold little but a password.
+        contents[path] = fingerprint(digest) if analysis.is_ignored(path) else digest
     variables = {
         name: fingerprint(value)
         for name, value in sorted((dotenv_variables(analysis, "old") or {}).items())
@@ -167,12 +179,9 @@ def _add_source(
         changed.old[path] = closest(versions, changed.new[path])
 
 
-def _content(path: str, data: bytes, is_private: bool) -> str:
-    """Digest a file. One that git ignores may hold little but a password, so it is sealed."""
+def _digest(path: str, data: bytes | None) -> str:
+    """Hash a file, less the comments and layout of source. Empty for one that is absent."""
+    if data is None:
+        return ""
     statements = statements_of(path, data) if path.endswith(SOURCE_SUFFIXES) else None
-    digest = content_digest(ascii(stored(statements)).encode() if statements else data)
-    return fingerprint(digest) if is_private else digest
-
-
-def _digest(data: bytes | None) -> str | None:
-    return None if data is None else content_digest(data)
+    return content_digest(ascii(stored(statements)).encode() if statements else data)

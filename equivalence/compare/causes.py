@@ -24,7 +24,7 @@ class Run:
 
 
 def causes_of(standing: Sequence[Difference], runs: Sequence[Run]) -> dict[str, str]:
-    """For each id that follows from another, that other one. `standing` belong to no scenario."""
+    """Map each id that follows from another to that other. `standing` belong to no scenario."""
     causes: dict[str, str] = {}
     roots: dict[str, Difference] = {found.id: found for found in standing}
     for run in runs:
@@ -65,7 +65,7 @@ def _standing_cause(standing: Sequence[Difference], run: Run) -> Difference | No
 
 
 def _own_cause(found: Difference, standing: Sequence[Difference]) -> Difference | None:
-    """A hook may write its agent's prompt, and a tool's code holds the values that it runs with."""
+    """Find the changed hook behind a changed prompt, or the changed code behind a tool's run."""
     agent, kind, subject = parts_of(found)
     for cause in standing:
         of_agent, of_kind, of_subject = parts_of(cause)
@@ -78,7 +78,7 @@ def _own_cause(found: Difference, standing: Sequence[Difference]) -> Difference 
 
 
 def _likeness(found: Difference) -> object:
-    """One mistake in a shared model or a shared wrapper shows in the same way for many agents."""
+    """Make a key that groups one mistake in a shared model or wrapper, seen in many agents."""
     agent, kind, subject = parts_of(found)
     if _is_setup(found) or kind in ("code", "hook", "target", "idle"):
         return kind, subject, found.old, found.new

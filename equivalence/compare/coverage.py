@@ -33,7 +33,7 @@ def not_checked(recordings: Sequence[Recording], settings: Settings) -> Iterator
 
 
 def savings(result: CheckResult, settings: Settings) -> tuple[Saving, ...]:
-    """Over the runs that `CheckResult.costs` counts."""
+    """Estimate the bill with each further option, over the runs that `CheckResult.costs` counts."""
     runs = (run for one in result.supervisors for run in one.scenarios if run.is_billed)
     spared: Counter[str] = Counter()
     for outcome in (run.new for run in runs if run.new):

@@ -53,7 +53,7 @@ CROSSING = (
 def judged(
     compare: Comparison, old: Trace, new: Trace, scenario: Scenario, team: Team
 ) -> list[Difference]:
-    """The differences, with those that come with a plain wrapper accepted."""
+    """Compare two runs, and accept the differences that come with a plain wrapper."""
     turn, found = scenario.turns[0], compare(old, new)
     if turn.event in EVENTS and turn.route:
         return [_accepted(one, EVENTS[turn.event]) for one in found]
@@ -65,7 +65,7 @@ def judged(
 
 
 def summaries(found: Iterable[Difference]) -> Iterator[Difference]:
-    """One accepted difference for each group of those that `judged` accepted."""
+    """Yield one accepted difference for each group of those that `judged` accepted."""
     causes = {one.cause.rpartition(":")[2] for one in found if one.accepted}
     for subject, text in dict((VIEW, *KINDS.values(), *EVENTS.values())).items():
         if slug(subject) in causes:
@@ -73,7 +73,7 @@ def summaries(found: Iterable[Difference]) -> Iterator[Difference]:
 
 
 def no_longer_crossing(results: Iterable[tuple[Subject, SupervisorResult]]) -> tuple[str, ...]:
-    """In words, from the differences that `judged` accepted."""
+    """Say in words what no longer crosses a handoff, from what `judged` accepted."""
     phrases = []
     for subject, result in results:
         team = subject.team

@@ -63,7 +63,7 @@ class Actors:
     def model(
         self, agent: Agent, request: ModelCall, step: Step, runnable: Collection[str]
     ) -> Reply:
-        """The reply to a model call. `runnable` are the tools that the calling graph has."""
+        """Reply to a model call. `runnable` are the tools that the calling graph has."""
         self._model_calls += 1
         if self._model_calls > MAX_MODEL_CALLS:
             return {"raise": "error", "text": f"more than {MAX_MODEL_CALLS} model calls in a turn"}
@@ -228,7 +228,7 @@ def result_topic(agent: Agent, tool: str) -> str:
 
 
 def tool_call(tool: Json, text: str, call_id: str) -> ToolCall:
-    """A call that fits the tool's schema, in which each free string is `text`."""
+    """Make a call that fits the tool's schema, in which each free string is `text`."""
     arguments = example(tool.get("parameters") or {"type": "object"}, text)
     args = arguments if isinstance(arguments, dict) else {}
     return {"id": call_id, "name": tool["name"], "args": args}
@@ -237,7 +237,7 @@ def tool_call(tool: Json, text: str, call_id: str) -> ToolCall:
 def structured_reply(
     request: ModelCall, answer: str, runnable: Collection[str], call_id: Callable[[], str]
 ) -> Reply | None:
-    """The final answer as a forced tool call or as JSON, if the request asks for either."""
+    """Give the final answer as a forced tool call or as JSON, if the request asks for either."""
     forms = [tool for tool in request["tools"] if tool["name"] not in runnable]
     if forms and _is_forced(request["settings"].get("tool_choice")):
         return {"content": "", "tool_calls": [tool_call(forms[0], answer, call_id())]}
@@ -248,7 +248,7 @@ def structured_reply(
 
 
 def choice_of(worker: Worker, tool: Json) -> Json:
-    """The argument that names this worker, where one tool leads to several."""
+    """Make the argument that names this worker, where one tool leads to several."""
     schema = tool.get("parameters") or {}
     fields = schema.get("properties") or {}
     for name, field in fields.items():
@@ -259,7 +259,7 @@ def choice_of(worker: Worker, tool: Json) -> Json:
 
 
 def _plan(team: Team, at: Route, route: Sequence[Route]) -> list[str]:
-    """One supervisor's part of the route. It enters a nested team once for a run of stops."""
+    """List one supervisor's part of the route. It enters a nested team once for a run of stops."""
     plan: list[str] = []
     for stop in route:
         if stop[: len(at)] == at and len(stop) > len(at):

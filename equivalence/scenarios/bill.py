@@ -25,7 +25,7 @@ class Bill:
         handoffs: int,
         workings: int,
     ) -> None:
-        """One model call, by an agent that was started with `inherited`.
+        """Charge for one model call, by an agent that was started with `inherited`.
 
         In its view are `handoffs` calls of workers, and `workings` characters of the steps by
         which workers came to their answers.

@@ -255,7 +255,7 @@ def _other_handoffs(team: Team) -> Iterator[Scenario]:
 
 
 def _position(team: Team, stop: Route) -> tuple[int, ...]:
-    """Orders a chain so that each supervisor calls its tools, then its workers."""
+    """Rank a stop, so that in a chain each supervisor calls its tools and then its workers."""
     names = [worker.name for worker in team.workers]
     if stop[0] not in names:
         return (-1,)

@@ -14,7 +14,7 @@ FORMATS = {
 
 
 def example(schema: Any, text: str, root: Any = None, depth: int = 0) -> Any:
-    """A value in which each free string is `text`."""
+    """Make a value that fits a schema, in which each free string is `text`."""
     if not isinstance(schema, dict) or depth > MAX_DEPTH:
         return text if depth <= MAX_DEPTH else None
     root = root or schema
@@ -42,7 +42,7 @@ def example(schema: Any, text: str, root: Any = None, depth: int = 0) -> Any:
 
 
 def resolved(schema: Any, root: Any) -> Any:
-    """The schema, or the one in `root` that it refers to."""
+    """Follow a schema's reference into `root`, if it has one."""
     definitions = root.get("$defs") or root.get("definitions") or {}
     return definitions.get(schema["$ref"].rpartition("/")[2], {}) if "$ref" in schema else schema
 

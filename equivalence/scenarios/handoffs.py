@@ -68,7 +68,7 @@ class Handoffs:
         self._crossings.append(crossing)
 
     def team_ends(self, at: Route, values: Mapping[str, Any]) -> None:
-        """A worker's keys show in the supervisor's state only when the team returns."""
+        """Note which of the workers' keys came back, which shows only when the team returns."""
         for crossing in self._returning.pop(at, ()):
             for key, value in crossing.sent_keys.items():
                 final = "\n".join(_texts(values.get(key)))
@@ -110,7 +110,7 @@ class Handoffs:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    """Numbers are left out, since a reducer may have added to them."""
+    """Collect the texts in a state's value. Numbers are left out: a reducer may add to them."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):

@@ -69,14 +69,14 @@ def picture_block(sender: str, request: ModelCall) -> Json | None:
 
 
 def unmarked_text(seen: Seen) -> str:
-    """The text of an assistant's or a tool's message that holds no marked text."""
+    """Give the text of an assistant's or a tool's message that holds no marked text."""
     opening = f"the {seen.role} message "
     is_unmarked = seen.role in ("assistant", "tool") and seen.label.startswith(opening)
     return str(ast.literal_eval(seen.label.removeprefix(opening))) if is_unmarked else ""
 
 
 def is_incidental(topic: str) -> bool:
-    """After a migration, an agent may rightly see more of these. It may lose none."""
+    """Whether an agent may rightly see more of this topic after a migration. It may lose none."""
     return topic == EARLIER or topic.endswith((REMARK, CITATION))
 
 
@@ -92,7 +92,7 @@ class Fact:
     """Empty for a text of the app's or the user's."""
 
     def find(self, text: str) -> tuple[int, bool]:
-        """Where it starts, or -1, and whether it is whole. A transcript may indent or quote it."""
+        """Find where it starts, or -1, and whether it is whole, if perhaps indented or quoted."""
         if (start := text.find(self.text)) >= 0:
             return start, True
         if not self.scripted:
@@ -112,7 +112,7 @@ class Facts:
     """The facts of one run. Labels count up by topic, so they match across the sides."""
 
     def __init__(self, handoff_tools: Collection[str], names: Collection[str], folder: str) -> None:
-        """`names` are those of the agents, which a transcript may put before each line."""
+        """Start with no facts. `names` are the agents', which may head a transcript's lines."""
         self.all: list[Fact] = []
         self._handoff_tools, self._names, self._folder = handoff_tools, names, folder
         self._counts: Counter[str] = Counter()
@@ -120,7 +120,7 @@ class Facts:
         self._read: dict[tuple[str, ...], tuple[Seen, ...]] = {}
 
     def plant(self, topic: str, body: str = "") -> str:
-        """A new text with a marker at each end."""
+        """Make a new text with a marker at each end."""
         label = self._label(topic)
         marker = f"mk{short_hash(label)}"
         text = f"{marker} {body} {marker}z" if body else marker
@@ -138,14 +138,14 @@ class Facts:
         return text in self._texts
 
     def abstract(self, text: str) -> str:
-        """The text with labels for the marked facts in it, and without what varies by run."""
+        """Replace the marked facts in a text by their labels, and drop what varies by run."""
         for fact in self.all if MARKER.search(text) else ():
             if fact.scripted:
                 text = text.replace(fact.text, f"<{fact.label}>")
         return steady(text, self._folder)
 
     def wording(self, text: str) -> str:
-        """The app's own words. In a conversation that it quotes, the handoffs rightly differ."""
+        """Reduce a text to the app's own words, less the handoffs in a conversation it quotes."""
         words = self.abstract(text)
         if words == text:
             return words
@@ -161,7 +161,7 @@ class Facts:
         return json.dumps(self._abstracted(value), sort_keys=True, ensure_ascii=False)
 
     def seen_in(self, messages: Sequence[Message]) -> tuple[Seen, ...]:
-        """Each piece of information once, in order. Handoff messages themselves hold none."""
+        """List each piece of information once, in order. Handoff messages themselves hold none."""
         handoffs = self._handoff_calls(messages)
         found: dict[str, Seen] = {}
         copies: Counter[str] = Counter()
@@ -181,7 +181,7 @@ class Facts:
         )
 
     def unmarked_results(self, messages: Sequence[Message]) -> tuple[str, ...]:
-        """What handoffs returned without a marker. A worker with no model answers so."""
+        """List what handoffs returned without a marker, as a worker with no model does."""
         handoffs = self._handoff_calls(messages)
         texts = (message["text"] for message in messages if message["call_id"] in handoffs)
         unmarked = (text for text in texts if not (MARKER.search(text) or RECEIPTS.match(text)))
@@ -232,7 +232,7 @@ class Facts:
             yield Seen(f"an image or file ({marker[0] if marker else 'own'})", "media", True, "")
 
     def _prose(self, text: str, held: Sequence[Fact]) -> str:
-        """The sentences around the facts in a text: more than the layout of a transcript."""
+        """Extract the sentences around the facts in a text, without a transcript's layout."""
         lines = [line for fact in held for line in fact.text.splitlines() if line.strip()]
         known = {*lines, *(json.dumps(line)[1:-1] for line in lines), *self._names}
         for part in sorted(known, key=lambda part: (-len(part), part)):
@@ -277,7 +277,7 @@ def _is_caption(message: Message) -> bool:
 
 
 def unpaired(messages: Sequence[Message]) -> tuple[str, ...]:
-    """Providers reject a tool call without a result right after it, and a result without a call."""
+    """List the tool calls with no result right after them, and the results with no call."""
     problems: list[str] = []
     open_calls: dict[str, str] = {}
     for message in [*messages, None]:

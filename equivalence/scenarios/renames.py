@@ -6,7 +6,7 @@ OWN_CLASS = re.compile(r"([\w$]+)#([0-9a-f]{8})\b")
 
 
 def shown(text: str) -> str:
-    """With names only, as the user knows them."""
+    """Drop the hash after each class's name, which means nothing to the user."""
     return OWN_CLASS.sub(r"\1", text) if "#" in text else text
 
 

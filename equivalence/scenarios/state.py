@@ -20,7 +20,7 @@ def has_keys(team: Team, writes: Writes) -> bool:
 
 
 def initial_state(keys: Mapping[str, Key], *, marked: bool) -> dict[str, Any]:
-    """Text keys always get a marker. Others get one only if `marked`, and are empty otherwise."""
+    """Make the first state. Text keys always get a marker, and others only if `marked`."""
     state = {}
     for name, key in keys.items():
         kind = _kind(key)
@@ -38,7 +38,7 @@ def initial_state(keys: Mapping[str, Key], *, marked: bool) -> dict[str, Any]:
 
 
 def written_by(writer: str, keys: Mapping[str, Key], visit: int, writes: Writes) -> dict[str, Any]:
-    """A new marked value for each key of that sort."""
+    """Make a new marked value for each key of the sort that `writes` names."""
     values = {}
     for name in sorted(keys.keys() - {RESPONSE}):
         value = _marked(keys[name], writer, visit, name)
@@ -55,7 +55,7 @@ def keys_with_reducers(team: Team) -> set[str]:
 
 
 def comparable(values: Mapping[str, Any], reduced: Collection[str], facts: Facts) -> dict[str, str]:
-    """Values as text. The library applied reducers twice, so repeats are left out."""
+    """Write a state's values as text, without the repeats that the library's reducers made."""
     texts = {}
     for name, value in sorted(values.items()):
         if name in reduced:

@@ -19,14 +19,14 @@ def short_hash(*parts: object) -> str:
 
 @lru_cache(maxsize=4096)
 def steady(text: str, folder: str) -> str:
-    """The text without today's date, times, random ids, addresses and the app's folder."""
+    """Take today's date, times, random ids, addresses and the app's folder out of a text."""
     text = text.replace(folder, "<app>")
     return VOLATILE.sub("<varies>", _dates_near(datetime.date.today()).sub("<today>", text))
 
 
 @cache
 def _dates_near(today: datetime.date) -> re.Pattern[str]:
-    """Prompts often hold the date and time, in any time zone."""
+    """Build a pattern for the present date and time in any zone, which prompts often hold."""
     days = [today + datetime.timedelta(offset) for offset in (-1, 0, 1)]
     spellings = {day.strftime(form) for day in days for form in DATE_FORMATS + WORDY_DATE_FORMATS}
     spellings |= {spelling.replace(" 0", " ") for spelling in spellings}

@@ -15,7 +15,7 @@ let socket;
 /** Which of the app's own runs of a graph a question belongs to. */
 export const turn = new AsyncLocalStorage();
 
-/** Written at once, so that nothing is lost when the process exits straight after. */
+/** Sends a message to the parent at once, so that nothing is lost if the process exits straight after. */
 export function send(event) {
   let bytes = Buffer.from(`\n@@probe ${JSON.stringify(event)}\n`);
   if (socket) return void socket.write(bytes);

@@ -27,7 +27,7 @@ function toolPart(tool) {
   });
 }
 
-/** A package's middleware keeps its arguments in the closures of its steps. */
+/** Describes a middleware. A package's keeps its arguments in the closures of its steps. */
 function middlewarePart(middleware) {
   const steps = stepsOf(middleware);
   const own = steps.some(([, step]) => isOwn(step));
@@ -42,7 +42,7 @@ function callablePart(callable) {
   });
 }
 
-/** `createAgent` keeps the list in a private field of its model's node. */
+/** Finds an agent's middleware, which `createAgent` keeps in a private field of its model's node. */
 function middlewareOf(nodes) {
   const node = nodes.model_request?.runnable;
   const fields = node ? [...hiddenFields(node)].filter(([name]) => name.startsWith("#")) : [];
@@ -61,7 +61,7 @@ export function definitionOf(tools, nodes) {
   };
 }
 
-/** Where a checkpointer or a store keeps its data, as far as it shows. */
+/** Describes where a checkpointer or a store keeps its data, as far as it shows. */
 export function targetOf(service) {
   if (!isObject(service)) return {};
   const { connectionString, host, port, database } = (service.pool ?? service.core?.pool)?.options ?? {};

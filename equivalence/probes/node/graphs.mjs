@@ -6,7 +6,7 @@ import { app, appFrame, wrapMethod } from "./state.mjs";
 import { movesControl } from "./tools.mjs";
 import { INTERNAL_KEYS, isObject, jsonSchema } from "./values.mjs";
 
-/** Records by id. `provisional` marks a compile that gives way to the app's own of the same builder. */
+/** The graphs' records, by id. `provisional` marks a compile that gives way to the app's own of the same builder. */
 export const records = [];
 const recordOfGraph = new WeakMap();
 /** Every builder, with the place where it was begun and, if the library made it, the options. */
@@ -27,7 +27,7 @@ export function recordFor(graph) {
   return recordOfGraph.get(graph);
 }
 
-/** A `withConfig` copy takes the place of its original. */
+/** Lets a `withConfig` copy take the place of its original. */
 export function noteCopy(original, copy) {
   const record = recordFor(original);
   recordOfGraph.set(copy, record);
@@ -76,7 +76,7 @@ function migratedTeam(agent, workers) {
   return { library: false, supervisor: nodes.model_request?.runnable.name ?? agent.name, structured, workers };
 }
 
-/** A node that hands off to other nodes, which all return to it. */
+/** Recognises a node that hands off to other nodes, which all return to it. */
 function teamOfNodes(builder) {
   for (const [supervisor, node] of Object.entries(builder.nodes)) {
     const [agent] = graphsIn(node);
@@ -89,14 +89,14 @@ function teamOfNodes(builder) {
   return null;
 }
 
-/** The graphs that a tool can call. If its code does not show one, the latest that its name names. */
+/** Lists the graphs that a tool can call. If its code does not show one, the latest that its name names. */
 function graphsRunBy(tool, { id, graph }) {
   const behind = graphsBehind(tool).filter((each) => each !== graph);
   const named = records.slice(0, id).findLast((each) => !each.superseded && toolNameFor(each.graph.name) === tool.name);
   return behind.length > 0 || !named || movesControl(tool) ? behind : [named.graph];
 }
 
-/** An agent with tools that call other graphs. */
+/** Recognises an agent with tools that call other graphs. */
 function teamOfTools(record) {
   const workers = toolsOf(record.graph).flatMap((tool) => {
     const behind = graphsRunBy(tool, record);
@@ -121,7 +121,7 @@ export function channelsOf(graph) {
   return Object.entries(graph.builder?.channels ?? {}).filter(([key]) => !internal.includes(key));
 }
 
-/** An Annotation has no type at run time, so its default value stands in for one. */
+/** Gives a state key's schema. An Annotation has no type at run time, so its default value stands in for one. */
 function keySchema(graph, key, channel) {
   const definition = graph.builder._schemaRuntimeDefinition;
   const field = (definition?.shape ?? definition?.fields)?.[key];

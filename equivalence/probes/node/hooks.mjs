@@ -20,7 +20,7 @@ function movedUrl(url, from, to) {
   return path && moved(path, from, to) !== path ? pathToFileURL(moved(path, from, to)).href + new URL(url).search : url;
 }
 
-/** Packages come from the user's real folder, but the project's own code always from the copy. */
+/** Resolves an import. Packages come from the user's real folder, but the project's own code always from the copy. */
 async function resolveInCopy(specifier, context, next) {
   const { parentURL } = context;
   let result;
@@ -46,7 +46,7 @@ function stubSource(specifier, names) {
   return [`const stub = ${PROBE}.stubModule(${JSON.stringify(specifier)});`, ...lines].join("\n");
 }
 
-/** A module must name its exports, so a stub exports every word of the file that imports it. */
+/** Writes a stub module. It must name its exports, so it exports every word of the file that imports it. */
 function wholeStub(specifier, parent) {
   const words = new Set(["default", ...((parent && readFileSync(parent, "utf8").match(/[A-Za-z_$][\w$]*/g)) ?? [])]);
   return generate(stubSource(specifier, [...words]));

@@ -11,7 +11,7 @@ const urls = new Map();
 const hiddenOf = new WeakMap();
 let session;
 
-/** A session with the same thread answers at once, and opens no port. */
+/** Sends a command to the inspector. A session with the same thread answers at once, and opens no port. */
 function post(method, parameters) {
   if (!session) {
     session = new Session();
@@ -29,7 +29,7 @@ function localValue({ objectId, value }) {
   return globalThis[SLOT];
 }
 
-/** By name, such as `#field` or `[[Scopes]]`. Each is a function that fetches the value. */
+/** Maps the names of a value's hidden fields, such as `#field` or `[[Scopes]]`, to functions that fetch them. */
 export function hiddenFields(value) {
   if (!hiddenOf.has(value)) {
     globalThis[SLOT] = value;
@@ -41,7 +41,7 @@ export function hiddenFields(value) {
   return hiddenOf.get(value);
 }
 
-/** The variables that a function can see, innermost first. The last scope is its module's. */
+/** Lists the scopes that a function can see, innermost first. The last is its module's. */
 export function scopesOf(fn) {
   const scopes = Array.from(hiddenFields(fn).get("[[Scopes]]")?.() ?? []);
   return scopes.filter((scope) => !/^(Global|Script)/.test(scope.description)).map((scope) => scope.object);

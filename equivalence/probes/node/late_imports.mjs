@@ -9,7 +9,7 @@ import { buildsGraphs, textOf, tokensIn } from "./syntax.mjs";
 const RELATIVE_IMPORT = /\b(?:import|require|from)\s*\(?\s*["'](\.[^"'\n]*)["']/g;
 const IMPORT_STATEMENT = /^import\b[^"'(]*["'].*/gm;
 
-/** The text of each, and of the files that those import. Import statements are left out, as an upgrade moves them. */
+/** Reads each file that a function imports, and those behind it, without the import statements that an upgrade moves. */
 export function importedLate(fn) {
   const files = new Set(filesImported(fileOf(fn), textOf(fn)));
   const texts = [];

@@ -42,7 +42,7 @@ export function missing({ modules, files }) {
   return { modules: modules.filter((name) => !isThere(name)) };
 }
 
-/** The app gets an input that never arrives, and cannot end the probe. */
+/** Gives the app an input that never arrives, and keeps it from ending the probe. */
 export function takeOverProcess() {
   const stdin = Object.assign(new PassThrough(), { ref() {}, unref() {}, setRawMode() {} });
   Object.defineProperty(process, "stdin", { value: stdin });
@@ -96,7 +96,7 @@ async function importEntry(file, main) {
   return import(`${pathToFileURL(path).href}?as-script=${scriptsRun}`);
 }
 
-/** Arguments for a factory, guessed from the names of its required parameters. */
+/** Guesses arguments for a factory from the names of its required parameters. */
 function argumentsFor(factory) {
   const names = /^[^(=]*\(([^)]*)|^(?:async )?(\w+)/.exec(factory)?.slice(1).join("").split(",") ?? [];
   const required = names.slice(0, factory.length);

@@ -50,7 +50,7 @@ function ambient(config = found.AsyncLocalStorageProviderSingleton.getRunnableCo
   };
 }
 
-/** The parent's answer to one call, after any interrupts that it asks for. */
+/** Gets the parent's answer to one call, after any interrupts that it asks for. */
 export async function answerFor(call, config) {
   if (!app.run) return new found.AIMessage("A scripted answer.");
   const event = { type: "model", tools: [], settings: {}, options: {}, schema: null, ...call, ambient: ambient(config) };
@@ -64,7 +64,7 @@ export async function answerFor(call, config) {
   return new Message({ content: reply.content, tool_calls: calls });
 }
 
-/** An app's own fake model usually ignores `bindTools`, so its graph's tools count instead. */
+/** Lists the graph's tools for an app's own fake model, which usually ignores `bindTools`. */
 function unboundTools(model) {
   const graph = records[currentStack().at(-1)?.graph]?.graph;
   return graph && /return this\s*;?\s*}/.test(model.bindTools) ? toolsOf(graph) : [];
@@ -105,7 +105,7 @@ export function scriptModels(BaseChatModel) {
   }
 }
 
-/** A model for a factory that expects to be given one. */
+/** Makes a model for a factory that expects to be given one. */
 export function standInModel() {
   class StandInModel extends found.BaseChatModel {
     _llmType() {

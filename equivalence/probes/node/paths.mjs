@@ -10,7 +10,7 @@ export function isOwnFile(path, folder) {
   return isInside(path, folder) && !relative(folder, path).split(sep).includes("node_modules");
 }
 
-/** The same file in the other tree. Packages and files elsewhere stay where they are. */
+/** Finds the same file in the other tree. Packages and files elsewhere stay where they are. */
 export function moved(path, from, to) {
   return isOwnFile(path, from) && !(isInside(to, from) && isInside(path, to)) ? join(to, relative(from, path)) : path;
 }
@@ -18,7 +18,7 @@ export function moved(path, from, to) {
 export const SOURCE_SUFFIXES = [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"];
 export const withoutSuffix = (path) => path.replace(/\.[cm]?[jt]sx?$/, "").replace(/[\\/]index$/, "");
 
-/** What the settings stub of a module: true for all of it, else a list of its exports. */
+/** Tells what the settings stub of a module: true for all of it, else a list of its exports. */
 export function stubbedIn({ stubs, folder }, specifier, path) {
   const attributes = [];
   for (const stub of stubs) {

@@ -31,7 +31,7 @@ export const found = {};
 
 Error.stackTraceLimit = 100;
 
-/** The innermost frame of a stack trace that is in the app's own code. */
+/** Finds the innermost frame of a stack trace that is in the app's own code. */
 export function appFrame(trace = new Error().stack) {
   for (const text of String(trace).split("\n")) {
     const match = /^\s*at (?:async )?(?:.*? \()?(.+?)(?:\?[^/]*)?:(\d+):\d+\)?$/.exec(text);

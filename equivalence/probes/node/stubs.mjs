@@ -4,7 +4,7 @@ import { app, found } from "./state.mjs";
 const MCP_ADAPTERS = "@langchain/mcp-adapters";
 export const ALWAYS_STUBBED = [MCP_ADAPTERS];
 
-/** Can be called, constructed, extended, awaited, iterated and printed. */
+/** Makes a stand-in that can be called, constructed, extended, awaited, iterated and printed. */
 export const anything = new Proxy(function stub() {}, {
   get(target, key) {
     if (key === "prototype") return target.prototype;

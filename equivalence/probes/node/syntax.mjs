@@ -50,7 +50,7 @@ function withoutNeedlessBraces(words) {
 /** Splits a function into pairs of a kind and a word. A `name` or an `attribute` may be the app's function. */
 export const tokensOf = (fn, options) => tokensIn(Function.prototype.toString.call(fn), options);
 
-/** With `keepBraces`, the tokens are those that version 2 of baselines hashed. */
+/** Splits source into tokens. With `keepBraces`, they are those that version 2 of baselines hashed. */
 export function tokensIn(source, { keepBraces = false } = {}) {
   const written = wordsIn(source);
   const words = (keepBraces ? written : withoutNeedlessBraces(written)).filter((word) => word !== ";");

@@ -5,7 +5,7 @@ import { isOwnFile, moved, SOURCE_SUFFIXES, withoutSuffix } from "./paths.mjs";
 
 const MISSING_BUILD = /Cannot find \w+ '([^']+)[\\/](?:dist|build|lib|out)(?:[\\/](?:esm|cjs|src))?[\\/]([^']+)'/;
 
-/** The file in the copy that the missing one would be built from. Throws `error` again if there is none. */
+/** Finds the file in the copy that the missing one would be built from. Throws `error` again if there is none. */
 export function sourceOfMissing(error, { origin, folder }) {
   const [, link, built] = MISSING_BUILD.exec(error.message) ?? [];
   const home = link && existsSync(link) ? moved(realpathSync(link), origin, folder) : "";

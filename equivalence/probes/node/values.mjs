@@ -9,7 +9,7 @@ export const INTERNAL_KEYS = ["messages", "jumpTo", "llmInputMessages", "__inter
 
 export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** JSON data for any value, cycles included. */
+/** Turns any value into JSON data, cycles included. */
 export function plain(value, parents = []) {
   if (typeof value === "function") return "<function>";
   if (typeof value === "bigint" || typeof value === "symbol") return String(value);
@@ -50,7 +50,7 @@ export function describeState(state) {
   return { messages: [state.messages ?? []].flat().map(describeMessage), values: plain(Object.fromEntries(values)) };
 }
 
-/** JSON Schema for a zod or JSON schema; empty where there is none. */
+/** Converts a zod or JSON schema to JSON Schema. Empty where there is none. */
 export function jsonSchema(schema) {
   try {
     const { $schema, ...rest } = found.toJsonSchema?.(schema) ?? schema;

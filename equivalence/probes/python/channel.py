@@ -17,7 +17,7 @@ PREFIX = b"@@probe "
 
 
 class Channel:
-    """By default on standard input and output, which the app can then neither read nor garble."""
+    """The line to the parent. By default it takes over standard input and output from the app."""
 
     def __init__(self, address: str | None = None) -> None:
         self.turn: ContextVar[int | None] = ContextVar("turn", default=None)

@@ -53,7 +53,7 @@ def definition_of(
 
 
 def target_of(service: Any) -> Json:
-    """Where a checkpointer or a store keeps its data, as far as it shows."""
+    """Describe where a checkpointer or a store keeps its data, as far as it shows."""
     connection = fields_of(service).get("conn")
     if isinstance(connection, sqlite3.Connection):
         with suppress(sqlite3.Error):
@@ -94,7 +94,7 @@ def _steps_of(middleware: Any) -> Json:
 
 
 def _arguments(fields: Json, reader: CodeReader) -> Json:
-    """Flat, so that a field which only one release of a package has can be passed over."""
+    """Flatten the fields, so that one which only some releases of a package have can be skipped."""
     flat = {}
     for name, value in fields.items():
         flat[name] = reader.value(value)
@@ -108,7 +108,7 @@ def _unwrapped(node: Any, app: AppFolder) -> Any:
 
 
 def _is_callable(value: Any, app: AppFolder) -> bool:
-    """One of the app's functions, alone or with its object or its arguments."""
+    """Whether this is one of the app's functions, alone or with its object or its arguments."""
     if type(value) in (MethodType, partial):
         return _is_callable(wrapped_by(value)[0], app)
     is_instance = is_apps_object(value, app) and not issubclass(type(value), type)

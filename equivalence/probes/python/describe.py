@@ -32,19 +32,19 @@ def nodes_of(graph: Any) -> dict[str, Any]:
 
 
 def tools_of(graph: Any) -> dict[str, BaseTool]:
-    """The tools that the graph itself can run."""
+    """Collect the tools that the graph itself can run."""
     nodes = (node for node in nodes_of(graph).values() if isinstance(node, ToolNode))
     return {name: tool for node in nodes for name, tool in node.tools_by_name.items()}
 
 
 def state_channels(graph: Any) -> dict[str, Any]:
-    """The app's own state keys."""
+    """Collect the channels of the app's own state keys."""
     channels = getattr(getattr(graph, "builder", None), "channels", {})
     return {key: channel for key, channel in channels.items() if key not in FRAMEWORK_KEYS}
 
 
 def schema_of(annotation: Any) -> Json:
-    """Enough of a JSON schema to make up a value. Empty for a type that is not plain data."""
+    """Build enough of a JSON schema to make up a value. Empty for a type that is not plain data."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     wrappers = ("Required", "NotRequired", "ReadOnly")
     if origin is Annotated or getattr(origin, "_name", None) in wrappers:
@@ -74,7 +74,7 @@ class Describer:
         return [{**graph, "names": sorted(variables.get(graph["id"], ()))} for graph in graphs]
 
     def _variables(self) -> dict[int, set[str]]:
-        """For each graph, the variables of the app's modules that hold it."""
+        """Find, for each graph, the variables of the app's modules that hold it."""
         found: dict[int, set[str]] = {}
         for scope in [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]:
             file = scope.get("__file__")
@@ -119,7 +119,7 @@ class Describer:
         return {"name": tool.name, "control": moves_control(tool, self._app), "runs": runs}
 
     def _definition(self, known: Known) -> Definition:
-        """As it was when the graph was first seen, before anything ran."""
+        """Describe an agent as it was when first seen, before anything ran."""
         if known.id not in self._definitions:
             tools, nodes = tools_of(known.graph).values(), nodes_of(known.graph)
             middleware = self._registry.middleware.get(known.builder)
@@ -136,7 +136,7 @@ class Describer:
         return {**_team(call.supervisor, workers), "library": True, "structured": call.structured}
 
     def _graph_team(self, graph: Any) -> TeamInfo | None:
-        """A graph that starts at an agent whose handoff tools lead to nodes that lead back."""
+        """Recognise a graph that starts at an agent whose handoffs lead to nodes that lead back."""
         nodes = nodes_of(graph)
         edges = getattr(getattr(graph, "builder", None), "edges", ())
         first = next((end for start, end in sorted(edges) if start == "__start__"), "")
@@ -151,7 +151,7 @@ class Describer:
         return _team(first, workers) if workers else None
 
     def _tool_team(self, graph: Any) -> TeamInfo | None:
-        """An agent with tools that call other graphs."""
+        """Recognise an agent with tools that call other graphs."""
         workers = []
         for name, tool in tools_of(graph).items():
             behind = [found for found in graphs_behind(tool, self._app) if found is not graph]

@@ -22,7 +22,7 @@ BUILDS_AGENTS = re.compile(r"^create_\w*(agent|supervisor)$|^StateGraph$")
 
 
 def diagnose(error: BaseException, app: AppFolder, unset: set[str]) -> Json:
-    """`unset` are the variables that the app has asked for in vain."""
+    """Describe why loading failed. `unset` are the variables that the app asked for in vain."""
     text = " ".join(str(error).replace(app.path, ".").split())
     failure = {"where": app.origin_of(error), "why": f"{type(error).__name__}: {text[:400]}"}
     if module := _missing_module(error):
@@ -66,14 +66,14 @@ def is_missing(module: str) -> bool:
 
 
 def _missing_module(error: BaseException) -> str | None:
-    """Packages catch the error, and raise one with their own advice."""
+    """Name the module that could not be imported, even where a package raised its own error."""
     cause = error if getattr(error, "name", None) else error.__cause__ or error.__context__
     is_one = isinstance(error, ImportError) and isinstance(cause, ModuleNotFoundError)
     return getattr(cause, "name", None) if is_one else None
 
 
 def _value_wanted(variable: str, frames: Collection[FrameType], app: AppFolder) -> str | None:
-    """The first text that the failing code compares the variable with."""
+    """Find the first text that the failing code compares the variable with."""
     files = filter(app.holds, (frame.f_code.co_filename for frame in frames))
     source = "".join(line for file in files for line in linecache.getlines(file))
     compared = rf"{variable}\b[^\n]*?(?:[=!]=|\bin)\s*[(\[{{]?\s*[\"']([^\"'\n]+)"
@@ -82,7 +82,7 @@ def _value_wanted(variable: str, frames: Collection[FrameType], app: AppFolder) 
 
 
 def _required_settings(error: BaseException, frames: Collection[FrameType]) -> list[str]:
-    """The variables behind the fields that a pydantic-settings class did not get."""
+    """Name the variables behind the fields that a pydantic-settings class did not get."""
     made = [f for f in frames if f.f_globals.get("__name__") == "pydantic_settings.main"]
     if not made or not hasattr(error, "errors"):
         return []
@@ -94,7 +94,7 @@ def _required_settings(error: BaseException, frames: Collection[FrameType]) -> l
 
 
 def culprit(frames: list[FrameType], app: AppFolder) -> str | None:
-    """The least that `stub` would have to replace: what the app called, or its own function."""
+    """Name the least that `stub` would have to replace: what the app called, or its function."""
     own = [index for index, frame in enumerate(frames) if app.holds(frame.f_code.co_filename)]
     if not own:
         return None

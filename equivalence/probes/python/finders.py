@@ -15,7 +15,7 @@ from .place import AppFolder
 
 
 class ByFullName(MetaPathFinder):
-    """Several folders are guessed, so `utils.py` in one may hide the `utils/` that is meant."""
+    """A finder that keeps `utils.py` in one guessed folder from hiding another's `utils/`."""
 
     def __init__(self, app: AppFolder) -> None:
         self._app = app

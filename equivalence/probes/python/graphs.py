@@ -125,7 +125,7 @@ def _exit(stage: Stage, graph: Any, output: Any) -> Any:
 
 
 def _script_remote_graphs(stage: Stage, module: ModuleType) -> None:
-    """A remote graph is played like a model, whose settings hold its thread id."""
+    """Have the parent play each remote graph like a model, whose settings hold its thread id."""
 
     def invoke(graph: Any, input: Any, config: Any = None, **options: Any) -> Any:
         stage.refuse_if_inspecting("A remote graph")

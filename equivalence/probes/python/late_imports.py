@@ -13,7 +13,7 @@ Import = ast.Import | ast.ImportFrom
 
 
 def imported_late(code: CodeType, app: AppFolder) -> Syntax | None:
-    """The top-level statements of those modules that make what the function names, and so on."""
+    """Read the top-level statements that make what a function imports, and what those need."""
     used: list[tuple[str, ast.AST]] = [(code.co_filename, one) for one in functions_of(code)]
     unused: list[tuple[str, ast.stmt]] = []
     opened, words, found = set[str](), set[str](), list[ast.stmt]()

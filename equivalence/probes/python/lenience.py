@@ -9,7 +9,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def as_optional(statement: ast.stmt) -> ast.stmt:
-    """A top-level call, in a `with` block that is told which names it would have set."""
+    """Wrap a top-level call in a `with` block that is told which names it would have set."""
     if isinstance(statement, ast.If) and "__name__" not in ast.unparse(statement.test):
         for branch in (statement.body, statement.orelse):
             branch[:] = map(as_optional, branch)
@@ -23,7 +23,7 @@ def as_optional(statement: ast.stmt) -> ast.stmt:
 
 
 def make_functions_lenient(node: ast.AST, function: Function | None = None) -> None:
-    """The same inside functions, except where the app has a `try` of its own."""
+    """Make calls inside functions optional too, except where the app has a `try` of its own."""
     function = node if isinstance(node, Function) else function
     for field in ("body", "orelse", "handlers", "cases"):
         block = getattr(node, field, [])

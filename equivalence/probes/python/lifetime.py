@@ -13,7 +13,7 @@ from .place import AppFolder
 
 
 def name_place_when_ended(app: AppFolder, channel: Channel) -> None:
-    """The parent sends SIGTERM when time is up; tell it where the app is stuck."""
+    """Tell the parent where the app is stuck, when it sends SIGTERM because time is up."""
 
     def report(number: int, frame: FrameType | None) -> None:
         tops = (top for top in (frame, *sys._current_frames().values()) if top)

@@ -43,13 +43,13 @@ def name_of(model: Any) -> str:
 
 
 def settings_of(model: Any) -> Json:
-    """Those that shape an answer, whoever set them."""
+    """Collect the settings that shape an answer, whoever set them."""
     fields = {name: getattr(model, name, None) for name in SETTING_FIELDS}
     return {name: wire.plain(value) for name, value in fields.items() if value is not None}
 
 
 def options_of(model: BaseChatModel) -> Json:
-    """Every other field that the app set."""
+    """Collect every other field that the app set."""
     filled_in = _as_made.get(id(model), (model, {}))[1]
     options = {}
     for name, field in type(model).model_fields.items():

@@ -67,7 +67,7 @@ def script_models(stage: Stage) -> None:
 
 
 def self_test(loop: asyncio.AbstractEventLoop) -> None:
-    """The patched methods are private, so make sure that every way of calling reaches them."""
+    """Make sure that each way to call a model reaches the patched methods, which are private."""
     model = PlainModel()
 
     async def call_async() -> list[BaseMessage]:
@@ -124,7 +124,7 @@ def _request(stage: Stage, model: Any, messages: list[BaseMessage], options: Jso
 
 
 def _binds_tools(stage: Stage, model: Any) -> bool:
-    """An app's own fake model usually ignores `bind_tools`; its graph's tools count instead."""
+    """Whether the model really binds tools. An app's own fake usually ignores `bind_tools`."""
     code = getattr(type(model).bind_tools, "__code__", None)
     return code is None or not stage.app.holds(code.co_filename) or "bind" in code.co_names
 
@@ -139,7 +139,7 @@ def _schema(response_format: Any) -> Json:
 
 
 def _ambient(stage: Stage) -> Json:
-    """What the run's caller passed, as far as it reaches the graph that makes this call."""
+    """Collect what the run's caller passed, as far as it reaches the graph that makes this call."""
     config = stage.configs.get(id(stage.stack()[-1]), {})
     configurable, limit = config.get("configurable", {}), config.get("recursion_limit", 0)
     runtime = ensure_config().get("configurable", {}).get("__pregel_runtime")
@@ -155,7 +155,7 @@ def _ambient(stage: Stage) -> Json:
 
 
 def _listeners(run_manager: Any) -> Json:
-    """Who hears of this call, apart from LangGraph itself."""
+    """List the callbacks and tags of this call, apart from LangGraph's own."""
     kinds = {type(handler) for handler in getattr(run_manager, "handlers", ())}
     callbacks = sorted(
         wire.class_name(k) for k in kinds if not k.__module__.startswith("langgraph.")
@@ -165,7 +165,7 @@ def _listeners(run_manager: Any) -> Json:
 
 
 def _is_cut_off(stage: Stage, run_manager: Any) -> bool:
-    """Before Python 3.11, an async `create_agent` calls its model outside the run."""
+    """Whether the model is called outside the run, as by an async `create_agent` before 3.11."""
     if sys.version_info >= (3, 11) or getattr(run_manager, "parent_run_id", None):
         return False
     try:

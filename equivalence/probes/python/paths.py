@@ -58,7 +58,7 @@ class ImportPaths:
                 del sys.modules[name]
 
     def loaded_from_origin(self) -> str | None:
-        """A module from the user's real folder would be the same code on both sides."""
+        """Find a module that came from the user's real folder, and so is the same on both sides."""
         for module in list(sys.modules.values()):
             file = getattr(module, "__dict__", {}).get("__file__")
             if isinstance(file, str) and self._in_origin(file):
@@ -77,7 +77,7 @@ class ImportPaths:
         return base
 
     def _use(self, first: list[Path], last: list[Path]) -> None:
-        """Folders inside a package go last, so that its `mcp/` does not hide the installed one."""
+        """Put folders on `sys.path`. A package's go last, so its `mcp/` hides no installed one."""
         wanted = list(dict.fromkeys(map(str, [*first, *last])))
         if self._added and set(wanted) != set(self._added):
             self._forget_shadowed(wanted)
@@ -86,7 +86,7 @@ class ImportPaths:
         self._added = wanted
 
     def _forget_shadowed(self, folders: list[str]) -> None:
-        """Two projects in one repository often both have a `tools` or an `agent`."""
+        """Unload another project's modules of the same names, such as `tools` or `agent`."""
         modules = [(n, getattr(m, "__dict__", {})) for n, m in sys.modules.items() if "." not in n]
         stale = set()
         for name, attributes in modules:

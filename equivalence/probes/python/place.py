@@ -33,11 +33,11 @@ class AppFolder:
         return os.path.relpath(file, self.path).replace(os.sep, "/")
 
     def caller(self, frame: FrameType | None = None) -> tuple[str, int]:
-        """The app's innermost running line."""
+        """Find the app's innermost running line."""
         return self._first(traceback.walk_stack(frame or sys._getframe()))
 
     def origin_of(self, error: BaseException) -> str:
-        """The app's innermost line in a traceback, as `path:line`."""
+        """Find the app's innermost line in a traceback, as `path:line`."""
         if isinstance(error, SyntaxError) and self.holds(error.filename or ""):
             return f"{self.relative(error.filename or '')}:{error.lineno}"
         file, line = self._first(reversed(list(traceback.walk_tb(error.__traceback__))))

@@ -29,7 +29,7 @@ class LibraryCall:
 
 @dataclass
 class FirstCall:
-    """How the app began to run a graph, before the probe stopped it."""
+    """The arguments with which the app began to run a graph, before the probe stopped it."""
 
     input: Any = None
     config: Any = None
@@ -84,7 +84,7 @@ class Registry:
         return known
 
     def current(self) -> list[Known]:
-        """The graphs that the app would run, with its uncompiled builders compiled."""
+        """List the graphs that the app would run, with its uncompiled builders compiled."""
         compiled = {known.builder for known in self.graphs}
         for builder, place in list(self._builders.items()):
             if builder not in compiled:

@@ -108,7 +108,7 @@ def _config(first: FirstCall, request: RunRequest) -> Json:
 
 
 def _context(graph: Any, given: Json) -> Json:
-    """The user's context, with a dummy for each field that the schema requires besides."""
+    """Build the user's context, with a dummy for each further field that the schema requires."""
     schema = getattr(graph, "context_schema", None)
     if schema is None:
         return {"context": given} if given else {}

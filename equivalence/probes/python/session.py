@@ -28,7 +28,7 @@ from .tools import script_tools
 
 
 class Session:
-    """Each public method is a request of the protocol."""
+    """One app's probe. Each public method is a request of the protocol."""
 
     def __init__(self, channel: Channel, start: Json) -> None:
         app, loop = AppFolder(start["folder"]), asyncio.new_event_loop()

@@ -50,7 +50,7 @@ class CodeReader:
         self._holders: list[Any] = []
 
     def value(self, value: Any, depth: int = 0) -> Any:
-        """The value as plain data. The app's functions and objects in it are kept for `code`."""
+        """Turn a value into plain data, and keep the app's functions and objects for `code`."""
         self._count += 1
         kind, inner = type(value), partial(self.value, depth=depth + 1)
         if issubclass(kind, Enum):

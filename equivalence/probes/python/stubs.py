@@ -15,7 +15,7 @@ from .place import AppFolder
 
 
 class Anything:
-    """Can be called, awaited, entered, indexed and subclassed, and holds nothing."""
+    """An empty stand-in that can be called, awaited, entered, indexed and subclassed."""
 
     def __init__(self, label: str = "stub", /, *args: Any, **kwargs: Any) -> None:
         self._label = label if isinstance(label, str) else "stub"
@@ -73,7 +73,7 @@ class Anything:
 
 
 def stub_for(name: str) -> Any:
-    """What stands in for a value of the app's own. A prompt has to be text."""
+    """Make a stand-in for a value of the app's own. That of a prompt has to be text."""
     return name if re.search("prompt|instruction", name, re.IGNORECASE) else Anything(name)
 
 

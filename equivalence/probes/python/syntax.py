@@ -33,7 +33,7 @@ class Syntax:
 
 @cache
 def syntax_of(file: str, code: CodeType) -> Syntax:
-    """Empty if the source is not to be had. Equal code may be in two files, hence `file`."""
+    """Read a function's syntax, if its source is to be had. `file` tells equal code apart."""
     found = functions_of(code)
     readers = (_Reader([one.args, one.body], bound_in(one)) for one in found)
     bodies = (one.body if isinstance(one.body, list) else [one.body] for one in found)
@@ -47,12 +47,12 @@ def syntax_of_block(statements: list[ast.stmt]) -> Syntax:
 
 
 def functions_of(code: CodeType) -> list[Function]:
-    """Lambdas on one line cannot be told apart, so each stands for them all."""
+    """Find the syntax of a code object. Each of several lambdas on one line stands for them all."""
     return _functions_in(code.co_filename).get((code.co_firstlineno, code.co_name), [])
 
 
 def bound_in(tree: ast.AST) -> set[str]:
-    """But for a function's own name."""
+    """Collect the names that are bound inside a node, other than a function's own."""
     return {name for node in ast.walk(tree) if node is not tree and (name := _bound_by(node))}
 
 

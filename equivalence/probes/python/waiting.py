@@ -15,7 +15,7 @@ _sleep, _sleep_async, _time, _monotonic = time.sleep, asyncio.sleep, time.time, 
 
 
 class Waits:
-    """Bound methods stand in, since a function that a class keeps would be given its `self`."""
+    """Stand-ins for ways of waiting. They are bound, so a class that keeps one passes no `self`."""
 
     def __init__(self, app: AppFolder, guard: Guard) -> None:
         self._app, self._guard = app, guard

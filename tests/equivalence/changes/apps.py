@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
-from equivalence import CheckResult, Settings
+from equivalence import Settings
 from equivalence.analysis import Edit
 from equivalence.changes.accounting import find_uncovered
 from equivalence.changes.roles import Evidence
@@ -82,6 +82,6 @@ def uncovered(sources, main, *, ran=(), driven=(), tools=(), baseline=False, **s
     evidence = Evidence(built[-1:], built, executed, driven, tools)
     outline = outline_of(sources, SideFiles(sources, "old", [main])) if baseline else None
     sources.has_old_files = not baseline
-    findings, _ = find_uncovered(sources, outline, evidence, CheckResult(), Settings(**settings))
+    findings, _ = find_uncovered(sources, outline, evidence, Settings(**settings))
     firsts = {one.tool or one.subject or one.file: one.why for one in reversed(findings)}
     return {f"{why.name} {subject}" for subject, why in firsts.items()}

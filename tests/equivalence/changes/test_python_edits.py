@@ -59,6 +59,7 @@ from tools import audit, charge
 
 PROMPT = "Delegate."
 WINDOW = 500
+connect(command="python", args=["server.py"])
 BLOCKED = ["root"]
 BLOCKED.append("admin")
 
@@ -106,6 +107,7 @@ OLD = {
     "tools.py": TOOLS,
     "api.py": API,
     "rules.py": "def allowed(amount):\n    return amount < 900\n",
+    "server.py": "serve(limit=7)  # over MCP\n",
     "other.py": "print('alone')\n",
     "data/fees.json": '{"fee": 3}',
     "notes/fraud.md": "Be wary.",
@@ -154,6 +156,7 @@ def judged(new, baseline, ran=RAN, **options):
         (".compile(**options)", "", "CONDITION build"),
         ('"thread_id": user', '"thread_id": "all"', "NOT_RUN settings_for"),
         ('["model"]', '["tools"]', "NOT_RUN chat"),
+        ("limit=7", "limit=70", "NOT_RUN server.py"),
         ("REVIEW=yes", "REVIEW=", "VARIABLE REVIEW"),
         ("def allowed(amount):", "def allowed(amount:", "NOT_READ rules.py"),
     ],
@@ -183,6 +186,7 @@ def test_a_dropped_approval_is_named_though_its_variable_was_not_set(baseline):
         ("never called", "still never called"),
         ('"fine"', '"well"'),
         ("alone", "apart"),
+        ("over MCP", "on standard input"),
         ("Read me", "Skip me"),
         ("UNUSED=red", "UNUSED=blue"),
         ("KEY=one", "KEY=two"),
