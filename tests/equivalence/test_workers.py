@@ -53,6 +53,21 @@ def test_a_worker_without_a_model_is_judged_by_its_text(tmp_path):
     assert_judged(tmp_path, *with_team(HOURS), variants)
 
 
+def test_a_worker_may_be_named_like_a_node_of_its_supervisor(tmp_path):
+    names = 'orders.name, refunds.name = "agent", "model"\n'
+    with only("chain"):
+        result = compare(tmp_path, *with_team(names))
+    assert result.verdict is Verdict.EQUIVALENT, result.causes
+
+
+def test_own_tool_calls_that_now_exhaust_the_step_limit_are_a_difference(tmp_path):
+    limit = "\napp = app.with_config(recursion_limit=25)\n"
+    sides = ({**one, "app.py": one["app.py"] + limit} for one in (by_hand.BEFORE, by_hand.AFTER))
+    with only("supervisor often uses its own tools"):
+        result = compare(tmp_path, *sides)
+    assert [cause.id for cause in result.causes] == ["app.py:run:limit:own-tools"]
+
+
 def test_a_tool_whose_object_holds_a_forward_tool_stays_stubbed(tmp_path):
     with only("orders alone"):
         result = compare(tmp_path, *with_team(DESK))

@@ -78,7 +78,7 @@ def uncovered(sources, main, *, ran=(), driven=(), tools=(), baseline=False, **s
     """Each edit that is not covered, as `why subject`. Graphs are built where `# built` stands."""
     lines = sources.new[main].splitlines()
     built = [(main, at) for at, line in enumerate(lines, 1) if line.endswith(" built")]
-    executed = [f"{path}:{name}" for path in sources.new for name in ran]
+    executed = [f"{main}:{name}" for name in ran]
     evidence = Evidence(built[-1:], built, executed, driven, tools)
     outline = outline_of(sources, SideFiles(sources, "old", [main])) if baseline else None
     sources.has_old_files = not baseline
