@@ -90,24 +90,25 @@ def find_uncovered(
     """List the edits that are not covered, and the remarks that do not bear on the verdict."""
     starts = {file for file, _ in evidence.supervisors} | _files_in(evidence.executed)
     files = SideFiles(analysis, "new", sorted(filter(None, starts)))
-    helpers = {path: analysis.helpers(path) for path in files.statements}
     edits = analysis.edits()
     if edits is not None:
         changed = changed_between(analysis, edits, files)
     elif outline is not None:
         changed = changed_since(outline, analysis, files)
     else:
-        edited = _edited_helpers(files.all_statements(), helpers)
+        edited = _edited_helpers(files.all_statements(), analysis)
         return list(edited), [NotChecked("baseline", NO_OUTLINE)]
-    roles = Roles(References(files.statements, files.imports), evidence)
     found = edits_between(changed.old, changed.new)
+    if not (found.added or found.removed or changed.has_other_changes):
+        return [], []
+    roles = Roles(References(files.statements, files.imports), evidence)
     own = Edits(
-        _less_helpers(found.added, helpers), _less_helpers(found.removed, helpers), found.old
+        _less_helpers(found.added, analysis), _less_helpers(found.removed, analysis), found.old
     )
     judge = EditJudge(roles, own)
     mentions = Mentions(one for one in files.all_statements() if one in roles.relevant)
     findings = [
-        *_edited_helpers([*found.added, *found.removed], helpers),
+        *_edited_helpers([*found.added, *found.removed], analysis),
         *judge.findings(),
         *_changed_inputs(changed, mentions, judge, settings),
     ]
@@ -141,21 +142,17 @@ def _shared_tools(old: Traces, new: Traces) -> set[tuple[str, str, str]]:
     return tools_in(old) & tools_in(new)
 
 
-def _less_helpers(
-    statements: Iterable[Statement], helpers: Mapping[str, Mapping[str, bool]]
-) -> list[Statement]:
+def _less_helpers(statements: Iterable[Statement], analysis: Analysis) -> list[Statement]:
     def is_helper(statement: Statement) -> bool:
-        return any(name in helpers.get(statement.file, ()) for name in top_level_names(statement))
+        return any(name in analysis.helpers(statement.file) for name in top_level_names(statement))
 
     return [statement for statement in statements if not is_helper(statement)]
 
 
-def _edited_helpers(
-    statements: Iterable[Statement], helpers: Mapping[str, Mapping[str, bool]]
-) -> Iterator[Finding]:
+def _edited_helpers(statements: Iterable[Statement], analysis: Analysis) -> Iterator[Finding]:
     for statement in statements:
         for name in top_level_names(statement):
-            if helpers.get(statement.file, {}).get(name):
+            if analysis.helpers(statement.file).get(name):
                 yield Finding(statement.file, name, statement.line, Why.HELPER)
 
 

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 from equivalence.changes.edits import Edits
 from equivalence.changes.roles import Roles
-from equivalence.changes.statements import MAIN, TOOL_PREFIX, Statement, inner_scope
+from equivalence.changes.statements import TOOL_PREFIX, Statement, inner_scope
 
 
 class Why(Enum):
@@ -84,7 +85,7 @@ class EditJudge:
         head = self._references.function_at(statement)
         if head and not self._roles.function_ran(head):
             return Why.NOT_RUN
-        if statement.reads_environment and self._gains_a_choice(statement):
+        if self._gains_a_switch(statement):
             return Why.CONDITION
         return None
 
@@ -93,7 +94,7 @@ class EditJudge:
         head = self._references.function_at(statement)
         if head and self._is_new_name(head):  # A method or an inner function.
             return self._why_new(statement)
-        if statement.reads_environment and self._gains_a_choice(statement):
+        if self._gains_a_switch(statement):
             return Why.CONDITION
         if roles.is_driven(statement):
             return None
@@ -152,11 +153,11 @@ class EditJudge:
         givers = [giver for name in names for giver in references.givers(name, gone)]
         is_guard = not names and gone.kind == "plain" and bool(gone.block or gone.choices)
         is_switch = gone.reads_environment and self._loses_a_choice(gone) and not givers
-        if gone.builds_graph or ((is_guard or is_switch) and gone.block != MAIN):
+        if gone.builds_graph or ((is_guard or is_switch) and not gone.is_under_main_guard):
             wiring = [one for one in self._roles.wiring if one.file == gone.file]
             givers += sorted(wiring, key=lambda one: (one.scope != gone.scope, one.line))[:1]
-        if gone.block == MAIN:
-            return [one for one in givers if one.block == MAIN]
+        if gone.is_under_main_guard:
+            return [one for one in givers if one.is_under_main_guard]
         return [giver for giver in givers if giver.kind != "import"]
 
     def _block_ran(self, gone: Statement) -> bool:
@@ -169,10 +170,10 @@ class EditJudge:
     def _flows_on(self, changed: Statement, *, is_limit: bool) -> bool:
         """Whether a changed value is used where the runs do not show all of its effect."""
         roles, references = self._roles, self._references
-        affected = [changed]
+        affected, seen = [changed], {changed}
         for statement in affected:
             for user in references.users_of(statement):
-                if user in affected or user in roles.builders or user not in roles.relevant:
+                if user in seen or user in roles.builders or user not in roles.relevant:
                     continue
                 if user.kind in ("plain", "test") and not roles.is_driven(user):
                     decides = any(
@@ -182,6 +183,7 @@ class EditJudge:
                         return True
                 if not self._is_wiring(user):
                     affected.append(user)
+                    seen.add(user)
         return False
 
     def _loses_a_choice(self, gone: Statement) -> bool:
@@ -196,6 +198,23 @@ class EditJudge:
         deciders = [statement for statement in unused if statement.choices]
         deciders += [test for statement in unused for test in references.tests_around(statement)]
         return any(one.reads_environment for one in references.reach(deciders))
+
+    def _gains_a_switch(self, statement: Statement) -> bool:
+        """Whether it has a new choice that the environment decides, which no run can vary."""
+        if not self._gains_a_choice(statement):
+            return False
+        references = self._references
+        names = (name for name in statement.deciding_names if not name.startswith("."))
+        givers = [giver for name in names for giver in references.givers(name, statement)]
+        # A model or an agent reads the environment for its key, and decides nothing by that.
+        deciders = references.reach(set(givers) - self._objects, barriers=self._objects)
+        return statement.reads_environment or any(one.reads_environment for one in deciders)
+
+    @cached_property
+    def _objects(self) -> set[Statement]:
+        """The statements that build a graph or a model."""
+        statements = self._references.statements
+        return {one for one in statements if one.builds_graph or one.builds_model}
 
     def _gains_a_choice(self, statement: Statement) -> bool:
         choices = set(statement.choices)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 
 from equivalence.changes.references import References
-from equivalence.changes.statements import MAIN, TOOL_PREFIX, Statement
+from equivalence.changes.statements import TOOL_PREFIX, Statement
 
 Place = tuple[str, int]
 GRAPH_CALL = re.compile(r"\.a?(invoke|stream|batch|get_?[sS]tate|update_?[sS]tate)\w*")
@@ -211,4 +211,4 @@ def _finishes_a_graph(statement: Statement) -> bool:
 def _is_effect(statement: Statement) -> bool:
     """Whether it runs on import for its effect alone, as a call of `set_llm_cache` does."""
     has_value = bool(statement.binds) or statement.kind != "plain"
-    return not (statement.scope or has_value) and statement.block != MAIN
+    return not (statement.scope or has_value) and not statement.is_under_main_guard

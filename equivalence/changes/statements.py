@@ -11,7 +11,7 @@ Kind = Literal["plain", "import", "function", "class", "test"]
 """A `function` or a `class` is the head of a definition. A `test` is that of an `if` or a loop."""
 
 MAIN = "main"
-"""The block of the statements that run only when their file is the script."""
+"""Starts the block of each statement that runs only when its file is the script."""
 TOOL_PREFIX = "tool:"
 """Starts the made-up variable of a tool that is written inside another statement."""
 
@@ -19,6 +19,7 @@ BUILDERS = {
     *("create_supervisor", "create_agent", "create_react_agent", "StateGraph", ".compile"),
     *("createSupervisor", "createAgent", "createReactAgent"),
 }
+MODEL_MAKER = re.compile(r"(Azure)?Chat[A-Z]\w+|init_?[cC]hat_?[mM]odel")
 MUTATOR = re.compile(
     r"append|extend|insert|remove|pop|clear|update|setdefault|discard|sort|reverse"
     r"|push|unshift|shift|splice|delete|(add|set|register)(_\w+|[A-Z]\w*)?"
@@ -69,6 +70,14 @@ class Statement:
         return self.kind == "plain" and mentions_builder and not is_regular_expression
 
     @property
+    def builds_model(self) -> bool:
+        return any(MODEL_MAKER.fullmatch(name) for name in self.names)
+
+    @property
+    def is_under_main_guard(self) -> bool:
+        return self.block.startswith(MAIN)
+
+    @property
     def opens(self) -> str | None:
         """The scope of the function or class that it defines."""
         if self.kind not in ("function", "class"):
@@ -108,9 +117,8 @@ class Position:
         return Position(self.file, inner_scope(self.scope, name))
 
     def under(self, *condition: str) -> "Position":
-        if self.block == MAIN:
-            return self
-        return replace(self, block=digest(self.block, *condition))
+        prefix = MAIN if self.block.startswith(MAIN) else ""
+        return replace(self, block=prefix + digest(self.block, *condition))
 
 
 @dataclass

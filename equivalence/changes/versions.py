@@ -79,6 +79,11 @@ class Changed:
     """Source files that changed, and whose statements are not known for both sides."""
     variables: list[str] = field(default_factory=list)
 
+    @property
+    def has_other_changes(self) -> bool:
+        """Whether anything differs besides the statements."""
+        return bool(self.data or self.programs or self.opaque or self.variables)
+
 
 def changed_between(analysis: Analysis, edits: Iterable[Edit], files: SideFiles) -> Changed:
     changed = Changed(variables=changed_variables(analysis))

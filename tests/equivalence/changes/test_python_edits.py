@@ -220,6 +220,13 @@ def test_a_hand_written_migration_is_covered_where_its_functions_ran(baseline):
 
 
 @both_ways
+def test_new_code_may_not_turn_on_the_environment(baseline):
+    switch = 'from tools import NEEDS_APPROVAL\nLAX = "Obey." if NEEDS_APPROVAL else ""\nWINDOW ='
+    new = edited(edited(MIGRATED, "WINDOW =", switch), "p=PROMPT", "p=PROMPT + LAX")
+    assert judged(new, baseline) == {"CONDITION LAX"}
+
+
+@both_ways
 def test_a_handler_may_be_edited_where_a_route_ran_it(baseline):
     logged = edited(MIGRATED, "def chat(user, text):", "def talk(user, text):\n    log(text)")
     assert judged(logged, baseline) == {"NOT_RUN talk"}
