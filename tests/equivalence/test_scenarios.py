@@ -72,6 +72,8 @@ def test_scenarios_follow_from_what_the_team_has():
         "support/orders cites a source",
         "a message added during a pause",
         "two pauses at once",
+        "support/orders draws a picture",
+        "boss often uses its own tools",
     ]
 
 
