@@ -23,7 +23,8 @@ def examples_of(code: Code) -> list[tuple[str, str]]:
         if rule.code == owner:
             form = "graph" if code == stream_by_node.CODE else rule.examples[0].form
             first = next(example for example in rule.examples if example.form == form)
-            return [("python", first.python), ("typescript", first.typescript)]
+            snippets = {"python": first.python, "typescript": first.typescript}
+            return [(language, text) for language, text in snippets.items() if text]
     for site_rule in SITE_RULES:
         if site_rule.code == code:
             return list(site_rule.examples[0]._asdict().items())

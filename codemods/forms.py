@@ -9,7 +9,7 @@ from codemods.model.findings import Code, Finding, Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Coupling, ReaderLine, Site
-from codemods.rules import inner_node, stream_by_node
+from codemods.rules import stream_by_node
 from codemods.rules.readers import STRUCTURAL, Reader, readers_of
 from codemods.rules.rule import Need
 from codemods.site_rules.order import blockers_of, couplings_of, notes_on
@@ -158,7 +158,7 @@ class _Choice:
         self.site.couplings[:0] = [Coupling(r.code, r.location, r.evidence) for r in holding]
         if self.options.target == "auto" and not self._gives_tasks:
             self.site.couplings += couplings_of(self.site)
-        self.site.reads_inner_nodes = any(r.code is inner_node.CODE for r in self.readers)
+        self.site.reads_inner_nodes = any(reader.needs_inner_names for reader in self.readers)
 
     def _evidence(self) -> list[Finding]:
         return [c.code.at(c.location, f"{c.evidence}.") for c in self.site.couplings]

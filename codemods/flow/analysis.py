@@ -1,18 +1,20 @@
 """One run of the solver, over the files of one connected group of supervisors."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
+from codemods.flow.callers_thread import thread_facts
 from codemods.flow.cells import OUTSIDE, Cell
+from codemods.flow.clients import Clients
 from codemods.flow.dispatch import Dispatch
-from codemods.flow.groups import Group
+from codemods.flow.groups import Group, with_importers
 from codemods.flow.members import Role
 from codemods.flow.modules import Modules
-from codemods.flow.values import Function, GraphRead, Invocation
+from codemods.flow.values import Function, GraphRead, Instance, Invocation, Object
 from codemods.knowledge.summaries.table import summaries_for
 from codemods.model import ir
-from codemods.model.facts import Escape, Fact, Jumper, Kind, Place, Team, Use, Value, place_at
+from codemods.model.facts import Actor, Escape, Fact, Kind, Place, Team, Use, Value, place_at
 from codemods.model.findings import Location
 from codemods.model.served import ServedGraph
 
@@ -43,12 +45,14 @@ class Analysis:
         self._sinks = self._dispatch.sinks
         self._modules = Modules(program, self._dispatch, group.roots, horizon)
         self._served: dict[Location, dict[ServedGraph, None]] = defaultdict(dict)
+        # By the id under which a server has them, the graphs that are supervisors or hold one.
+        self.served_graphs: dict[str, list[Value]] = defaultdict(list)
 
     def teams(self) -> dict[Location, Team]:
         """Solve, and give the facts about each supervisor. Raises `TooMuchCode`."""
         self._solve()
         teams = {site: self._team(site) for site in self._group.sites}
-        for fact in (*self._sinks.facts, *self._dispatch.decisions.facts()):
+        for fact in self._facts():
             if fact.value.site in teams:
                 teams[fact.value.site].facts.append(fact)
         for site, team in teams.items():
@@ -58,15 +62,54 @@ class Analysis:
                 teams[site].users.append(user)
         return teams
 
+    def facts_of_clients(self, graphs: Mapping[str, Sequence[Value]]) -> list[Fact]:
+        """Solve, and give what clients do with the graphs of these ids. Raises `TooMuchCode`."""
+        Clients(self._dispatch, graphs)
+        self._solve()
+        return [fact for fact in self._facts() if fact.value.is_remote]
+
+    def _facts(self) -> list[Fact]:
+        threads = thread_facts(self._dispatch.members, self._heap)
+        return [*self._sinks.facts, *self._dispatch.decisions.facts(), *threads]
+
     def _solve(self) -> None:
         roots = self._group.roots
         self._sinks.escape(self._solver.dropped, place_at(Location(roots[0])), Escape.CROWDED)
         for path in roots:
             self._modules.load(path)
         self._solver.run()
+        while self._add_roots():
+            self._solver.run()
         self._release_exports()
         self._expose_uncalled_functions()
         self._solver.run()
+
+    def _add_roots(self) -> bool:
+        """Add the files that may read a supervisor's output without importing it. Says if any."""
+        paths = with_importers(self._program, self._files_that_hold_taint())
+        if self._dispatch.graphs.saved.values:
+            paths += self._group.checkpoint_readers
+        added = [path for path in paths if self._modules.add_root(path)]
+        return bool(added)
+
+    def _files_that_hold_taint(self) -> list[str]:
+        """The files that are no roots, and were handed a graph or a history, as a registry is."""
+        holders: dict[str, None] = {}
+
+        def check(path: str, variable: object, held: Value) -> None:
+            # One object stands for all instances of a class, and most never meet this history.
+            is_data = held.kind in (Kind.STATE, Kind.MESSAGES) and not held.as_text
+            if held.is_runnable or (is_data and not isinstance(variable, Instance)):
+                holders[path] = None
+
+        for path, file in self._modules.walked.items():
+            for values in () if file.is_root else self._modules.top_level_values(path):
+                for value in values.values:
+                    if isinstance(value, Value | Object):
+                        held = self._heap.taint_in(self._solver.cell(value))
+                        held.watch(partial(check, path, value))
+        self._solver.run()
+        return list(holders)
 
     def _expose_uncalled_functions(self) -> None:
         """Code outside the project calls the functions of the roots that nothing in it does."""
@@ -87,7 +130,8 @@ class Analysis:
 
     def _serve(self, served: ServedGraph, graph: Value) -> None:
         self._served[graph.site][served] = None
-        self._escape(Location(served.location.path), Escape.SERVER, graph)
+        self.served_graphs[served.id].append(graph)
+        self._escape(served.location, Escape.SERVER, graph)
 
     def _escape(self, location: Location, how: Escape, graph: Value) -> None:
         self._sinks.record(graph, Use.ESCAPE, place_at(location), how)
@@ -101,7 +145,7 @@ class Analysis:
 
         def search(export: object) -> None:
             values = export.result if isinstance(export, Function) else self._solver.cell(export)
-            self._heap.reachable(values).watch(check)
+            self._heap.taint_in(values).watch(check)
 
         self._modules.load(path).variable(name).watch(search)
 
@@ -122,6 +166,7 @@ class Analysis:
             nested=list(self._dispatch.members.nested[site]),
             graph_has_name=usage.has_name,
             is_run=usage.is_run,
+            may_run_sync=usage.is_run_sync or not (usage.is_run or self._served[site]),
             served=list(self._served[site]),
             offset=place.source.span(place.at)[0],
             savers=usage.savers,
@@ -149,7 +194,7 @@ class Analysis:
             # A library's tools never jump, but those that are loaded by name may be the app's own.
             is_loaded_by_name = not any(self._program.importers(jump.place.location.path))
             if has_unknown_worker or (has_unknown_tool and is_loaded_by_name):
-                yield Fact(Value(site, Kind.GRAPH), Use.JUMP, jump.place, Jumper.UNKNOWN)
+                yield Fact(Value(site, Kind.GRAPH), Use.JUMP, jump.place, Actor.UNKNOWN)
 
     def _users(self) -> dict[tuple[Location, Place], None]:
         """Each supervisor with each function that runs or reads its graph."""

@@ -15,6 +15,7 @@ MAX_STEPS = 1_000_000
 # Past these, a cell says no more than `OUTSIDE` does, and costs far more.
 MAX_CONSTANTS = 40
 MAX_OBJECTS = 24
+MAX_HINTS = 4
 
 # Any value that the analysis knows nothing of.
 OUTSIDE = "outside"
@@ -40,6 +41,10 @@ NONE = const(None)
 
 class Counted:
     """A kind of value of which one cell holds at most `MAX_OBJECTS`."""
+
+
+class Hint:
+    """A kind of value that comes beside `OUTSIDE`. One cell holds at most `MAX_HINTS` of them."""
 
 
 class TooMuchCode(Exception):
@@ -97,14 +102,14 @@ class Solver:
 class Cell:
     """The points-to set of an expression, a variable or a field: all that it may be."""
 
-    __slots__ = ("_constants", "_listeners", "_objects", "_solver", "_targets", "values")
+    __slots__ = ("_constants", "_hints", "_listeners", "_objects", "_solver", "_targets", "values")
 
     def __init__(self, solver: Solver, values: dict[Any, None]) -> None:
         self.values = values
         self._solver = solver
         self._listeners: list[Listener] = []
         self._targets: set[Cell] | None = None
-        self._constants = self._objects = 0
+        self._constants = self._objects = self._hints = 0
 
     def add(self, value: object) -> None:
         """Add a value, or `OUTSIDE` if there is no room for another of its kind."""
@@ -119,6 +124,10 @@ class Cell:
             if self._objects > MAX_OBJECTS:
                 self._solver.dropped.add(value)
                 return self.add(OUTSIDE)
+        elif isinstance(value, Hint):
+            self._hints += 1
+            if self._hints > MAX_HINTS:
+                return None
         self.values[value] = None
         for listener in self._listeners:
             self._solver.queue.append((listener, value))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codemods.flow.cells import Cell, Const
 from codemods.flow.heap import Heap
-from codemods.flow.values import Library, Shape, has_shape, is_list
+from codemods.flow.values import Library, Shape, has_shape, is_list, literal_text
 from codemods.knowledge import shapes
 from codemods.model.facts import Comparison, Fact, Kind, Place, Use, Value
 
@@ -42,7 +42,7 @@ class Decisions:
 
         def against(other: object) -> None:
             if shapes.names_a_notice(_text_of(other) or ""):
-                out.add(Value(value.site, Kind.NOTICE_TEST, value.view, value.stream))
+                out.add(value._replace(kind=Kind.NOTICE_TEST, newest=False, as_text=False))
 
         if value.as_text or value.kind in (Kind.FIELD, Kind.RUN_NAME):
             others.watch(against)
@@ -108,6 +108,4 @@ def _text_of(value: object) -> str | None:
     """The text of a string. A library's constant, such as `END`, goes by its name."""
     if isinstance(value, Library) and value.name.isupper():
         return value.name
-    if isinstance(value, Const) and isinstance(value.value, str):
-        return value.value
-    return None
+    return literal_text(value)

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from codemods.flow.cells import Cell
 from codemods.flow.scopes import Scope
-from codemods.flow.values import Function, Instance, Invocation
+from codemods.flow.values import Frame, Function, Instance, Invocation, Library, ThreadBound
 from codemods.flow.walker import Walker
 from codemods.model import ir
 from codemods.model.facts import Value
@@ -50,8 +50,8 @@ def _walk_body(walker: Walker, node: ir.Function, function: Function) -> None:
     inside = Walker(
         walker.file,
         Scope(solver, body.names, walker.scope, function),
+        Frame(function.effects),
         function.result,
-        function.effects,
         walker.heap.new_list(),
         guard=walker.guard,
     )
@@ -81,14 +81,17 @@ def define_class(walker: Walker, node: ir.Class) -> Cell:
     solver = walker.heap.solver
     bases = solver.union(*map(walker.value, node.bases))
     made = Instance(solver, [name for name, _ in node.members], bases)
+    out = walker.cell(made)
 
     def inherit_from(base: object) -> None:
         if isinstance(base, Instance):
             made.selves.into(base.selves)
+        elif base == Library("threading", "local"):
+            out.add(ThreadBound())
 
     bases.watch(inherit_from)
     inside = walker.with_names({ir.THIS: made.selves, ir.SUPER: bases})
     for name, value in node.members:
         if value:
             inside.value(value).into(made.field(name))
-    return walker.cell(made)
+    return out

@@ -14,7 +14,8 @@ from codemods.flow.calls import Calls
 from codemods.flow.cells import NONE, OUTSIDE, Cell, Const, Solver
 from codemods.flow.decisions import Decisions
 from codemods.flow.graphs import Graphs
-from codemods.flow.heap import Heap
+from codemods.flow.guesses import Guesses
+from codemods.flow.heap import Heap, use_thread
 from codemods.flow.libraries import Libraries
 from codemods.flow.members import Members
 from codemods.flow.operators import as_text
@@ -30,8 +31,10 @@ from codemods.flow.values import (
     Method,
     Module,
     Shape,
+    ThreadBound,
     has_shape,
     is_own_object,
+    literal_text,
 )
 from codemods.knowledge import shapes
 from codemods.knowledge.summaries.table import Summaries
@@ -54,13 +57,14 @@ class Dispatch:
     def __init__(self, summaries: Summaries) -> None:
         self.summaries = summaries
         self.solver = Solver()
-        self.sinks = Sinks()
+        self.sinks = Sinks(self.solver)
         self.heap = Heap(self.solver, self.sinks, summaries)
         self.decisions = Decisions(self.heap)
         self.calls = Calls(self.heap, self._call_other)
         self.members = Members(self.heap)
-        self.graphs = Graphs(self.heap)
+        self.graphs = Graphs(self.heap, self.members)
         self.libraries = Libraries(self.heap, self.calls)
+        Guesses(self.heap, self.graphs, self.libraries)
 
     def call(self, callees: Cell, call: Invocation) -> None:
         """Follow `callee(...)` for each callee."""
@@ -87,13 +91,16 @@ class Dispatch:
             self.graphs.call(callee.owner, callee.name, call)
         elif isinstance(callee, Method):
             self.call_method(self.solver.cell(callee.owner), callee.name, call)
+        elif isinstance(callee, ThreadBound):  # It marks a class, and so its instances.
+            call.result.add(callee)
         elif isinstance(callee, Foreign):
             # What a library made may be a decorator, as `tool("name")` is.
             self.libraries.call(callee.maker, call, callee)
         else:
-            self.libraries.call(UNKNOWN_CODE, call)
+            self.libraries.call(UNKNOWN_CODE, call, callee)
 
     def _call_library(self, callee: Library, call: Invocation) -> None:
+        use_thread(callee, call.place)
         find = self.summaries.find
         if summary := find(callee.package, callee.name) or find(FOREIGN_METHODS, callee.name):
             self._apply(summary, call, None)
@@ -144,8 +151,18 @@ class Dispatch:
             return
         package = owner.maker.package if isinstance(owner, Foreign) else UNKNOWN_CODE.package
         self.libraries.call(Library(package, name), call, owner)
-        if name == "bind" and isinstance(owner, Function):
+        use_thread(owner, call.place)
+        is_bound_copy = name == "bind" and isinstance(owner, Function)
+        is_cursor = name == "cursor" and isinstance(owner, ThreadBound)
+        if is_bound_copy or is_cursor:
             call.result.add(owner)
+        elif name == "get" and owner == OUTSIDE and call.positional:
+            call.positional[0].watch(partial(self._get_from_unknown, call))
+
+    def _get_from_unknown(self, call: Invocation, key: object) -> None:
+        """Read `unknown.get("messages")` as `unknown["messages"]`."""
+        if literal_text(key) in shapes.TELLING_KEYS:
+            self.heap.read(OUTSIDE, literal_text(key), call.place, call.result)
 
     def _call_unlisted_method(self, owner: object, name: str, call: Invocation) -> None:
         """Follow a method of a string, a list or a tainted value that has no summary."""
@@ -160,7 +177,7 @@ class Dispatch:
             self.heap.read(owner, name, call.place, call.result)
         else:
             self.sinks.escape(self.solver.cell(owner), call.place)
-            self.libraries.call(UNKNOWN_CODE, call)
+            self.libraries.call(UNKNOWN_CODE, call, owner)
 
 
 def _is_data(value: object) -> bool:

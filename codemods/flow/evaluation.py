@@ -92,12 +92,21 @@ def _call(walker: Walker, node: ir.Call) -> Cell:
         owners = walker.value(callee.owner)
         call = walker.invocation(node, node.arguments)
         call.receiver = walker.place(callee.owner)
+        call.name, call.receiver_name = _last_name(callee), _last_name(callee.owner)
         dispatch.call_method(owners, str(callee.key.value), call)
     else:
         callees = walker.value(callee)
         call = walker.invocation(node, node.arguments)
+        call.name = _last_name(callee)
         dispatch.call(callees, call)
     return call.result
+
+
+def _last_name(node: ir.Node) -> str:
+    match node:
+        case ir.Name(name=name) | ir.Get(key=ir.Constant(value=str(name))):
+            return name
+    return ""
 
 
 def _supervisor(walker: Walker, node: ir.Supervisor) -> Cell:

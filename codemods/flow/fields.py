@@ -62,6 +62,8 @@ def _parts(value: Value, key: Key | None) -> list[object]:
     if kind is Kind.STATE and key is None:
         return [OUTSIDE, value.to(Kind.MESSAGES)]
     known = shapes.FIELDS.get(kind, {}).get(str(key), ())
+    if kind is Kind.METADATA:
+        value = value._replace(origin=str(key))
     return [value.to(part) for part in known] or [OUTSIDE]
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from codemods.flow.callbacks import Callbacks
 from codemods.flow.cells import OUTSIDE, Cell, Const, const
 from codemods.flow.heap import Heap
+from codemods.flow.members import Members
 from codemods.flow.streams import Streams, give_chunk
 from codemods.flow.values import Foreign, GraphRead, Invocation, Method, Shape, has_shape, is_list
 from codemods.knowledge import shapes
@@ -29,6 +30,7 @@ class Usage:
     """What is done with one supervisor's graph, besides the facts. `Team` explains the fields."""
 
     is_run: bool = False
+    is_run_sync: bool = False
     has_name: bool = False
     savers: dict[Location, bool] = field(default_factory=dict)
     wraps: set[Location] = field(default_factory=set)
@@ -37,11 +39,13 @@ class Usage:
 class Graphs:
     """Follows the calls that compile, run and read each supervisor's graph."""
 
-    def __init__(self, heap: Heap) -> None:
+    def __init__(self, heap: Heap, members: Members) -> None:
         self._heap, self._solver, self._sinks = heap, heap.solver, heap.sinks
-        self._callbacks = Callbacks(heap)
+        self._callbacks = Callbacks(heap, members)
         self.streams = Streams(heap)
         self.usage: dict[Location, Usage] = defaultdict(Usage)
+        # The graphs that have a checkpointer.
+        self.saved = heap.solver.cell()
         heap.graph_writes.watch(lambda write: self._set_attribute(*write))
 
     def call(self, graph: Value, name: str, call: Invocation) -> None:
@@ -62,6 +66,7 @@ class Graphs:
         elif method in _READS:
             self._read(graph, method, call)
         else:
+            self.usage[graph.site].is_run_sync |= not name.startswith("a")
             self._run(graph, method, call)
 
     def pass_through_wrap(self, call: Invocation) -> None:
@@ -79,7 +84,7 @@ class Graphs:
     def read_options(self, graph: Value, method: str, call: Invocation) -> None:
         """Record the options of a call that depend on nodes, and follow its callbacks."""
         heap, place = self._heap, call.place
-        record_if_set = partial(self._record_if_set, graph, place)
+        record_if_set = partial(self.record_if_set, graph, place)
         for name, option in _NODE_OPTIONS.items():
             record_if_set(option, heap.option(call, name))
         config = self._solver.union(*call.positional, heap.option(call, "config"))
@@ -94,9 +99,9 @@ class Graphs:
         elif method == "compile":
             heap.option(call, "name").watch(lambda _: self._give_name(graph))
             savers = self._solver.union(heap.option(call, "checkpointer"), *call.positional[:1])
-            savers.watch(partial(self.save_with, graph.to(Kind.GRAPH), place))
+            savers.watch(partial(self._save_with, graph.to(Kind.GRAPH), place))
 
-    def _record_if_set(self, graph: Value, place: Place, option: Option, values: Cell) -> None:
+    def record_if_set(self, graph: Value, place: Place, option: Option, values: Cell) -> None:
         """Record an option unless it is always false, or an empty list."""
 
         def record(_: object) -> None:
@@ -113,22 +118,25 @@ class Graphs:
     def _give_name(self, graph: Value) -> None:
         self.usage[graph.site].has_name = True
 
-    def save_with(self, graph: Value, place: Place, saver: object) -> None:
+    def _save_with(self, graph: Value, place: Place, saver: object) -> None:
         """Record a value that the graph may be given as its checkpointer."""
         savers = self.usage[graph.site].savers
         is_the_options_object = has_shape(saver, Shape.MAPPING)
         if saver == const(True):
             self._sinks.record(graph, Use.OPTION, place, Option.OWN_CHECKPOINTS)
         elif isinstance(saver, Foreign) and saver.maker.name in shapes.MEMORY_SAVERS:
-            saver.teams.add(graph)
             savers.setdefault(place.location, False)
+            self.saved.add(graph)
         elif not isinstance(saver, Const) and not is_the_options_object:
             savers[place.location] = True
-            self._sinks.record(graph, Use.ESCAPE, place, Escape.CHECKPOINTER)
+            self.saved.add(graph)
+            self._sinks.record(graph, Use.SAVE, place)
 
     def _set_attribute(self, graph: Value, name: str, values: Cell, place: Place) -> None:
         if name == "name":
             self._give_name(graph)
+        elif name == "checkpointer":
+            values.watch(partial(self._save_with, graph, place))
         elif name.startswith("interrupt_"):
             self._sinks.record(graph, Use.OPTION, place, Option.INTERRUPT)
         else:
@@ -155,7 +163,7 @@ class Graphs:
         call.effects.add(graph)
         if call.is_first("input"):
             inputs = self._solver.union(*call.positional[:1], self._heap.option(call, "input"))
-            self._heap.reachable(inputs).watch(partial(self._take_as_input, call))
+            self._heap.taint_in(inputs).watch(partial(self._take_as_input, call))
         if method == "batch":
             give_chunk(self._heap, call, graph.to(Kind.STATE))
             return

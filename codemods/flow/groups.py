@@ -34,6 +34,8 @@ class Group:
     roots: list[str]
     loaders: list[Loader] = field(default_factory=list)
     served: list[ServedGraph] = field(default_factory=list)
+    # The files that become roots if a supervisor turns out to have a checkpointer.
+    checkpoint_readers: list[str] = field(default_factory=list)
 
 
 def find_groups(
@@ -50,6 +52,9 @@ def find_groups(
         for group in groups:
             if group_of.get(path) is not group:
                 group.roots.append(path)
+    checkpoint_readers = list(_checkpoint_readers(program, tree))
+    for group in groups:
+        group.checkpoint_readers = checkpoint_readers
     return groups
 
 
@@ -94,6 +99,13 @@ def _jumping_files(program: ir.Program, tree: SourceTree) -> Iterator[str]:
     """The files that send a command to a parent graph. A worker may load one by name."""
     for path in tree.containing([b"langgraph"], program.endings):
         if b"Command.PARENT" in bytes_of(tree, path) and not holds_helpers(tree, path):
+            yield path
+
+
+def _checkpoint_readers(program: ir.Program, tree: SourceTree) -> Iterator[str]:
+    """The files that take checkpoints apart, less those that define a checkpointer."""
+    for path in tree.containing([b"channel_values", b"checkpoint_ns"], program.endings):
+        if b"BaseCheckpointSaver" not in bytes_of(tree, path) and not holds_helpers(tree, path):
             yield path
 
 

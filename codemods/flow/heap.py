@@ -6,11 +6,13 @@ read. A key of None stands for any key.
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from codemods.flow.cells import NONE, OUTSIDE, Cell, Const, Solver, const
 from codemods.flow.fields import read_field
 from codemods.flow.sinks import Sinks
 from codemods.flow.values import (
+    Channel,
     Foreign,
     Instance,
     Invocation,
@@ -20,13 +22,18 @@ from codemods.flow.values import (
     Object,
     Shape,
     Shifted,
+    ThreadBound,
+    ThreadUse,
+    UnknownRead,
     has_shape,
     is_list,
     is_own_object,
     literal_key,
+    taint_within,
 )
 from codemods.knowledge import shapes
 from codemods.knowledge.summaries.common import ADD
+from codemods.knowledge.summaries.python import THREAD_BOUND_PACKAGES
 from codemods.knowledge.summaries.table import Summaries
 from codemods.knowledge.summaries.terms import DATA_METHODS
 from codemods.model.facts import Comparison, Escape, Fact, Key, Kind, Place, Use, Value
@@ -42,6 +49,10 @@ class Heap:
         self.solver, self.sinks, self._summaries = solver, sinks, summaries
         # Each value is the graph, the attribute's name, what it is set to, and the place.
         self.graph_writes = solver.cell()
+        # Each value is an `UnknownRead`.
+        self.unknown_reads = solver.cell()
+        # The sets of what is written where it outlasts a call: to a field or an outer variable.
+        self.lasting: list[Cell] = []
         self._stores: dict[str, Object] = defaultdict(lambda: Object(solver, Shape.STORE))
 
     def new_list(self, *items: Cell) -> Object:
@@ -108,13 +119,28 @@ class Heap:
         elif isinstance(owner, Module) and isinstance(key, str):
             owner.variable(key).into(out)
         elif isinstance(owner, Library) and isinstance(key, str):
-            out.add(Library(owner.package, key))
+            self._read_library(owner, key, place, out)
         elif isinstance(owner, Foreign) and key in _SAME_CODE:
             out.add(owner)
-        elif owner == OUTSIDE and key in shapes.STORES:
+        elif isinstance(owner, ThreadBound):
+            use_thread(owner, place)
+        elif owner != NONE and not isinstance(owner, Channel):
+            self._read_unknown(owner, key, place, out)
+
+    def _read_library(self, owner: Library, key: str, place: Place, out: Cell) -> None:
+        use_thread(owner, place)
+        if key in shapes.STORES and not shapes.is_framework(owner.package):
             out.add(self._stores[key])
-        elif owner != NONE:
-            out.add(OUTSIDE)
+        else:
+            out.add(Library(owner.package, key))
+
+    def _read_unknown(self, owner: object, key: Key | None, place: Place, out: Cell) -> None:
+        if owner == OUTSIDE and key in shapes.STORES:
+            out.add(self._stores[key])
+            return
+        out.add(OUTSIDE)
+        if key in shapes.TELLING_KEYS and not isinstance(owner, Const):
+            self.unknown_reads.add(UnknownRead(key, place, out))
 
     def _read_tainted(self, value: Value, key: Key | None, place: Place, out: Cell) -> None:
         if key == "length" and value.kind in shapes.ITEMS and not value.as_text:
@@ -125,6 +151,8 @@ class Heap:
             self.sinks.record(value, reading.use, place, reading.how, key)
         for result in reading.results:
             out.add(result)
+        if value.is_guessed and value.is_history and key not in shapes.MESSAGE_FIELDS:
+            out.add(value)  # It may be an object around the history, such as a future.
 
     def _read_list(self, owner: Object, key: Key | None, place: Place, out: Cell) -> None:
         if key == "length":
@@ -198,6 +226,8 @@ class Heap:
         if isinstance(owner, Value):
             self.sinks.record(owner, Use.ITERATE, place)
             out.add(_item_of(owner))
+            if owner.is_guessed and owner.is_history:
+                out.add(owner)
         elif has_shape(owner, Shape.MAPPING):
             owner.keys.into(out)
         elif is_list(owner):
@@ -228,15 +258,24 @@ class Heap:
             call.keywords[key].into(out)
         return out
 
-    def reachable(self, values: Cell) -> Cell:
-        """The values, and all that the app's own objects among them hold, however deep."""
-        out = self.solver.union(values)
+    def taint_in(self, values: Cell) -> Cell:
+        """The tainted values among these, and within the app's own objects among them."""
+        out = self.solver.cell()
+        values.watch(partial(taint_within, out))
+        return out
 
-        def open_up(value: object) -> None:
-            if is_own_object(value):
-                value.contents.into(out)
+    def may_come_back(self, given: Cell) -> Cell:
+        """The tainted values that unknown code may hand back, once it was given these."""
+        out = self.solver.cell()
 
-        out.watch(open_up)
+        def guess(value: Value) -> None:
+            if value.is_runnable:
+                out.add(value._replace(is_covered=value.kind is Kind.GRAPH))
+            elif value.kind in (Kind.STATE, Kind.MESSAGES):
+                # Text may be parsed again.
+                out.add(value._replace(is_guessed=True, as_text=False))
+
+        self.taint_in(given).watch(guess)
         return out
 
     # Writes
@@ -261,6 +300,7 @@ class Heap:
             if owners.is_always(None):
                 self.sinks.escape(values, place, Escape.STORED)
 
+        self.lasting.append(values)
         owners.watch(lambda owner: self._write(owner, key, values, place))
         self.solver.at_last(escape_without_an_owner)
 
@@ -272,6 +312,9 @@ class Heap:
             values.into(owner.variable(key))
         elif isinstance(owner, Value) and owner.is_runnable:
             self.graph_writes.add((owner, shapes.snake_case(str(key)), values, place))
+        elif isinstance(owner, Channel):
+            self.may_come_back(values).into(owner.holders)
+        use_thread(owner, place)
         stays_in_sight = isinstance(owner, Module | Const) or has_shape(
             owner, Shape.LIST, Shape.MAPPING, Shape.INSTANCE
         )
@@ -296,6 +339,16 @@ class Heap:
                 target.keys.add(OUTSIDE)
 
         sources.watch(copy_from)
+
+
+def use_thread(value: object, place: Place) -> None:
+    """Note the effect of using a value at this place, if the value is bound to a thread."""
+    if place.frame is None:
+        return
+    if isinstance(value, ThreadBound):
+        place.frame.effects.add(ThreadUse(place, value))
+    elif isinstance(value, Library) and value.package in THREAD_BOUND_PACKAGES:
+        place.frame.effects.add(ThreadUse(place, None))
 
 
 def _read_stored(owner: Object, key: Key | None, out: Cell) -> None:

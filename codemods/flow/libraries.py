@@ -1,29 +1,36 @@
 """Calls of code that is outside the project and has no summary.
 
-Whatever such a call is given escapes, and may come back as its result. LangChain's calls also make
-a `Foreign` object that remembers its arguments, since it may become a worker or a tool of a team.
+Whatever such a call is given escapes. It may come back: as the result, as an argument of a
+callback, or from a later call on the same object. LangChain's calls also make a `Foreign` object
+that remembers its arguments, since it may become a worker or a tool of a team.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 from codemods.flow.calls import Calls
 from codemods.flow.cells import OUTSIDE, Cell, const
-from codemods.flow.heap import Heap
+from codemods.flow.heap import Heap, use_thread
 from codemods.flow.outer_graphs import OuterGraphs
 from codemods.flow.values import (
+    Channel,
     Foreign,
     Function,
     Held,
+    InnerJump,
     Invocation,
     Jump,
     Library,
     Method,
+    Object,
+    Shape,
     StateRequest,
     is_list,
     is_own_object,
+    literal_text,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Escape, Kind, Use, Value
+from codemods.model.facts import Value
 
 # The key under which a `Foreign` object holds the one whose method made it.
 MADE_FROM = "<made from>"
@@ -31,7 +38,6 @@ MADE_FROM = "<made from>"
 SPREAD = "<spread>"
 # The methods that give a new runnable with the receiver inside it.
 _DERIVING = {"compile", "with_config", "with_retry", "with_fallbacks", "pipe", "as_tool"}
-_MAY_COME_BACK = (Kind.GRAPH, Kind.BUILDER, Kind.STATE, Kind.MESSAGES)
 
 
 class Libraries:
@@ -43,6 +49,10 @@ class Libraries:
         self._outer_graphs = OuterGraphs(heap)
         # Every command for a parent graph in the code that was walked, whoever runs it.
         self.jumps: dict[Jump, None] = {}
+        # Each is told of every call that comes here, with its callee and its receiver.
+        self.observers: list[Callable[[Library, Invocation, object], None]] = []
+        # For each call, the tainted values that it may hand back.
+        self._returning: dict[Invocation, Cell] = {}
 
     def call(self, callee: Library, call: Invocation, receiver: object = None) -> None:
         """Follow a call of a function, or of the receiver's method."""
@@ -50,35 +60,65 @@ class Libraries:
         if isinstance(receiver, Foreign) and callee.name.startswith("add_"):
             self._extend_builder(receiver, callee.name, call)
             return
-        if isinstance(receiver, Foreign):
-            receiver.teams.watch(partial(self._reach_team, receiver, callee.name, call))
+        if isinstance(receiver, Foreign) and callee.name == "compile":
+            receiver.teams.into(call.result)
         if _makes_a_part(callee, receiver):
             self._make(callee, call, receiver)
+        elif _is_agent(receiver):
+            call.result.add(call.makes("output", self._output_of_another_agent))
         else:
             call.result.add(OUTSIDE)
         if call.is_first(self):
             self._give_arguments_away(callee, call)
+        for observer in self.observers:
+            observer(callee, call, receiver)
+        if isinstance(receiver, Channel):
+            self._returning[call].into(receiver.holders)
+        elif isinstance(receiver, Value) and receiver.is_guessed:
+            self._returning[call].add(receiver)
+
+    def _output_of_another_agent(self) -> Object:
+        """An output that is known not to be a supervisor's, though it has `messages` too."""
+        output = Object(self._solver, Shape.MAPPING)
+        output.loose.add(OUTSIDE)
+        output.keys.add(OUTSIDE)
+        return output
 
     def _give_arguments_away(self, callee: Library, call: Invocation) -> None:
-        self._sinks.escape(self._solver.union(*call.arguments), call.place)
+        given = self._solver.union(*call.arguments)
+        self._sinks.escape(given, call.place)
         if callee.name in shapes.AGENT_MAKERS:
-            return  # `Members` knows what an agent does with its arguments.
+            # `Members` knows what an agent does with its arguments.
+            self._returning[call] = self._solver.cell()
+            return
+        returning = self._returning[call] = self._heap.may_come_back(given)
+        returning.into(call.result)
+        if _may_make_a_channel(callee, call):
+            channel = Channel(call.result)
+            # `new Promise((resolve) => ...)` hands its callback a way to fill it.
+            (returning if call.name == "Promise" else call.result).add(channel)
         for position, cell in enumerate(call.arguments):
             later_arguments = call.positional[position + 1 :]
-            cell.watch(partial(self._hand_back, call, later_arguments))
+            cell.watch(partial(self._use_argument, call, later_arguments))
 
-    def _hand_back(self, call: Invocation, later_arguments: list[Cell], argument: object) -> None:
-        """Unknown code may return an argument, or call it with those after it, as a pool does."""
-        if isinstance(argument, Value):
-            if argument.kind in _MAY_COME_BACK and not argument.as_text:
-                call.result.add(argument._replace(is_covered=argument.kind is Kind.GRAPH))
-        elif isinstance(argument, Function | Method):
-            # It may run later, so its effects are not the caller's.
-            result, effects = self._solver.cell(), self._solver.cell()
-            later = Invocation(call.place, result, effects, later_arguments, call.keywords)
-            self._calls.call_one(argument, later)
-            result.watch(partial(_return_from_callback, call.result))
-            call.result.add(argument)
+    def _use_argument(self, call: Invocation, later_arguments: list[Cell], value: object) -> None:
+        """Unknown code may call a function with the arguments after it, as a pool does.
+
+        It may also pass it anything else that it was given, and return the function or its result.
+        """
+        use_thread(value, call.place)
+        if not isinstance(value, Function | Method):
+            return
+        # It may run later, so its effects are not the caller's.
+        result, effects = self._solver.cell(), self._solver.cell()
+        later = Invocation(call.place, result, effects, later_arguments, call.keywords)
+        self._calls.call_one(value, later)
+        if isinstance(value, Function):
+            for _, parameter in value.parameters:
+                self._returning[call].into(parameter)
+        result.watch(partial(_return_from_callback, call.result))
+        self._heap.may_come_back(result).into(call.result)
+        call.result.add(value)
 
     def _make(self, maker: Library, call: Invocation, receiver: object) -> None:
         """Make the `Foreign` object of this call."""
@@ -102,6 +142,13 @@ class Libraries:
                 self.jumps[Jump(call.place)] = None
                 call.effects.add(Jump(call.place))
 
+        def go_to(node: object) -> None:
+            if is_list(node):
+                node.contents.into(command.field("goto"))
+            elif (name := literal_text(node)) and name in shapes.INNER_NODES:
+                call.effects.add(InnerJump(call.place, name))
+
+        command.field("goto").watch(go_to)
         self._heap.option(call, "graph").watch(aim_at)
         self._heap.option(call, "goto").into(command.field("goto"))
 
@@ -112,12 +159,17 @@ class Libraries:
             _hold_arguments(builder, call)
             self._outer_graphs.extend(builder, method, call)
 
-    def _reach_team(self, owner: Foreign, method: str, call: Invocation, graph: Value) -> None:
-        """Follow a method of a builder that has a supervisor inside, or of its checkpointer."""
-        if method == "compile":
-            call.result.add(graph)
-        elif owner.maker.name in shapes.MEMORY_SAVERS and "delete" not in method:
-            self._sinks.record(graph, Use.ESCAPE, call.place, Escape.CHECKPOINTS)
+
+def _is_agent(value: object) -> bool:
+    return isinstance(value, Foreign) and value.maker.name in shapes.AGENT_MAKERS
+
+
+def _may_make_a_channel(callee: Library, call: Invocation) -> bool:
+    """Whether the call looks like one that makes an object: `Queue(9)`, `loop.create_future()`."""
+    if shapes.is_framework(callee.package):
+        return False
+    is_plain_factory = call.receiver is None and not call.positional
+    return is_plain_factory or call.name[:1].isupper() or call.name.startswith("create")
 
 
 def _makes_a_part(callee: Library, receiver: object) -> bool:

@@ -17,6 +17,7 @@ from codemods.flow.values import (
     Foreign,
     Function,
     Held,
+    InnerJump,
     Instance,
     Invocation,
     Jump,
@@ -24,10 +25,11 @@ from codemods.flow.values import (
     Object,
     Shape,
     StateRequest,
+    UnknownRead,
     has_shape,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Insider, Jumper, Key, Kind, Option, Place, Use, Value, View
+from codemods.model.facts import Actor, Insider, Key, Kind, Option, Place, Use, Value, View
 from codemods.model.findings import Location
 
 
@@ -67,6 +69,10 @@ class Position(NamedTuple):
         return self._replace(role=role)
 
     @property
+    def actor(self) -> Actor:
+        return Actor.WORKER if self.in_worker else Actor.SUPERVISOR
+
+    @property
     def parent_is_the_team(self) -> bool:
         """Whether `Command.PARENT` means the supervisor's graph here."""
         return self.depth <= (1 if self.in_worker else 0)
@@ -84,6 +90,8 @@ class Members:
         self.unidentified: set[tuple[Location, Role]] = set()
         # The commands for a parent graph that some team's code is known to make.
         self.placed_jumps: set[Jump] = set()
+        # The functions that the library calls on the caller's thread, with the state of their team.
+        self.on_callers_thread: list[tuple[Function, Value, Actor]] = []
 
     def add_team(self, site: Location, call: Invocation) -> None:
         """Search the options of the call that makes a supervisor."""
@@ -142,9 +150,17 @@ class Members:
     def _visit_instance(self, instance: Instance, position: Position) -> None:
         if position.role not in (Role.TOOL, Role.PART):
             self._record_insider(position, position.place, Insider.HOOK)
+        self._search_entry_methods(position, instance)
+
+    def _search_entry_methods(self, position: Position, instance: object) -> None:
+        """Search the methods that LangChain calls, of a class and of its bases in the project."""
+        if not isinstance(instance, Instance) or (instance.bases, position) in self._visited:
+            return
+        self._visited.add((instance.bases, position))
         for name in instance.members:
-            if name in shapes.ENTRY_METHODS:
+            if shapes.is_entry_method(name):
                 self._search(instance.field(name), position)
+        instance.bases.watch(partial(self._search_entry_methods, position))
 
     # LangChain's objects
 
@@ -212,6 +228,8 @@ class Members:
         if position.role is Role.TOOL:
             self._inject_state(function, position.state)
             return
+        # Tools have always run on the threads of a pool. All else has not.
+        self.on_callers_thread.append((function, position.state, position.actor))
         if position.role in (Role.HOOK, Role.PROMPT):
             self._record_insider(position, function.place, Insider.HOOK)
         if function.parameters:
@@ -240,8 +258,11 @@ class Members:
         elif isinstance(effect, Jump):
             self.placed_jumps.add(effect)
             if position.parent_is_the_team:
-                jumper = Jumper.WORKER if position.in_worker else Jumper.SUPERVISOR
-                self._sinks.record(position.state, Use.JUMP, effect.place, jumper)
+                self._sinks.record(position.state, Use.JUMP, effect.place, position.actor)
+        elif isinstance(effect, InnerJump) and position.role in (Role.TOOL, Role.HOOK):
+            self._sinks.record(position.state, Use.GOTO, effect.place, position.actor, effect.node)
+        elif isinstance(effect, UnknownRead):
+            self._sinks.record(position.state, Use.OPTION, effect.place, Option.NAMESPACE)
         elif isinstance(effect, Value) and effect.site != position.state.site:
             self._nest(position, effect)
 

@@ -53,6 +53,23 @@ class Modules:
             self._solver.soon(lambda: self._walk(key, file))
         return module
 
+    def add_root(self, path: str) -> bool:
+        """Have every function of a file walked. Says whether that is new."""
+        if path in self._roots:
+            return False
+        self._roots.add(path)
+        self._distances[path] = 0
+        self.load(path)
+        if path in self.walked:
+            self.walked[path].is_root = True
+            for function in self.walked[path].functions:
+                function.start()
+        return True
+
+    def top_level_values(self, key: str) -> list[Cell]:
+        """The points-to sets of the top-level names that the walk has met in a file."""
+        return self._scopes[key].all_values()
+
     def names_in(self, key: str) -> Collection[str]:
         """The top-level names of a file that was loaded."""
         return self._scopes[key].names if key in self._scopes else ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from codemods.model.facts import Fact, Kind, Option, Team, Use, View
+from codemods.model.facts import Actor, Fact, Insider, Kind, Option, Team, Use, View
 from codemods.model.findings import Location
 
 # These are about one graph's own nodes and steps, and show no message of a team inside it.
@@ -16,7 +16,7 @@ _OF_THE_GRAPH = (
     Kind.NEXT,
     Kind.METADATA,
 )
-_STRUCTURAL_USES = (Use.JUMP, Use.OPTION, Use.EXTEND)
+_STRUCTURAL_USES = (Use.JUMP, Use.OPTION, Use.EXTEND, Use.GOTO, Use.THREAD, Use.SAVE)
 
 
 def share_among_nested(teams: dict[Location, Team]) -> None:
@@ -42,7 +42,9 @@ def _facts_for_outer(inner: Team) -> Iterator[Fact]:
         is_inside = fact.value.view in (View.HOOK, View.MEMBER)
         if fact.how is Option.OWN_CHECKPOINTS:
             yield fact._replace(how=Option.WORKER_CHECKPOINTS)
-        elif is_inside and fact.use not in _STRUCTURAL_USES:
+        elif fact.use is Use.THREAD:
+            yield fact._replace(how=Actor.WORKER)
+        elif is_inside and (fact.use not in _STRUCTURAL_USES or fact.how is Option.NAMESPACE):
             yield fact
 
 
@@ -52,7 +54,8 @@ def _facts_for_inner(outer: Team) -> Iterator[Fact]:
         stream = fact.value.stream
         shows_steps = outer.full_history or (stream is not None and stream.mode == "messages")
         is_on_messages = not fact.is_about(*_OF_THE_GRAPH) and fact.use not in _STRUCTURAL_USES
-        if fact.looks_inside_nodes or (shows_steps and is_on_messages and not fact.value.newest):
+        sees_every_run = fact.looks_inside_nodes or fact.how is Insider.TOOL_CALLBACK
+        if sees_every_run or (shows_steps and is_on_messages and not fact.value.newest):
             yield fact
 
 

@@ -53,7 +53,7 @@ class OuterGraphs:
                 builder.teams.add(effect._replace(view=View.OUTER))
 
         builder.teams.add(effect._replace(view=View.ABOVE))
-        self._heap.reachable(node.result).watch(share_if_returned)
+        self._heap.taint_in(node.result).watch(share_if_returned)
 
     def _give_state(self, node: Function | Foreign, graph: Value) -> None:
         if graph.view is not View.OUTER:

@@ -15,7 +15,7 @@ class Variable:
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
         self._written_elsewhere = solver.cell()
-        self._ever = solver.cell()
+        self.ever = solver.cell()
         # An import is followed only if its name is read.
         self.on_first_read: list[Callable[[], None]] = []
         # What it is at the point that the walk has come to.
@@ -35,7 +35,7 @@ class Variable:
 
     def _connect(self) -> None:
         self._written_elsewhere.into(self.now)
-        self.now.into(self._ever)
+        self.now.into(self.ever)
 
     def to_write(self, *, from_elsewhere: bool) -> Cell:
         return self._written_elsewhere if from_elsewhere else self.now
@@ -43,7 +43,7 @@ class Variable:
     def to_read(self, *, from_elsewhere: bool) -> Cell:
         while self.on_first_read:
             self._solver.soon(self.on_first_read.pop())
-        return self._ever if from_elsewhere else self.now
+        return self.ever if from_elsewhere else self.now
 
 
 class Scope:
@@ -61,6 +61,10 @@ class Scope:
         while scope and name not in scope.names:
             scope = scope._parent
         return scope
+
+    def all_values(self) -> list[Cell]:
+        """All that each of its variables ever is, without following an import that is not read."""
+        return [variable.ever for variable in self._variables.values()]
 
     def variable(self, name: str) -> Variable:
         if name not in self._variables:

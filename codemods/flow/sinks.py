@@ -1,15 +1,19 @@
 """Where tainted values end up. Each arrival is recorded as a fact."""
 
-from codemods.flow.cells import OUTSIDE, Cell
+from codemods.flow.cells import OUTSIDE, Cell, Solver
 from codemods.flow.values import Function, Method, Object, Shape
 from codemods.model.facts import Escape, Fact, How, Key, Place, Use, Value
+
+_MAY_COME_BACK = (Escape.LIBRARY, Escape.STORED, Escape.CHAIN, Escape.OTHER_GRAPH, Escape.CROWDED)
 
 
 class Sinks:
     """The facts that one analysis has found."""
 
-    def __init__(self) -> None:
+    def __init__(self, solver: Solver) -> None:
         self.facts: dict[Fact, None] = {}
+        # The values that went to code which may hand them to other code of the app's.
+        self.at_large = solver.cell()
         # An object is opened once for each use, at the first place that releases it.
         self._opened: set[tuple[object, Use]] = set()
 
@@ -20,6 +24,8 @@ class Sinks:
         self, value: Value, use: Use, place: Place, how: How | None = None, key: Key | None = None
     ) -> None:
         self.facts[Fact(value, use, place, how, key)] = None
+        if how in _MAY_COME_BACK:
+            self.at_large.add(value)
 
     def show(self, values: Cell, place: Place) -> None:
         """Record that the values, and all that they hold, are printed or logged."""

@@ -38,9 +38,7 @@ class Streams:
     def start(self, graph: Value, method: str, call: Invocation) -> None:
         """Follow a call that may stream. `invoke` does so when it is given a mode."""
         if method in ("stream_events", "stream_log"):
-            kind = Kind.EVENT if method == "stream_events" else Kind.INTERNALS
-            stream = Stream("events", is_deep=True, call=call.place)
-            give_chunk(self._heap, call, graph._replace(kind=kind, stream=stream))
+            self._start_events(graph, method, call)
             return
         option = self._heap.option
         options = _Options(
@@ -55,7 +53,18 @@ class Streams:
             self._solver.when_idle(lambda: self._give_chunks(graph, method, call, options))
 
         give_chunks_when_idle()
-        self._heap.reachable(self._solver.union(*options)).watch(give_chunks_when_idle)
+        with_listed_modes(self._solver.union(*options)).watch(give_chunks_when_idle)
+
+    def _start_events(self, graph: Value, method: str, call: Invocation) -> None:
+        source = graph._replace(stream=Stream("events", is_deep=True, call=call.place))
+        kind = Kind.EVENT if method == "stream_events" else Kind.INTERNALS
+        give_chunk(self._heap, call, source.to(kind))
+
+        def give_run(version: object) -> None:
+            if version == const("v3"):
+                call.result.add(source.to(Kind.RUN))
+
+        self._heap.option(call, "version").watch(give_run)
 
     def _give_chunks(self, graph: Value, method: str, call: Invocation, options: _Options) -> None:
         if method == "invoke" and options.modes.is_always("values"):
@@ -77,7 +86,7 @@ class Streams:
         payload = self.payload(source, stream.mode, call)
         labels = []
         if stream.is_deep:
-            labels.append(cell(source.to(Kind.NODE)))
+            labels.append(cell(source._replace(kind=Kind.NODE, origin="checkpoint_ns")))
         if is_labelled:
             labels.append(cell(const(stream.mode)))
         if not labels or stream.mode == _OTHER_FORMAT:
@@ -102,6 +111,17 @@ def give_chunk(heap: Heap, call: Invocation, chunk: object) -> None:
     chunks = call.makes(Shape.LIST, heap.new_list)
     chunks.loose.add(chunk)
     call.result.add(chunks)
+
+
+def with_listed_modes(options: Cell) -> Cell:
+    """Add the items of each list among the options, so that a listener hears of a new mode."""
+
+    def add_items(value: object) -> None:
+        if is_list(value):
+            value.contents.into(options)
+
+    options.watch(add_items)
+    return options
 
 
 def _can_wrap(graph: Value, options: _Options) -> bool:

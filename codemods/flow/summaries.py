@@ -5,7 +5,7 @@ from codemods.flow.cells import OUTSIDE, Cell, const
 from codemods.flow.decisions import Decisions, notice_tests
 from codemods.flow.heap import Heap
 from codemods.flow.operators import as_text, sliced
-from codemods.flow.values import Invocation, Library, Object, Shape, is_list
+from codemods.flow.values import Invocation, Library, Object, Shape, ThreadBound, is_list
 from codemods.knowledge.summaries.terms import Action, Effect, Op, Summary, Term
 from codemods.model.facts import Comparison, Escape, Kind, Use, Value
 
@@ -73,6 +73,10 @@ class SummarisedCall:
         match term.op:
             case Op.UNKNOWN:
                 return self._solver.cell(OUTSIDE)
+            case Op.THREAD_BOUND:
+                thing = ThreadBound()
+                self._call.effects.add(thing)
+                return self._solver.cell(thing, OUTSIDE)
             case Op.CONSTANT:
                 return self._solver.cell(const(term.literal))
             case Op.FUNCTION:

@@ -1,15 +1,19 @@
 """The entry to the flow analysis: from a project's programs to the facts about each supervisor."""
 
 import posixpath
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
+from codemods.flow import clients
 from codemods.flow.analysis import Analysis, lost
 from codemods.flow.cells import TooMuchCode
-from codemods.flow.groups import Group, find_groups
+from codemods.flow.groups import Group, find_groups, with_importers
 from codemods.flow.nesting import share_among_nested
 from codemods.model import ir
 from codemods.model.facts import Escape, Fact, Kind, Team, Use, Value, place_at
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS, bytes_of
 from codemods.model.findings import Location
 from codemods.model.served import ServedGraph
 from codemods.model.tree import SourceTree, folders_above
@@ -26,6 +30,12 @@ _PACKAGING = (
     "package.json",
     "Dockerfile",
 )
+# A query for the columns in which LangGraph's checkpointers keep messages.
+_QUERY_OF_MESSAGES = re.compile(
+    rb"select\s[^;]{0,300}?(?:(?<!\()\*|\b(?:checkpoint|blob|value|metadata)\b)[^;]{0,300}?"
+    rb"\bfrom\W+(?:\w+\W+)?(?:checkpoints|checkpoint_blobs|checkpoint_writes|writes)\b",
+    re.IGNORECASE,
+)
 
 
 def find_teams(
@@ -33,23 +43,65 @@ def find_teams(
 ) -> dict[Location, Team]:
     """Follow every supervisor of the programs, and give its team by its place."""
     teams: dict[Location, Team] = {}
+    served_graphs: dict[str, list[Value]] = defaultdict(list)
     for program in programs:
         if not program.sites:
             continue
         found: dict[Location, Team] = {}
         for group in find_groups(program, tree, served):
-            found |= _analyse(program, group)
+            found |= _analyse(program, group, served_graphs)
         _add_unseen_callers(found, program, tree)
         teams |= found
+    for program in programs:
+        for fact in _facts_of_clients(program, tree, served_graphs):
+            if fact.value.site in teams:
+                teams[fact.value.site].facts.append(fact)
+    _add_queries(teams, tree)
     share_among_nested(teams)
     return teams
 
 
-def _analyse(program: ir.Program, group: Group) -> dict[Location, Team]:
+def _analyse(
+    program: ir.Program, group: Group, served_graphs: dict[str, list[Value]]
+) -> dict[Location, Team]:
+    """Find the teams of one group, and add those that a server has to `served_graphs`."""
     for horizon in _HORIZONS:
         with suppress(TooMuchCode, RecursionError):
-            return Analysis(program, group, horizon).teams()
+            analysis = Analysis(program, group, horizon)
+            teams = analysis.teams()
+            for graph_id, graphs in analysis.served_graphs.items():
+                served_graphs[graph_id] += graphs
+            return teams
     return {site: lost(site) for site in group.sites}
+
+
+def _facts_of_clients(
+    program: ir.Program, tree: SourceTree, served_graphs: dict[str, list[Value]]
+) -> list[Fact]:
+    """Follow the served graphs into the program's clients, whichever language serves them."""
+    paths = tree.containing(clients.MARKS, program.endings) if served_graphs else []
+    if not paths:
+        return []
+    group = Group([], with_importers(program, paths))
+    for horizon in _HORIZONS:
+        with suppress(TooMuchCode, RecursionError):
+            return Analysis(program, group, horizon).facts_of_clients(served_graphs)
+    place = place_at(Location(paths[0]))
+    return [Fact(graph, Use.LOST, place) for graphs in served_graphs.values() for graph in graphs]
+
+
+def _add_queries(teams: dict[Location, Team], tree: SourceTree) -> None:
+    """Record the SQL that reads stored threads, for each team that has a lasting checkpointer."""
+    stored = [site for site, team in teams.items() if any(team.savers.values())]
+    if not stored:
+        return
+    for path in tree.containing([b"checkpoint"], (*PYTHON_ENDINGS, *SCRIPT_ENDINGS, ".sql")):
+        data = bytes_of(tree, path)
+        if query := _QUERY_OF_MESSAGES.search(data):
+            place = place_at(Location(path, data.count(b"\n", 0, query.start()) + 1))
+            for site in stored:
+                fact = Fact(Value(site, Kind.GRAPH), Use.ESCAPE, place, Escape.SQL)
+                teams[site].facts.append(fact)
 
 
 def _add_unseen_callers(teams: dict[Location, Team], program: ir.Program, tree: SourceTree) -> None:

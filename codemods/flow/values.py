@@ -6,10 +6,10 @@ An object stands for all that are made at one place in the source.
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeGuard, TypeVar, cast
 
-from codemods.flow.cells import Cell, Const, Counted, Solver
+from codemods.flow.cells import Cell, Const, Counted, Hint, Solver
 from codemods.model import ir
 from codemods.model.facts import Key, Place, Value
 
@@ -38,6 +38,28 @@ class Method(NamedTuple):
     name: str
 
 
+class Channel(Hint):
+    """An object of unknown code, such as an emitter or a future, that may keep what it is given.
+
+    `holders` is the points-to set of the call that made it. What it keeps is added there, and so
+    reaches every place that the object does.
+    """
+
+    def __init__(self, holders: Cell) -> None:
+        self.holders = holders
+
+
+class ThreadBound:
+    """An object that is bound to a thread. It is also the effect of the call that makes it."""
+
+
+class Frame:
+    """A loop's body, a function or a module, with the effects of the function that it is in."""
+
+    def __init__(self, effects: Cell) -> None:
+        self.effects = effects
+
+
 class Shape(Enum):
     """The kinds of object."""
 
@@ -58,6 +80,8 @@ class Object:
         self.fields: dict[Key, Cell] = {}
         # The taint of a string that is made of it. All such strings share the one set.
         self.text: Cell | None = None
+        # The tainted values that it holds, however deep.
+        self.taint: Cell | None = None
 
     def field(self, key: Key) -> Cell:
         """What it holds under a key, or at a position, that the source spells out."""
@@ -119,7 +143,7 @@ class Foreign(Object):
         self.maker, self.place = maker, place
         # Each value of this cell is a `Held`.
         self.held = solver.cell()
-        # The supervisors' graphs that run inside it, or whose threads it stores.
+        # The supervisors' graphs that run inside it.
         self.teams = solver.cell()
 
 
@@ -130,8 +154,8 @@ class Function:
     place: Place
     parameters: list[tuple[ir.Parameter, Cell]]
     result: Cell
-    # What running it does, through its callees too: each value is a graph that it runs, a
-    # `GraphRead`, a `Jump` or a `StateRequest`.
+    # What running it does, through its callees too. Each value is a graph that it runs, or of
+    # one of the classes below that are called effects.
     effects: Cell
     # Walks its body.
     evaluate: Callable[["Function"], None]
@@ -162,6 +186,28 @@ class Jump(NamedTuple):
     """The effect of making a command for the parent graph."""
 
     place: Place
+
+
+class InnerJump(NamedTuple):
+    """The effect of making a command for a node that only `create_react_agent` has."""
+
+    place: Place
+    node: str
+
+
+class ThreadUse(NamedTuple):
+    """The effect of using an object, or a package, that is bound to a thread."""
+
+    place: Place
+    thing: ThreadBound | None
+
+
+class UnknownRead(NamedTuple):
+    """A read of one of LangGraph's keys from an unknown value. That of a namespace is an effect."""
+
+    key: str
+    place: Place
+    out: Cell
 
 
 class StateRequest(NamedTuple):
@@ -195,6 +241,9 @@ class Invocation:
     spread_fields: list[Cell] = field(default_factory=list)
     # The expression before the dot.
     receiver: Place | None = None
+    # The last name in the callee and in the receiver: `stream` and `runs` in `api.runs.stream()`.
+    name: str = ""
+    receiver_name: str = ""
     made: dict[object, Object] = field(default_factory=dict)
     callees: set[object] = field(default_factory=set)
 
@@ -230,6 +279,22 @@ def is_list(value: object) -> TypeGuard[Object]:
 def is_own_object(value: object) -> TypeGuard[Object]:
     """Whether it is an object whose fields the app's code fills, and no library's."""
     return isinstance(value, Object) and value.shape is not Shape.FOREIGN
+
+
+def taint_within(out: Cell, value: object) -> None:
+    """Add the value to `out` if it is tainted, or else the tainted values that it holds."""
+    if isinstance(value, Value):
+        out.add(value)
+    elif is_own_object(value):
+        if value.taint is None:
+            value.taint = value.solver.cell()
+            value.contents.watch(partial(taint_within, value.taint))
+        value.taint.into(out)
+
+
+def literal_text(value: object) -> str | None:
+    """The text of a string that the source spells out."""
+    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
 
 
 def literal_key(value: object) -> Key | None:

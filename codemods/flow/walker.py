@@ -8,7 +8,7 @@ from codemods.flow.cells import Cell
 from codemods.flow.dispatch import Dispatch
 from codemods.flow.heap import Heap
 from codemods.flow.scopes import Scope, Variable
-from codemods.flow.values import Function, Invocation, Object, Shape
+from codemods.flow.values import Frame, Function, Invocation, Object, Shape
 from codemods.model import ir
 from codemods.model.facts import Escape, Place
 from codemods.model.findings import Location
@@ -40,9 +40,9 @@ class Walker:
 
     file: WalkedFile
     scope: Scope
-    # What the enclosing function returns, does and yields.
+    frame: Frame
+    # What the enclosing function returns and yields.
     result: Cell
-    effects: Cell
     yielded: Object
     # The variables that the current branch has assigned, with what each is after the branch.
     assigned: dict[Variable, Cell] | None = None
@@ -57,7 +57,7 @@ class Walker:
         return self.file.dispatch.solver.cell(*values)
 
     def place(self, node: ir.Node) -> Place:
-        return Place(self.file.source, node.at, self.guard)
+        return Place(self.file.source, node.at, self.guard, self.frame)
 
     def value(self, node: ir.Node) -> Cell:
         """Walk a node, and give its points-to set."""
@@ -87,7 +87,7 @@ class Walker:
 
     def invocation(self, node: ir.Node, arguments: Sequence[ir.Entry]) -> Invocation:
         """Walk the arguments of a call."""
-        call = Invocation(self.place(node), self.cell(), self.effects)
+        call = Invocation(self.place(node), self.cell(), self.frame.effects)
         for entry in arguments:
             values = self.value(entry.value)
             if entry.spread == "items":
@@ -106,7 +106,9 @@ class Walker:
         if isinstance(target, ir.Name) and (scope := self.scope.find(target.name)):
             variable = scope.variable(target.name)
             is_elsewhere = scope.owner is not self.scope.owner
-            if not is_elsewhere:
+            if is_elsewhere:
+                heap.lasting.append(values)
+            else:
                 variable.renew(self.assigned)
             values.into(variable.to_write(from_elsewhere=is_elsewhere))
         elif isinstance(target, ir.Get):
@@ -136,4 +138,4 @@ class Walker:
 def new_walker(file: WalkedFile, scope: Scope) -> Walker:
     """A walker for the top level of a file."""
     solver = file.dispatch.solver
-    return Walker(file, scope, solver.cell(), solver.cell(), Object(solver, Shape.LIST))
+    return Walker(file, scope, Frame(solver.cell()), solver.cell(), Object(solver, Shape.LIST))

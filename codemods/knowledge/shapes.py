@@ -38,6 +38,13 @@ FIELDS: dict[Kind, dict[str, tuple[Kind, ...]]] = {
         "tasks": (Kind.TASKS,),
         "metadata": (Kind.METADATA,),
     },
+    Kind.CHECKPOINT: {
+        "checkpoint": (Kind.CHECKPOINT,),
+        **dict.fromkeys(("channel_values", "values"), (Kind.STATE,)),
+        "metadata": (Kind.METADATA,),
+        **dict.fromkeys(("pending_writes", "pendingWrites", "versions_seen"), (Kind.INTERNALS,)),
+    },
+    Kind.RUN: {"output": (Kind.STATE,)},
     Kind.TASK: {"name": (Kind.NODE,), "path": (Kind.INTERNALS,), "state": (Kind.INTERNALS,)},
 }
 # What a sequence holds.
@@ -46,6 +53,16 @@ ITEMS = {Kind.MESSAGES: Kind.MESSAGE, Kind.NEXT: Kind.NODE, Kind.TASKS: Kind.TAS
 PLAIN = frozenset(
     {Kind.FIELD, Kind.NODE, Kind.INTERNALS, Kind.RUN_NAME, Kind.EVENT_TYPE, Kind.NOTICE_TEST}
 )
+# The attributes of a message. A list has none of them.
+MESSAGE_FIELDS = frozenset(
+    {
+        *("content", "text", "type", "role", "name", "id", "artifact", "content_blocks"),
+        *("tool_calls", "additional_kwargs", "response_metadata", "usage_metadata"),
+    }
+)
+NAMESPACE_KEYS = frozenset({"checkpoint_ns", "langgraph_checkpoint_ns"})
+# A value with one of these keys may be LangGraph's, wherever it comes from.
+TELLING_KEYS = frozenset({"messages", "channel_values", "streamMetadata", *NAMESPACE_KEYS})
 GRAPH_INTERNALS = frozenset({"nodes", "edges", "branches", "builder", "channels"})
 
 # Where web frameworks keep an app's objects between requests.
@@ -66,12 +83,8 @@ AGENT_MAKERS = frozenset({"create_agent", "create_react_agent"})
 TOOL_MAKERS = frozenset(
     {"tool", "tool_node", "from_function", "structured_tool", "dynamic_structured_tool"}
 )
-# The methods through which LangChain calls a node, a tool or a middleware that is a class.
-ENTRY_METHODS = frozenset(
-    {
-        *("__call__", "invoke", "ainvoke", "_run", "_arun", "_call", "execute"),
-        *("before_model", "abefore_model", "wrap_model_call", "awrap_model_call"),
-    }
+_ENTRY_METHODS = re.compile(
+    r"__call__|execute|_call|_a?run|a?invoke|a?(before|after)_(model|agent)|a?wrap_model_call"
 )
 MEMORY_SAVERS = frozenset({"memory_saver", "in_memory_saver"})
 # The steps inside `create_react_agent` that `create_agent` names differently.
@@ -79,6 +92,7 @@ INNER_NODES = frozenset(
     {"agent", "call_model", "pre_model_hook", "post_model_hook", "generate_structured_response"}
 )
 NEW_NODES = frozenset({"model", "model_request", "tools"})
+RENAMED_NODES = (INNER_NODES | NEW_NODES) - {"tools"}
 # The messages that one delegation stores, with the question and the answer.
 TURN_LENGTH = 7
 
@@ -108,15 +122,22 @@ def rules_out_nodes(tested: Collection[str]) -> bool:
     return bool(types) and not any("chain" in text for text in types)
 
 
+def is_entry_method(name: str) -> bool:
+    """Whether LangChain calls a node, a tool or a middleware that is a class by this method."""
+    return _ENTRY_METHODS.fullmatch(name) is not None
+
+
 def package_of(module: str) -> str:
     """The name under which the table of summaries has a module: `json` for `json.decoder`."""
     module = module.removeprefix("node:")
+    if module.startswith("django.db"):
+        return "django.db"
     return module if module.startswith("@") else module.partition(".")[0]
 
 
 def is_framework(package: str) -> bool:
     """Whether the package makes agents, tools or other parts of a team."""
-    return package.startswith(("lang", "@langchain/", "deepagents", HELPERS))
+    return package.startswith(("lang", "@langchain/", "@langfuse/", "deepagents", HELPERS))
 
 
 def snake_case(name: str) -> str:

@@ -43,6 +43,8 @@ class Kind(Enum):
     NEXT = auto()  # the nodes that a snapshot waits for
     TASKS = auto()
     TASK = auto()
+    CHECKPOINT = auto()  # as the checkpointer gives it
+    RUN = auto()  # what the third version of the event stream gives
 
 
 class View(Enum):
@@ -70,7 +72,10 @@ class Use(Enum):
     EXTEND = auto()  # the builder is given a node or an edge
     OPTION = auto()  # the graph is compiled, run or read with an `Option`
     HOOK = auto()  # an `Insider` is given the messages
-    JUMP = auto()  # a `Jumper` sends a command to the parent graph
+    JUMP = auto()  # an `Actor` sends a command to the parent graph
+    GOTO = auto()  # an `Actor` sends a command to the node in `Fact.key`, inside its own agent
+    THREAD = auto()  # an `Actor` uses something that is bound to the caller's thread
+    SAVE = auto()  # the graph is given a checkpointer that outlasts the process
     LOST = auto()  # the analysis gave up
 
 
@@ -93,8 +98,7 @@ class Escape(Enum):
     ATTRIBUTE = auto()  # the graph's attribute in `Fact.key` is set
     INSPECTED = auto()  # an attribute of the graph is read that only a run would tell
     ALL_FIELDS = auto()
-    CHECKPOINTER = auto()  # one that outlasts the process
-    CHECKPOINTS = auto()  # they are read from the checkpointer
+    SQL = auto()  # a query reads the checkpointer's tables
     SERVER = auto()
     LOADER = auto()  # a file loads modules by name
     UNREADABLE_FILE = auto()
@@ -109,7 +113,7 @@ class Option(Enum):
     INTERRUPT = auto()  # `interrupt_before` or `interrupt_after`
     AS_NODE = auto()
     GOTO = auto()
-    NAMESPACE = auto()  # `checkpoint_ns`
+    NAMESPACE = auto()  # `checkpoint_ns`, passed or read
     SUBGRAPHS = auto()  # of `get_state`
     OWN_CHECKPOINTS = auto()  # the supervisor has `checkpointer=True`
     WORKER_CHECKPOINTS = auto()  # a worker has
@@ -121,17 +125,19 @@ class Insider(Enum):
     HOOK = auto()  # or a prompt function, a middleware, or a library's node
     UNKNOWN_WORKER = auto()
     CALLBACK = auto()
+    TOOL_CALLBACK = auto()  # one that is told of failed tools
+    TRACER = auto()  # a library's callback that only records the run
 
 
-class Jumper(Enum):
-    """Whose code sends a command to the supervisor's graph."""
+class Actor(Enum):
+    """Whose code does something."""
 
     SUPERVISOR = auto()
     WORKER = auto()
     UNKNOWN = auto()  # the code may belong to a worker that could not be followed
 
 
-How = Comparison | Escape | Option | Insider | Jumper
+How = Comparison | Escape | Option | Insider | Actor
 
 
 @dataclass(frozen=True)
@@ -157,6 +163,8 @@ class Place(NamedTuple):
     at: Any
     # The strings that the enclosing conditions test for.
     guard: frozenset[str] = frozenset()
+    # Stands for the innermost loop, function or module around it.
+    frame: Any = None
 
     @property
     def location(self) -> Location:
@@ -193,6 +201,12 @@ class Value(NamedTuple):
     negated: bool = False
     # A library may have put an object of its own around the graph.
     is_covered: bool = False
+    # It went out of sight, and this is something from there that may be it.
+    is_guessed: bool = False
+    # It is seen by a client of the server that runs the graph.
+    is_remote: bool = False
+    # For a node's name or a field, the key under which it was found.
+    origin: str = ""
 
     def to(self, kind: Kind) -> "Value":
         """A part of this value, or something made from it."""
@@ -257,6 +271,8 @@ class Team:
     knows_all_names: bool = False
     graph_has_name: bool = False
     is_run: bool = False
+    # Some run may be synchronous, and so has its nodes on the caller's thread.
+    may_run_sync: bool = True
     # The entries of a server's settings that lead to it.
     served: list[ServedGraph] = field(default_factory=list)
     # Where its call starts in its file.

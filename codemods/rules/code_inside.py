@@ -1,6 +1,6 @@
 """Hooks, prompt functions, custom workers and callbacks. They are given the messages."""
 
-from codemods.model.facts import Fact, How, Insider, Team, Use
+from codemods.model.facts import Fact, How, Insider, Team
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -19,7 +19,7 @@ _REASONS: dict[How | None, str] = {
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    if fact.use is not Use.HOOK:
+    if fact.how not in _REASONS:
         return None
     return Verdict(Need.KEEP, _REASONS[fact.how])
 

@@ -1,6 +1,6 @@
 """A tool of the supervisor that jumps to a worker's node."""
 
-from codemods.model.facts import Fact, Jumper, Team
+from codemods.model.facts import Actor, Fact, Team, Use
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -14,7 +14,7 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    if fact.how is Jumper.SUPERVISOR:
+    if fact.use is Use.JUMP and fact.how is Actor.SUPERVISOR:
         return Verdict(Need.GRAPH, "jumps from the supervisor to a node")
     return None
 

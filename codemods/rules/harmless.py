@@ -1,12 +1,13 @@
 """The uses that give the same result in every form. A use that no rule knows takes `keep=`."""
 
-from codemods.model.facts import Comparison, Fact, Kind, Team, Use, View
+from codemods.model.facts import Comparison, Fact, Insider, Kind, Team, Use, View
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
 # These only hold other values. What is taken from one is followed, and judged by its own use.
 _HOLDERS = (
     Kind.STATE,
     Kind.SNAPSHOT,
+    Kind.CHECKPOINT,
     Kind.TASKS,
     Kind.TASK,
     Kind.METADATA,
@@ -28,13 +29,14 @@ def _is_about_an_outer_graph(fact: Fact) -> bool:
     """Whether the use sees only the nodes of a graph around the supervisor, which stay."""
     view = fact.value.view
     if view is View.ABOVE:
-        return not fact.looks_inside_nodes or fact.use is Use.HOOK
+        is_inside_the_run = fact.use is Use.THREAD or fact.how is Insider.TOOL_CALLBACK
+        return not (fact.looks_inside_nodes or is_inside_the_run)
     if view is not View.OUTER or fact.looks_inside_nodes:
         return False
     if fact.is_about(*_ABOUT_NODES) or fact.use is Use.OPTION:
         return True
     # The keys of an update are the outer graph's nodes, but its messages are the supervisor's.
-    return fact.is_about(Kind.UPDATE, Kind.GRAPH) and fact.use is not Use.ESCAPE
+    return fact.is_about(Kind.UPDATE, Kind.GRAPH) and fact.use not in (Use.ESCAPE, Use.SAVE)
 
 
 def _is_the_same_in_every_form(fact: Fact) -> bool:
@@ -54,7 +56,9 @@ def _is_the_same_in_every_form(fact: Fact) -> bool:
             return _is_harmless_number(fact)
         case Kind.EVENT_TYPE:
             # Every node is a chain. Models and tools have the same events in every form.
-            return not any("chain" in text for text in fact.texts)
+            return not any("chain" in text or "tool_error" in text for text in fact.texts)
+        case Kind.RUN:
+            return fact.use is Use.READ and fact.key in ("output", "interrupts", "interrupted")
     return fact.is_about(*_HOLDERS) and _only_opens_a_holder(fact)
 
 

@@ -2,7 +2,9 @@
 
 from codemods.rules import (
     builder_extended,
+    callers_thread,
     code_inside,
+    failed_tools,
     graph_name,
     hand_written_handoff,
     handoff_wording,
@@ -13,6 +15,7 @@ from codemods.rules import (
     message_offset,
     output_changes,
     outside_readers,
+    recorded_runs,
     stream_by_node,
     subgraph_state,
     update_as_node,
@@ -24,6 +27,9 @@ from codemods.rules import (
 RULES = (
     harmless.RULE,
     output_changes.RULE,
+    recorded_runs.RULE,
+    callers_thread.RULE,
+    failed_tools.RULE,
     interrupt_at_node.RULE,
     builder_extended.RULE,
     worker_jumps.RULE,

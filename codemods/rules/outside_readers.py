@@ -22,8 +22,7 @@ _REASONS = {
     Escape.ATTRIBUTE: "gives the graph its `{key}`",
     Escape.INSPECTED: "looks into it",
     Escape.ALL_FIELDS: "takes all its fields",
-    Escape.CHECKPOINTER: "stores its threads for any reader",
-    Escape.CHECKPOINTS: "reads its checkpoints",
+    Escape.SQL: "reads the stored threads with SQL",
     Escape.SERVER: "serves the graph to clients that cannot be seen",
     Escape.LOADER: "may load the graph by name",
     Escape.UNREADABLE_FILE: "cannot be read, and may use the graph",
@@ -65,8 +64,14 @@ RULE = Rule(
         ),
         Example(
             "keep",
-            "workflow.compile(checkpointer=load()).invoke(ask)",
-            "await workflow.compile({ checkpointer: load() }).invoke(ask);",
+            """
+            workflow.compile(checkpointer=load()).invoke(ask)
+            send("SELECT checkpoint FROM checkpoints")
+            """,
+            """
+            await workflow.compile({ checkpointer: load() }).invoke(ask);
+            send("SELECT checkpoint FROM checkpoints");
+            """,
         ),
     ),
 )

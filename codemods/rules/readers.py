@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from codemods.model.facts import Fact, Team, Use
 from codemods.model.findings import Code, Location
-from codemods.rules import code_inside, outside_readers
+from codemods.rules import code_inside, inner_node, outside_readers
 from codemods.rules.order import RULES
-from codemods.rules.rule import Rule, Verdict
+from codemods.rules.rule import Need, Rule, Verdict
 
 MAX_QUOTE = 60
 STRUCTURAL = frozenset(rule.code for rule in RULES if rule.is_structural)
@@ -34,13 +34,22 @@ class Reader(NamedTuple):
         """Whether it stands in the project's code. The others may exist out of sight."""
         return self.code not in _ONLY_POSSIBLE
 
+    @property
+    def needs_inner_names(self) -> bool:
+        """Whether each agent must stay on `create_react_agent`, whose nodes this reader sees."""
+        if self.code is inner_node.CODE:
+            return True
+        return self.verdict.need is Need.GRAPH and inner_node.may_see_inner_names(self.fact)
+
 
 def readers_of(team: Team) -> list[Reader]:
     """Judge each fact. The first reader is the best reason for the supervisor's form."""
     found = []
     for fact in team.facts:
         rule, verdict = _judged(fact, team)
-        if rule.code and verdict.reason:
+        # A guess follows an escape, which asks for `keep=` already and is the surer reason.
+        adds_nothing = fact.value.is_guessed and verdict.need <= Need.KEEP
+        if rule.code and verdict.reason and not adds_nothing:
             found.append(Reader(fact, rule.code, verdict, fact.place.location))
     return sorted(found, key=importance)
 

@@ -37,7 +37,8 @@ class Example(NamedTuple):
 
     form: Literal["tools", "keep", "by_agent", "graph"]
     python: str
-    typescript: str
+    # None where JavaScript has no such thing, as with threads.
+    typescript: str | None
 
 
 @dataclass(frozen=True)

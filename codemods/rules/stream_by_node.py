@@ -28,6 +28,8 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
         return None
     if fact.is_about(Kind.RUN_NAME):
         return _of_an_event(fact, team)
+    if fact.is_about(Kind.RUN):
+        return Verdict(Need.GRAPH, "reads the subgraphs or the steps of a run")
     if fact.is_about(Kind.EVENT_TYPE):
         return Verdict(Need.GRAPH, "follows the start or the end of nodes")
     is_newest = value.newest or (fact.use is Use.SLICE and fact.key == -1)
@@ -129,6 +131,17 @@ RULE = Rule(
             """
             for await (const event of app.streamEvents(ask, { version: "v2" }))
               send(event.metadata.langgraph_node);
+            """,
+        ),
+        Example(
+            "graph",
+            """
+            for agent in app.stream_events(ask, version="v3").subgraphs:
+                send(agent.graph_name)
+            """,
+            """
+            const run = await app.streamEvents(ask, { version: "v3" });
+            for await (const agent of run.subgraphs) send(agent.name);
             """,
         ),
         Example(

@@ -17,8 +17,10 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
     stream = fact.value.stream
     if fact.use is Use.LOST:
         return Verdict(Need.GRAPH, "goes through more code than can be followed")
-    if fact.how in (Option.SUBGRAPHS, Option.NAMESPACE):
+    if fact.how is Option.SUBGRAPHS:
         return Verdict(Need.GRAPH, "looks into the state of a worker")
+    if fact.how is Option.NAMESPACE:
+        return Verdict(Need.GRAPH, "uses a namespace, which for every worker would be `tools`")
     if fact.how is Option.OWN_CHECKPOINTS:
         return Verdict(Need.NOTHING)  # It holds the outer team, which is told of it.
     if fact.use is Use.OPTION or fact.is_about(Kind.INTERNALS):
@@ -41,6 +43,20 @@ RULE = Rule(
             "graph",
             "send(app.get_state(thread, subgraphs=True).tasks[0].state)",
             "send((await app.getState(thread, { subgraphs: true })).tasks[0].state);",
+        ),
+        Example(
+            "graph",
+            """
+            def bill(config):
+                send(config["configurable"]["checkpoint_ns"])
+
+            create_supervisor([create_agent(model, [bill], name="claims")], model=model)
+            """,
+            """
+            const bill = tool((_, config) => send(config.configurable.checkpoint_ns), {});
+            const claims = createAgent({ model: llm, tools: [bill], name: "claims" }).graph;
+            createSupervisor({ agents: [claims], llm });
+            """,
         ),
         Example(
             "graph",

@@ -1,6 +1,6 @@
 """A worker that sends a command to the supervisor's graph."""
 
-from codemods.model.facts import Fact, Jumper, Team
+from codemods.model.facts import Actor, Fact, Team, Use
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -14,9 +14,11 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    if fact.how is Jumper.WORKER:
+    if fact.use is not Use.JUMP:
+        return None
+    if fact.how is Actor.WORKER:
         return Verdict(Need.GRAPH, "lets a worker jump in the supervisor's graph")
-    if fact.how is Jumper.UNKNOWN:
+    if fact.how is Actor.UNKNOWN:
         return Verdict(
             Need.GRAPH,
             "jumps to a parent graph, and may be in a worker or tool that could not be followed",

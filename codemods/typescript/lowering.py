@@ -249,6 +249,8 @@ class Lowering:
                 return self._call(node)
             case "await_expression" | "sequence_expression" | "jsx_expression" | "type_annotation":
                 return ir.Block(node, self.all(parts(node)))
+            case "instantiation_expression":  # `useStream<State>`
+                return self.node(parts(node)[0])
             case "array":
                 return ir.Container(node, self.entries(parts(node)))
             case "object":

@@ -16,6 +16,13 @@ _PRINT = (
 _TRANSPARENT_DECORATOR = (t.returns(t.if_given(SUBJECT, SUBJECT, t.function(SYNTAX, "same"))),)
 _APPLIED_TO_ITEMS = t.result_of(SUBJECT, t.items(OTHERS))
 
+_THREAD_BOUND = (t.returns(t.THREAD_BOUND),)
+# Whoever passes `check_same_thread` turns it off.
+_SQLITE_CONNECTION = t.if_given(t.keyword("check_same_thread"), UNKNOWN, t.THREAD_BOUND)
+# All that these packages do depends on the thread: Django's connections and transactions, and
+# the session of a Streamlit script.
+THREAD_BOUND_PACKAGES = frozenset({"django.db", "streamlit"})
+
 ROWS: t.Rows = {
     t.GLOBALS: {
         "iter aiter staticmethod classmethod": c.SAME,
@@ -59,19 +66,26 @@ ROWS: t.Rows = {
         "gather": (t.returns(t.list_of(ARGUMENTS)),),
         "Queue": c.SAME_ITEMS,
     },
+    "asgiref": {"Local": _THREAD_BOUND},
     "collections": {"deque": c.SAME_ITEMS, "OrderedDict defaultdict": c.MAPPING},
     "contextlib": {"contextmanager asynccontextmanager aclosing closing": c.SAME},
     "contextvars": {"ContextVar": c.SAME_ITEMS},
     "copy": {"copy deepcopy": c.SAME},
+    "django.db": {"atomic": _TRANSPARENT_DECORATOR},
     "functools": {"cache lru_cache": _TRANSPARENT_DECORATOR},
     "IPython": {"display": _PRINT},
     "json": {"dumps": c.TEXT},
     "langchain_core": {"convert_to_messages dumpd messages_to_dict": c.SAME},
+    "playwright": {"sync_playwright": _THREAD_BOUND},
     "pprint": {"pprint pp": _PRINT, "pformat": c.TEXT},
     "queue": {"Queue SimpleQueue": c.SAME_ITEMS},
     # A compiled pattern stands for its text.
     "re": {"compile escape": c.SAME, "search match fullmatch": c.MATCH},
     "rich": {"print pprint": _PRINT, "inspect": c.TEXT},
+    "sqlalchemy": {"scoped_session": _THREAD_BOUND},
+    "sqlite3": {"connect Connection": (t.returns(_SQLITE_CONNECTION),)},
+    "streamlit": {"cache_resource cache_data cache fragment": _TRANSPARENT_DECORATOR},
+    "threading": {"local": _THREAD_BOUND},
     "typing": {"cast": (t.returns(OTHERS),)},
     "typing_extensions": {"cast": (t.returns(OTHERS),)},
 }

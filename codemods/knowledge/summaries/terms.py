@@ -31,6 +31,7 @@ class Op(Enum):
     ARGUMENTS = auto()
     KEYWORD = auto()
     UNKNOWN = auto()
+    THREAD_BOUND = auto()
     CONSTANT = auto()
     FUNCTION = auto()
     EITHER = auto()
@@ -94,6 +95,8 @@ LAST = Term(Op.LAST)
 ARGUMENTS = Term(Op.ARGUMENTS)
 # Any value that has nothing to do with a supervisor.
 UNKNOWN = Term(Op.UNKNOWN)
+# An object that works only on the thread that made it, or that differs from thread to thread.
+THREAD_BOUND = Term(Op.THREAD_BOUND)
 NOTHING = Term(Op.EITHER)
 
 

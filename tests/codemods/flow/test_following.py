@@ -80,7 +80,7 @@ async def ask():
     return result["messages"][-3]
 # a copy with settings: graph
 app.with_config(recursion_limit=9)READ
-# a chain: keep
+# a chain: graph
 chain = app | (lambda state: state["messages"][-3])
 # a chain that ends in the graph: graph
 (prepare | app)READ

@@ -13,7 +13,7 @@ async def lifespan(server):
 @server.post("/")
 async def chat():
     return (await resources["g"].ainvoke(q))["messages"][-3]
-# state that a lifespan yields: keep
+# state that a lifespan yields: graph
 @asynccontextmanager
 async def lifespan(server):
     yield {"graph": app}

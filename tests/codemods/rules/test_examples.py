@@ -9,14 +9,17 @@ from tests.codemods.rules.apps import files_of, form_of
 from tests.support import migrated
 
 EXAMPLES = [
-    pytest.param(rule, number, id=f"{rule.judge.__module__.rpartition('.')[2]}-{number}")
+    pytest.param(
+        rule, number, language, id=f"{rule.judge.__module__.rpartition('.')[2]}-{number}-{language}"
+    )
     for rule in RULES
-    for number in range(len(rule.examples))
+    for number, example in enumerate(rule.examples)
+    for language in ("python", "typescript")
+    if getattr(example, language)
 ]
 
 
-@pytest.mark.parametrize("language", ["python", "typescript"])
-@pytest.mark.parametrize(("rule", "number"), EXAMPLES)
+@pytest.mark.parametrize(("rule", "number", "language"), EXAMPLES)
 def test_an_example_takes_its_form(rule, number, language):
     example = rule.examples[number]
     plan, files = migrated(files_of(language, getattr(example, language)))
@@ -38,8 +41,7 @@ def outcome(language, example):
     return form_of(plan.sites[-1]), {finding.code for finding in plan.findings}
 
 
-@pytest.mark.parametrize("language", ["python", "typescript"])
-@pytest.mark.parametrize(("rule", "number"), EXAMPLES)
+@pytest.mark.parametrize(("rule", "number", "language"), EXAMPLES)
 def test_an_example_fails_without_its_rule(rule, number, language, monkeypatch):
     example = rule.examples[number]
     with_the_rule = outcome(language, example)
