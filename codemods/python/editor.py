@@ -1,12 +1,15 @@
 """The editors that rules work with: one for each file, able to import helpers."""
 
 import ast
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
+from codemods.knowledge.codes import sites as codes
+from codemods.model.findings import Finding, Location
 from codemods.python.editing.file_editor import FileEditor
 from codemods.python.emit.parts import new_module
 from codemods.python.emit.placement import HelperPlacement
 from codemods.python.emit.requests import HelperRequests
+from codemods.python.emit.written import marked_spans
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module, Positioned
 
@@ -19,17 +22,20 @@ class ModuleEditor(FileEditor):
         self.helpers = HelperRequests(self, placement, places)
 
     def helper(self, name: str, near: ast.alias | None = None) -> str:
-        """The local name of a helper. Without `near`, it is imported at the top of the file."""
+        """Ask for a helper, and return its local name. It is imported at `near`, or at the top."""
         return self.helpers.request(name, self.imports.statement_of(near) if near else None)
 
     def edited(self) -> bytes:
         if self.helpers.wanted and not self.helpers.home:
-            self.helpers.write_inline()
+            self.helpers.write_here()
         return super().edited()
 
 
 class Editors:
-    """`places` are the expressions where rules will write new names. `frozen` files stay."""
+    """The editors of one attempt at rewriting a project.
+
+    `places` are the expressions where rules will write new names. `frozen` files stay as they are.
+    """
 
     def __init__(
         self, project: Project, places: Collection[Ref], frozen: Collection[str] = ()
@@ -51,8 +57,18 @@ class Editors:
     def all(self) -> list[ModuleEditor]:
         return list(self._editors.values())
 
+    def findings(self) -> Iterator[Finding]:
+        """Yield a note on each of the app's files that the helpers were written into."""
+        for editor in self.all():
+            module, helpers = editor.module, editor.helpers
+            if helpers.wanted and not helpers.home and not marked_spans(module):
+                message = (
+                    f"The helpers stand in this file, because {self.placement.why_pasted(module)}."
+                )
+                yield codes.HELPERS_PASTED.at(Location(module.path), message)
+
     def helper_modules(self) -> dict[str, bytes]:
-        """The new files. A helper module that exists is asked for what it lacks."""
+        """Return the new files. A helper module that exists is asked for what it lacks."""
         users: dict[str, list[ModuleEditor]] = {}
         for editor in self.all():
             if editor.helpers.wanted and editor.helpers.home:

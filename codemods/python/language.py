@@ -15,7 +15,7 @@ from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
 from codemods.python.calls import SupervisorCall, describe_call
 from codemods.python.editor import Editors
-from codemods.python.emit.parts import HEADER
+from codemods.python.emit.written import has_our_header
 from codemods.python.program import PythonProgram
 from codemods.python.project import Project
 from codemods.python.source import CannotEdit, Module
@@ -105,7 +105,7 @@ class PythonLanguage:
     def _freeze(self, error: CannotEdit, frozen: set[str]) -> None:
         frozen.add(error.path)
         module = self._project.module(error.path)
-        if module and module.text.startswith(HEADER):
+        if module and has_our_header(module):
             return  # The helpers go into another module.
         message = f"This file stays as it is, since it cannot be rewritten safely: {error}."
         self._workspace.report(codes.REWRITE_FAILED.at(Location(error.path), message))
@@ -141,7 +141,7 @@ class PythonLanguage:
                     files[path] = validated(editor.module, editor.edited())
                 except (UnreadableFile, ValueError) as error:
                     raise CannotEdit(path, str(error)) from error
-        workspace.report(*migration.findings)
+        workspace.report(*migration.findings, *editors.findings())
         changed = [
             p
             for p, data in files.items()
@@ -149,6 +149,8 @@ class PythonLanguage:
         ]
         for path in changed:
             workspace.write(path, files[path])
+            if not workspace.tree.exists(path):
+                editors.placement.shipping.keep_buildable(workspace, path)
         return changed
 
     def _mark_readers(self, editors: Editors) -> None:

@@ -12,7 +12,7 @@ from codemods.model.findings import Location
 from codemods.model.forms import Form
 from codemods.model.sites import LanguageName
 from codemods.python.calls import SupervisorCall
-from codemods.python.emit.requests import WRITTEN_EARLIER
+from codemods.python.emit.written import marked_spans
 from codemods.python.import_paths import module_stem
 from codemods.python.lowering import Lowering
 from codemods.python.project import Project
@@ -58,10 +58,10 @@ class PythonProgram:
         module = self._project.module(key) if key.endswith(PYTHON_ENDINGS) else None
         if module is None:
             return None
-        for pasted in WRITTEN_EARLIER.finditer(module.text):
+        for start, end in marked_spans(module):
             for node in module.tree.body:
                 is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
-                if is_definition and pasted.start() <= module.start(node) < pasted.end():
+                if is_definition and start <= module.start(node) < end:
                     self._special[node] = partial(_helper, node)
         lowering = Lowering(partial(self._imported, key), self._special)
         body = lowering.scope(module.tree, lowering.all(module.tree.body))

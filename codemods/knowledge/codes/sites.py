@@ -61,7 +61,8 @@ TASK_CONTEXT = Code(
     "supervisor writes. Where its tool is a plain function, only text comes back, several"
     " workers may run at once, a worker's own step limit holds, and a worker that is left"
     " paused leaves an unanswered call in a stored thread. In Python, so does one that "
-    "fails; in TypeScript, its error goes to the model.",
+    "fails; in TypeScript, its error goes to the model. Newer Claude models reject a stored "
+    "thread that holds their signed thinking, since the supervisor's tools change.",
     "Check that each worker can do without the conversation, then run "
     "`migrate check --context task`.",
     example="$ migrate apply --context task",
@@ -144,10 +145,18 @@ ASYNC_ON_OLD_PYTHON = Code(
     "SM126",
     "async-on-old-python",
     "note",
-    "This project may run on Python 3.10. There, `create_agent` gives its async model calls no "
-    "callbacks, so they are neither traced nor streamed.",
-    "Run the app on Python 3.11 or later.",
+    "This project may run on Python 3.10, where `create_agent` neither streams nor traces its "
+    "async model calls. The middleware `CallbacksOnPython310` keeps both.",
+    "Delete that middleware once the app runs only on Python 3.11 or later.",
     example="async def chat(): await app.ainvoke(ask)\n# .python-version\n3.10",
+)
+HELPERS_PASTED = Code(
+    "SM135",
+    "helpers-pasted",
+    "note",
+    "The helpers stand in this file, because no import of a new module is sure to work from it.",
+    "Move them to a module of their own, if you know that this file can import it.",
+    example="# Dockerfile\nCOPY app.py .",
 )
 USES_INTERNALS = Code(
     "SM127",

@@ -123,12 +123,14 @@ def recognise(
     definitions: Sequence[TopLevelDefinition],
     *,
     header: str | None,
+    pasted_header: str = "",
     has_other_statements: bool,
     changed_elsewhere: Collection[str] = (),
 ) -> WrittenHelpers:
     """Find our helpers among a file's definitions.
 
     `header` is the file's opening text, if that marks the whole file as ours.
+    `pasted_header` is the comment above helpers that stand in one of the app's files.
     `changed_elsewhere` are names that other statements assign to, which counts as an edit.
     """
     known = _fingerprints(language)
@@ -168,7 +170,7 @@ def recognise(
     has_own_code = has_other_statements or len(helpers) < len(definitions)
     return WrittenHelpers(
         helpers=tuple(helpers),
-        version=_version_of(helpers, header or ""),
+        version=_version_of(helpers, header or pasted_header),
         is_helper_module=header is not None or (bool(helpers) and not has_own_code),
         has_own_code=has_own_code,
     )

@@ -1,88 +1,94 @@
-"""The optional lines of the templates. `# if: a | b` marks what follows as needed by a or b."""
+"""What an app may need of its helpers, and which variant of a definition provides it."""
 
-import ast
-import re
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
 
-Features = frozenset[str]
-_Marked = ast.stmt | ast.arg | ast.keyword | ast.ExceptHandler
 
-_MARK = re.compile(r" *# (?:if|unless): ([\w |]+)")
-# A signature with a line for each parameter.
-_SIGNATURE = re.compile(r"(?m)^(def \w+\()\n((?:    [^#\n]*,\n)+)(\).*)")
-# A variable that only other features had a use for.
-_RETURNED = re.compile(r"(?m)^( +)(\w+) = (.*)\n\1return \2\n")
-_WIDTH = 100
-# What a helper, or a feature, cannot do without.
-_IMPLIED = {
-    "subagent_tool": "subagents",
-    "task_tool": "subagents task",
-    "with_subagents": "subagents names",
-    "supervisor_arguments": "subagents names prefix hidden records state edits parallel builder",
-    "supervisor_graph_from": "parallel",
-    "EndOnForward": "records",
-    "hidden": "records",
-    "limit_25": "limits",
+class Feature(Enum):
+    # Arguments of `subagent_tool`.
+    KEEP = auto()
+    TOOL_OPTIONS = auto()  # name, description, prefix and state
+    HIDDEN_CALLS = auto()
+    # An agent may rewrite earlier messages.
+    REWRITES = auto()
+    RECORDED_ANSWERS = auto()
+    WRITTEN_REQUESTS = auto()
+    # An agent may be something other than one of LangChain's prebuilt ones.
+    CUSTOM_AGENTS = auto()
+    REMOTE_AGENTS = auto()
+    # An agent may have a recursion limit of its own.
+    OWN_LIMITS = auto()
+    # Some model may be Claude, whose thinking is signed.
+    CLAUDE = auto()
+    PARALLEL_CALLS = auto()
+    # An agent's ToolNode may let bad arguments raise.
+    UNHANDLED_ARGUMENTS = auto()
+    BOUND_MODEL = auto()
+    # The app calls `compile()` on the supervisor's builder.
+    COMPILED_LATER = auto()
+    LIMIT_OF_25 = auto()
+    REACT_OPTIONS = auto()
+    # No agent is a tool. This one is worked out from the names that an app asks for.
+    NODES_ONLY = auto()
+
+
+Features = frozenset[Feature]
+
+_EVERY_TOOL_OPTION = {Feature.KEEP, Feature.TOOL_OPTIONS, Feature.REWRITES}
+# The files in `templates/python/variants/`, from the plainest on, and what each provides.
+VARIANTS = {
+    "tool_with_options": {Feature.TOOL_OPTIONS, Feature.REWRITES},
+    "tool_with_keep": {Feature.KEEP},
+    "tool_with_keep_and_options": _EVERY_TOOL_OPTION,
+    "tool_with_hidden_calls": {*_EVERY_TOOL_OPTION, Feature.HIDDEN_CALLS},
+    "kept_results": {Feature.KEEP},
+    "recorded_answers": {Feature.RECORDED_ANSWERS},
+    "claude": {Feature.CLAUDE},
+    "written_requests": {Feature.WRITTEN_REQUESTS, Feature.CLAUDE},
+    "custom_agents": {Feature.CUSTOM_AGENTS},
+    "agents_with_settings": {Feature.OWN_LIMITS, Feature.REMOTE_AGENTS},
+    "remote_agents": {Feature.REMOTE_AGENTS},
+    "unhandled_arguments": {Feature.UNHANDLED_ARGUMENTS},
+    "bound_model": {Feature.BOUND_MODEL},
+    "nodes_only": {Feature.NODES_ONLY},
+    "parallel_calls": {Feature.PARALLEL_CALLS, Feature.NODES_ONLY},
+    "compiled_later": {Feature.COMPILED_LATER, Feature.PARALLEL_CALLS},
+    "limit_of_25": {Feature.LIMIT_OF_25},
+    "react_with_options": {Feature.REACT_OPTIONS},
 }
 
-
-def implied(names: Collection[str], features: Features) -> Features:
-    for _ in range(2):
-        features |= {f for name in (*names, *features) for f in _IMPLIED.get(name, "").split()}
-    return features
-
-
-@cache
-def with_features(template: str, features: Features) -> str:
-    """The template without its marks, and without the lines of other features."""
-    lines, dropped = template.split("\n"), set()
-    for index, needed_by, node in _marks(template):
-        dropped.add(index)
-        if features.isdisjoint(needed_by) != ("# unless" in lines[index]):
-            dropped.update(range(index, node.end_lineno or 0))
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                dropped.add(index - 1)  # The empty line above it.
-    text = "\n".join(line for index, line in enumerate(lines) if index not in dropped)
-    text = text.replace('_LIMIT", "10000"', '_LIMIT", "25"') if "limit_25" in features else text
-    return _RETURNED.sub(r"\1return \3\n", _SIGNATURE.sub(_on_one_line, text)) if dropped else text
+_NEEDED_BY_HELPER = {
+    "task_tool": {Feature.WRITTEN_REQUESTS},
+    "with_subagents": {Feature.TOOL_OPTIONS},
+    "supervisor_arguments": {Feature.HIDDEN_CALLS, Feature.COMPILED_LATER},
+    "supervisor_graph_from": {Feature.PARALLEL_CALLS},
+    "react_supervisor_graph_from": {Feature.REACT_OPTIONS},
+    "EndOnForward": {Feature.RECORDED_ANSWERS},
+}
+_TOOL_MAKERS = {"subagent_tool", "task_tool", "with_subagents", "supervisor_arguments"}
 
 
-def features_in(definition: ast.stmt, name: str, template: str) -> Features:
-    """Those that an earlier run wrote into this definition of the helper `name`."""
-    found = {_first_line(node) for node in ast.walk(definition) if isinstance(node, _Marked)}
-    own = next((n for n in _tree(template).body if getattr(n, "name", None) == name), None)
-    return frozenset(
-        needed_by[0]
-        for index, needed_by, node in _marks(template)
-        if own and own.lineno <= index <= (own.end_lineno or 0)
-        if len(needed_by) == 1 and _first_line(node) in found
-    )
+def with_implied(names: Collection[str], features: Collection[Feature]) -> Features:
+    """Add the features that these helpers, and these features, cannot do without."""
+    needed = set(features)
+    for name in names:
+        needed |= _NEEDED_BY_HELPER.get(name, set())
+    if Feature.HIDDEN_CALLS in needed:
+        needed |= {Feature.KEEP, Feature.RECORDED_ANSWERS}
+    if Feature.REMOTE_AGENTS in needed:
+        needed.add(Feature.CUSTOM_AGENTS)
+    if _TOOL_MAKERS.isdisjoint(names):
+        needed.discard(Feature.COMPILED_LATER)
+        needed.add(Feature.NODES_ONLY)
+    return frozenset(needed)
 
 
-@cache
-def _tree(template: str) -> ast.Module:
-    return ast.parse(template)
+def choose_variant(variants: Sequence[str], features: Features) -> str | None:
+    """Pick the plainest variant that provides all that any of them is needed for.
 
-
-@cache
-def _marks(template: str) -> list[tuple[int, list[str], _Marked]]:
-    """The index of each mark's line, its features, and what it marks."""
-    return list(_find_marks(template)) if "# if: " in template else []
-
-
-def _find_marks(template: str) -> Iterator[tuple[int, list[str], _Marked]]:
-    marked = (node for node in ast.walk(_tree(template)) if isinstance(node, _Marked))
-    nodes = sorted(marked, key=lambda node: (node.lineno, node.col_offset))
-    for index, line in enumerate(template.split("\n")):
-        if mark := _MARK.fullmatch(line):
-            yield index, mark[1].split(" | "), next(n for n in nodes if n.lineno > index)
-
-
-def _first_line(node: ast.AST) -> str:
-    return ast.unparse(node).partition("\n")[0]
-
-
-def _on_one_line(signature: re.Match[str]) -> str:
-    line = signature[1] + " ".join(signature[2].split()).removesuffix(",") + signature[3]
-    return line if len(line) <= _WIDTH else signature[0]
+    Returns None where the plain definition will do.
+    """
+    needed = {feature for variant in variants for feature in VARIANTS[variant] & features}
+    if not needed:
+        return None
+    return next(variant for variant in variants if needed <= VARIANTS[variant])

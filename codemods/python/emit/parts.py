@@ -3,29 +3,45 @@
 import ast
 import builtins
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
+from codemods.knowledge.helpers import CREDIT
 from codemods.python.documents import Splice, spliced
 from codemods.python.editing.imports import Import, ImportStatement, import_block, import_of
 from codemods.python.editing.style import Style
-from codemods.python.emit.features import Features, implied, with_features
+from codemods.python.emit.features import (
+    VARIANTS,
+    Feature,
+    Features,
+    choose_variant,
+    with_implied,
+)
+from codemods.python.emit.written import defined_name, definition_start
 from codemods.python.source import Module
 
-HEADER = '"""Agents under a supervisor. Written by supervisor-migrate, and yours to edit."""'
+HEADER = f'''"""Lets a supervisor delegate to other agents.
+
+{CREDIT}, and yours to edit.
+"""'''
 _TEMPLATES = Path(__file__).parents[2] / "templates" / "python"
+# These templates hold the pattern itself, so their definitions are written first.
+_LEADING = ("subagents", "results", "supervisor", "graph", "handoffs", "toolsets")
 _DEFINITION = re.compile(r"^(?:(?:async )?def |class )(\w+)|^(\w+)(?::[^=\n]+)? = ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Part:
+    """One top-level definition, with the comments above it."""
+
     name: str
     text: str
     is_assignment: bool
     # Where the text names something at the top level, itself included.
     mentions: tuple[tuple[int, str], ...]
+    # The other helpers that it mentions, and those of them that must be defined before it.
     needs: tuple[str, ...]
     needs_on_import: tuple[str, ...]
     imports: tuple[Import, ...]
@@ -36,118 +52,150 @@ class Part:
         return spliced(self.text, splices)
 
 
-def closure(names: Collection[str], features: Features = frozenset()) -> list[Part]:
-    """The named parts and all they use. Public ones lead, unless import time needs another."""
+def helper_names() -> Collection[str]:
+    return _files_by_name().keys()
+
+
+def closure(names: Collection[str], features: Collection[Feature] = ()) -> list[Part]:
+    """Return the named parts and all that they use, in the order in which they are written."""
+    needed = with_implied(names, features)
+    pending = list(names)
+    if Feature.NODES_ONLY not in needed:
+        pending.append("last_message")  # The owner may switch `returns=` to the other function.
     found: dict[str, Part] = {}
-    pending, features = list(names), implied(names, features)
-    # The owner may switch `returns=` to the other function.
-    pending += ["last_message"] if "subagents" in features else []
     while pending:
-        if (name := pending.pop()) not in found:
-            found[name] = part_named(name, features)
+        name = pending.pop()
+        if name not in found:
+            found[name] = _part_in(_file_defining(name, needed), name)
             pending += found[name].needs
-    rank = {name: index for index, name in enumerate(_homes())}
-    ordered: dict[str, Part] = {}
-
-    def place(name: str) -> None:
-        if name not in ordered:
-            for earlier in found[name].needs_on_import:
-                place(earlier)
-            ordered[name] = found[name]
-
-    for name in sorted(found, key=lambda n: (not found[n].is_assignment, n[0] == "_", rank[n])):
-        place(name)
-    return list(ordered.values())
-
-
-def part_named(name: str, features: Features) -> Part:
-    return _part(with_features(template_of(name), features), name)
-
-
-def template_of(name: str) -> str:
-    """The source of the template that defines `name`, with all its features."""
-    return _homes()[name]
+    return _in_reading_order(found)
 
 
 @lru_cache(maxsize=16)  # A monorepo gets many copies.
 def new_module(names: frozenset[str], features: Features, style: Style) -> bytes:
-    parts = closure(names, features)
+    return module_of(closure(names, features), style)
+
+
+def module_of(parts: list[Part], style: Style) -> bytes:
     imports = {entry for part in parts for entry in part.imports}
     head = "\n\n".join(filter(None, [HEADER, import_block(imports, Style())]))
     gap = "\n\n" if parts[0].is_assignment else "\n\n\n"
-    return style.with_line_ends(style.with_indent(f"{head}{gap}{joined(parts, str)}\n")).encode()
+    return style.with_line_ends(style.with_indent(f"{head}{gap}{joined(parts)}\n")).encode()
 
 
-def joined(parts: list[Part], local: Callable[[str], str]) -> str:
+def joined(parts: Iterable[Part], local: Callable[[str], str] = str) -> str:
+    """Join the parts' texts with the blank lines that a formatter leaves between them."""
     text = ""
-    for before, part in zip([None, *parts], parts, strict=False):
-        if before:
-            text += "\n" if before.is_assignment and part.is_assignment else "\n\n\n"
+    follows_assignment = False
+    for part in parts:
+        if text:
+            text += "\n" if follows_assignment and part.is_assignment else "\n\n\n"
         text += part.renamed(local)
+        follows_assignment = part.is_assignment
     return text
 
 
-@cache
-def _homes() -> Mapping[str, str]:
-    """Found by a search of the text, so that only the files in use are parsed."""
-    files = sorted(_TEMPLATES.glob("*.py"), key=lambda path: (path.stem != "subagents", path.stem))
-    texts = (path.read_text(encoding="utf-8") for path in files)
-    return {match[1] or match[2]: text for text in texts for match in _DEFINITION.finditer(text)}
-
-
-def definitions(module: Module) -> dict[str, ast.stmt]:
-    found: dict[str, ast.stmt] = {}
-    for statement in module.tree.body:
-        if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            found[statement.name] = statement
-        elif isinstance(statement, ast.Assign):
-            found[ast.unparse(statement.targets[0])] = statement
-        elif isinstance(statement, ast.AnnAssign):
-            found[ast.unparse(statement.target)] = statement
-    return found
-
-
-def _globals_in(module: Module, statement: ast.stmt) -> list[ast.Name]:
-    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return [n for n in names if all(b.scope is module.tree for b in module.scopes.visible(n.id, n))]
-
-
-@cache
-def _parsed(template: str) -> tuple[Module, dict[str, Import]]:
-    module = Module("template.py", template.encode())
-    return module, {
-        entry.local: entry
-        for statement in module.tree.body
-        if isinstance(statement, ImportStatement) and not getattr(statement, "level", 0)
-        for entry in (import_of(statement, alias) for alias in statement.names)
-    }
-
-
-@cache
-def _part(template: str, name: str) -> Part:
-    module, imports = _parsed(template)
-    statement = definitions(module)[name]
-    lines = module.text.split("\n")
-    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])]) - 1
-    while lines[first - 1].startswith("#"):
-        first -= 1
-    start = module.line_starts[first]
-    uses = _globals_in(module, statement)
+def part_of(module: Module, statement: ast.stmt) -> Part:
+    """Cut one definition out of a template, or out of a module that was written from some."""
+    name = defined_name(statement)
+    assert name is not None
+    start = definition_start(module, statement)
+    uses = _top_level_names_in(module, statement)
     mentions = [(module.start(use) - start, use.id) for use in uses]
     is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign)
     if not is_assignment:
         mentions.append((module.text.index(f" {name}", module.start(statement)) + 1 - start, name))
-    used = dict.fromkeys(use.id for use in uses)
-    needs = tuple(n for n in used if n in _homes() and n not in imports and n != name)
-    at_once = (ast.Module, ast.ClassDef)
-    early = {use.id for use in uses if isinstance(module.scopes.enclosing(use), at_once)}
+
+    used = dict.fromkeys([*(use.id for use in uses), *_quoted_return_type(statement)])
+    imports = _library_imports(module)
+    needs = [other for other in used if other in helper_names() and other != name]
+    early = {use.id for use in uses if not _is_in_function_body(module, use)}
     return Part(
         name=name,
         text=module.text[start : module.line_end(module.end(statement))],
         is_assignment=is_assignment,
         mentions=tuple(mentions),
-        needs=needs,
-        needs_on_import=tuple(n for n in needs if n in early),
-        imports=tuple(imports[n] for n in used if n in imports),
+        needs=tuple(needs),
+        needs_on_import=tuple(other for other in needs if other in early),
+        imports=tuple(imports[other] for other in used if other in imports),
         builtins=frozenset(n for n in used if n not in imports and hasattr(builtins, n)),
     )
+
+
+def _in_reading_order(parts: Mapping[str, Part]) -> list[Part]:
+    """Put constants first, then public definitions, unless import time needs another earlier."""
+    rank = {name: index for index, name in enumerate(helper_names())}
+    ordered: dict[str, Part] = {}
+
+    def place(part: Part) -> None:
+        if part.name not in ordered:
+            for earlier in part.needs_on_import:
+                place(parts[earlier])
+            ordered[part.name] = part
+
+    def position(part: Part) -> tuple[bool, bool, int]:
+        return not part.is_assignment, part.name.startswith("_"), rank[part.name]
+
+    for part in sorted(parts.values(), key=position):
+        place(part)
+    return list(ordered.values())
+
+
+def _file_defining(name: str, features: Features) -> Path:
+    plainest, *others = _files_by_name()[name]
+    variants = {path.stem: path for path in others}
+    chosen = choose_variant(list(variants), features)
+    return variants[chosen] if chosen else plainest
+
+
+@cache
+def _files_by_name() -> Mapping[str, list[Path]]:
+    """Find the files that define each name by their text, so that only those in use are parsed."""
+    leading = [_TEMPLATES / f"{stem}.py" for stem in _LEADING]
+    others = sorted(set(_TEMPLATES.glob("*.py")) - set(leading))
+    variants = [_TEMPLATES / "variants" / f"{stem}.py" for stem in VARIANTS]
+    files: dict[str, list[Path]] = {}
+    for path in [*leading, *others, *variants]:
+        for match in _DEFINITION.finditer(path.read_text(encoding="utf-8")):
+            files.setdefault(match[1] or match[2], []).append(path)
+    return files
+
+
+@cache
+def _template(path: Path) -> Module:
+    return Module(path.name, path.read_text(encoding="utf-8").encode())
+
+
+@cache
+def _part_in(path: Path, name: str) -> Part:
+    module = _template(path)
+    return part_of(module, next(s for s in module.tree.body if defined_name(s) == name))
+
+
+def _library_imports(module: Module) -> dict[str, Import]:
+    imports = {}
+    for statement in module.tree.body:
+        if isinstance(statement, ImportStatement) and not getattr(statement, "level", 0):
+            for alias in statement.names:
+                entry = import_of(statement, alias)
+                imports[entry.local] = entry
+    return imports
+
+
+def _top_level_names_in(module: Module, statement: ast.stmt) -> list[ast.Name]:
+    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return [n for n in names if all(b.scope is module.tree for b in module.scopes.visible(n.id, n))]
+
+
+def _is_in_function_body(module: Module, name: ast.Name) -> bool:
+    """Tell whether a name is read only on a call, unlike one in a signature or a decorator."""
+    above = module.ancestors(module.statement(name))
+    return any(isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) for node in above)
+
+
+def _quoted_return_type(statement: ast.stmt) -> list[str]:
+    """Return the names in a return type that is quoted, since LangGraph 0.x cannot evaluate it."""
+    returns = getattr(statement, "returns", None)
+    if isinstance(returns, ast.Constant) and isinstance(returns.value, str):
+        return re.findall(r"\w+", returns.value)
+    return []

@@ -1,32 +1,21 @@
 """The helpers that one file asks for, and how it gets them: by import, or written into it."""
 
 import ast
-import re
+import textwrap
 from functools import cached_property
 
 from codemods.python.documents import LINE_END
 from codemods.python.editing import statements
 from codemods.python.editing.file_editor import FileEditor
-from codemods.python.editing.imports import Import, ImportStatement, import_block, import_of
-from codemods.python.emit.features import features_in, implied
-from codemods.python.emit.parts import (
-    HEADER,
-    Part,
-    closure,
-    definitions,
-    joined,
-    part_named,
-    template_of,
-)
+from codemods.python.editing.imports import Import, ImportStatement, import_of
+from codemods.python.emit.existing import ExistingHelpers
+from codemods.python.emit.features import Feature
+from codemods.python.emit.in_file import BEGIN, END, InFileWriter, Spot
 from codemods.python.emit.placement import HelperHome, HelperPlacement
+from codemods.python.emit.written import marked_spans
 from codemods.python.scopes import Binding
 from codemods.python.source import Positioned
 
-BEGIN = "# --- Helpers for agents under a supervising `create_agent`. Yours to edit. ---"
-END = "# --- End of the helpers. ---"
-WRITTEN_EARLIER = re.compile(
-    rf"\A{re.escape(HEADER)}.*|{re.escape(BEGIN)}.*?(?={re.escape(END)})", re.DOTALL
-)
 _PREFIX = "subagents"
 # Keeps import sorters from mixing the helpers' imports with the file's.
 _OWN_IMPORTS = "# isort: split"
@@ -39,16 +28,18 @@ class HelperRequests:
         self._editor, self._module = editor, editor.module
         self._placement, self._places = placement, places
         self.wanted: set[str] = set()
-        self.features: set[str] = set()
+        self.features: set[Feature] = set()
         self._anchors: list[ImportStatement] = []
         self._aliases: dict[str, str] = {}
         self._taken_over: set[ast.AST] = set()
 
     @cached_property
     def home(self) -> HelperHome | None:
+        """The module that the helpers are imported from. None where they stand in this file."""
         return None if self._own_spans else self._placement.home(self._module)
 
     def request(self, name: str, anchor: ImportStatement | None) -> str:
+        """Ask for a helper, to be imported near `anchor`, and return its name in this file."""
         local, module = self._local(name), self._module
         above = [s for s in self._above_first_use if isinstance(s, ImportStatement)]
         if anchor := anchor or next(reversed(above), None):
@@ -62,7 +53,7 @@ class HelperRequests:
         return local
 
     def replace_import(self, alias: ast.alias) -> None:
-        """This import of an earlier helper goes, and a new helper may have its name."""
+        """Remove the import of an earlier helper, and let a new helper have its name."""
         self._editor.imports.removed.add(alias)
         self._taken_over.add(alias)
 
@@ -84,7 +75,10 @@ class HelperRequests:
             self._editor.imports.add_first_party(Import(self.home.source, name, local), anchor)
 
     def _anchor(self, near: ImportStatement) -> ImportStatement:
-        """With the project's other imports, unless that is too late or `near` is guarded."""
+        """Choose the import to stand beside: the project's own, unless that comes too late.
+
+        Where `near` is guarded, as in a `try`, the helpers are imported there too.
+        """
         module, proof = self._module, self.home.beside if self.home else None
         if proof is None or any(place.lineno < proof.lineno for place in self._top_level_places):
             return near
@@ -116,108 +110,64 @@ class HelperRequests:
 
     @cached_property
     def _own_spans(self) -> list[tuple[int, int]]:
-        """The parts of the file that an earlier migration wrote."""
-        return [match.span() for match in WRITTEN_EARLIER.finditer(self._module.text)]
+        """The parts of the file that hold an earlier run's helpers, if more can join them."""
+        return marked_spans(self._module) if self._existing else []
+
+    @cached_property
+    def _existing(self) -> ExistingHelpers | None:
+        return self._placement.helpers_to_add_to(self._module)
 
     def _is_ours(self, binding: Binding) -> bool:
         at = self._module.start(binding.node) if isinstance(binding.node, Positioned) else -1
         return any(start <= at < end for start, end in self._own_spans)
 
-    def write_inline(self) -> None:
-        """Define the wanted helpers in the file. Those that it has already only gain features."""
-        module, editor = self._module, self._editor
-        offset, before, after, last_import = self._inline_place()
-        parts, outgrown = self._missing_parts(offset)
-        written = [*parts, *outgrown.values()]
-        local = {name: self._local(name) for part in written for name in (part.name, *part.needs)}
-        imports = []
-        for entry in self._imports_of(written):
-            local[entry.local] = editor.import_name(entry.source, entry.name)
-            new = Import(entry.source, entry.name, local[entry.local])
-            if last_import and self._own_spans[:1] == [(0, len(module.text))]:
-                editor.import_as(new, last_import)
-            elif not (last_import and editor.has_import(new, last_import)):
-                imports.append(new)
-        for old, part in outgrown.items():
-            text = part.renamed(lambda name: local.get(name, name))
-            editor.replace_node(old, editor.style.with_indent(text))
-        aliases = [
-            f"{a} = {self._local(name)}"
-            for a, name in self._aliases.items()
-            if a != self._local(name)
-        ]
-        sections = [
-            import_block(imports, editor.style),
-            editor.style.with_indent(joined(parts, lambda name: local.get(name, name))),
-            "\n".join(aliases),
-        ]
-        if parts and parts[0].is_assignment:
-            sections[:2] = ["\n\n".join(filter(None, sections[:2]))]
-        if any(sections):
-            editor.replace(offset, offset, before + "\n\n\n".join(filter(None, sections)) + after)
+    def write_here(self) -> None:
+        """Define the wanted helpers in this file, beside any that it has already."""
+        aliases = {alias: self._local(name) for alias, name in self._aliases.items()}
+        writer = InFileWriter(self._editor, self._existing, self._local, self._spot())
+        writer.write(self.wanted, self.features, aliases)
 
-    def _missing_parts(self, offset: int) -> tuple[list[Part], dict[ast.stmt, Part]]:
-        """Those to add, and those to put in place of a definition that lacks a feature."""
-        module, needed = self._module, implied(self.wanted, frozenset(self.features))
-        defined = {
-            name: node
-            for name, node in definitions(module).items()
-            if any(start <= module.start(node) < min(end, offset) for start, end in self._own_spans)
-        }
-        had = {
-            part.name: features_in(node, part.name, template_of(part.name))
-            for part in closure(self.wanted, needed)
-            if (node := defined.get(self._local(part.name)))
-        }
-        features, parts, outgrown = needed.union(*had.values()), [], {}
-        for part in closure(self.wanted, features):
-            if (old := defined.get(self._local(part.name))) is None:
-                parts.append(part)
-            elif part.name in had and not part.is_assignment:
-                was = part_named(part.name, had[part.name]).text
-                if was != part_named(part.name, had[part.name] | needed).text:
-                    if ast.dump(ast.parse(was).body[0]) != ast.dump(old):
-                        raise ValueError(f"`{part.name}` was edited, and lacks what is needed now")
-                    outgrown[old] = part
-        return parts, outgrown
-
-    def _imports_of(self, parts: list[Part]) -> list[Import]:
-        scopes = self._module.scopes
-        hidden = {
-            name
-            for part in parts
-            for name in part.builtins
-            if scopes.bound_in(self._module.tree, name)
-        }
-        imports = {entry for part in parts for entry in part.imports}
-        imports |= {Import("builtins", name, name) for name in hidden}
-        return sorted(imports, key=lambda entry: (entry.source, entry.name))
-
-    def _inline_place(self) -> tuple[int, str, str, ImportStatement | None]:
-        """The offset, the text before and after the helpers, and the last import above them."""
+    def _spot(self) -> Spot:
+        """Find where helpers go: after those of an earlier run, or else after the imports."""
         module, body = self._module, self._module.tree.body
-        first_use, earlier = self._first_use, self._above_first_use
+        earlier = self._above_first_use
         imports = [statement for statement in earlier if isinstance(statement, ImportStatement)]
         for _, end in self._own_spans:
-            if end <= first_use:
+            if end <= self._first_use:
                 end = len(module.text[:end].rstrip())
-                return (
-                    end,
-                    "\n\n\n",
-                    "",
-                    next((s for s in reversed(imports) if module.end(s) < end), None),
-                )
+                above = [statement for statement in imports if module.end(statement) < end]
+                return Spot(end, "\n\n\n", "", above[-1] if above else None)
+
+        begin = f"{BEGIN}\n{_comment(self._placement.why_pasted(module))}"
         # In a notebook, stay in the cell that imported the library: it is sure to have run.
         anchor = min(self._anchors, key=module.start, default=body[0])
         holders = [s for s in earlier if s in imports or s in module.ancestors(anchor)]
-        last = next((s for s in reversed(holders) if module.same_cell(s, anchor)), None)
-        if last:
-            end = module.line_end(module.end(last))
-            rest = module.text[end:]
-            blank_lines = len(LINE_END.findall(rest.removesuffix(rest.lstrip()))) - 1
-            following = [s for s in body if s.lineno > last.lineno and module.same_cell(s, last)]
-            gap = "\n" * (2 - min(blank_lines, 2)) if following else ""
-            last_import = next((s for s in reversed(imports) if s.lineno <= last.lineno), None)
-            return end, f"\n\n{_OWN_IMPORTS}\n{BEGIN}\n", f"\n\n\n{END}{gap}", last_import
-        start = statements.top_of(module, body[len(earlier)])
-        return start, f"{BEGIN}\n", f"\n\n\n{END}\n\n\n", None
+        holders = [statement for statement in holders if module.same_cell(statement, anchor)]
+        if not holders:
+            start = statements.top_of(module, body[len(earlier)])
+            return Spot(start, begin, f"\n\n\n{END}\n\n\n", None)
+
+        last = holders[-1]
+        above = [statement for statement in imports if statement.lineno <= last.lineno]
+        return Spot(
+            module.line_end(module.end(last)),
+            f"\n\n{_OWN_IMPORTS}\n{begin}",
+            f"\n\n\n{END}{self._gap_after(last)}",
+            above[-1] if above else None,
+        )
+
+    def _gap_after(self, statement: ast.stmt) -> str:
+        """Return the line ends that it takes to leave two blank lines before the next statement."""
+        module = self._module
+        later = [other for other in module.tree.body if other.lineno > statement.lineno]
+        if not any(module.same_cell(other, statement) for other in later):
+            return ""
+        rest = module.text[module.line_end(module.end(statement)) :]
+        blank_lines = len(LINE_END.findall(rest.removesuffix(rest.lstrip()))) - 1
+        return "\n" * (2 - min(blank_lines, 2))
+
+
+def _comment(reason: str) -> str:
+    """Say why the helpers stand here. The blank line keeps it apart from the first of them."""
+    lines = textwrap.wrap(f"They stand in this file because {reason}.", 86)
+    return "".join(f"# {line}\n" for line in lines) + "\n"

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from codemods.knowledge.helpers import (
     SIGNATURE,
@@ -42,6 +43,7 @@ def helpers_in(module: Module) -> WrittenHelpers:
         "python",
         definitions_in(module),
         header=ast.get_docstring(module.tree) if has_our_header(module) else None,
+        pasted_header=" ".join(re.findall(r"# --- Helpers .*", module.text)),
         has_other_statements=bool(others),
         changed_elsewhere={name for statement in others for name in _names_changed_by(statement)},
     )
@@ -104,11 +106,17 @@ def definitions_in(module: Module) -> list[TopLevelDefinition]:
     return definitions
 
 
+def words_in(module: Module, statement: ast.stmt) -> set[str]:
+    """Return the names, keywords and quoted constants of a statement, as a template spells them."""
+    return set(_tokens(statement, _original_names(module)))
+
+
 def _our_spelling(name: str) -> str:
     stand_in = _STAND_IN.fullmatch(name)
     return stand_in[1] + stand_in[2] if stand_in else name
 
 
+@lru_cache(maxsize=8)
 def _original_names(module: Module) -> dict[str, str]:
     """Map each name that was changed to avoid one of the owner's back to the template's name."""
     originals: dict[str, str] = {}

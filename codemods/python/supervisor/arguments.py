@@ -12,6 +12,7 @@ from codemods.python.editing.layout import Copied, Group, Item, Part
 from codemods.python.editing.style import comments_in, reindented
 from codemods.python.project import Project
 from codemods.python.supervisor.library import OPTIONS
+from codemods.python.supervisor.passed_on import PassedOn
 
 NEVER_TOOK_EFFECT = "# This never took effect: the supervisor library ignored it."
 _DISABLED_ARGUMENT = re.compile(r"#\s*\w+\s*=")
@@ -40,20 +41,40 @@ class Argument:
 
 
 def read_arguments(
-    project: Project, editor: FileEditor, call: SupervisorCall, written: Group
+    project: Project,
+    editor: FileEditor,
+    call: SupervisorCall,
+    written: Group,
+    passed_on: PassedOn | None,
 ) -> list[Argument] | None:
-    """None if they cannot all be named before the program runs."""
-    if call.open_ended:
+    """Name each argument of the call. Returns None where only a run could."""
+    if call.open_ended and not passed_on:
         return None
     arguments = list[Argument]()
     for item in written.items:
         values = {item.lead.removesuffix("=") or "agents": item.value}
-        if item.lead == "**" and not (values := _unpacked(project, editor, item.value.node)):
+        if item.lead == "**" and passed_on:
+            values = _looked_up(passed_on, editor.style.quote)
+            written.before_closing += passed_on.comment()
+        elif item.lead == "**" and not (values := _unpacked(project, editor, item.value.node)):
             return None
         first = len(arguments)
         arguments += [Argument(n, v, first + i) for i, (n, v) in enumerate(values.items())]
-        arguments[first].above, arguments[-1].beside = item.above, item.beside
+        if values:
+            arguments[first].above, arguments[-1].beside = item.above, item.beside
+        else:
+            written.before_closing += filter(None, [*item.above, item.beside.strip()])
     return arguments
+
+
+def _looked_up(passed_on: PassedOn, quote: str) -> dict[str, Copied]:
+    mapping = passed_on.mapping
+    return {
+        option: Copied(
+            ast.copy_location(ast.Name(mapping.id), mapping), passed_on.lookup(option, quote)
+        )
+        for option in passed_on.values
+    }
 
 
 def _unpacked(project: Project, editor: FileEditor, mapping: ast.AST) -> dict[str, Copied]:

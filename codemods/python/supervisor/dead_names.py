@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from codemods.python.editing import statements
 from codemods.python.editor import Editors
-from codemods.python.emit.parts import HEADER
+from codemods.python.emit.written import has_our_header
 from codemods.python.project import LocalModule, Ref
 from codemods.python.scopes import Binding
 from codemods.python.source import Module
@@ -102,7 +102,7 @@ class _Remover:
     def _acts_on_import(self, source: LocalModule) -> bool:
         path = self._project.import_paths.file(source.stem)
         module = self._project.module(path) if path else None
-        if module is None or module.text.startswith(HEADER):
+        if module is None or has_our_header(module):
             return False
         calls = (
             call for call in module.nodes(ast.Call) if module.scopes.enclosing(call) is module.tree

@@ -23,6 +23,9 @@ def graph_statements(
         schemas[0] = replace(schemas[0], parts=schemas[0].parts[1:])
     else:
         schemas.insert(0, Item([name("MessagesState")]))
+    if parts.is_for_old_langgraph and schemas[-1].lead == "context_schema=":
+        # Before 0.6, this second argument is called `config_schema`.
+        schemas[-1] = replace(schemas[-1], parts=schemas[-1].parts[1:])
     destinations: list[Part] = [f"destinations=(*({agent}.name for {agent} in ", agents]
     node = call(name("AgentNode"), agent, supervisor)
     node.items += parts.node_options

@@ -18,7 +18,6 @@ from codemods.python.source import Module
 from codemods.python.supervisor import by_name, other_names
 from codemods.python.supervisor.compiling import absorbable_compile, has_own_limit
 from codemods.python.supervisor.dead_names import remove_dead_names
-from codemods.python.supervisor.old_python import async_on_old_python
 from codemods.python.supervisor.on_graph import nearest_import, own_nodes
 from codemods.python.supervisor.rewrite_call import CallRewriter, with_limit
 from codemods.python.supervisor.traits import TraitReader
@@ -86,8 +85,6 @@ class SupervisorMigration:
             self._free_helper_names(editors)
             self._rewrite_calls(editors)
             self._finish_guards_and_tests(editors)
-            paths = {supervisor.call.module.path for supervisor in self.migrated}
-            self.findings += async_on_old_python(self.project, paths)
             unwanted = [ref for ref in self.uses.imports if self._may_change(ref.module.path)]
         for export in remove_dead_names(editors, unwanted, self.uses.star_uses):
             assert isinstance(export.node, ast.expr)
@@ -149,6 +146,8 @@ class SupervisorMigration:
             location = rewriter.site.location
             if not rewriter.rewrite():
                 self.findings.append(codes.RUN_TIME_OPTIONS.at(location))
+            if "CallbacksOnPython310" in rewriter.helpers_used:
+                self.findings.append(codes.ASYNC_ON_OLD_PYTHON.at(location))
             for helper in sorted(rewriter.helpers_used & _USES_INTERNALS.keys()):
                 message = f"To keep {_USES_INTERNALS[helper]}, `{helper}` uses unexported API."
                 self.findings.append(codes.USES_INTERNALS.at(location, message))

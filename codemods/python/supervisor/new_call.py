@@ -9,6 +9,7 @@ from typing import NamedTuple
 from codemods.model.sites import Site
 from codemods.python.editing.layout import Copied, Group, Item, Part, call
 from codemods.python.editing.style import Style
+from codemods.python.emit.features import Feature
 from codemods.python.supervisor.arguments import Arguments
 from codemods.python.supervisor.library import OPTIONS
 from codemods.python.supervisor.traits import Traits
@@ -16,9 +17,9 @@ from codemods.python.supervisor.traits import Traits
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.List, ast.ListComp, ast.Tuple)
 # The feature of the helpers that each option needs.
 _FEATURES = {
-    "handoff_tool_prefix": "prefix",
-    "add_handoff_messages": "hidden",
-    "state_schema": "state",
+    "handoff_tool_prefix": Feature.TOOL_OPTIONS,
+    "add_handoff_messages": Feature.HIDDEN_CALLS,
+    "state_schema": Feature.TOOL_OPTIONS,
 }
 
 
@@ -34,6 +35,7 @@ class GraphParts(NamedTuple):
     # The keyword arguments of each worker's node, and those that give the graph its schemas.
     node_options: list[Item]
     schemas: list[Item]
+    is_for_old_langgraph: bool
 
 
 @dataclass
@@ -47,7 +49,7 @@ class NewCall:
     # With `--context task`: the helper's name, or what makes each worker's plain tool.
     tool_helper: str = "subagent_tool"
     plain_tool: Callable[[Part], Part] | None = None
-    features: set[str] = field(default_factory=set)
+    features: set[Feature] = field(default_factory=set)
 
     def as_tools(self) -> Group:
         arguments = self.arguments
@@ -58,9 +60,9 @@ class NewCall:
         if self.site.keep and self.site.keep_reason:
             item.above.append(f"# keep=: {' '.join(self.site.keep_reason.split())}")
         self.features |= {feature for name, feature in _FEATURES.items() if arguments.get(name)}
-        # Only these pass on more of a worker's messages than its own last one.
-        if self.traits.may_edit and (arguments.get("output_mode") or "hidden" in self.features):
-            self.features.add("edits")
+        # Only a transcript passes on more of a worker's messages than its own last one.
+        if arguments.get("output_mode") and self.traits.workers_may_rewrite():
+            self.features.add(Feature.REWRITES)
         forwards = [Item([self._helper("EndOnForward")])] if self.traits.may_forward else []
         self._add_agent_arguments(forwards, [])
         self._add_context_schema()
@@ -95,7 +97,8 @@ class NewCall:
         node_options = arguments.take_items()
         self._pass_on("state_schema", "state_schema")
         self._add_context_schema()
-        return GraphParts(supervisor, node_options, arguments.take_items())
+        keeps_versions = any(coupling.code.id == "SM402" for coupling in self.site.couplings)
+        return GraphParts(supervisor, node_options, arguments.take_items(), keeps_versions)
 
     def _helper(self, name: str, *arguments: Part | list[Part]) -> Group:
         return call(self.names.helper(name), *arguments)
@@ -105,8 +108,8 @@ class NewCall:
             self.arguments.item(parts, option)
 
     def _add_context_schema(self) -> None:
-        deprecated = self.arguments.get("config_schema")
-        self._pass_on("context_schema", "config_schema" if deprecated else "context_schema")
+        option = "config_schema" if self.arguments.get("config_schema") else "context_schema"
+        self._pass_on("context_schema", option)
 
     def _add_react_arguments(self) -> None:
         for option in (
@@ -119,6 +122,9 @@ class NewCall:
             self._pass_on("tool_node", "tools")
         if self.traits.tool_errors_went_to_model:
             self.arguments.item(["tool_errors_to_model=True"])
+        has_error_handling = self.traits.may_be_tool_node or self.traits.tool_errors_went_to_model
+        if has_error_handling or self.arguments.get("include_agent_name"):
+            self.features.add(Feature.REACT_OPTIONS)
 
     def _add_agent_arguments(self, first: list[Item], last: list[Item]) -> None:
         arguments = self.arguments
@@ -151,11 +157,15 @@ class NewCall:
 
         # After a hook's interrupt, the run may resume in a process that has not seen the model.
         model = [arguments["model"].value] if arguments.get("post_model_hook") else []
-        layers = [*first, *layer("pre_model_hook")]
+        layers = []
+        if traits.loses_async_callbacks:
+            layers.append(Item([self._helper("CallbacksOnPython310")]))
+        layers += [*first, *layer("pre_model_hook")]
         layers += [] if traits.prompt_is_text else layer("prompt")
-        if not self.plain_tool or "bound" in traits.features:
+        if not self.plain_tool or Feature.BOUND_MODEL in traits.features:
             parallel = arguments.keyword("parallel_tool_calls", "parallel_tool_calls")
-            self.features |= {"parallel"} if parallel else set()
+            if parallel:
+                self.features.add(Feature.PARALLEL_CALLS)
             layers.append(Item([self._helper("SupervisorMiddleware", *parallel)]))
         layers += [*layer("include_agent_name"), *layer("post_model_hook")]
         layers += layer("response_format", *model)
@@ -225,7 +235,7 @@ class NewCall:
             keep = [f"keep={steps} if ", _atom(mode.value), f" == {whole} else {answer}"]
         if self.site.keep:
             options.append(keep)
-            self.features.add("keep")
+            self.features.add(Feature.KEEP)
         options += arguments.keyword("prefix", "handoff_tool_prefix")
         options += arguments.keyword("handoff_messages", "add_handoff_messages")
         if schema := arguments.get("state_schema"):

@@ -1,28 +1,47 @@
-"""A note for async apps that may run on Python 3.10, where `create_agent` loses the config."""
+"""Finds async apps that may run on Python 3.10, where `create_agent` loses the run's config."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
-from codemods.knowledge.codes import sites as codes
-from codemods.model.files import PYTHON_ENDINGS
-from codemods.model.findings import Finding, Location
+from codemods.model.files import PYTHON_ENDINGS, bytes_of
+from codemods.model.served import served_graphs
 from codemods.model.tree import folders_above
 from codemods.python.project import Project
-from codemods.python.upgrade.app_files import contents
+from codemods.python.supervisor.vocabulary import Vocabulary
 
-_NAMING_PYTHON = (".python-version", "Dockerfile", "pyproject.toml", "runtime.txt", "setup.py")
-_OLD_VERSION = re.compile(rb"(?:^|python[^\n]{0,20}?)(?<![\d.])3\.(?:8|9|10)\b", re.IGNORECASE)
-_ASYNC_RUNS = (b".ainvoke(", b".astream")
+_NAMING_PYTHON = (
+    *(".python-version", "Dockerfile", "Pipfile", "environment.yml", "pyproject.toml"),
+    *("runtime.txt", "setup.cfg", "setup.py"),
+)
+# The first version in a line is the lowest, as in `requires-python = ">=3.10,<3.13"`.
+_MINOR_VERSION = re.compile(rb"(?im)^(?:[^#\n]*?python[^\n]{0,20}?)?(?<![\d.])3\.(\d+)\b")
+_ASYNC_RUNS = ("ainvoke", "astream", "abatch", "add_routes", "copilotkit", "ag_ui_langgraph")
 
 
-def async_on_old_python(project: Project, paths: set[str]) -> Iterator[Finding]:
-    """Looks in the folders above `paths`, which are the files of the migrated supervisors."""
-    folders = {folder for path in paths for folder in folders_above(path)}
-    candidates = (posixpath.join(f, name) for f in sorted(folders) for name in _NAMING_PYTHON)
-    for path in filter(project.tree.exists, candidates):
-        data = contents(project, path)
-        found = _OLD_VERSION.search(data)
-        if found and project.tree.containing(_ASYNC_RUNS, PYTHON_ENDINGS):
-            line = data.count(b"\n", 0, found.start()) + 1
-            yield codes.ASYNC_ON_OLD_PYTHON.at(Location(path, line))
+def loses_async_callbacks(project: Project, path: str) -> bool:
+    """Tell whether an agent in this file may be run asynchronously on Python 3.10."""
+    return _may_run_on_310(project, path) and _has_async_runs(project)
+
+
+def _may_run_on_310(project: Project, path: str) -> bool:
+    """Go by the versions that the folders above the file name. With none, any is possible."""
+    tree = project.tree
+    minors: list[int] = []
+    for folder in folders_above(path):
+        for name in _NAMING_PYTHON:
+            if tree.exists(other := posixpath.join(folder, name)):
+                minors += map(int, _MINOR_VERSION.findall(bytes_of(tree, other)))
+    if minors:
+        return min(minors) <= 10
+    return not served_graphs(tree)  # LangGraph's server needs 3.11.
+
+
+@lru_cache(maxsize=1)
+def _has_async_runs(project: Project) -> bool:
+    vocabulary = Vocabulary(project)
+    for path in project.tree.containing([word.encode() for word in _ASYNC_RUNS], PYTHON_ENDINGS):
+        module = project.module(path)
+        if module is None or vocabulary.has_in(module, *_ASYNC_RUNS):
+            return True
+    return False

@@ -18,7 +18,7 @@ from codemods.python.supervisor.arguments import Argument
 from codemods.python.supervisor.library import OPTIONS
 from codemods.python.upgrade.app_files import contents
 
-_MAKERS = ("AgentNode", "supervisor_graph", "supervisor_graph_from")
+_MAKERS = ("AgentNode", "supervisor_graph", "supervisor_graph_from", "react_supervisor_graph_from")
 # Every set of helpers that builds a graph has this.
 _SIGN = "create_handoff_back_messages("
 _OPTION_OF = {
@@ -31,7 +31,7 @@ _OPTION_OF = {
     **{option.middleware: name for name, option in OPTIONS.items() if option.middleware},
 }
 # The new call gets these again if it needs them.
-_DERIVED = ("AnswerAtStepLimit", "ToolNodeErrors", "tool_node")
+_DERIVED = ("AnswerAtStepLimit", "CallbacksOnPython310", "ToolNodeErrors", "tool_node")
 
 
 class _Changed(Exception):
@@ -48,7 +48,7 @@ def find_graphs(project: Project) -> list[SupervisorCall]:
             maker = _helper_called(project, module, call) if _is_named(call.func) else ""
             if maker not in _MAKERS or _is_inside_helper(module, call):
                 continue
-            if maker == "supervisor_graph_from":
+            if maker.endswith("supervisor_graph_from"):
                 found[call] = replace(
                     describe_call(project, module, call), open_ended=True, current=Form.GRAPH
                 )
@@ -62,9 +62,8 @@ def _is_named(function: ast.expr) -> bool:
 
 
 def _is_inside_helper(module: Module, call: ast.Call) -> bool:
-    return _SIGN in module.text and getattr(module.scopes.enclosing(call), "name", "").endswith(
-        _MAKERS
-    )
+    function = getattr(module.scopes.enclosing(call), "name", "")
+    return _SIGN in module.text and function.endswith((*_MAKERS, "_graph_around"))
 
 
 def _helper_called(project: Project, module: Module, call: ast.AST) -> str:
@@ -135,7 +134,7 @@ class _Reader:
         is_default = "state_schema" not in self.options and any(
             ".MessagesState" in n for n in names
         )
-        self._take(made, None if is_default else "state_schema")
+        self._take(made, None if is_default else "state_schema", "context_schema")
         start = (f"{graph}.add_node({lead}, destinations=", f"{graph}.add_edge(")
         wiring = [
             statement

@@ -11,6 +11,7 @@ from codemods.python.editing import statements
 from codemods.python.editing.layout import Group, Item, Part, printed
 from codemods.python.editing.style import comments_in
 from codemods.python.editor import ModuleEditor
+from codemods.python.emit.features import Feature
 from codemods.python.project import Project
 from codemods.python.source import CannotEdit
 from codemods.python.supervisor.arguments import Argument, Arguments, read_arguments
@@ -49,7 +50,7 @@ class CallRewriter:
             look, arguments = take_apart(editor, call)
         else:
             look = editor.brackets(call.node)
-            arguments = read_arguments(self.project, editor, call, look)
+            arguments = read_arguments(self.project, editor, call, look, self.traits.passed_on)
         editor.release(call.node.func)
         editor.helpers.features |= self.traits.features
         hoisted = None
@@ -114,7 +115,7 @@ class CallRewriter:
             is_needed = is_needed and not has_own_limit(self.editor.module, self.compile.call)
             self._replace([group, self._limit() if is_needed else ""], self.compile)
         else:
-            new.features.add("builder")
+            new.features.add(Feature.COMPILED_LATER)
             self._replace([group, ".builder"])
 
     def _limit(self) -> str:
@@ -133,7 +134,7 @@ class CallRewriter:
             or (traits.has_tools and not traits.has_plain_tool_list)
             or traits.may_forward
             or traits.tool_errors_went_to_model
-            or "remote" in traits.features
+            or Feature.REMOTE_AGENTS in traits.features
         ):
             return None
         start = str(prefix.literal.value) if prefix and prefix.literal else "transfer_to_"
@@ -203,10 +204,12 @@ class CallRewriter:
         if self.traits.held_below_v1 and "tool_errors_to_model=" not in given:
             options.items.append(Item(["tool_errors_to_model=True"]))
         if self._is_graph:
-            return [replace(options, opening=f"{self._helper('supervisor_graph_from')}(")]
+            prefix = "react_" if self.keeps_react_agent else ""
+            helper = self._helper(f"{prefix}supervisor_graph_from")
+            return [replace(options, opening=f"{helper}(")]
         if self.site.keep:
             options.items.append(Item(["keep=True"]))
-            self.editor.helpers.features.add("keep")
+            self.editor.helpers.features.add(Feature.KEEP)
         if self.as_tasks:
             options.items.append(Item([f"wrap={self._helper('task_tool')}"]))
         opening = f"{self._helper('supervisor_arguments')}("

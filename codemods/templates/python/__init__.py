@@ -1,5 +1,6 @@
 """The helpers that are written into an app, as real source.
 
-What follows a comment `# if: NAME` is written only where a site needs that feature, and
-what follows `# unless: NAME` only where none does.
+An app gets whole definitions: those that it names, and those that they mention. A file
+in `variants/` defines some of the same names again, for apps that need more of them.
+`codemods/python/emit/features.py` says which are chosen when.
 """

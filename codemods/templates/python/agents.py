@@ -1,13 +1,13 @@
-"""Names and configuration of workers, for both targets."""
+"""Names and configuration of agents, as tools and as nodes."""
 
 import os
 from collections.abc import Iterable
 from typing import Any
-from uuid import UUID, uuid5
 
-from langchain_core.runnables import RunnableConfig
-from langgraph.pregel.remote import RemoteGraph
+from langchain_core.runnables import Runnable, RunnableConfig
 
+Agent = Runnable[Any, Any]
+# `create_agent` sets a limit of its own, and would ignore this variable.
 RECURSION_LIMIT = int(os.getenv("LANGGRAPH_DEFAULT_RECURSION_LIMIT", "10000"))
 
 
@@ -16,25 +16,20 @@ def normalize_agent_name(agent_name: str) -> str:
     return "_".join(agent_name.lower().split())
 
 
-def _agents_by_name(agents: Iterable[Any]) -> dict[str, Any]:
-    named: dict[str, Any] = {}
+def _agents_by_name(agents: Iterable[Agent]) -> dict[str, Agent]:
+    named: dict[str, Agent] = {}
     for agent in agents:
-        if agent.name in (None, "LangGraph"):
-            raise ValueError("Please specify a name for each agent: create_agent(..., name=...).")
+        if agent.name is None or agent.name == "LangGraph":
+            raise ValueError("Please specify a name for each agent, with `name=`.")
         if agent.name in named:
             raise ValueError(f"An agent named '{agent.name}' already exists.")
         named[agent.name] = agent
     return named
 
 
-def _config(agent: Any, config: RunnableConfig) -> RunnableConfig:
-    # if: limits
-    if config.get("recursion_limit", RECURSION_LIMIT) == RECURSION_LIMIT:  # not the caller's choice
-        own = getattr(agent, "config", None) or {}
-        config = {**config, "recursion_limit": own.get("recursion_limit", RECURSION_LIMIT)}
-    # if: remote
-    if isinstance(agent, RemoteGraph):  # it keeps a thread of its own
-        thread = config["configurable"].get("thread_id")
-        thread = str(uuid5(UUID(str(thread)), str(agent.name))) if thread else None
-        config = {**config, "configurable": {**config["configurable"], "thread_id": thread}}
-    return config
+def _config_for(agent: Agent, config: RunnableConfig) -> RunnableConfig:
+    """Let an agent's own recursion limit hold, unless the caller chose one."""
+    if config.get("recursion_limit") != RECURSION_LIMIT:
+        return config
+    own = getattr(agent, "config", None) or {}
+    return {**config, "recursion_limit": own.get("recursion_limit", RECURSION_LIMIT)}

@@ -10,55 +10,53 @@ from langgraph.graph import END
 from langgraph.prebuilt import InjectedState
 from langgraph.types import Command
 
+from .conversation import Messages, _own_steps
 from .handoffs import METADATA_KEY_IS_HANDOFF_BACK
-from .history import _own_steps
+from .supervisor import Handler
 
 
 def create_forward_message_tool(supervisor_name: str = "supervisor") -> BaseTool:
     """Make a tool that ends the turn with an agent's newest answer.
 
-    A supervisor whose agents are tools also needs the EndOnForward middleware.
+    A supervisor whose agents are tools also needs the `EndOnForward` middleware.
     """
 
-    def forward(from_agent: str, state: Annotated[dict[str, Any], InjectedState]) -> Any:
-        answers = {}
-        for message in state["messages"]:
-            answer = message.response_metadata.get("subagent") or dict(message)
-            is_return = message.response_metadata.get(METADATA_KEY_IS_HANDOFF_BACK)
-            if answer["type"] in ("ai", "AIMessageChunk") and answer["name"] and not is_return:
-                answers[answer["name"].lower()] = answer["content"]
+    def forward(
+        from_agent: str, state: Annotated[dict[str, Any], InjectedState]
+    ) -> Any:
+        answers = _newest_answers(state["messages"])
         if from_agent.lower() not in answers:
-            return f"Could not find a message from {from_agent}. Choose from: {sorted(answers)}"
-        reply = AIMessage(answers[from_agent.lower()], name=supervisor_name, id=str(uuid4()))
-        return Command(graph=Command.PARENT, goto=END, update={**state, "messages": [reply]})
+            names = sorted(answers)
+            return f"Could not find a message from {from_agent}. Choose from: {names}"
+        content = answers[from_agent.lower()]
+        reply = AIMessage(content, name=supervisor_name, id=str(uuid4()))
+        update = {**state, "messages": [reply]}
+        return Command(graph=Command.PARENT, goto=END, update=update)
 
     return StructuredTool.from_function(
         forward,
         name="forward_message",
         description=(
-            "Send the named agent's newest message to the user exactly as it is. Prefer this "
-            "to retelling an answer: it is faster, and nothing gets lost or distorted."
+            "Send the named agent's newest message to the user exactly as it is. "
+            "Prefer this to retelling an answer: it is faster, and nothing gets lost "
+            "or distorted."
         ),
         metadata={"forwards": True},
     )
 
 
-class EndOnForward(AgentMiddleware):
-    """End the turn with the forwarded answer. List it first, so that no other hook runs."""
+class EndOnForward(AgentMiddleware[Any, Any]):
+    """Ends the turn with the forwarded answer. List it before any hook.
 
-    def wrap_tool_call(self, request: Any, handler: Any) -> Any:
-        return self._hold(request, handler(request))
+    The forwarding tool would jump to the end of a parent graph, and there is none. So
+    its answer waits in the tool's result until the model's next turn.
+    """
 
-    async def awrap_tool_call(self, request: Any, handler: Any) -> Any:
-        return self._hold(request, await handler(request))
+    def wrap_tool_call(self, request: Any, handler: Handler) -> Any:
+        return self._held_back(request, handler(request))
 
-    def _hold(self, request: Any, result: Any) -> Any:
-        if not (isinstance(result, Command) and "forwards" in (request.tool.metadata or {})):
-            return result
-        update: Any = result.update
-        reply, call = update["messages"][-1], request.tool_call
-        held = {"forwarded": {"content": reply.content, "name": reply.name}}
-        return ToolMessage("Forwarded.", name=call["name"], tool_call_id=call["id"], artifact=held)
+    async def awrap_tool_call(self, request: Any, handler: Handler) -> Any:
+        return self._held_back(request, await handler(request))
 
     @hook_config(can_jump_to=["end"])
     def before_model(self, state: Any, runtime: Any) -> dict[str, Any] | None:
@@ -66,8 +64,34 @@ class EndOnForward(AgentMiddleware):
             if not isinstance(message, ToolMessage):
                 break
             if isinstance(message.artifact, dict) and "forwarded" in message.artifact:
-                steps = [RemoveMessage(str(step.id)) for step in _own_steps(state["messages"])]
+                steps = _own_steps(state["messages"])
+                removals = [RemoveMessage(str(step.id)) for step in steps]
                 reply = AIMessage(**message.artifact["forwarded"])
                 reply.response_metadata["forwarded"] = True
-                return {"messages": [*steps, reply], "jump_to": "end"}
+                return {"messages": [*removals, reply], "jump_to": "end"}
         return None
+
+    def _held_back(self, request: Any, result: Any) -> Any:
+        is_jump = isinstance(result, Command)
+        if not is_jump or "forwards" not in (request.tool.metadata or {}):
+            return result
+        reply = result.update["messages"][-1]
+        return ToolMessage(
+            "Forwarded.",
+            name=request.tool_call["name"],
+            tool_call_id=request.tool_call["id"],
+            artifact={"forwarded": {"content": reply.content, "name": reply.name}},
+        )
+
+
+def _newest_answers(messages: Messages) -> dict[str, Any]:
+    """Map each agent's name, in lower case, to the content of its newest answer."""
+    answers = {}
+    for message in messages:
+        if message.response_metadata.get(METADATA_KEY_IS_HANDOFF_BACK):
+            continue
+        # A subagent's result holds a record of its last message.
+        answer = message.response_metadata.get("subagent") or dict(message)
+        if answer["type"] in ("ai", "AIMessageChunk") and answer["name"]:
+            answers[answer["name"].lower()] = answer["content"]
+    return answers

@@ -31,7 +31,9 @@ def create_handoff_tool(
         tool_call_id: Annotated[str, InjectedToolCallId],
     ) -> Any:
         *messages, request = state["messages"]
-        parallel = len(request.tool_calls) > 1
+        is_parallel = len(request.tool_calls) > 1
+        if is_parallel:
+            request = _with_only_call(request, tool_call_id)
         if add_handoff_messages:
             receipt = ToolMessage(
                 f"Successfully transferred to {agent_name}",
@@ -39,29 +41,33 @@ def create_handoff_tool(
                 tool_call_id=tool_call_id,
                 response_metadata=dict(destination),
             )
-            messages += [_only_call(request, tool_call_id) if parallel else request, receipt]
+            messages += [request, receipt]
+
         handed = {**state, "messages": messages}
-        if parallel:
+        if is_parallel:
             return Command(graph=Command.PARENT, goto=[Send(agent_name, handed)])
         return Command(graph=Command.PARENT, goto=agent_name, update=handed)
 
+    if description is None:
+        description = f"Ask agent '{agent_name}' for help"
     return StructuredTool.from_function(
         hand_off,
         name=name,
-        description=f"Ask agent '{agent_name}' for help" if description is None else description,
+        description=description,
         metadata={**destination, "handoff_messages": add_handoff_messages},
     )
 
 
-def _only_call(message: AIMessage, call_id: str) -> AIMessage:
-    """A copy of `message` without its other tool calls, which this agent won't answer."""
+def _with_only_call(message: AIMessage, call_id: str) -> AIMessage:
+    """Copy `message` without its other tool calls, which this agent won't answer."""
+
+    def is_other_call(block: Any) -> bool:
+        is_call = isinstance(block, dict) and block.get("type") == "tool_use"
+        return is_call and block["id"] != call_id
+
     content = message.content
     if isinstance(content, list):
-        content = [
-            block
-            for block in content
-            if isinstance(block, str) or block.get("type") != "tool_use" or block["id"] == call_id
-        ]
+        content = [block for block in content if not is_other_call(block)]
     calls = [call for call in message.tool_calls if call["id"] == call_id]
     return AIMessage(content, tool_calls=calls, name=message.name, id=str(uuid4()))
 
@@ -69,15 +75,18 @@ def _only_call(message: AIMessage, call_id: str) -> AIMessage:
 def create_handoff_back_messages(
     agent_name: str, supervisor_name: str
 ) -> tuple[AIMessage, ToolMessage]:
-    """Make the call and the result that record an agent's return to its supervisor."""
-    name, call_id = f"transfer_back_to_{normalize_agent_name(supervisor_name)}", str(uuid4())
+    """Make the call and the result that record an agent's return."""
+    name = f"transfer_back_to_{normalize_agent_name(supervisor_name)}"
+    call_id = str(uuid4())
     call = AIMessage(
         f"Transferring back to {supervisor_name}",
         name=agent_name,
         tool_calls=[{"name": name, "args": {}, "id": call_id}],
     )
     result = ToolMessage(
-        f"Successfully transferred back to {supervisor_name}", name=name, tool_call_id=call_id
+        f"Successfully transferred back to {supervisor_name}",
+        name=name,
+        tool_call_id=call_id,
     )
     for message in (call, result):
         message.response_metadata[METADATA_KEY_IS_HANDOFF_BACK] = True

@@ -1,51 +1,62 @@
 """Agents' own messages in the supervisor's conversation."""
 
-from collections.abc import Sequence
-from typing import Any
-from uuid import uuid4
+from typing import Any, Literal
 
-from langchain_core.messages import AnyMessage, RemoveMessage, ToolMessage
+from langchain_core.messages import ToolMessage, convert_to_messages
 
-from .results import full_history
+from .conversation import Messages
+from .results import ShapeResult, _final_answer, full_history
+
+Keep = Literal["answer", "steps"]
 
 
-def _kept(result: ToolMessage, own: list[AnyMessage], keep: str) -> list[AnyMessage]:
-    """A receipt in place of `result`, and the agent's messages after it."""
-    call = result.name, result.tool_call_id
-    kept = [m for m in own if (m.name, getattr(m, "tool_call_id", None)) != call]
+def _receipt_and_kept(result: ToolMessage, own: Messages, keep: Keep) -> Messages:
+    """Return what `keep` stores in place of `result`: a receipt, then the messages.
+
+    The receipt lists their ids, so that the supervisor can be shown them as one result.
+    """
+    # In a thread that the old library paused, the agent saw a receipt with another id.
+    kept = [message for message in own if message.name != result.name]
     if keep == "answer":
-        kept = kept[-2:] if kept and kept[-1].type == "tool" else kept[-1:]
-    agent = result.response_metadata["agent"]
-    result.response_metadata = {"agent": agent, "kept": [message.id for message in kept]}
+        kept = _final_answer(kept)
+
+    agent_name = result.response_metadata["agent"]
+    metadata = {"agent": agent_name, "kept": [message.id for message in kept]}
     if kept and result.content != full_history(kept):
-        result.response_metadata["result"] = result.content
-    return [result.model_copy(update={"content": f"Successfully transferred to {agent}"}), *kept]
+        metadata["result"] = result.content
+    content = f"Successfully transferred to {agent_name}"
+    update = {"content": content, "response_metadata": metadata}
+    return [result.model_copy(update=update), *kept]
 
 
-def _folded(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
-    """Show kept messages as the result of the call that made them."""
+def _with_kept_as_results(messages: Messages) -> Messages:
+    """Show the supervisor each agent's kept messages as the result of its call."""
     by_id = {message.id: message for message in messages}
-    history, folded = [], set[str | None]()
+    shown: Messages = []
+    folded_ids = set()
     for message in messages:
-        if kept := [by_id[i] for i in message.response_metadata.get("kept", ()) if i in by_id]:
-            folded |= {part.id for part in kept}
-            content = message.response_metadata.get("result", full_history(kept))
+        metadata = message.response_metadata
+        kept = [by_id[key] for key in metadata.get("kept", []) if key in by_id]
+        if kept:
+            folded_ids.update(metadata["kept"])
+            content = metadata.get("result", full_history(kept))
             message = message.model_copy(update={"content": content})
-        history.append(message)
-    return [message for message in history if message.id not in folded]
+        shown.append(message)
+    return [message for message in shown if message.id not in folded_ids]
 
 
-def _without_call(stored: Sequence[Any], receipt: AnyMessage, *kept: AnyMessage) -> list[Any]:
-    """The update that stores only the agent's messages, unless other calls came with this one."""
-    call = next(message for message in reversed(stored) if getattr(message, "tool_calls", None))
-    if len(call.tool_calls) > 1:
-        return [receipt, *kept]
-    receipt.id = str(uuid4())
-    return [receipt, RemoveMessage(receipt.id), RemoveMessage(call.id), *kept]
-
-
-def _edited(stored: Sequence[AnyMessage], output: list[Any], returns: object) -> list[AnyMessage]:
-    """The earlier messages that an agent rewrote, to redact them, say."""
-    before = {message.id: message.content for message in stored}
-    returned = output if returns is full_history else output[-1:]
-    return [m for m in returned if before.get(m.id, m.content) != m.content]
+def _rewritten_messages(
+    stored: Messages, shown: Messages, output: dict[str, Any], returns: ShapeResult
+) -> list[Any]:
+    """Find the stored messages that an agent rewrote, as it may to redact them."""
+    stored_ids = {message.id for message in stored}
+    before = {message.id: message.content for message in shown}
+    returned = convert_to_messages(output["messages"])
+    if returns is not full_history:
+        returned = returned[-1:]
+    return [
+        message
+        for message in returned
+        if message.id in stored_ids
+        and message.content != before.get(message.id, message.content)
+    ]

@@ -7,15 +7,17 @@ from typing_extensions import TypedDict
 
 
 def _state_schema(name: str, fields: dict[str, Any]) -> Any:
-    """A TypedDict made at run time, so that its annotations resolve wherever this code lives."""
-    make: Any = TypedDict
-    return make(name, fields, total=False)
+    """Make a TypedDict at run time, so that its annotations need no resolving."""
+    make_typed_dict: Any = TypedDict
+    return make_typed_dict(name, fields, total=False)
 
 
-class _OptionalMiddleware(AgentMiddleware):
-    """Given None, it does nothing and adds no step to the graph."""
+class _OptionalMiddleware(AgentMiddleware[Any, Any]):
+    """A middleware that, given None, does nothing and adds no step to the graph."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        if next(iter([*args, *kwargs.values()]), ...) is None:
+        arguments = [*args, *kwargs.values()]
+        if arguments and arguments[0] is None:
+            # `create_agent` tells middleware apart by the names of their classes.
             return type(cls.__name__, (AgentMiddleware,), {})()
         return super().__new__(cls)

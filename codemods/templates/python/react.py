@@ -1,14 +1,10 @@
-"""A supervisor node that keeps the step names of create_react_agent."""
+"""A supervisor that runs on `create_react_agent`. It also runs on LangGraph 0.x."""
 
-from inspect import signature
 from typing import Any
 
-from langchain_core.language_models import BaseChatModel
-from langgraph.prebuilt import ToolNode, create_react_agent
+from langgraph.prebuilt import create_react_agent
 
-from .inline_names import with_agent_name
-from .supervisor import _has_bound_tools
-from .tool_errors import _node_setting, _sets_error_handling
+from .supervisor import _has_bound_tools, _has_parallel_setting
 
 
 def react_supervisor(
@@ -17,27 +13,19 @@ def react_supervisor(
     tools: list[Any],
     name: str = "supervisor",
     parallel_tool_calls: bool = False,
-    include_agent_name: Any = None,
-    tool_node: Any = None,
-    tool_errors_to_model: bool = False,
     **options: Any,
 ) -> Any:
-    """Make a supervisor whose model step is called `agent`. `options` go to create_react_agent.
+    """Make a supervisor whose steps are called `agent` and `tools`.
 
-    If `tools` came out of a ToolNode, pass that as `tool_node` to keep how it runs them.
+    `options` go to `create_react_agent`.
     """
-    if isinstance(tool_node, ToolNode) and list(tool_node.tools_by_name.values()) == tools:
-        node = tool_node
-    elif _sets_error_handling(tool_node):
-        node = ToolNode(tools, handle_tool_errors=_node_setting(tool_node, "handle_tool_errors"))
-    else:
-        node = ToolNode(tools, handle_tool_errors=True) if tool_errors_to_model else ToolNode(tools)
-    takes = signature(model.bind_tools).parameters if isinstance(model, BaseChatModel) else ()
-    refuses = getattr(model, "model_name", None) in ("o3", "o3-mini", "o4-mini")
-    if "parallel_tool_calls" in takes and not refuses:
-        model = model.bind_tools(tools, parallel_tool_calls=parallel_tool_calls)
-    elif not _has_bound_tools(model):
-        model = model.bind_tools(tools)
-    if include_agent_name:
-        model = with_agent_name(model, include_agent_name)
-    return create_react_agent(model, node, name=name, **options)
+    model = _with_tools(model, tools, parallel_tool_calls)
+    return create_react_agent(model, tools, name=name, **options)
+
+
+def _with_tools(model: Any, tools: list[Any], parallel: bool) -> Any:
+    if _has_parallel_setting(model):
+        return model.bind_tools(tools, parallel_tool_calls=parallel)
+    if _has_bound_tools(model):
+        return model
+    return model.bind_tools(tools)

@@ -1,156 +1,103 @@
 """A stream whose steps are named after agents."""
 
-from collections.abc import AsyncIterator, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeVar, cast
 
-from langchain_core.messages import BaseMessage, ToolMessage
+from langchain_core.messages import ToolMessage
 from langgraph.pregel import Pregel
-from langgraph.types import Command
 
-_STEP_NAMES = {
-    "model": "agent",
-    "PreModelHook.before_model": "pre_model_hook",
-    "StructuredResponse.after_agent": "generate_structured_response",
-}
+from .agents import normalize_agent_name
+from .conversation import Messages
+from .delegation import Values
+from .subagents import _added_messages
+
+Graph = TypeVar("Graph")
 
 
-def by_agent(graph: Any, name: str = "supervisor", **options: bool) -> Any:
-    """Stream a supervisor with a step for each agent, in place of `model` and `tools`.
+def by_agent(
+    graph: Graph, name: str = "supervisor", history: bool = False, notices: bool = False
+) -> Graph:
+    """Stream `updates` or `values` with a step for each agent, not `model` and `tools`.
 
-    `history` puts the whole conversation into a worker's update, and `notices` ends its step
-    with a tool message. Any other graph is returned as it is.
+    `name` is the supervisor's. `history` puts the whole conversation into an agent's
+    update, and `notices` ends it with a tool message that hands back. A graph that
+    has no subagents is returned as it is.
     """
-    node = graph.nodes.get("tools") if isinstance(graph, Pregel) else None
-    tools = getattr(node and node.bound, "tools_by_name", {})
-    workers = {key: (tool.metadata or {}).get("subagent") for key, tool in tools.items()}
-    return _ByAgent(graph, name, workers, **options) if any(workers.values()) else graph
+    agents = _agents_by_tool(graph)
+    if not any(agents.values()):
+        return graph
+    return cast(Graph, _AgentSteps(graph, name, agents, history, notices))
 
 
-class _ByAgent:
-    """One run. Inside, a chunk is always (namespace, mode, data)."""
+class _AgentSteps:
+    """Follows the states of one run, and makes a step of each change of speaker."""
 
     def __init__(
-        self, graph: Any, name: str, workers: Any, history: bool = False, notices: bool = False
+        self, graph: Any, supervisor: str, agents: Values, history: bool, notices: bool
     ) -> None:
-        self.graph, self.name, self.workers = graph, name, workers
+        self.graph, self.supervisor = graph, supervisor
+        self.agents = agents
         self.history, self.notices = history, notices
-        self.state: dict[str, Any] = {}
-        self.call: Any = None  # the delegation that is running
-        self.sent: set[str] = set()  # the ids of the messages that the reader knows
-        self.work: list[Any] = []  # the running worker's messages
-        self.metadata: dict[str, Any] = {}
-        self.is_paused = False
+        self.state: Values = {}
 
-    def stream(self, *args: Any, **options: Any) -> Iterator[Any]:
-        for chunk in self.graph.stream(*args, **self.widened(args, options)):
-            yield from self.shaped(self.renamed(*chunk))
-        yield from self.shaped(self.ending())
+    def stream(self, *args: Any, stream_mode: Any = None, **options: Any) -> Any:
+        self.as_values = stream_mode == "values"
+        for state in self.graph.stream(*args, stream_mode="values", **options):
+            yield from self._steps(state)
+        if "__interrupt__" not in self.state:
+            yield self._step(self.supervisor, self.state["messages"])
 
-    async def astream(self, *args: Any, **options: Any) -> AsyncIterator[Any]:
-        async for chunk in self.graph.astream(*args, **self.widened(args, options)):
-            for step in self.shaped(self.renamed(*chunk)):
+    async def astream(self, *args: Any, stream_mode: Any = None, **options: Any) -> Any:
+        self.as_values = stream_mode == "values"
+        async for state in self.graph.astream(*args, stream_mode="values", **options):
+            for step in self._steps(state):
                 yield step
-        for step in self.shaped(self.ending()):
-            yield step
+        if "__interrupt__" not in self.state:
+            yield self._step(self.supervisor, self.state["messages"])
 
-    def widened(self, args: Any, options: dict[str, Any]) -> dict[str, Any]:
-        self.is_resumed = isinstance(args[0] if args else options["input"], Command | None)
-        asked = options.get("stream_mode") or "updates"
-        self.is_deep, self.is_labelled = bool(options.get("subgraphs")), isinstance(asked, list)
-        self.modes = {asked} if isinstance(asked, str) else set(asked)
-        return {**options, "stream_mode": [*self.modes | {"updates", "values"}], "subgraphs": True}
+    def _steps(self, state: Values) -> Iterator[Values]:
+        before, self.state = self.state, state
+        messages = state.get("messages", [])
+        if not before or "__interrupt__" in state:
+            if self.as_values:
+                yield {**state, "messages": messages + _receipts(messages, self.agents)}
+            elif "__interrupt__" in state:
+                yield {"__interrupt__": state["__interrupt__"]}
+            return
 
-    def shaped(self, chunks: Iterator[Any]) -> Iterator[Any]:
-        for path, mode, data in chunks:
-            before = [path] * self.is_deep + [mode] * self.is_labelled
-            if mode in self.modes and (self.is_deep or not path):
-                yield (*before, data) if before else data
+        new: list[Any] = _added_messages(before["messages"], state)
+        if receipts := _receipts(new, self.agents):
+            yield self._step(self.supervisor, messages + receipts)
+        for position, message in enumerate(new):
+            if agent := message.response_metadata.get("agent"):
+                own = new[position + 1 :] or [message]
+                said = messages if self.as_values or self.history else own
+                yield self._step(agent, said + self._notices(message.tool_call_id))
 
-    def renamed(self, path: tuple[str, ...], mode: str, data: Any) -> Iterator[Any]:
-        agent = self.workers[self.call["name"]] if self.call else self.name
-        inside = (f"{self.name}:",)
-        if mode == "messages":
-            yield from self.token(path, agent, *data)
-        elif path:
-            if mode == "values" and len(path) == 1 and self.call and isinstance(data, dict):
-                self.work = data.get("messages", [])
-            yield (f"{agent}:{path[0].partition(':')[2]}", *path[1:]), mode, data
-        elif mode not in ("updates", "values"):
-            yield inside if mode == "custom" else (), mode, data
-        elif "__interrupt__" in data:
-            self.is_paused = True
-            data = self.handed_over(data) if "messages" in data and self.call else data
-            yield from [] if self.call else [(inside, mode, data)]
-            yield (), mode, data
-        elif mode == "values":
-            yield from self.steps(data)
-        elif not (self.call and "tools" in data):
-            yield inside, mode, {_STEP_NAMES.get(step, step): data[step] for step in data}
+    def _step(self, agent: str, messages: list[Any]) -> Values:
+        state = {**self.state, "messages": messages}
+        return state if self.as_values else {agent: state}
 
-    def token(self, path: Any, agent: str, message: Any, metadata: Any) -> Iterator[Any]:
-        """What a worker's tool returns waits for the end of the worker's step."""
-        step, _, rest = metadata["langgraph_checkpoint_ns"].partition(":")
-        self.metadata = self.metadata if path else metadata
-        if self.is_deep and (path or not (self.call and step == "tools")):
-            agent = agent if step == "tools" else self.name
-            top, node = f"{agent}:{rest.partition('|')[0]}", metadata["langgraph_node"]
-            inner = f"{agent}:{rest}" if path else f"{top}|{_STEP_NAMES.get(step, step)}:{rest}"
-            metadata = {**metadata, "checkpoint_ns": top, "langgraph_checkpoint_ns": inner}
-            metadata["langgraph_node"] = node if path else _STEP_NAMES.get(node, node)
-            self.sent.add(message.id)
-            yield (top, *path[1:]), "messages", (message, metadata)
+    def _notices(self, call_id: str) -> list[ToolMessage]:
+        if not self.notices:
+            return []
+        text = f"Successfully transferred back to {self.supervisor}"
+        name = "transfer_back_to_" + normalize_agent_name(self.supervisor)
+        return [ToolMessage(text, name=name, tool_call_id=call_id)]
 
-    def steps(self, state: dict[str, Any]) -> Iterator[Any]:
-        is_input, self.state, messages = not self.state, state, state["messages"]
-        answered = [getattr(message, "tool_call_id", None) for message in messages]
-        if is_input:
-            self.sent = {message.id for message in messages}
-        elif self.call and self.call["id"] in answered:
-            start = len(answered) - answered[::-1].index(self.call["id"])
-            back = f"transfer_back_to_{'_'.join(self.name.lower().split())}"
-            notice = self.notice(f"back to {self.name}", back) if self.notices else []
-            agent, own = self.workers[self.call["name"]], messages[start:] or messages[-1:]
-            work = [m for m in self.work if getattr(m, "name", None) != self.call["name"]]
-            self.sent |= {getattr(m, "id", "") for m in work if self.is_deep}
-            yield from self.unsent(agent, [*work, *own, *notice])
-            self.sent |= {message.id for message in messages}
-            update = {**state, "messages": (messages if self.history else own) + notice}
-            state = {**state, "messages": messages + notice}
-            yield from [((), "updates", {agent: update}), ((), "values", state)]
-        # A message may have been added after the call, during a pause.
-        last = next((m for m in reversed(messages) if m.type in ("ai", "tool")), None)
-        is_new_turn = is_input and not self.is_resumed
-        calls = () if is_new_turn else getattr(last, "tool_calls", ())
-        earlier, self.call = (
-            self.call,
-            next((c for c in calls if self.workers.get(c["name"])), None),
-        )
-        if is_input:
-            yield (), "values", self.handed_over(state) if self.call else state
-        if not (is_input and self.call):
-            yield (f"{self.name}:",), "values", state
-        if self.call and not is_input and self.call != earlier:
-            self.sent |= {message.id for message in messages}
-            state, self.work = self.handed_over(state), []
-            yield from [((), "updates", {self.name: state}), ((), "values", state)]
 
-    def unsent(self, agent: str, messages: list[Any]) -> Iterator[Any]:
-        """At the end of an agent's step, its messages that were not streamed on the way."""
-        names = {"langgraph_node": agent, "langgraph_checkpoint_ns": f"{agent}:"}
-        for message in messages:
-            if isinstance(message, BaseMessage) and message.id not in self.sent:
-                self.sent |= {message.id} if message.id else set()
-                yield (), "messages", (message, {**self.metadata, **names, "checkpoint_ns": ""})
+def _agents_by_tool(graph: object) -> Values:
+    """Map the name of each of a graph's tools to that of its agent, or to None."""
+    if not isinstance(graph, Pregel) or "tools" not in graph.nodes:
+        return {}
+    tools = getattr(graph.nodes["tools"].bound, "tools_by_name", {})
+    return {name: (tool.metadata or {}).get("subagent") for name, tool in tools.items()}
 
-    def handed_over(self, state: dict[str, Any]) -> dict[str, Any]:
-        receipt = self.notice(f"to {self.workers[self.call['name']]}", self.call["name"])
-        return {**state, "messages": state["messages"] + receipt}
 
-    def notice(self, text: str, tool: str) -> list[ToolMessage]:
-        content = f"Successfully transferred {text}"
-        return [ToolMessage(content, name=tool, tool_call_id=self.call["id"])]
-
-    def ending(self) -> Iterator[Any]:
-        if self.state and not self.is_paused:
-            yield from self.unsent(self.name, self.state["messages"])
-            yield from [((), "updates", {self.name: self.state}), ((), "values", self.state)]
+def _receipts(messages: Messages, agents: Values) -> Messages:
+    """Answer the last message's call of an agent, if it has one."""
+    for call in getattr(messages[-1], "tool_calls", []) if messages else []:
+        if agent := agents.get(call["name"]):
+            text = f"Successfully transferred to {agent}"
+            return [ToolMessage(text, name=call["name"], tool_call_id=call["id"])]
+    return []

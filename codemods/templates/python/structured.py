@@ -5,56 +5,70 @@ from typing import Any
 from langchain.agents.middleware import ModelRequest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import SystemMessage, ToolMessage
-from langchain_core.runnables import RunnableBinding, RunnableSequence
+from langchain_core.runnables import RunnableBinding, RunnableConfig, RunnableSequence
 
-from .history import _paired
+from .conversation import _acceptable, _without_signed_thinking
 from .middleware_parts import _OptionalMiddleware
+from .supervisor import Handler
 
 
 class StructuredResponse(_OptionalMiddleware):
-    """After the final answer, call the model once more to fill `structured_response`.
+    """Calls the model once more after its answer, to fill `structured_response`.
 
-    `response_format` is a schema or `(prompt, schema)`. `model` defaults to the agent's: give it
-    if a run can pause after the final answer and resume in another process.
+    `response_format` is a schema or `(prompt, schema)`. `model` defaults to the
+    agent's. Give it if a run can pause after the answer and resume in another process.
     """
 
     def __init__(self, response_format: Any, model: Any = None) -> None:
-        self.prompt, self.schema, self.model = [], response_format, model
+        self.model = model
+        self.prompt: list[SystemMessage] = []
+        self.schema = response_format
         if isinstance(response_format, tuple):
-            self.prompt, self.schema = [SystemMessage(response_format[0])], response_format[1]
+            prompt, self.schema = response_format
+            self.prompt = [SystemMessage(prompt)]
 
-    def wrap_model_call(self, request: ModelRequest, handler: Any) -> Any:
+    def wrap_model_call(self, request: ModelRequest, handler: Handler) -> Any:
         self.model = self.model or request.model
         return handler(request)
 
-    async def awrap_model_call(self, request: ModelRequest, handler: Any) -> Any:
+    async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> Any:
         self.model = self.model or request.model
         return await handler(request)
 
-    def after_agent(self, state: Any, runtime: Any) -> dict[str, Any] | None:
-        if messages := self._messages(state):
-            return {"structured_response": self._structured_model().invoke(messages)}
-        return None
+    # LangGraph passes `config` to a step that asks for it. The base class does not.
+    def after_agent(  # type: ignore[override]
+        self, state: Any, runtime: Any, config: RunnableConfig
+    ) -> dict[str, Any] | None:
+        if not self._model_answered(state):
+            return None
+        response = self._structured_model().invoke(self._input(state), config)
+        return {"structured_response": response}
 
-    async def aafter_agent(self, state: Any, runtime: Any) -> dict[str, Any] | None:
-        if messages := self._messages(state):
-            return {"structured_response": await self._structured_model().ainvoke(messages)}
-        return None
+    async def aafter_agent(  # type: ignore[override]
+        self, state: Any, runtime: Any, config: RunnableConfig
+    ) -> dict[str, Any] | None:
+        if not self._model_answered(state):
+            return None
+        response = await self._structured_model().ainvoke(self._input(state), config)
+        return {"structured_response": response}
 
-    def _messages(self, state: Any) -> list[Any]:
+    def _model_answered(self, state: Any) -> bool:
+        """Tell whether the model ended the turn. A tool may have, with no response."""
         last = state["messages"][-1]
-        if isinstance(last, ToolMessage) or last.response_metadata.get("forwarded"):
-            return []  # a tool ended the turn, not the model
-        return [*self.prompt, *_paired(state["messages"])]
+        was_forwarded = last.response_metadata.get("forwarded")
+        return not isinstance(last, ToolMessage) and not was_forwarded
+
+    def _input(self, state: Any) -> list[Any]:
+        messages = list(map(_without_signed_thinking, state["messages"]))
+        return [*self.prompt, *_acceptable(messages)]
 
     def _structured_model(self) -> Any:
-        if self.model is None:
-            raise RuntimeError(
-                "To resume this run, pass the model: StructuredResponse(..., model)."
-            )
-        steps = self.model.steps if isinstance(self.model, RunnableSequence) else []
-        model: Any = next(
-            (s for s in steps if isinstance(s, BaseChatModel | RunnableBinding)), self.model
-        )
-        model = model.bound if isinstance(model, RunnableBinding) else model
+        model = self.model
+        if model is None:
+            raise RuntimeError("To resume this run, give StructuredResponse the model.")
+        if isinstance(model, RunnableSequence):
+            kinds = (BaseChatModel, RunnableBinding)
+            model = next(step for step in model.steps if isinstance(step, kinds))
+        if isinstance(model, RunnableBinding):
+            model = model.bound
         return model.with_structured_output(self.schema)

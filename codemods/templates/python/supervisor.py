@@ -1,87 +1,77 @@
 """The middleware that every supervisor has."""
 
+import inspect
+import re
 from collections.abc import Callable
-from contextlib import suppress
-from inspect import signature
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableBinding, RunnableSequence
-from langgraph.config import get_config
 
-from .agents import RECURSION_LIMIT
-from .history import _paired
-from .keeping import _folded
-from .subagents import SubagentError
+from .conversation import _acceptable
+from .failures import _agent_failure_unwrapped
+
+Handler = Callable[[Any], Any]
 
 
-class SupervisorMiddleware(AgentMiddleware):
-    """Delegate one call at a time, let failures through, and keep the thread usable after one."""
+class SupervisorMiddleware(AgentMiddleware[Any, Any]):
+    """Has the supervisor delegate to one agent at a time, and lets failures through."""
 
-    # if: parallel
-    def __init__(self, parallel_tool_calls: bool = False) -> None:
-        self.parallel_tool_calls = parallel_tool_calls
+    def wrap_model_call(self, request: ModelRequest, handler: Handler) -> Any:
+        return _keep_first_delegation(request, handler(_prepared(request)))
 
-    def wrap_model_call(self, request: ModelRequest, handler: Callable[..., Any]) -> Any:
-        return self._trimmed(request, handler(self._prepared(request)))
+    async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> Any:
+        return _keep_first_delegation(request, await handler(_prepared(request)))
 
-    async def awrap_model_call(self, request: ModelRequest, handler: Callable[..., Any]) -> Any:
-        return self._trimmed(request, await handler(self._prepared(request)))
-
-    # if: subagents
-    def wrap_tool_call(self, request: Any, handler: Callable[..., Any]) -> Any:
-        # if: builder
-        _pass_limit_on(request)
-        try:
+    def wrap_tool_call(self, request: Any, handler: Handler) -> Any:
+        with _agent_failure_unwrapped():
             return handler(request)
-        except SubagentError as error:
-            raise error.args[0] from None
 
-    # if: subagents
-    async def awrap_tool_call(self, request: Any, handler: Callable[..., Any]) -> Any:
-        # if: builder
-        _pass_limit_on(request)
-        try:
+    async def awrap_tool_call(self, request: Any, handler: Handler) -> Any:
+        with _agent_failure_unwrapped():
             return await handler(request)
-        except SubagentError as error:
-            raise error.args[0] from None
-
-    def _prepared(self, request: ModelRequest) -> ModelRequest:
-        messages, settings = _paired(request.messages), dict(request.model_settings)
-        # if: keep
-        messages = _folded(messages)
-        # if: bound
-        if _has_bound_tools(request.model):  # binding again would drop tool_choice and strict
-            return request.override(messages=messages, tools=[])
-        model = request.model
-        takes = signature(model.bind_tools).parameters if isinstance(model, BaseChatModel) else ()
-        refuses = getattr(model, "model_name", None) in ("o3", "o3-mini", "o4-mini")
-        if request.tools and "parallel_tool_calls" in takes and not refuses:
-            settings["parallel_tool_calls"] = False
-            # if: parallel
-            settings["parallel_tool_calls"] |= self.parallel_tool_calls
-        return request.override(messages=messages, model_settings=settings)
-
-    def _trimmed(self, request: Any, response: Any) -> Any:
-        """Keep only the first delegation: not every model can be told to make just one."""
-        names = [t.name for t in request.tools if "subagent" in (getattr(t, "metadata", {}) or {})]
-        reply = response.result[0]
-        if extra := [call["id"] for call in reply.tool_calls if call["name"] in names][1:]:
-            reply.tool_calls = [call for call in reply.tool_calls if call["id"] not in extra]
-            blocks = [b for b in reply.content if all(repr(id_) not in str(b) for id_ in extra)]
-            reply.content = reply.content if isinstance(reply.content, str) else blocks
-        return response
 
 
-def _has_bound_tools(model: Any) -> bool:
+def _prepared(request: ModelRequest, parallel: bool = False) -> ModelRequest:
+    request = request.override(messages=_acceptable(request.messages))
+    return _with_parallel_setting(request, parallel)
+
+
+def _with_parallel_setting(request: ModelRequest, parallel: bool) -> ModelRequest:
+    if not request.tools or not _has_parallel_setting(request.model):
+        return request
+    settings = {**request.model_settings, "parallel_tool_calls": parallel}
+    return request.override(model_settings=settings)
+
+
+def _has_parallel_setting(model: object) -> bool:
+    """OpenAI's o-series models reject any value of `parallel_tool_calls`."""
+    return (
+        isinstance(model, BaseChatModel)
+        and "parallel_tool_calls" in inspect.signature(model.bind_tools).parameters
+        and not re.match(r"o[134]\b", str(getattr(model, "model_name", "")))
+    )
+
+
+def _keep_first_delegation(request: ModelRequest, response: Any) -> Any:
+    """Drop a reply's further delegations. Two paused agents could not both resume."""
+    agent_tools = {
+        tool.name
+        for tool in request.tools
+        if not isinstance(tool, dict) and "subagent" in (tool.metadata or {})
+    }
+    reply = response.result[0]
+    delegations = [call for call in reply.tool_calls if call["name"] in agent_tools]
+    for call in delegations[1:]:
+        reply.tool_calls.remove(call)
+        if isinstance(reply.content, list):  # Some providers repeat a call there.
+            call_id = repr(call["id"])
+            reply.content = [part for part in reply.content if call_id not in str(part)]
+    return response
+
+
+def _has_bound_tools(model: object) -> bool:
     steps = model.steps if isinstance(model, RunnableSequence) else [model]
-    return any(isinstance(step, RunnableBinding) and "tools" in step.kwargs for step in steps)
-
-
-def _pass_limit_on(request: Any) -> None:
-    """Where the run has no recursion limit, a tool is handed one of 25."""
-    if request.tool and "subagent" in (request.tool.metadata or {}):
-        with suppress(RuntimeError):  # async code on Python 3.10 can't see the run's config
-            limit = get_config().get("recursion_limit", RECURSION_LIMIT)
-            request.runtime.config["recursion_limit"] = limit
+    bindings = [step for step in steps if isinstance(step, RunnableBinding)]
+    return any("tools" in binding.kwargs for binding in bindings)

@@ -1,26 +1,38 @@
-"""A subagent that sees only the task it is given."""
+"""A subagent that sees only the request that it is given."""
 
 from dataclasses import replace
 from typing import Annotated, Any
 
-from langchain.tools import ToolRuntime
 from langchain_core.tools import BaseTool, StructuredTool
 
-from .subagents import subagent_tool
+from .agents import Agent
+from .subagents import Runtime, subagent_tool
+
+Request = Annotated[
+    str, "What to do, with every fact needed: the agent sees nothing else."
+]
 
 
-def task_tool(agent: Any, **options: Any) -> BaseTool:
-    """Like `subagent_tool`, but `agent` sees a written request in place of the conversation."""
+def task_tool(agent: Agent, **options: Any) -> BaseTool:
+    """Make a tool that runs `agent` on a written request, not on the conversation.
+
+    `options` are those of `subagent_tool`.
+    """
     tool: Any = subagent_tool(agent, **options)
 
-    def call(
-        request: Annotated[str, "What to do, with every fact needed: the agent sees nothing else."],
-        runtime: ToolRuntime[Any, Any],
-    ) -> Any:
-        return tool.func(replace(runtime, state={**runtime.state, "__task": request}))
+    def with_request(runtime: Runtime, request: str) -> Runtime:
+        return replace(runtime, state={**runtime.state, "__task": request})
 
-    async def acall(request: str, runtime: ToolRuntime[Any, Any]) -> Any:
-        return await tool.coroutine(replace(runtime, state={**runtime.state, "__task": request}))
+    def call(request: Request, runtime: Runtime) -> Any:
+        return tool.func(with_request(runtime, request))
 
-    name, about = tool.name, tool.description
-    return StructuredTool.from_function(call, acall, name, about, metadata=tool.metadata)
+    async def call_async(request: Request, runtime: Runtime) -> Any:
+        return await tool.coroutine(with_request(runtime, request))
+
+    return StructuredTool.from_function(
+        func=call,
+        coroutine=call_async,
+        name=tool.name,
+        description=tool.description,
+        metadata=tool.metadata,
+    )

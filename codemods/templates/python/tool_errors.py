@@ -10,89 +10,113 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolInvocationError
 
+from .supervisor import Handler
 from .toolsets import _destination
 
 
-class ToolErrorsToModel(AgentMiddleware):
-    """Report a tool's exception to the model. A subagent's failure still ends the run."""
+class ToolErrorsToModel(AgentMiddleware[Any, Any]):
+    """Reports a tool's exception to the model. A subagent's failure ends the run."""
 
-    def wrap_tool_call(self, request: Any, handler: Any) -> Any:
+    def wrap_tool_call(self, request: Any, handler: Handler) -> Any:
         try:
             return handler(request)
         except Exception as error:
-            if self._propagates(request, error):
+            if self._ends_the_run(request, error):
                 raise
             return self._report(request, error)
 
-    async def awrap_tool_call(self, request: Any, handler: Any) -> Any:
+    async def awrap_tool_call(self, request: Any, handler: Handler) -> Any:
         try:
             return await handler(request)
         except Exception as error:
-            if self._propagates(request, error):
+            if self._ends_the_run(request, error):
                 raise
             return self._report(request, error)
 
-    def _propagates(self, request: Any, error: Exception) -> bool:
+    def _ends_the_run(self, request: Any, error: Exception) -> bool:
         metadata = getattr(request.tool, "metadata", None) or {}
+        # An interrupt is a `GraphBubbleUp`.
         return isinstance(error, GraphBubbleUp) or "subagent" in metadata
 
     def _report(self, request: Any, error: Exception) -> ToolMessage:
-        call, text = request.tool_call, f"Error: {error!r}\n Please fix your mistakes."
-        return ToolMessage(text, name=call["name"], tool_call_id=call["id"], status="error")
+        return ToolMessage(
+            f"Error: {error!r}\n Please fix your mistakes.",
+            name=request.tool_call["name"],
+            tool_call_id=request.tool_call["id"],
+            status="error",
+        )
 
 
-def _node_setting(node: ToolNode, name: str) -> Any:
-    """Read an argument that a ToolNode was made with. It has no public way to tell."""
-    return getattr(node, f"_{name}")
+class ToolNodeErrors(AgentMiddleware[Any, Any]):
+    """Runs the tools of a ToolNode with that node's error handling.
 
-
-def _sets_error_handling(tools: Any) -> bool:
-    default = _node_setting(ToolNode([]), "handle_tool_errors")
-    return isinstance(tools, ToolNode) and _node_setting(tools, "handle_tool_errors") != default
-
-
-class ToolNodeErrors(AgentMiddleware):
-    """If `tools` is a ToolNode, run its tools with its error handling."""
+    `create_agent` takes no ToolNode. Given any other `tools`, this does nothing.
+    """
 
     def __init__(self, tools: Any) -> None:
         self.node = tools if isinstance(tools, ToolNode) else ToolNode([])
-        own = list(self.node.tools_by_name.values())
-        if not any(map(_destination, own)):  # only a node with handoff tools keeps its wrappers
+        own_tools = list(self.node.tools_by_name.values())
+        # The library kept a node's wrappers only if the node had the handoff tools.
+        if not any(map(_destination, own_tools)):
             handling = _node_setting(self.node, "handle_tool_errors")
-            self.node = ToolNode(own, handle_tool_errors=handling)
+            self.node = ToolNode(own_tools, handle_tool_errors=handling)
 
-    def wrap_tool_call(self, request: Any, handler: Any) -> Any:
-        if self._owns(request):
-            with self._unhandled_errors_propagate():
-                return self._result(self.node.invoke(self._input(request), request.runtime.config))
-        wrapper = _node_setting(self.node, "wrap_tool_call")
-        return wrapper(request, handler) if wrapper else handler(request)
-
-    async def awrap_tool_call(self, request: Any, handler: Any) -> Any:
-        if self._owns(request):
-            with self._unhandled_errors_propagate():
-                output = await self.node.ainvoke(self._input(request), request.runtime.config)
+    def wrap_tool_call(self, request: Any, handler: Handler) -> Any:
+        if self._is_in_node(request):
+            with self._unhandled_errors_raised():
+                output = self.node.invoke(self._input(request), request.runtime.config)
             return self._result(output)
-        wrapper = _node_setting(self.node, "awrap_tool_call")
-        if not wrapper and _node_setting(self.node, "wrap_tool_call"):
-            raise NotImplementedError("Give the ToolNode an awrap_tool_call for async runs.")
-        return await (wrapper(request, handler) if wrapper else handler(request))
+        if wrapper := _node_setting(self.node, "wrap_tool_call"):
+            return wrapper(request, handler)
+        return handler(request)
 
-    def _owns(self, request: Any) -> bool:
-        return request.tool is self.node.tools_by_name.get(request.tool_call["name"], ...)
+    async def awrap_tool_call(self, request: Any, handler: Handler) -> Any:
+        if self._is_in_node(request):
+            with self._unhandled_errors_raised():
+                config = request.runtime.config
+                output = await self.node.ainvoke(self._input(request), config)
+            return self._result(output)
+        if wrapper := _node_setting(self.node, "awrap_tool_call"):
+            return await wrapper(request, handler)
+        if _node_setting(self.node, "wrap_tool_call"):
+            raise NotImplementedError("Async runs need the ToolNode's awrap_tool_call.")
+        return await handler(request)
+
+    def _is_in_node(self, request: Any) -> bool:
+        tool = self.node.tools_by_name.get(request.tool_call["name"])
+        return tool is not None and tool is request.tool
 
     def _input(self, request: Any) -> dict[str, Any]:
-        call, state = request.tool_call, request.state
-        return {"__type": "tool_call_with_context", "tool_call": call, "state": state}
+        return {
+            "__type": "tool_call_with_context",
+            "tool_call": request.tool_call,
+            "state": request.state,
+        }
 
     def _result(self, output: Any) -> Any:
-        results = output["messages"] if isinstance(output, dict) else output
-        results = [r["messages"][0] if isinstance(r, dict) else r for r in results]
+        """Take a tool's message or commands out of the node's update."""
+        items = output["messages"] if isinstance(output, dict) else output
+        results = [
+            item["messages"][0] if isinstance(item, dict) else item for item in items
+        ]
         return results[0] if len(results) == 1 else results
 
     @contextmanager
-    def _unhandled_errors_propagate(self) -> Iterator[None]:
+    def _unhandled_errors_raised(self) -> Iterator[None]:
         try:
             yield
-        except ToolInvocationError as error:  # create_agent would report it to the model
+        except ToolInvocationError as error:
+            # `create_agent` would report this one to the model.
             raise error.source from None
+
+
+def _node_setting(node: ToolNode, name: str) -> Any:
+    """Read an argument that a ToolNode was made with. It is private in LangGraph 1."""
+    return getattr(node, name if hasattr(node, name) else f"_{name}")
+
+
+def _sets_error_handling(tools: Any) -> bool:
+    if not isinstance(tools, ToolNode):
+        return False
+    default = _node_setting(ToolNode([]), "handle_tool_errors")
+    return bool(_node_setting(tools, "handle_tool_errors") != default)

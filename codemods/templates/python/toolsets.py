@@ -6,56 +6,64 @@ from typing import Any
 from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.prebuilt import ToolNode
 
-from .agents import _agents_by_name, normalize_agent_name
+from .agents import Agent, _agents_by_name, normalize_agent_name
 from .handoffs import METADATA_KEY_HANDOFF_DESTINATION, create_handoff_tool
 from .subagents import subagent_tool
 
 
 def with_subagents(
     tools: Any,
-    agents: Iterable[Any],
+    agents: Iterable[Agent],
     *,
     wrap: Callable[..., BaseTool] = subagent_tool,
     **options: Any,
 ) -> list[BaseTool]:
-    """Return `tools` with a subagent tool for each agent, in place of its handoff tool if any."""
-    named, own = _agents_by_name(agents), _tool_list(tools)
+    """Return `tools` with a subagent tool for each agent.
 
-    def convert(tool: BaseTool) -> BaseTool:
+    Where `tools` holds handoff tools, the subagent tools take their places and names.
+    `options` go to `wrap`, which makes each one.
+    """
+    named, own_tools = _agents_by_name(agents), _tool_list(tools)
+    if not _has_handoffs(own_tools, named):
+        return own_tools + [wrap(agent, **options) for agent in named.values()]
+    options.pop("handoff_messages", None)  # Each handoff tool has its own setting.
+
+    def replacement(tool: BaseTool) -> BaseTool:
         destination, metadata = _destination(tool), tool.metadata or {}
         if destination is None:
             return tool
         if "handoff_messages" not in metadata:
             raise ValueError(
-                f"'{tool.name}' is a hand-written handoff tool, which needs agents that are graph "
-                f"nodes. Replace it with a tool that calls '{destination}' and returns its answer."
+                f"'{tool.name}' is a hand-written handoff tool, which needs agents "
+                f"that are nodes. Replace it with a tool that calls '{destination}'."
             )
-        naming: dict[str, Any] = {"name": tool.name, "description": tool.description}
-        if destination not in named:  # a handoff to nobody ends the turn
+        settings: dict[str, Any] = {"name": tool.name, "description": tool.description}
+        if destination not in named:  # A handoff to nobody ends the turn.
             receipt = f"Successfully transferred to {destination}"
-            return StructuredTool.from_function(lambda: receipt, return_direct=True, **naming)
-        # if: hidden
-        naming["handoff_messages"] = metadata["handoff_messages"]
-        return wrap(named[destination], **options | naming)
+            return StructuredTool.from_function(
+                lambda: receipt, return_direct=True, **settings
+            )
+        if not metadata["handoff_messages"]:
+            settings["handoff_messages"] = False
+        return wrap(named[destination], **options, **settings)
 
-    if _has_handoffs(own, named):
-        return [convert(tool) for tool in own]
-    return own + [wrap(agent, **options) for agent in named.values()]
+    return [replacement(tool) for tool in own_tools]
 
 
 def handoff_tools(
-    agents: Iterable[Any],
+    agents: Iterable[Agent],
     tools: Any = None,
     *,
-    prefix: str | None = "transfer_to_",
+    prefix: str | None = None,
     handoff_messages: bool = True,
 ) -> list[BaseTool]:
     """Return `tools` with a handoff tool for each agent, unless it has them already."""
-    named, own = _agents_by_name(agents), _tool_list(tools)
-    if _has_handoffs(own, named):
-        return own
-    prefix = "transfer_to_" if prefix is None else prefix
-    return own + [
+    named, own_tools = _agents_by_name(agents), _tool_list(tools)
+    if _has_handoffs(own_tools, named):
+        return own_tools
+    if prefix is None:
+        prefix = "transfer_to_"
+    return own_tools + [
         create_handoff_tool(
             agent_name=name,
             name=prefix + normalize_agent_name(name),
@@ -74,8 +82,9 @@ def _destination(tool: BaseTool) -> str | None:
     return (tool.metadata or {}).get(METADATA_KEY_HANDOFF_DESTINATION)
 
 
-def _has_handoffs(tools: Iterable[BaseTool], names: Collection[str]) -> bool:
-    covered = {_destination(tool) for tool in tools} - {None}
-    if covered and (missing := [name for name in names if name not in covered]):
-        raise ValueError(f"Give every agent a handoff tool, or none. Missing: {missing}")
-    return bool(covered)
+def _has_handoffs(tools: Iterable[BaseTool], agent_names: Collection[str]) -> bool:
+    destinations = {_destination(tool) for tool in tools} - {None}
+    missing = [name for name in agent_names if name not in destinations]
+    if destinations and missing:
+        raise ValueError(f"Give all agents a handoff tool, or none. Missing: {missing}")
+    return bool(destinations)

@@ -9,7 +9,7 @@ import pytest
 
 from codemods.python.emit.parts import closure
 from tests.codemods.python.runtime.kit import Side, ask
-from tests.support import migrated
+from tests.support import codes_of, migrated
 
 SITE = (
     "from langgraph_supervisor import create_supervisor\n{}\n\n"
@@ -40,7 +40,12 @@ CASES = {
     ),
     "only ever imported": ("shop/app.py", "", {"main.py": "import shop.app\n"}, ".subagents"),
     "imported and run": ("shop/app.py", MAIN, {"main.py": "import shop.app\n"}, None),
-    "beside an installed package": ("demos/app.py", "from shop.tools import x", SIBLING, None),
+    "beside an installed package": (
+        "demos/app.py",
+        "from shop.tools import x",
+        SIBLING,
+        "shop.subagents",
+    ),
     "served by path": ("app.py", "", {"langgraph.json": '{"graphs": {"a": "./app.py:g"}}'}, None),
     "served with its folder": (
         "app.py",
@@ -56,15 +61,18 @@ CASES = {
 
 @pytest.mark.parametrize(("path", "own", "others", "source"), CASES.values(), ids=CASES)
 def test_helpers_go_where_their_import_is_sure_to_work(path, own, others, source):
-    _, files = migrated({path: SITE.format(own), **others})
+    plan, files = migrated({path: SITE.format(own), **others})
+    assert ("SM135" in codes_of(plan)) == (source is None)
     assert {name: files[name] for name in others} == others
     if source is None:
         assert files.keys() == {path, *others}
         assert "def subagent_tool(" in files[path]
+        assert "# They stand in this file because " in files[path]
     else:
         assert f"\nfrom {source} import SupervisorMiddleware, last_message," in files[path]
         (new,) = files.keys() - {path, *others}
-        assert new == f"{path[: -len('app.py')]}{source.rpartition('.')[2]}.py"
+        assert new.endswith(f"{source.lstrip('.').replace('.', '/')}.py")
+        assert new.startswith(path.removesuffix("app.py")) or own
 
 
 def test_one_package_shares_one_module():
@@ -143,29 +151,33 @@ def test_a_notebook_imports_its_helpers_unless_it_runs_without_its_folder(metada
 @pytest.mark.parametrize("edit", ["Ask agent", "Please ask agent"])
 def test_helpers_gain_a_feature_unless_the_owner_has_edited_them(edit, undefined_names):
     _, files = migrated({"app.py": SITE.format("")}, keep="off")
-    assert "keep" not in files["subagents.py"].replace("and keep the", "")
+    assert "keep:" not in files["subagents.py"]
     files["subagents.py"] = earlier = files["subagents.py"].replace("Ask agent", edit)
     _, files = migrated({**files, "more.py": SITE.format("")}, keep="on", target="tools")
     home = "subagents.py" if edit == "Ask agent" else "subagent_tools.py"
     assert f"from {home[:-3]} import" in files["more.py"]
     assert (files["subagents.py"] == earlier) == (home != "subagents.py")
-    assert files[home].count("def subagent_tool(") == files[home].count("def _folded(") == 1
+    assert (
+        files[home].count("def subagent_tool(")
+        == files[home].count("def _with_kept_as_results(")
+        == 1
+    )
     assert not undefined_names(files[home])
 
 
-def test_a_plain_supervisor_gets_a_short_module_with_both_ways_to_return():
+def test_a_plain_supervisor_gets_the_pattern_first_and_both_ways_to_return():
     source = SITE.format("").replace("model=llm)", "model=llm).compile()")
     helpers = migrated({"app.py": source}, keep="off")[1]["subagents.py"]
-    assert helpers.count("\n") <= 138
+    assert helpers.index("\ndef ") == helpers.index("\ndef subagent_tool(")
     assert "def last_message(" in helpers and "def full_history(" in helpers
 
 
 @pytest.mark.parametrize("is_built", [False, True])
-def test_packages_share_the_helpers_of_the_script_above_them(is_built):
+def test_a_script_shares_the_helpers_of_the_package_that_it_uses(is_built):
     site = SITE.format("from shop.tools import x")
     build = {"pyproject.toml": "[build-system]\n"} if is_built else {}
     _, files = migrated({"app.py": site, "shop/app.py": site, **SIBLING, **build})
-    assert ("shop/subagents.py" in files) == is_built
+    assert [path for path in files if "subagents" in path] == ["shop/subagents.py"]
 
 
 TEAM = SITE.format("").replace("[a]", "[math]").replace("model=llm)", "model=llm).compile()")
@@ -202,3 +214,48 @@ def test_a_package_with_the_helpers_name_is_not_taken_for_a_file_that_cannot_be_
     plan, after = migrated(files)
     assert "subagent_tools.py" in after
     assert not [finding for finding in plan.findings if finding.code.id == "SM502"]
+
+
+LAYERED = {
+    "agents/orders.py": "def orders(model): ...\n",
+    "team/lead.py": SITE.format(""),
+    "service/chat.py": "from team.lead import build\n",
+    "web/app.py": SITE.format("from agents.orders import orders\nimport service.chat"),
+    "tests/test_team.py": SITE.format("from team.lead import build as other"),
+}
+
+
+def test_files_that_import_a_team_share_its_helpers():
+    _, files = migrated(LAYERED)
+    assert files.keys() - LAYERED.keys() == {"team/subagents.py"}
+    for path in ("web/app.py", "tests/test_team.py"):
+        assert "\nfrom team.subagents import " in files[path]
+
+
+def test_a_file_that_is_copied_alone_imports_from_the_package_that_it_uses():
+    sources = {"app.py": SITE.format("from shop.tools import x"), **SIBLING}
+    _, files = migrated({**sources, "Dockerfile": "COPY app.py .\nCOPY shop shop\n"})
+    assert "\nfrom shop.subagents import " in files["app.py"]
+
+
+SERVED = {
+    "agent.py": SITE.format(""),
+    "langgraph.json": '{"dependencies": ["."], "graphs": {"desk": "./agent.py:build"}}',
+}
+PYPROJECT = '[project]\nname = "desk"\nversion = "1"\n'
+LISTED = '\n[tool.setuptools]\npy-modules = ["agent", "subagents"]\n'
+
+
+@pytest.mark.parametrize(
+    ("pyproject", "others", "added"),
+    [
+        (PYPROJECT, {}, LISTED),
+        (PYPROJECT, {"tests/test_it.py": "", "conftest.py": ""}, LISTED),
+        (PYPROJECT, {"shop/__init__.py": ""}, ""),
+        (PYPROJECT + '[build-system]\nbuild-backend = "hatchling.build"\n', {}, ""),
+    ],
+)
+def test_a_served_project_gets_a_module_and_can_still_be_built(pyproject, others, added):
+    _, files = migrated({**SERVED, "pyproject.toml": pyproject, **others})
+    assert "\nfrom subagents import " in files["agent.py"]
+    assert files["pyproject.toml"] == pyproject + added

@@ -9,7 +9,7 @@ from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
-from codemods.templates.python.tasks import task_tool
+from tests.codemods.python.runtime.kit import helpers
 from tests.migrate.threads import stories
 from tests.migrate.threads.stories import RETRY, YES, Thread, paused, statuses
 
@@ -56,7 +56,7 @@ def worker_with_deltas(cast):
 
 
 def now_given_a_task(cast):
-    options = {} if cast.target == "library" else {"wrap": task_tool}
+    options = {} if cast.target == "library" else {"wrap": helpers.task_tool}
     return cast.leading(cast.booking(), **options)
 
 

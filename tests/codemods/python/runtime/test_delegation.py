@@ -14,8 +14,6 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel, ValidationError
 
-from codemods.templates.python.results import full_history, last_message, returns_for
-from codemods.templates.python.tasks import task_tool
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,
@@ -23,6 +21,7 @@ from tests.codemods.python.runtime.kit import (
     each_form,
     each_tools_form,
     every_form,
+    helpers,
     markers,
     node_worker,
     outline,
@@ -267,7 +266,7 @@ def test_of_parallel_calls_one_worker_and_the_supervisors_own_tools_run(form, vi
 @each_tools_form
 def test_a_task_is_all_that_the_worker_sees(form):
     side = Side(*form)
-    side.run(side.team([side.worker("a")], "to_a:request=#job", wrap=task_tool), ask())
+    side.run(side.team([side.worker("a")], "to_a:request=#job", wrap=helpers.task_tool), ask())
     assert outline(side.calls["a"][0]["messages"]) == [("human", None, "#job", [])]
     assert side.calls["boss"][0]["tools"]["transfer_to_a"]["parameters"]["required"] == ["request"]
     assert side.calls["boss"][1]["messages"][-1].text.startswith("#a_")
@@ -289,7 +288,7 @@ def test_bad_teams_are_refused(target):
 
 
 def test_returns_for():
-    assert [returns_for("last_message"), returns_for("full_history")] == [
-        last_message,
-        full_history,
+    assert [helpers.returns_for("last_message"), helpers.returns_for("full_history")] == [
+        helpers.last_message,
+        helpers.full_history,
     ]

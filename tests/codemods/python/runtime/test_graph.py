@@ -10,13 +10,13 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.prebuilt import InjectedState, ToolNode
 from langgraph.types import Command, Send, interrupt
 
-from codemods.templates.python.handoffs import METADATA_KEY_HANDOFF_DESTINATION
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,
     ask,
     each_form,
     each_graph_form,
+    helpers,
     outline,
     same,
     source,
@@ -80,7 +80,7 @@ def test_hand_written_and_worker_to_worker_handoffs(form):
 
     def scenario(side):
         tools = [
-            source("assign", assign, metadata={METADATA_KEY_HANDOFF_DESTINATION: "a"}),
+            source("assign", assign, metadata={helpers.METADATA_KEY_HANDOFF_DESTINATION: "a"}),
             side.handoff_tool(agent_name="b"),
             side.handoff_tool(agent_name="c"),
         ]

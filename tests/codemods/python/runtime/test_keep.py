@@ -7,15 +7,12 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.types import Command, interrupt
 
-from codemods.templates.python.history import _paired
-from codemods.templates.python.results import full_history
-from codemods.templates.python.subagents import subagent_tool
-from codemods.templates.python.supervisor import SupervisorMiddleware
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,
     ask,
     each_tools_form,
+    helpers,
     markers,
     node_worker,
     outline,
@@ -53,8 +50,10 @@ def test_the_stored_conversation_and_what_workers_see(form, mode, visible):
 
 def test_the_supervisor_gets_one_result_shaped_by_returns():
     side = Side("tools")
-    tool = subagent_tool(side.worker("a"), returns=full_history, keep="answer")
-    app = create_agent(side.model("boss", "to_a"), [tool], middleware=[SupervisorMiddleware()])
+    tool = helpers.subagent_tool(side.worker("a"), returns=helpers.full_history, keep="answer")
+    app = create_agent(
+        side.model("boss", "to_a"), [tool], middleware=[helpers.SupervisorMiddleware()]
+    )
     stored = app.invoke(ask())["messages"]
     assert [m.type for m in stored] == ["human", "ai", "tool", "ai", "ai"]
     assert stored[2].response_metadata["agent"] == "a"
@@ -120,7 +119,7 @@ def test_call_ids_may_repeat_from_turn_to_turn():
             *([ToolMessage(text, tool_call_id="call_0")] if text else []),
         ]
 
-    paired = _paired([*turn("one"), *turn(""), *turn("three")])
+    paired = helpers._with_every_call_answered([*turn("one"), *turn(""), *turn("three")])
     assert [m.text for m in paired[1::3]] == ["one", "No result.", "three"]
 
 

@@ -19,13 +19,13 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
-from codemods.templates.python.inline_names import with_agent_name
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,
     ask,
     each_form,
     each_tools_form,
+    helpers,
     markers,
     same,
     source,
@@ -206,7 +206,7 @@ def test_prepared_model(form, how):
             "retried": bound.with_retry(),
             "configured": model.bind(temperature=0).with_config(tags=["boss"]),
             "fallbacks": model.with_fallbacks([side.model("spare")]),
-            "chained": with_agent_name(bound, "inline"),
+            "chained": helpers.with_agent_name(bound, "inline"),
         }[how]
         side.answer(side.team([side.worker("a")], model=prepared, tools=tools))
         return side.calls["boss"][0]["settings"]

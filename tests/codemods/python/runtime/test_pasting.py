@@ -1,48 +1,19 @@
 """The helpers work as one piece of text, wherever it is pasted."""
 
-import ast
-from collections import Counter
-from pathlib import Path
-
 import pytest
 from langchain.agents import create_agent
 from langgraph.graph import MessagesState
 
-from codemods.templates import python as runtime
-from tests.codemods.python.runtime.kit import Side, ask
-
-FILES = {path.stem: path.read_text("ascii") for path in Path(runtime.__file__).parent.glob("*.py")}
-
-
-def pasted():
-    """Every file's statements, each file after those it imports."""
-    done, statements = set(), []
-
-    def add(name):
-        if name not in done:
-            done.add(name)
-            for node in ast.parse(FILES[name], feature_version=(3, 10)).body[1:]:
-                if isinstance(node, ast.ImportFrom) and node.level:
-                    add(node.module)
-                else:
-                    statements.append(node)
-
-    for name in sorted(FILES):
-        add(name)
-    return statements
-
-
-def test_top_level_names_are_unique():
-    definitions = [node for node in pasted() if not isinstance(node, ast.Import | ast.ImportFrom)]
-    names = Counter(getattr(node, "name", None) or node.targets[0].id for node in definitions)
-    assert names.most_common(1)[0][1] == 1
+from codemods.python.editing.style import Style
+from codemods.python.emit.parts import new_module
+from tests.codemods.python.runtime.kit import PUBLIC_NAMES, Side, ask
 
 
 @pytest.mark.parametrize("header", ["", "from __future__ import annotations\n"])
 @pytest.mark.parametrize("style", ["sync", "async"])
 def test_without_a_module_or_a_source_file(header, style):
     scope = {"__name__": "not_in_sys_modules"}
-    exec(header + "\n".join(map(ast.unparse, pasted())), scope)
+    exec(header + new_module(frozenset(PUBLIC_NAMES), frozenset(), Style()).decode(), scope)
     side, seen = Side("tools", style), []
 
     def hook(state, config):

@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
-from codemods.templates.python.results import full_history, last_message
+from tests.codemods.python.runtime.kit import helpers
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 
@@ -136,7 +136,9 @@ CLIENTS = {
 def request_with(client, answer):
     package, build, _ = CLIENTS[client]
     call = AIMessage("", tool_calls=[{"name": "transfer_to_a", "args": {}, "id": "call_1"}])
-    result = ToolMessage(last_message([answer]), tool_call_id="call_1", name="transfer_to_a")
+    result = ToolMessage(
+        helpers.last_message([answer]), tool_call_id="call_1", name="transfer_to_a"
+    )
     payload = build(pytest.importorskip(package), [HumanMessage("Hi"), call, result])
     return json.dumps(payload, default=str)
 
@@ -144,7 +146,7 @@ def request_with(client, answer):
 @pytest.mark.parametrize("client", CLIENTS)
 def test_all_but_reasoning_reaches_the_provider_as_text(client):
     for name, answer in ANSWERS.items():
-        assert isinstance(last_message([answer]), str)
+        assert isinstance(helpers.last_message([answer]), str)
         request, given = request_with(client, answer), json.dumps(answer.content)
         facts = [fact for number in range(9) if (fact := f"FACT{number}") in given]
         assert [fact for fact in facts if fact not in request] == [], name
@@ -155,7 +157,7 @@ def test_all_but_reasoning_reaches_the_provider_as_text(client):
 def test_an_image_reaches_the_provider_as_an_image(client):
     for name, answer in IMAGES.items():
         assert CLIENTS[client][2] in request_with(client, answer), name
-        assert PIXEL not in last_message([answer])[0]["text"]
+        assert PIXEL not in helpers.last_message([answer])[0]["text"]
 
 
 @pytest.mark.parametrize("client", ["gemini"])
@@ -172,7 +174,7 @@ def test_a_transcript_names_each_speaker():
         ToolMessage("found", name="find", tool_call_id="1"),
         AIMessage("Done.", name="a"),
     ]
-    first, *rest = full_history(steps).splitlines()
+    first, *rest = helpers.full_history(steps).splitlines()
     assert json.loads(first.removeprefix("a: "))["args"] == {"q": "é"}
     assert rest == ["find: found", "a: Done."]
-    assert (last_message(steps), last_message([])) == ("Done.", "")
+    assert (helpers.last_message(steps), helpers.last_message([])) == ("Done.", "")

@@ -11,12 +11,12 @@ from langgraph.managed import IsLastStep, RemainingSteps
 from pydantic import BaseModel
 from typing_extensions import NotRequired, TypedDict
 
-from codemods.templates.python.state import agent_state, shared_state
 from tests.codemods.python.runtime.kit import (
     Side,
     ask,
     each_form,
     each_tools_form,
+    helpers,
     node_worker,
     same,
 )
@@ -166,11 +166,11 @@ def test_other_schemas(form, schema):
 
 
 def test_only_messages_are_required_as_input():
-    agent = create_agent(Side("tools").model("a"), state_schema=agent_state(State))
+    agent = create_agent(Side("tools").model("a"), state_schema=helpers.agent_state(State))
     schema = agent.get_input_jsonschema()
     assert set(schema["properties"]) == {"messages", "customer", "plan", "facts"}
 
 
 def test_no_schema():
-    assert agent_state(None) is None
-    assert shared_state(None) is None
+    assert helpers.agent_state(None) is None
+    assert helpers.shared_state(None) is None

@@ -8,15 +8,13 @@ from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
 from langgraph_supervisor import agent_name, handoff
 
-from codemods.templates.python import agents, forwarding, handoffs, inline_names
-from codemods.templates.python.step_limit import AnswerAtStepLimit
-from codemods.templates.python.tool_errors import ToolErrorsToModel
 from tests.codemods.python.runtime.kit import (
     THREAD,
     Side,
     ask,
     each_form,
     each_tools_form,
+    helpers,
     node_worker,
     outline,
     react_agent,
@@ -90,7 +88,7 @@ def test_named_handoff_tools(form, script):
 
 def test_a_hand_written_handoff_cannot_be_a_subagent():
     side = Side("tools")
-    tool = source("assign", metadata={handoffs.METADATA_KEY_HANDOFF_DESTINATION: "a"})
+    tool = source("assign", metadata={helpers.METADATA_KEY_HANDOFF_DESTINATION: "a"})
     with pytest.raises(ValueError, match="'assign' is a hand-written handoff tool"):
         side.team([side.worker("a")], tools=[tool])
 
@@ -130,7 +128,7 @@ def test_the_replacements_work_with_the_library():
         messages = side.run(app, ask())["messages"]
         return outline(messages), [m.response_metadata for m in messages]
 
-    assert run(handoffs, forwarding) == run(handoff, handoff)
+    assert run(helpers, helpers) == run(handoff, handoff)
 
 
 def test_a_parallel_handoff_carries_only_its_own_call():
@@ -143,7 +141,7 @@ def test_a_parallel_handoff_carries_only_its_own_call():
         (send,) = home.create_handoff_tool(agent_name="a").invoke(call).goto
         return send.node, outline(send.arg["messages"])
 
-    assert sent(handoffs) == sent(handoff)
+    assert sent(helpers) == sent(handoff)
 
 
 @pytest.mark.parametrize("function", ["add_inline_agent_name", "remove_inline_agent_name"])
@@ -161,7 +159,7 @@ def test_a_parallel_handoff_carries_only_its_own_call():
     ],
 )
 def test_inline_name_functions(function, content):
-    ours, theirs = getattr(inline_names, function), getattr(agent_name, function)
+    ours, theirs = getattr(helpers, function), getattr(agent_name, function)
     for message in (AIMessage(content), HumanMessage(content, name="a")):
         assert ours(message) == theirs(message)
     if content != []:  # the library writes the characters "[]"
@@ -170,7 +168,7 @@ def test_inline_name_functions(function, content):
 
 @pytest.mark.parametrize("name", ["plain", " Two\t Words\n", "ÜBER-Agent"])
 def test_normalize_agent_name(name):
-    assert agents.normalize_agent_name(name) == handoff._normalize_agent_name(name)
+    assert helpers.normalize_agent_name(name) == handoff._normalize_agent_name(name)
 
 
 @each_form
@@ -195,7 +193,7 @@ def test_explicit_error_handling_beats_the_old_default():
 def test_an_interrupt_is_no_tool_error(style):
     side, tools = Side("tools", style), [source("pay", lambda: interrupt("ok?"))]
     agent = side.worker(
-        "a", "pay", tools, middleware=[ToolErrorsToModel()], checkpointer=InMemorySaver()
+        "a", "pay", tools, middleware=[helpers.ToolErrorsToModel()], checkpointer=InMemorySaver()
     )
     assert side.run(agent, ask(), THREAD)["__interrupt__"][0].value == "ok?"
     assert side.answer(agent, Command(resume="#yes"), THREAD).startswith("#a_")
@@ -214,4 +212,4 @@ def test_answer_at_step_limit(style, limit, direct):
         except RecursionError:
             return "stopped"
 
-    assert run(create_agent, middleware=[AnswerAtStepLimit()]) == run(react_agent)
+    assert run(create_agent, middleware=[helpers.AnswerAtStepLimit()]) == run(react_agent)

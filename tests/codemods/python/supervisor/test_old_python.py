@@ -1,4 +1,4 @@
-"""The note on async runs under Python 3.10."""
+"""Async runs where the project does not rule out Python 3.10."""
 
 import pytest
 
@@ -18,11 +18,12 @@ app = create_supervisor([a], model=m).compile()
         (".python-version", "3.10\n", "invoke", False),
         (".python-version", "3.12.10\n", "ainvoke", False),
         ("src/Dockerfile", "FROM python:3.10-slim\n", "ainvoke", True),
-        ("other/Dockerfile", "FROM python:3.10-slim\n", "ainvoke", False),
+        ("other/Dockerfile", "FROM python:3.12-slim\n", "ainvoke", True),
         ("pyproject.toml", '[project]\nrequires-python = ">=3.10"\n', "ainvoke", True),
         ("pyproject.toml", '[project]\nrequires-python = ">=3.11"\n', "ainvoke", False),
     ],
 )
 def test_it_takes_an_old_python_and_an_async_run(path, text, run, is_noted):
-    plan, _ = migrated({"src/app.py": f"{APP}app.{run}(question)\n", path: text})
+    plan, files = migrated({"src/app.py": f"{APP}app.{run}(question)\n", path: text})
     assert ("SM126" in codes_of(plan)) is is_noted
+    assert ("[CallbacksOnPython310(), " in files["src/app.py"]) is is_noted

@@ -1,0 +1,43 @@
+"""`subagent_tool` with a name of the app's choice, shared state, and agents' edits."""
+
+from langchain_core.tools import BaseTool
+
+from ..agents import Agent
+from ..delegation import SharedState, Values, _tool_name, _tool_that_runs
+from ..keeping import _rewritten_messages
+from ..results import ShapeResult
+from ..subagents import Runtime, _added_messages, _conversation_for, _result
+
+
+def subagent_tool(
+    agent: Agent,
+    *,
+    returns: ShapeResult,
+    name: str | None = None,
+    description: str | None = None,
+    prefix: str | None = None,
+    state: SharedState | None = None,
+) -> BaseTool:
+    """Make a tool that shows `agent` the conversation and runs it.
+
+    `returns` turns the messages that the agent adds into the tool's result. Pass
+    `last_message`, `full_history`, or a function of your own.
+
+    `state` passes other keys of the state to the agent, and brings its changes back.
+    """
+    tool_name = name or _tool_name(agent, prefix)
+
+    def make_input(runtime: Runtime) -> Values:
+        shared = state.send(runtime.state) if state else {}
+        return {**shared, "messages": _conversation_for(agent, tool_name, runtime)}
+
+    def make_update(runtime: Runtime, output: Values) -> Values:
+        shown = _conversation_for(agent, tool_name, runtime)
+        own = _added_messages(shown, output)
+        result = _result(agent, tool_name, runtime, own, returns)
+        stored = runtime.state["messages"]
+        rewritten = _rewritten_messages(stored, shown, output, returns)
+        shared = state.receive(agent, runtime.state, output) if state else {}
+        return {**shared, "messages": [*rewritten, result]}
+
+    return _tool_that_runs(agent, make_input, make_update, tool_name, description)
