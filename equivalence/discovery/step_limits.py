@@ -4,11 +4,25 @@ import re
 from functools import cache
 from pathlib import Path
 
-from equivalence.discovery.sources import source_files
+from equivalence.discovery.sources import is_test, reached_from, source_files
 from equivalence.probes.python.paths import PROJECT_FILES
 from equivalence.settings import Side
 
 LIMIT = re.compile(rb"recursion_?limit", re.IGNORECASE)
+# A number in a run's config. One that `with_config` binds works without the check's help.
+PASSED_LIMIT = re.compile(
+    rb"""^(?![ \t]*(?:#|//)|.*with_?config).*recursion_?limit["']?\]?\s*[:=]\s*([1-9]\d*)\b""",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def callers_limit(side: Side, file: str) -> int | None:
+    """Find the lowest limit that a supervisor's file, or one that imports it, gives to a run."""
+    users = [file, *reached_from(file, side.imports.importers)]
+    paths = (side.folder / user for user in users if not is_test(user))
+    sources = (path.read_bytes() for path in paths if path.is_file())
+    limits = (int(found) for source in sources for found in PASSED_LIMIT.findall(source))
+    return min(limits, default=None)
 
 
 def files_with_a_limit(side: Side, files: set[str], suffixes: tuple[str, ...]) -> set[str]:

@@ -85,8 +85,6 @@ class Scenario:
     def step_limit(self) -> int | None:
         if "runaway" in self.events:
             return RUNAWAY_LIMIT
-        if "own tools" in self.events:
-            return None  # The app's own limit is what it tries.
         longest = max(max(len(turn.route), turn.tool_calls or 0) for turn in self.turns)
         return ROOMY_LIMIT if longest > MANY_STOPS else None
 

@@ -6,6 +6,7 @@ from dataclasses import astuple, replace
 from typing import Any, cast
 
 from equivalence import protocol
+from equivalence.discovery.step_limits import callers_limit
 from equivalence.discovery.teams import Graphs, Route, Team
 from equivalence.discovery.wiring import wired
 from equivalence.process import Probe, ProbeEnded
@@ -63,6 +64,12 @@ class Player:
             return replace(trace, steps=(), endings=endings, handoffs=())
         return trace
 
+    def step_limit(self, scenario: Scenario) -> int | None:
+        """Choose the limit to pass. Own tool calls are tried under the one that this side has."""
+        if "own tools" in scenario.events:
+            return callers_limit(self.probe.side, self.graph["file"])
+        return scenario.step_limit
+
     def _may_draw(self, worker: Route) -> bool:
         """Whether the worker's model is one that draws, or has not shown yet which it is."""
         model = self._models.get("/".join(worker))
@@ -94,7 +101,7 @@ class _Run:
             "resume": None,
             "config": {**WATCHED_CONFIG, **player.settings.config},
             "context": dict(player.settings.context),
-            "limit": scenario.step_limit,
+            "limit": player.step_limit(scenario),
         }
 
     def trace(self) -> Trace:

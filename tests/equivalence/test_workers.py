@@ -61,11 +61,14 @@ def test_a_worker_may_be_named_like_a_node_of_its_supervisor(tmp_path):
 
 
 def test_own_tool_calls_that_now_exhaust_the_step_limit_are_a_difference(tmp_path):
-    limit = "\napp = app.with_config(recursion_limit=25)\n"
-    sides = ({**one, "app.py": one["app.py"] + limit} for one in (by_hand.BEFORE, by_hand.AFTER))
-    with only("supervisor often uses its own tools"):
-        result = compare(tmp_path, *sides)
-    assert [cause.id for cause in result.causes] == ["app.py:run:limit:own-tools"]
+    caller = '\ndef chat(text):\n    return app.invoke(text, {"recursion_limit": 25})\n'
+    sides = ({**one, "app.py": one["app.py"] + caller} for one in (by_hand.BEFORE, by_hand.AFTER))
+    scenario = "supervisor often uses its own tools"
+    variants = {
+        "same_limit": Variant("", "", scenario, "run:limit:own-tools", is_only_cause=True),
+        "raised": Variant(": 25", ": 60", scenario),
+    }
+    assert_judged(tmp_path, *sides, variants)
 
 
 def test_a_tool_whose_object_holds_a_forward_tool_stays_stubbed(tmp_path):
