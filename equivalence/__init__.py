@@ -13,6 +13,7 @@ from equivalence.results import (
     CheckResult,
     Cost,
     Difference,
+    Exchange,
     ExpectedChange,
     GrowthRow,
     Handoff,
@@ -27,13 +28,23 @@ from equivalence.results import (
     SupervisorResult,
     Verdict,
 )
-from equivalence.settings import Progress, RunOptions, Script, ScriptTurn, Settings, Side
+from equivalence.settings import (
+    Progress,
+    RequestScript,
+    RunOptions,
+    Script,
+    ScriptRequest,
+    ScriptTurn,
+    Settings,
+    Side,
+)
 
 __all__ = [
     "CheckError",
     "CheckResult",
     "Cost",
     "Difference",
+    "Exchange",
     "ExpectedChange",
     "GrowthRow",
     "Handoff",
@@ -44,10 +55,12 @@ __all__ = [
     "Outcome",
     "Payload",
     "Progress",
+    "RequestScript",
     "RunOptions",
     "Saving",
     "ScenarioResult",
     "Script",
+    "ScriptRequest",
     "ScriptTurn",
     "Settings",
     "Side",

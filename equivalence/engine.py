@@ -21,6 +21,7 @@ from equivalence.discovery.matching import Subject
 from equivalence.discovery.step_limits import files_with_a_limit
 from equivalence.discovery.teams import team_of
 from equivalence.edge.check import compare_edge_with_record, compare_edges, record_edge
+from equivalence.edge.doors.verdicts import unsent_requests
 from equivalence.errors import CheckError
 from equivalence.language import Entry, Language, Site
 from equivalence.process import Probe
@@ -248,6 +249,9 @@ def _combine(parts: list[Part], job: Job) -> CheckResult:
     combined = replace(combined, no_longer_crosses=crossed)
     if not combined.supervisors and not combined.failures:
         return replace(combined, notes=(*combined.notes, NO_SUPERVISOR))
+    if job.options.shard[0] == 1 and not (job.options.paths or job.options.left_out):
+        unsent = unsent_requests(combined.exchanges, job.settings)
+        combined = replace(combined, not_checked=(*combined.not_checked, *unsent))
     unused = unused_scripts(subjects, job.settings)
     if unused and not combined.failures and not (job.options.paths or job.options.left_out):
         teams = "; ".join(

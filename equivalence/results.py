@@ -53,6 +53,22 @@ class ExpectedChange:
 
 
 @dataclass(frozen=True)
+class Exchange:
+    """One request to a route or a page, and the gist of what its user got on each side."""
+
+    door: str
+    """The file of the app or the page."""
+    request: str
+    user: str
+    """Such as `user 1`, or the name of the scenario that gave the request."""
+    number: int
+    """Which of this user's requests it is, from 1."""
+    old: str
+    new: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
 class NotChecked:
     """Something that the verdict does not cover."""
 
@@ -62,6 +78,7 @@ class NotChecked:
         "tools",
         "readers",
         "scripts",
+        "routes",
         "modules",
         "baseline",
         "packages",
@@ -267,6 +284,7 @@ class CheckResult:
     """Only options that the app does not use yet, and that would save something."""
     no_longer_crosses: tuple[str, ...] = ()
     """With `Settings.task_context`: what a worker was shown and no longer is, in words."""
+    exchanges: tuple[Exchange, ...] = ()
     edge_ran: frozenset[str] = frozenset()
     """The new side's functions (`path:name`) and files that ran in scripts, commands and routes."""
 

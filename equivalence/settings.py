@@ -52,6 +52,25 @@ class Script:
 
 
 @dataclass(frozen=True)
+class ScriptRequest:
+    """One request to a service. `{name}` in it stands for that field of an earlier answer."""
+
+    method: str
+    path: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    json: Any = None
+    form: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RequestScript:
+    """A scenario written by the user, in which one user sends requests to the app's routes."""
+
+    name: str
+    requests: tuple[ScriptRequest, ...]
+
+
+@dataclass(frozen=True)
 class Settings:
     """The user's settings. Every value must be JSON data."""
 
@@ -81,6 +100,7 @@ class Settings:
     """Names of the tools whose own code runs. All others are stubbed."""
     task_context: bool = False
     """The user chose that workers see only a written task, so what comes with that is accepted."""
+    requests: tuple[RequestScript, ...] = ()
 
     def accepts(self, identifier: str) -> bool:
         patterns = (".*".join(map(re.escape, pattern.split("*"))) for pattern in self.accept)

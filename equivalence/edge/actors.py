@@ -32,6 +32,7 @@ class _Delegation:
     workers: Sequence[Worker]
     called_by: str | None
     called: int = 0
+    own_tools_used: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -39,6 +40,8 @@ class _Turn:
     """One run of an outermost graph, with its resumptions."""
 
     number: int
+    name: str
+    """What its texts' labels end in, such as `in run 2`."""
     acting: str | None = None
     """The worker that has the floor."""
     open: dict[frozenset[str], _Delegation] = field(default_factory=dict)
@@ -54,10 +57,12 @@ class Actors:
     """Answers the events of one run of a script or a command, from all of its processes."""
 
     def __init__(self, teams: Sequence[Team], settings: Settings) -> None:
-        """`teams` name the tools of the side that runs."""
+        """Prepare for one run. `teams` name the tools of the side that runs."""
         self.labels: dict[str, str] = {}
         """What each marker stands for."""
-        self.reached_supervisor = False
+        self.supervisor_calls = self.model_calls = 0
+        self.pausing_tools: set[str] = set()
+        """Those that would pause a run. Each is called, however many tools come before it."""
         self._teams = [one for team in teams for _, one in team.teams()]
         self._workers = {one.tool: one.name for team in self._teams for one in team.workers}
         self._control = {
@@ -73,23 +78,29 @@ class Actors:
         self._lock = threading.Lock()
 
     def marked(self, label: str) -> str:
-        """A text that names no agent, so that only the app's own code can."""
+        """Make the text that stands for a label. It names no agent, so that only the app can."""
         marker = f"mk{short_hash(label)}"
         self.labels[marker] = label
         return f"{marker} {WORDS}"
 
-    def answer(self, process: int, run: int | None, event: Event) -> Reply:
-        """`run` counts the process's runs of an outermost graph."""
+    def answer(self, process: int, run: int | str | None, event: Event) -> Reply:
+        """Reply to one event. `run` numbers or names the process's run of an outermost graph."""
         graph = process, json.dumps(event["stack"])
         with self._lock:
             if event["type"] == "enter":
                 self._runnable[graph] = cast(Enter, event)["tools"]
             if event["type"] not in ("model", "tool"):
                 return {}
-            turn = self._turns.setdefault((process, run), _Turn(len(self._turns) + 1))
+            turn = self._turn(process, run)
             if event["type"] == "tool":
                 return self._tool(turn, cast(ToolRun, event))
             return self._model(turn, cast(ModelCall, event), self._runnable[graph])
+
+    def _turn(self, process: int, run: int | str | None) -> _Turn:
+        number = len(self._turns) + 1
+        counted = f"in run {number}" if number > 1 else ""
+        name = run if isinstance(run, str) else counted
+        return self._turns.setdefault((process, run), _Turn(number, name))
 
     def _tool(self, turn: _Turn, event: ToolRun) -> Reply:
         name = event["name"]
@@ -99,21 +110,28 @@ class Actors:
 
     def _model(self, turn: _Turn, event: ModelCall, runnable: list[str]) -> Reply:
         turn.model_calls += 1
+        self.model_calls += 1
         if turn.model_calls > MAX_MODEL_CALLS:
             return {"raise": "error", "text": f"more than {MAX_MODEL_CALLS} model calls in a turn"}
         offered: dict[str, Json] = {tool["name"]: tool for tool in event["tools"]}
         usable = sorted(name for name in offered if name in runnable)
         handoffs = frozenset(filter(self._worker_behind, usable))
         if delegation := turn.open.get(handoffs) or self._begin(turn, handoffs):
-            self.reached_supervisor = True
+            self.supervisor_calls += 1
             turn.tools_used.clear()
             if delegation.called < len(delegation.workers):
                 return self._hand_off(turn, delegation, offered)
+            for tool in sorted({*usable} & self.pausing_tools - delegation.own_tools_used):
+                delegation.own_tools_used.add(tool)
+                turn.acting = delegation.supervisor
+                text = self._said(turn, f"{turn.acting}'s arguments for {tool}")
+                return self._call(turn, offered[tool], text)
             turn.acting = turn.open.pop(handoffs).called_by
             answer = self._said(turn, f"{delegation.supervisor}'s answer")
         elif turn.acting:
             plain = [name for name in usable if name not in handoffs | self._control]
-            named = [name for name in plain if name in self._real or name in self._arguments]
+            named = [name for name in plain if name in {*self._real, *self._arguments}]
+            named += [name for name in plain if name in self.pausing_tools]
             for tool in (*named, *plain[:FIRST_TOOLS]):
                 if tool not in turn.tools_used:
                     turn.tools_used.add(tool)
@@ -136,7 +154,10 @@ class Actors:
         return self._call(turn, tool, "A task.", **(choice_of(worker, tool) if shared else {}))
 
     def _begin(self, turn: _Turn, handoffs: frozenset[str]) -> _Delegation | None:
-        """Tests build teams of their own. A worker that can hand off to a peer leads nothing."""
+        """Start a delegation, if the model that is offered these handoffs leads a team.
+
+        Tests build teams of their own. A worker that can hand off to a peer leads nothing.
+        """
         known = [team for team in self._teams if team.workers and team.handoff_tools <= handoffs]
         if not known and (turn.acting or not handoffs):
             return None
@@ -153,7 +174,7 @@ class Actors:
         return self._workers.get(tool) or (by_name[1] if by_name else None)
 
     def _said(self, turn: _Turn, topic: str) -> str:
-        return self.marked(topic if turn.number == 1 else f"{topic} in run {turn.number}")
+        return self.marked(f"{topic} {turn.name}".strip())
 
     def _call(self, turn: _Turn, tool: Json, text: str, **chosen: object) -> Reply:
         call = tool_call(tool, text, turn.call_id)

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from equivalence.discovery.loading import App
-from equivalence.discovery.matching import Subject
 from equivalence.discovery.wiring import wired
-from equivalence.edge import places
-from equivalence.edge.drivers import DRIVERS, Scope
+from equivalence.edge import places, readers
+from equivalence.edge.drivers import DRIVERS
 from equivalence.edge.imports import Imports, broken, import_all, modules_to_import
-from equivalence.edge.outputs import without_noise
 from equivalence.edge.runner import Runner
-from equivalence.edge.verdicts import expected_change, why_unchecked
+from equivalence.edge.scope import Scope
+from equivalence.edge.verdicts import why_unchecked
 from equivalence.edge_record import DriverName, EdgeRecord, Run
 from equivalence.protocol import GraphInfo
 from equivalence.recording import Recording
@@ -21,6 +20,7 @@ from equivalence.results import CheckResult, NotChecked
 from equivalence.sides import Job
 
 Done = TypeVar("Done")
+FIRST_VERSION_WITH_DOORS = 3
 
 
 def compare_edges(
@@ -35,7 +35,7 @@ def compare_edges(
     if not _applies(old, job):
         return so_far
     with _runner(old, before, {}, job) as one, _runner(old, after, graphs, job) as other:
-        return _Edge(old.subjects, job, so_far).compare(one, other)
+        return _Edge(old, _scope(old, one, job), job, so_far).compare(one, other)
 
 
 def record_edge(
@@ -44,7 +44,7 @@ def record_edge(
     if not _applies(old, job):
         return old, so_far
     with _runner(old, app, {}, job) as runner:
-        record, result = _Edge(old.subjects, job, so_far).record(runner)
+        record, result = _Edge(old, _scope(old, runner, job), job, so_far).record(runner)
     return replace(old, edge=record), result
 
 
@@ -54,7 +54,7 @@ def compare_edge_with_record(
     if not _applies(old, job):
         return so_far
     with _runner(old, app, graphs, job) as runner:
-        return _Edge(old.subjects, job, so_far).compare_with_record(old.edge, runner)
+        return _Edge(old, _scope(old, runner, job), job, so_far).compare_with_record(runner)
 
 
 def _applies(old: Recording, job: Job) -> bool:
@@ -70,48 +70,50 @@ def _runner(old: Recording, app: App, graphs: Mapping[str, GraphInfo], job: Job)
     return Runner(app, teams, job.settings)
 
 
+def _scope(old: Recording, side: Runner, job: Job) -> Scope:
+    project = side.language.project(side.side)
+    return Scope(project, {one.file for one in old.subjects}, job.settings, job.options.analysis)
+
+
 @dataclass(frozen=True)
 class _Edge:
     """The code around one language's supervisors. Each method adds its findings to a result."""
 
-    subjects: Sequence[Subject]
+    old: Recording
+    scope: Scope
     job: Job
     result: CheckResult
 
     def compare(self, old: Runner, new: Runner) -> CheckResult:
-        scope = self._scope(old)
         same_packages = (old.side.python, old.side.origin) == (new.side.python, new.side.origin)
-        files = modules_to_import(scope.project, self._scope(new).project, same_packages)
-        tasks = _tasks(scope) if self._new_side_loads else []
-        before, after = _on_both(old, new, lambda side: self._run_all(side, tasks))
-        runs = [
-            one if _alike(one, other) else self._steadied(old, one)
-            for one, other in zip(before, after, strict=True)
-        ]
+        new_project = new.language.project(new.side)
+        files = modules_to_import(self.scope.project, new_project, same_packages)
+        tasks = self._tasks() if self._new_side_loads else []
+        at_once = [task for task in tasks if not DRIVERS[task.driver].repeats_old_run]
+        before, after = _on_both(
+            old, new, lambda side: self._run_all(side, tasks if side is old else at_once)
+        )
+        later = [run for run in before if DRIVERS[run.driver].repeats_old_run]
+        after += self._repeat(new, later)
+        runs = [run if _is_matched(run, after) else self._steadied(old, run) for run in before]
         imports, new_imports = _on_both(old, new, lambda side: self._import_all(side, files, runs))
-        record = self._record(old, scope, runs, files, imports)
-        return self._judged(record, after, new_imports)
+        return self._judged(self._record(runs, files, imports), after, new_imports)
 
     def record(self, old: Runner) -> tuple[EdgeRecord, CheckResult]:
-        scope = self._scope(old)
-        runs = [self._steadied(old, run) for run in self._run_all(old, _tasks(scope))]
-        files = modules_to_import(scope.project, None, same_packages=False)
-        record = self._record(old, scope, runs, files, self._import_all(old, files, runs))
+        runs = [self._steadied(old, run) for run in self._run_all(old, self._tasks())]
+        files = modules_to_import(self.scope.project, None, same_packages=False)
+        record = self._record(runs, files, self._import_all(old, files, runs))
         return record, self._judged(record, record.runs, dict.fromkeys(record.imported, ()))
 
-    def compare_with_record(self, record: EdgeRecord | None, new: Runner) -> CheckResult:
-        if record is None:
-            text = "Scripts, commands and imports: this baseline holds none. Record it again."
-            result = self._adding(CheckResult(not_checked=(NotChecked("scripts", text),)))
-            return replace(self, result=result).compare_with_record(EdgeRecord(), new)
+    def compare_with_record(self, new: Runner) -> CheckResult:
+        record = self.old.edge or EdgeRecord()
         runs: list[Run] = []
         if self._new_side_loads:
             for name, driver in DRIVERS.items():
                 runs += driver.recorded(_by_driver(name, record.runs), self.job.settings)
-        after = self._run_all(new, [run for run in runs if not why_unchecked(run)])
-        imports = self._import_all(new, record.imported, runs)
         # A baseline holds no output to set the new side's beside.
-        after = [replace(run, lines=()) for run in after]
+        after = [replace(run, lines=()) for run in self._repeat(new, runs)]
+        imports = self._import_all(new, record.imported, runs)
         return self._judged(replace(record, runs=tuple(runs)), after, imports)
 
     @property
@@ -119,101 +121,105 @@ class _Edge:
         """Whether the new side loaded. If not, its scripts could only fail for the same reason."""
         return all(failure.side == "old" for failure in self.result.failures)
 
-    def _scope(self, side: Runner) -> Scope:
-        project = side.language.project(side.side)
-        users = places.users_of(project, {subject.file for subject in self.subjects})
-        return Scope(project, users, self.job.settings)
+    def _tasks(self) -> list[Run]:
+        return [task for driver in DRIVERS.values() for task in driver.tasks(self.scope)]
 
     def _run_all(self, side: Runner, tasks: Sequence[Run]) -> list[Run]:
         runs = []
         for task in tasks:
             self.job.report(f"running {task.name}")
-            runs.append(DRIVERS[task.driver].run(side, task))
+            runs.append(DRIVERS[task.driver].run(side, task, self.scope))
         return runs
+
+    def _repeat(self, side: Runner, runs: Sequence[Run]) -> list[Run]:
+        return self._run_all(side, [r for r in runs if DRIVERS[r.driver].is_worth_repeating(r)])
 
     def _steadied(self, old: Runner, first: Run) -> Run:
         """Run the old side again, and keep only what both of its runs agree on."""
         if why := why_unchecked(first):
             return Run(first.name, first.driver, failure=why)
         old.remove_files_made_by(first)
-        return without_noise(first, *self._run_all(old, [first]))
+        for second in self._repeat(old, [first]):
+            return DRIVERS[first.driver].without_noise(first, second)
+        return first
 
     def _import_all(self, side: Runner, files: Sequence[str], after: Sequence[Run]) -> Imports:
         side.remove_files_made_by(*after)
         self.job.report("importing the other modules")
         return import_all(side, files, self.job.settings.timeout)
 
-    def _record(
-        self, old: Runner, scope: Scope, runs: list[Run], files: list[str], imports: Imports
-    ) -> EdgeRecord:
-        finished = (run for run in runs if run.reached_supervisor and not why_unchecked(run))
-        ran = {place for run in finished for place in old.readers[run.name]}
+    def _record(self, runs: list[Run], files: list[str], imports: Imports) -> EdgeRecord:
+        finished = [run for run in runs if run.reached_supervisor and not why_unchecked(run)]
+        calls = {place for run in finished for place in run.graph_calls}
+        executed = {note for run in finished for note in run.executed}
+        executed.update(note for trace in self.old.traces.values() for note in trace.ran)
         imported = {file for file in files if file in imports and not imports[file]}
         return EdgeRecord(
             runs=tuple(runs),
             imported=tuple(sorted(imported)),
             not_imported=tuple(sorted({*files} - imported)),
-            readers_not_run=places.readers_not_run(scope.users, scope.project, old.workers, ran),
+            readers_not_run=places.calls_not_made(self.scope.graph_calls, calls),
+            readers_needing_keep=tuple(readers.needing_keep(self.scope, runs, executed)),
         )
 
     def _judged(self, old: EdgeRecord, runs: Sequence[Run], imports: Imports) -> CheckResult:
-        found, changes, gaps = [], [], [*self._not_checked(old, imports)]
+        findings, gaps = [], [*self._not_checked(old, imports)]
+        executed: set[str] = set()
         for name, driver in DRIVERS.items():
             before = _by_driver(name, old.runs)
             after = {run.name: run for run in _by_driver(name, runs)}
-            gaps += driver.gaps(before, after)
+            gaps += driver.gaps(before, after, self.scope)
             for run in before:
-                if run.name not in after or not driver.can_compare(run, after[run.name]):
-                    continue
-                own = driver.differences(run, after[run.name], self.job.settings)
-                found += own
-                if driver.output_counts(run) and all(one.accepted for one in own):
-                    changes.append(expected_change(run, after[run.name]))
-        known = {(failure.where, failure.why) for failure in self.result.failures}
+                if run.name in after and driver.can_compare(run, after[run.name]):
+                    findings.append(driver.compare(run, after[run.name], self.job.settings))
+                    executed |= after[run.name].executed if run.reached_supervisor else set()
+        result = self.result
+        known = {(failure.where, failure.why) for failure in result.failures}
         failures = [f for f in broken(set(old.imported), imports) if (f.where, f.why) not in known]
-        return self._adding(
-            CheckResult(
-                failures=tuple(failures),
-                differences=tuple(found),
-                expected_changes=tuple(filter(None, changes)),
-                not_checked=tuple(gaps),
-            )
+        changes = [one.expected_change for one in findings if one.expected_change]
+        return replace(
+            result,
+            failures=(*result.failures, *failures),
+            differences=(*result.differences, *(d for one in findings for d in one.differences)),
+            expected_changes=(*result.expected_changes, *changes),
+            exchanges=(*result.exchanges, *(e for one in findings for e in one.exchanges)),
+            not_checked=(*result.not_checked, *gaps),
+            edge_ran=frozenset(executed),
         )
 
     def _not_checked(self, old: EdgeRecord, imports: Imports) -> Iterator[NotChecked]:
-        if served := sorted({one.file for one in self.subjects if one.team.served}):
+        if self.old.version == 1:
+            text = "Scripts, commands and imports: this baseline holds none. Record it again."
+            yield NotChecked("scripts", text)
+        if self.old.version < FIRST_VERSION_WITH_DOORS and self.scope.doors:
+            text = "Routes and pages: this baseline holds none. Record it again."
+            yield NotChecked("routes", text, tuple(door.name for door in self.scope.doors))
+        if served := sorted({one.file for one in self.old.subjects if one.team.served}):
             text = "Clients of the graphs that a server or other code runs."
             yield NotChecked("readers", text, tuple(served))
         if old.readers_not_run:
             text = "Code that may read a graph's output and never ran. --run COMMAND can run it."
             yield NotChecked("readers", text, old.readers_not_run)
+        supervisors, settings = self.result.supervisors, self.job.settings
+        yield from readers.lost_keep(old.readers_needing_keep, supervisors, settings)
         if left := [*old.not_imported, *(file for file in old.imported if file not in imports)]:
             text = "Modules that did not import on the old side, or not in time."
             yield NotChecked("modules", text, tuple(sorted(left)))
-
-    def _adding(self, found: CheckResult) -> CheckResult:
-        result = self.result
-        return replace(
-            result,
-            failures=result.failures + found.failures,
-            differences=result.differences + found.differences,
-            expected_changes=result.expected_changes + found.expected_changes,
-            not_checked=result.not_checked + found.not_checked,
-        )
-
-
-def _tasks(scope: Scope) -> list[Run]:
-    return [task for driver in DRIVERS.values() for task in driver.tasks(scope)]
 
 
 def _by_driver(name: DriverName, runs: Sequence[Run]) -> list[Run]:
     return [run for run in runs if run.driver == name]
 
 
-def _alike(old: Run, new: Run) -> bool:
-    if DRIVERS[old.driver].output_counts(old):
-        return old == new and old.lines == new.lines
-    return (old.status, old.failure) == (new.status, new.failure)
+def _is_matched(old: Run, new_runs: Sequence[Run]) -> bool:
+    """Tell whether the new side did just the same, so that there is no noise to find."""
+    for new in _by_driver(old.driver, new_runs):
+        if new.name != old.name:
+            continue
+        if old.visits or DRIVERS[old.driver].output_counts(old):
+            return old == new and old.lines == new.lines
+        return (old.status, old.failure) == (new.status, new.failure)
+    return False
 
 
 def _on_both(old: Runner, new: Runner, work: Callable[[Runner], Done]) -> tuple[Done, Done]:

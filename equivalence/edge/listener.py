@@ -1,17 +1,19 @@
-"""The parent's end of the protocol for the processes of a script or a command."""
+"""The parent's end of the protocol for the processes of a script, a command or a door."""
 
 import json
 import socket
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import cast
 
 from equivalence.edge.actors import Actors
+from equivalence.edge.doors.visitor import DOOR_EVENTS, Visitor
 from equivalence.edge.gist import error_gist
 from equivalence.probes.python.channel import PREFIX
-from equivalence.protocol import Event, Json, Reply
+from equivalence.protocol import Event, Json
 from equivalence.redaction import without_secrets
 
 GRACE_SECONDS = 2
@@ -20,13 +22,14 @@ GRACE_SECONDS = 2
 class Listener:
     """Serves one run's processes on a socket file, which they reach even without a network."""
 
-    def __init__(self, address: Path, actors: Actors) -> None:
+    def __init__(self, address: Path, actors: Actors, visitor: Visitor | None) -> None:
         self.readers: set[str] = set()
         """The places, as `path:line`, at which the app ran or read a graph."""
+        self.executed: set[str] = set()
         self.stopped: list[str] = []
         self.crash = ""
         """The last error that nothing caught."""
-        self._address, self._actors = address, actors
+        self._address, self._actors, self._visitor = address, actors, visitor
         self._conversations: list[threading.Thread] = []
         self._open = True
         self._server = socket.create_server(str(address), family=socket.AF_UNIX)
@@ -67,7 +70,7 @@ class Listener:
                         text = json.dumps({"reply": event["ask"], **reply}, default=str)
                         connection.sendall(f"{text}\n".encode())
 
-    def _handle(self, process: int, event: Json) -> Reply:
+    def _handle(self, process: int, event: Json) -> Mapping[str, object]:
         if event["type"] == "reader":
             self.readers.add(event["where"])
         elif event["type"] == "stopped":
@@ -75,8 +78,15 @@ class Listener:
             self.stopped.append(_placed(f"migrate check stopped {what}", event))
         elif event["type"] == "crashed":
             self.crash = _placed(error_gist(event["why"]), event)
+        elif event["type"] == "executed":
+            self.executed.update(event["functions"])
+        elif event["type"] == "pausing_tools":
+            self._actors.pausing_tools.update(event["tools"])
+        elif self._visitor and event["type"] in DOOR_EVENTS:
+            return self._visitor.handle(event)
         elif "stack" in event:
-            return self._actors.answer(process, event.get("turn"), cast(Event, event))
+            turn = self._visitor.turn if self._visitor else event.get("turn")
+            return self._actors.answer(process, turn, cast(Event, event))
         return {}
 
 

@@ -53,11 +53,8 @@ def read_output(text: str, legend: Legend, own_words: Collection[str] = ()) -> R
         parts = _words(agent).split()
         known_words |= {agent.lower(), f"transfer_to_{agent.lower()}", "".join(parts), *parts}
 
-    def labelled(marked: re.Match[str]) -> str:
-        return label(legend.labels.get(marked[1].lower(), GAP))
-
     def reduced(line: str) -> str:
-        return gist(MARKED.sub(labelled, line[:MAX_LINE_READ]), known_words)[:MAX_LINE_LENGTH]
+        return gist(with_labels(line[:MAX_LINE_READ], legend.labels), known_words)[:MAX_LINE_LENGTH]
 
     lines = [line.rstrip() for line in text.splitlines() if line.strip()]
     return Reading(
@@ -66,6 +63,11 @@ def read_output(text: str, legend: Legend, own_words: Collection[str] = ()) -> R
         shown=tuple(sorted(legend.labels[marker] for marker in markers & legend.labels.keys())),
         names=tuple(sorted(name for name in legend.agents if _words(name) in words)),
     )
+
+
+def with_labels(text: str, labels: Mapping[str, str]) -> str:
+    """Replace each marked text by its label."""
+    return MARKED.sub(lambda marked: label(labels.get(marked[1].lower(), GAP)), text)
 
 
 def with_output(run: Run, text: str, legend: Legend) -> Run:

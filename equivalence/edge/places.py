@@ -15,10 +15,9 @@ TOP_LEVEL_WORK = re.compile(
     re.MULTILINE,
 )
 READER = re.compile(
-    r"(\w*)[!?]?(?:\(\))?\s*\.(a?invoke|a?stream|astream_events|streamEvents"
+    r"\.(a?invoke|a?stream|astream_events|streamEvents"
     r"|a?get_state(?:_history)?|getState(?:History)?)\("
 )
-NOT_A_GRAPH = re.compile(r"llm|model|chain$|tool|prompt|retriever|parser|search$", re.IGNORECASE)
 COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\*).*", re.MULTILINE)
 LINES_OF_A_CALL = 2
 
@@ -43,17 +42,19 @@ def scripts_among(users: Sequence[str], project: Project) -> list[str]:
     return list(filter(is_script, users))
 
 
-def readers_not_run(
-    users: Sequence[str], project: Project, workers: Collection[str], ran: Collection[str]
-) -> tuple[str, ...]:
-    """List the calls that may run or read a supervisor and that no run made, as `path:line`."""
-    places = []
+def calls_in(users: Sequence[str], project: Project) -> list[tuple[str, int]]:
+    """List the calls that run or read anything of LangChain's, each as its file and line."""
+    calls = []
     for file in users:
         source = COMMENT.sub("", project.sources[file].decode(errors="replace"))
-        for call in READER.finditer(source):
-            line = source.count("\n", 0, call.end()) + 1
-            near = (f"{file}:{line - before}" for before in range(LINES_OF_A_CALL))
-            is_other = NOT_A_GRAPH.search(call[1]) or call[1].startswith(tuple(workers))
-            if not is_other and not any(place in ran for place in near):
-                places.append(f"{file}:{line}")
+        calls += [(file, source.count("\n", 0, call.end()) + 1) for call in READER.finditer(source)]
+    return calls
+
+
+def calls_not_made(calls: Sequence[tuple[str, int]], made: Collection[str]) -> tuple[str, ...]:
+    """List the calls that are not among those `made`, all as `path:line`."""
+    places = []
+    for file, line in calls:
+        if not any(f"{file}:{line - before}" in made for before in range(LINES_OF_A_CALL)):
+            places.append(f"{file}:{line}")
     return tuple(dict.fromkeys(places))

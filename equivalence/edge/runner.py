@@ -1,4 +1,4 @@
-"""Runs scripts and commands, and imports modules, on one side."""
+"""Runs scripts, commands and doors, and imports modules, on one side."""
 
 import json
 import os
@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from equivalence.child import Child
@@ -21,8 +22,12 @@ from equivalence.discovery.node.launcher import OWN_CODE
 from equivalence.discovery.python_sites import BOOT
 from equivalence.discovery.teams import Team
 from equivalence.edge.actors import Actors
+from equivalence.edge.doors.protocol import RouteInfo
+from equivalence.edge.doors.tours import Tour
+from equivalence.edge.doors.visitor import PAUSE, Visitor
 from equivalence.edge.listener import Listener
 from equivalence.edge.outputs import Legend, with_output
+from equivalence.edge.verdicts import ending
 from equivalence.edge_record import Run
 from equivalence.errors import CheckError
 from equivalence.probes.python.channel import START_FILE
@@ -34,6 +39,8 @@ from equivalence.settings import Settings
 MAX_OUTPUT_BYTES = 16 * 1024 * 1024
 COMMAND_TIMEOUTS = 10
 """A command may be a whole test suite, so it gets this many times `Settings.timeout`."""
+PROBE_TIMEOUTS = 100
+"""The probe only waits for its fork, which has limits of its own."""
 POLL_SECONDS = 0.1
 QUIET_TOOLS = {
     "PYTHONUNBUFFERED": "1",
@@ -65,8 +72,6 @@ class Runner:
     def __init__(self, app: App, teams: Sequence[Team], settings: Settings) -> None:
         """Take over a loaded app. `teams` name the tools of this side."""
         self.app, self.side, self.language = app, app.probe.side, app.probe.language
-        self.readers: dict[str, set[str]] = {}
-        """For each script and command, the places at which it ran or read a graph."""
         self.workers = {worker.name for team in teams for _, worker in team.walk()}
         self._agents = self.workers | {one.supervisor for t in teams for _, one in t.teams()}
         self._teams = teams
@@ -96,14 +101,23 @@ class Runner:
             watch.stop()
 
     def script(self, file: str) -> Run:
-        def start(watch: _Watch) -> int:
-            if prefix := self._probe.launch.script:
-                return self._spawn([*prefix, str(self.side.folder.resolve() / file)], watch, {})
-            return self._fork(file, watch)
-
         if not (self.side.folder / file).is_file():
             return Run(file, failure="the file is gone")
-        return self._run(Run(file), start, self._settings.timeout)
+        actors = Actors(self._teams, self._settings)
+        return self._run(Run(file), partial(self._start_script, file, {}), actors)
+
+    def door(self, task: Run, tour_of: Callable[[list[RouteInfo]], Tour]) -> Run:
+        """Open a door, and send the requests of the tour that `tour_of` makes of its routes."""
+        actors = Actors(self._teams, self._settings)
+        visitor = Visitor(tour_of, self._settings.requests, actors, self._legend(actors))
+        pauses = {"pause_text": actors.marked(PAUSE), "real_tools": self._settings.real_tools}
+        start = partial(self._start_script, task.opens["files"][0], {"door": task.opens | pauses})
+        run = self._run(Run(task.name, task.driver, opens=task.opens), start, actors, visitor)
+        if visitor.fault or not visitor.is_opened:
+            return replace(run, failure=visitor.fault or ending(run))
+        visits = (*visitor.visits, *visitor.unanswered(ending(run)))
+        # Its users see the answers, and not what the server logs.
+        return replace(run, visits=visits, status=0, failure="", lines=(), shown=(), names=())
 
     def command(self, task: Run) -> Run:
         def start(watch: _Watch) -> int:
@@ -114,7 +128,8 @@ class Runner:
             return self._spawn(shell, watch, self._command_environment(), **options)
 
         run = Run(task.name, task.driver, task.command)
-        return self._run(run, start, self._settings.timeout * COMMAND_TIMEOUTS)
+        actors = Actors(self._teams, self._settings)
+        return self._run(run, start, actors, timeouts=COMMAND_TIMEOUTS)
 
     def remove_files_made_by(self, *runs: Run) -> None:
         """Delete what these runs made. A later run that found it might skip its work, or fail."""
@@ -141,21 +156,29 @@ class Runner:
             spare.start()
         return self._probe
 
-    def _run(self, run: Run, start: Callable[[_Watch], int], seconds: float) -> Run:
+    def _run(
+        self,
+        run: Run,
+        start: Callable[[_Watch], int],
+        actors: Actors,
+        visitor: Visitor | None = None,
+        timeouts: int = 1,
+    ) -> Run:
         if not hasattr(socket, "AF_UNIX"):
             return replace(run, failure="this system has no Unix sockets")
         scratch = self._living_probe().scratch
         watch = self._watch = _Watch(scratch / "socket", scratch / "input", scratch / "output")
-        actors = Actors(self._teams, self._settings)
         watch.input.write_text(actors.marked("the user's question") + "\n", "utf-8")
         watch.output.write_bytes(b"")
         before = _paths_in(self.side.folder)
         try:
-            with Listener(watch.socket, actors) as listener, _limited(watch, seconds):
+            with (
+                Listener(watch.socket, actors, visitor) as listener,
+                _limited(watch, timeouts * self._settings.timeout, visitor),
+            ):
                 status = start(watch)
         except (OSError, ProbeEnded) as error:
             return replace(run, failure=str(error))
-        self.readers[run.name] = listener.readers
         self._made[run.name] = _paths_in(self.side.folder) - before
         with watch.output.open("rb") as output:
             text = output.read(MAX_OUTPUT_BYTES).decode(errors="replace")
@@ -163,24 +186,38 @@ class Runner:
         cause = (listener.crash or "".join(listener.stopped[-1:])) if status else ""
         failure = (watch.stopped_for or cause).replace(folder, ".")
         run = replace(
-            run, status=status, failure=failure, reached_supervisor=actors.reached_supervisor
+            run,
+            status=status,
+            failure=failure,
+            reached_supervisor=actors.supervisor_calls > 0,
+            graph_calls=frozenset(listener.readers),
+            executed=frozenset(listener.executed),
         )
-        return with_output(run, text, Legend(actors.labels, self._agents, folder))
+        return with_output(run, text, self._legend(actors))
 
-    def _fork(self, file: str, watch: _Watch) -> int:
+    def _legend(self, actors: Actors) -> Legend:
+        return Legend(actors.labels, self._agents, str(self.side.folder.resolve()))
+
+    def _start_script(self, file: str, door: Json, watch: _Watch) -> int:
+        if prefix := self._probe.launch.script:
+            return self._spawn([*prefix, str(self.side.folder.resolve() / file)], watch, {}, **door)
+        return self._fork({"type": "script", "file": file, **door, **watch.files}, watch)
+
+    def _fork(self, request: Json, watch: _Watch) -> int:
         def note_process(event: Json) -> None:
             watch.stop = lambda: os.kill(event["process"], signal.SIGKILL)
 
-        request = {"type": "script", "file": file, **watch.files}
         try:
-            reply = self._probe.request(request, note_process, 2 * self._settings.timeout)
+            reply = self._probe.request(
+                request, note_process, PROBE_TIMEOUTS * self._settings.timeout
+            )
         finally:
             watch.stop = lambda: None
         if "fault" in reply:
             raise ProbeEnded(reply["fault"])
         return int(reply["status"])
 
-    def _spawn(self, words: list[str], watch: _Watch, env: dict[str, str], **start: bool) -> int:
+    def _spawn(self, words: list[str], watch: _Watch, env: dict[str, str], **start: object) -> int:
         probe = self._probe
         start_file = probe.scratch / "start.json"
         start_file.write_text(json.dumps({**probe.start_request, **watch.files, **start}))
@@ -226,14 +263,14 @@ def _paths_in(folder: Path) -> set[str]:
 
 
 @contextmanager
-def _limited(watch: _Watch, seconds: float) -> Iterator[None]:
-    """Stop the run when it takes too long or prints too much."""
-    ended, deadline = threading.Event(), time.monotonic() + seconds
+def _limited(watch: _Watch, seconds: float, visitor: Visitor | None) -> Iterator[None]:
+    """Stop the run when it, or one request to a door, takes too long, or it prints too much."""
+    ended, start = threading.Event(), time.monotonic()
 
     def enforce() -> None:
         while not ended.wait(POLL_SECONDS):
             with suppress(OSError):
-                if time.monotonic() > deadline:
+                if time.monotonic() > (visitor.last_request_at if visitor else start) + seconds:
                     watch.stopped_for = f"it was stopped after {seconds:g} seconds"
                 elif watch.output.stat().st_size > MAX_OUTPUT_BYTES:
                     watch.stopped_for = f"it printed more than {MAX_OUTPUT_BYTES >> 20} MiB"

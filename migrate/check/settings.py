@@ -41,7 +41,7 @@ def read_check_settings(root: Path, settings: Settings) -> CheckSettings:
     python, old_python = values.pop("python", ""), values.pop("old_python", "")
     packages = tuple(values.pop("packages", ()))
     if scenarios := values.pop("scenarios", ""):
-        values["scripts"] = read_scripts(root / scenarios)
+        values["scripts"], values["requests"] = read_scripts(root / scenarios)
     values["entry"] = tuple(map(_entry, values.get("entry", ())))
     values["env"] = _environment(place.at("env"), values.get("env", {}))
     return CheckSettings(

@@ -60,6 +60,9 @@ TURN = Table(
     tool_results=by_name(text),
     expect=filled_text,
 )
+REQUEST = Table(
+    method=name, path=name, headers=by_name(text), json=json_value, form=by_name(json_value)
+)
 # A scenario of one turn may hold that turn's keys itself.
-SCENARIO = Table(name=name, supervisor=text, turn=numbered(TURN), **TURN)
+SCENARIO = Table(name=name, supervisor=text, turn=numbered(TURN), request=numbered(REQUEST), **TURN)
 SCENARIO_FILE = Table(version=version(1), scenario=numbered(SCENARIO))

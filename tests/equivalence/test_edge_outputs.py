@@ -70,7 +70,7 @@ def test_an_old_run_never_differs_from_itself_once_the_noise_is_known(pairs):
 def test_scripts_are_those_that_reach_the_supervisor(tmp_path):
     files = {
         "shop/desk/__init__.py": "from .graph import app",
-        "shop/desk/graph.py": "app = build()\nresult = llm.invoke('?')\nbilling.invoke(state)",
+        "shop/desk/graph.py": "app = build()",
         "shop/desk/cli.py": "from . import (\n  graph,  # it\n)\nif __name__ == '__main__': go()",
         "shop/main.py": "import os, desk as d\nfor part in d.app.stream(x): print(part)",
         "shop/routes.py": "from desk import app\ndef chat():\n    # app.stream()\n    app.invoke()",
@@ -81,5 +81,5 @@ def test_scripts_are_those_that_reach_the_supervisor(tmp_path):
     project = PythonFiles(write(tmp_path, files))
     users = places.users_of(project, {"shop/desk/graph.py"})
     assert places.scripts_among(users, project) == ["shop/desk/cli.py", "shop/main.py"]
-    unread = places.readers_not_run(users, project, {"billing"}, {"shop/main.py:2"})
+    unread = places.calls_not_made(places.calls_in(users, project), {"shop/main.py:2"})
     assert unread == ("shop/routes.py:4",)

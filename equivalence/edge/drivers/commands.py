@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from equivalence.edge.drivers.driver import Driver, Scope
+from equivalence.edge.drivers.driver import Driver
 from equivalence.edge.runner import Runner
+from equivalence.edge.scope import Scope
 from equivalence.edge.verdicts import ending, why_unchecked
 from equivalence.edge_record import Run
 from equivalence.redaction import without_secrets
@@ -24,7 +25,7 @@ class Commands(Driver):
     def tasks(self, scope: Scope) -> list[Run]:
         return [_task(command) for command in dict.fromkeys(scope.settings.run)]
 
-    def run(self, side: Runner, task: Run) -> Run:
+    def run(self, side: Runner, task: Run, scope: Scope) -> Run:
         return side.command(task)
 
     def recorded(self, runs: Sequence[Run], settings: Settings) -> list[Run]:
@@ -43,7 +44,9 @@ class Commands(Driver):
     def can_compare(self, old: Run, new: Run) -> bool:
         return not why_unchecked(old) and not (_failed(old) and _failed(new))
 
-    def gaps(self, old: Sequence[Run], new: Mapping[str, Run]) -> Iterator[NotChecked]:
+    def gaps(
+        self, old: Sequence[Run], new: Mapping[str, Run], scope: Scope
+    ) -> Iterator[NotChecked]:
         without_supervisor = []
         for run in old:
             if not self.can_compare(run, new.get(run.name, run)):

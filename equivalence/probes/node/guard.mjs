@@ -96,7 +96,7 @@ function guardNetwork({ own_loopback: ownLoopback }) {
   for (const name of ["bind", "connect", "send"]) before(dgram.Socket.prototype, name, () => stop("a UDP socket"));
   for (const owner of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {
     for (const name of Object.getOwnPropertyNames(owner).filter((key) => /^(lookup|resolve|reverse)/.test(key))) {
-      before(owner, name, (host) => isOwn(host) || stopOutsideModels(`a DNS query for ${host}`));
+      before(owner, name, (host) => (name === "lookup" ? LOOPBACK.test(host) : isOwn(host)) || stopOutsideModels(`a DNS query for ${host}`));
     }
   }
   if (ownLoopback) return;

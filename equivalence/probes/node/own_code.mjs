@@ -3,7 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { PassThrough } from "node:stream";
-import { connectTo, send, turn } from "./channel.mjs";
+import { connectTo, exit, send, turn } from "./channel.mjs";
+import { serveDoor } from "./doors/serving.mjs";
+import { executedFunctions, watchFunctions } from "./executed.mjs";
 import { contain } from "./guard.mjs";
 import { describeFailure, runSetup } from "./loading.mjs";
 import { interceptModules, registerTypeScript } from "./modules.mjs";
@@ -73,7 +75,7 @@ app.configure(start);
 await connectTo(start.socket);
 if (!start.command) {
   await registerTypeScript();
-  askWhenIdle(readFileSync(start.input));
+  if (!start.door) askWhenIdle(readFileSync(start.input));
 }
 app.events.on("found Pregel", watchReaders).on("found BaseChatModel", streamAnswers);
 // Workers that become tools leave the drawing, which tells the app's users nothing.
@@ -84,6 +86,16 @@ process.on("uncaughtExceptionMonitor", (error) => {
 });
 interceptModules();
 silenceLibraries();
+watchFunctions();
+process.on("exit", () => send({ type: "executed", functions: executedFunctions() }));
 contain(start);
 await runSetup(start.setup);
 app.run = { config: {}, context: {} };
+if (start.door) {
+  // The process ends here, before Node goes on to run the door's file as a script.
+  await serveDoor(start.door).catch((error) => {
+    send({ type: "crashed", ...describeFailure(error) });
+    exit(1);
+  });
+  exit(0);
+}

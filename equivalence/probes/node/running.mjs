@@ -17,7 +17,7 @@ function standInFor(original, Kind) {
 }
 
 /** Puts in-memory storage in place of the app's, which the graph's record remembers. */
-function swapStorage(graph) {
+export function swapStorage(graph) {
   const record = recordFor(graph);
   for (const [field, Kind] of [["checkpointer", found.MemorySaver], ["store", found.InMemoryStore]]) {
     const own = graph[field];

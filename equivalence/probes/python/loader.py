@@ -50,6 +50,7 @@ class Loader:
         self._app, self._paths, self._functions, self.loop = app, paths, functions, loop
         self._guard, self._waits = guard, Waits(app, guard)
         self._unset = supply_dummies(app)
+        self.executed = functions.executed
         self._setup = ""
         self._factories = Factories(loop)
         self.made_up = self._factories.made_up
@@ -103,6 +104,22 @@ class Loader:
         with self._waits.skipped_after_a_refusal():
             for statement in self._statements(tree, module, echo=entry.endswith(".ipynb")):
                 statement()
+
+    def start_leniently(self) -> None:
+        """Forget the app's modules, and from now on pass over what needs a service."""
+        self._functions.lenient = self.passes_over = True
+        self._start_over()
+
+    def enter(self, entry: str) -> str:
+        """Set the paths for a file that other code will run, and return its whole path."""
+        file = self._file(entry)
+        self._paths.enter(file, ast.parse(read_source(str(file)), str(file)))
+        return str(file)
+
+    def marked(self, tree: ast.Module, path: str) -> ast.Module:
+        """Instrument a module that other code compiles, as if it were imported."""
+        self._functions.mark(tree, path)
+        return tree
 
     def _start_over(self) -> None:
         self._scopes.clear()

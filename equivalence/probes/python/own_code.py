@@ -1,6 +1,7 @@
-"""Lets a script or a command run its graphs to their end, while the parent plays the models."""
+"""Lets the app's own code run its graphs to their end, while the parent plays the models."""
 
 import asyncio
+import atexit
 import builtins
 import functools
 import logging
@@ -24,6 +25,8 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command
 
 from .channel import Json
+from .doors.client import ClosedError
+from .doors.serving import serve_door
 from .environment import SECRET
 from .guard import Guard
 from .loader import Loader
@@ -51,6 +54,7 @@ class OwnCode:
         self._stage, self._guard, self._loader = stage, guard, loader
         self._turn = 0
         self._reads_past_the_end = 0
+        self._serves_door = False
 
     def begin(self) -> None:
         stage = self._stage
@@ -66,6 +70,8 @@ class OwnCode:
         for name in ("draw_ascii", "draw_mermaid"):
             setattr(Graph, name, lambda *args, **options: "(a drawing of the graph)")
         _stream_answers()
+        self._loader.executed.clear()
+        atexit.register(self._report_executed)
 
     def run_script(self, request: Json) -> int:
         """Run a script in a fork, which has LangChain imported already. Return its exit status."""
@@ -94,14 +100,22 @@ class OwnCode:
             with suppress(AttributeError):
                 manager._executor.cache_clear()
             self.begin()
-            status = self._status_of(request["file"])
-            threading._shutdown()  # type: ignore[attr-defined]
+            self._serves_door = "door" in request
+            status = self._status_of(request)
+            if not self._serves_door:  # A service's threads never end.
+                threading._shutdown()  # type: ignore[attr-defined]
         finally:
-            _exit(status)
+            self._exit(status)
 
-    def _status_of(self, file: str) -> int:
+    def _status_of(self, request: Json) -> int:
         try:
-            self._loader.run_script(file)
+            if self._serves_door:
+                serve_door(self._stage, self._loader, request["door"])
+            else:
+                self._loader.run_script(request["file"])
+        except ClosedError as closed:
+            self._stage.channel.send({"type": "crashed", **closed.failure})
+            return 1
         except SystemExit as ended:
             if isinstance(ended.code, int | None):
                 return ended.code or 0
@@ -121,15 +135,30 @@ class OwnCode:
         except EOFError:
             self._reads_past_the_end += 1
             if self._reads_past_the_end == READS_PAST_THE_END:
-                _exit(0)
+                self._exit(0)
             raise
 
     def _report_crash(self, kind: type[BaseException], error: BaseException, _: object) -> None:
         if isinstance(error, EOFError) and self._reads_past_the_end:
-            _exit(0)
+            self._exit(0)
         why = f"{kind.__name__}: {' '.join(str(error).split())[:300]}"
         where = self._stage.app.origin_of(error)
         self._stage.channel.send({"type": "crashed", "why": why, "where": where})
+
+    def _report_executed(self) -> None:
+        with suppress(OSError):
+            executed = sorted(self._loader.executed)
+            self._stage.channel.send({"type": "executed", "functions": executed})
+
+    def _exit(self, status: int) -> NoReturn:
+        """End the process at once, since Python takes long to unload LangChain."""
+        try:
+            self._report_executed()
+            for stream in (sys.stdout, sys.stderr):
+                with suppress(Exception):
+                    stream.flush()
+        finally:
+            os._exit(status % 256)
 
     def _watched(self, method: Any, *, runs: bool) -> Any:
         stage = self._stage
@@ -143,7 +172,7 @@ class OwnCode:
         @functools.wraps(method)
         def numbered(graph: Any, input: Any = None, *args: Any, **options: Any) -> Any:
             if not stage.running.get():
-                self._loader.passes_over = False
+                self._loader.passes_over = self._serves_door
                 resumes = input is None or isinstance(input, Command)
                 self._turn = self._turn if resumes else next(_turns)
                 stage.channel.turn.set(self._turn)
@@ -205,11 +234,3 @@ def _redirect(input: str, output: str) -> None:
         os.dup2(os.open(output, os.O_WRONLY | os.O_APPEND), number)
     sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     sys.stdout = open(1, "w", buffering=1, encoding="utf-8", closefd=False)  # noqa: SIM115
-
-
-def _exit(status: int) -> NoReturn:
-    """End the process at once, since Python takes long to unload LangChain."""
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(Exception):
-            stream.flush()
-    os._exit(status % 256)

@@ -3,6 +3,7 @@
 from equivalence import (
     Cost,
     Difference,
+    Exchange,
     GrowthRow,
     LoadFailure,
     NotChecked,
@@ -39,6 +40,7 @@ def check_fields(report: CheckReport) -> Fields:
             {"subject": change.subject, "diff": change.diff} for change in result.expected_changes
         ],
         "before_deploying": [finding.message for finding in report.before_deploying],
+        "exchanges": [_exchange(exchange) for exchange in result.exchanges],
         "identical": report.is_identical,
         "not_checked": [_gap(gap) for gap in report.not_checked],
         "savings": [{"option": one.option, "tokens": one.tokens} for one in result.savings],
@@ -92,6 +94,11 @@ def _scenario(run: ScenarioResult) -> Fields:
 def _difference(difference: Difference) -> Fields:
     names = ("id", "text", "old", "new", "accepted", "cause")
     return {name: getattr(difference, name) for name in names}
+
+
+def _exchange(exchange: Exchange) -> Fields:
+    names = ("door", "request", "user", "number", "old", "new")
+    return {**{name: getattr(exchange, name) for name in names}, "verdict": exchange.verdict.value}
 
 
 def _outcome(outcome: Outcome) -> Fields:

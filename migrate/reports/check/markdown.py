@@ -36,7 +36,8 @@ def _parts(outline: Outline) -> Iterator[str]:
     yield "## migrate check"
     yield f"**{_text(outline.report.summary)}**"
     sides = [Item(f"{label}: {text}") for label, text in outline.sides()]
-    sections = [*outline.to_act_on(), outline.not_checked(), *outline.live()]
+    sections = [*outline.to_act_on(), outline.what_users_got(), outline.not_checked()]
+    sections += outline.live()
     sections += [Section("Cost", outline.bill()), *outline.to_know(), Section("Compared", sides)]
     sections += (one for one in outline.details() if not (one.detail and outline.brief))
     for section in (one for one in sections if one.blocks):

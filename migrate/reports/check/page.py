@@ -7,7 +7,7 @@ from textwrap import shorten
 
 from codemods.model.findings import Finding
 from codemods.model.workspace import FileChange
-from equivalence import Message, Outcome, SupervisorResult, Verdict
+from equivalence import Exchange, Message, Outcome, SupervisorResult, Verdict
 from migrate.reports.check import runs
 from migrate.reports.check.chart import growth_chart
 from migrate.reports.check.excerpts import unmarked
@@ -28,6 +28,7 @@ HEAD = Markup(
 )
 LINE_KINDS = {" ": "kept", "-": "removed", "+": "added"}
 CODE = re.compile(r"`([^`\n]+)`")
+GISTS = "Scripted texts are shown by their labels. A word that might be a secret is left out."
 TOTALS = "Totals over the scenarios. Tokens are approximate, and include the tools' schemas."
 
 
@@ -40,6 +41,7 @@ def page(report: CheckReport) -> str:
         tag("h1", title),
         tag(f"p.verdict.{report.tone.value}", report.summary),
         map(_section, [*outline.to_act_on(), outline.not_checked(), *outline.live()]),
+        _titled("What users got", list(_doors(outline))),
         _titled("Cost", list(_cost(outline))),
         map(_section, [*outline.to_know(), outline.consequences()]),
         _titled("Findings", [_finding(finding) for finding in report.findings]),
@@ -97,6 +99,38 @@ def _cost(outline: Outline) -> Iterator[Markup]:
         yield tag("div.figures", figures)
         yield from map(_block, outline.savings())
         yield tag("p.quiet", TOTALS)
+
+
+def _doors(outline: Outline) -> Iterator[Markup]:
+    """Draw each door's requests. The first that differs, or else the very first, starts open."""
+    exchanges = outline.report.result.exchanges if outline.report.new else ()
+    for door in dict.fromkeys(one.door for one in exchanges):
+        own = [one for one in exchanges if one.door == door]
+        first = next((one for one in own if one.verdict is Verdict.DIFFERENT), own[0])
+        summary = tag(
+            "summary",
+            _badge(outline, first.verdict),
+            tag("code.name", door),
+            tag("span.quiet", counted(len(own), "request")),
+        )
+        rows = (_exchange(outline, one, is_open=one is first) for one in own)
+        yield tag("details.file", summary, tag("div.rows", rows), open="")
+    if exchanges:
+        yield tag("p.quiet", GISTS)
+
+
+def _exchange(outline: Outline, exchange: Exchange, *, is_open: bool) -> Markup:
+    summary = tag(
+        "summary",
+        _badge(outline, exchange.verdict),
+        tag("code.name", exchange.request),
+        tag("span.quiet", exchange.user),
+    )
+    sides = [
+        tag("div", tag("h4", title), tag("div.message", tag("pre", got or "(nothing)")))
+        for title, got in (("Old", exchange.old), ("New", exchange.new))
+    ]
+    return tag("details", summary, tag("div.body", tag("div.pair", sides)), open=is_open and "")
 
 
 def _supervisor(outline: Outline, supervisor: SupervisorResult) -> Markup:

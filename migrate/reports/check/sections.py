@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from codemods.model.findings import Finding
-from equivalence import Cost, Difference, LoadFailure, NotChecked, SupervisorResult, Verdict
+from equivalence import (
+    Cost,
+    Difference,
+    Exchange,
+    LoadFailure,
+    NotChecked,
+    SupervisorResult,
+    Verdict,
+)
 from migrate.reports.check import runs
 from migrate.reports.check.excerpts import clipped, contrasted, some_of
 from migrate.reports.check.live import live_section
@@ -52,6 +60,8 @@ class Outline:
             found += [("Python", " (old), ".join(names) + " (new)" * len(names[1:]))] * bool(names)
         if supervisors:
             found.append(("Ran", self._names([_title(one) for one in supervisors])))
+        if requests := list(dict.fromkeys(map(_route, report.result.exchanges))):
+            found.append(("Called", self._names(requests)))
         index, count = report.shard
         return found + ([("Shard", f"{index} of {count}")] if count > 1 else [])
 
@@ -92,7 +102,9 @@ class Outline:
 
     def not_checked(self) -> Section:
         gaps = [gap for gap in self.report.not_checked if not gap.blocks]
-        return Section("Not checked", [Item(self._gap_text(gap)) for gap in gaps])
+        return Section(
+            "Not checked", [Item(self._gap_text(gap), advice=gap.advice) for gap in gaps]
+        )
 
     def _gap_text(self, gap: NotChecked) -> str:
         return f"{gap.text.rstrip('.')}: {self._names(gap.names)}" if gap.names else gap.text
@@ -134,6 +146,18 @@ class Outline:
             Section("Output that changed as expected", list(self._expected_changes())),
             Section("", [*notes, *more_notes, *self._stopped()]),
         ]
+
+    def what_users_got(self) -> Section:
+        """Set the old answer to each request beside the new. In brief, the first that differs."""
+        exchanges = self.report.result.exchanges if self.report.new else ()
+        if self.brief:
+            exchanges = tuple(one for one in exchanges if one.verdict is Verdict.DIFFERENT)[:1]
+        items = []
+        for one in exchanges:
+            got = contrasted(one.old, one.new, MAX_QUOTED)
+            text = f"{self.word(one.verdict)}: {_route(one)}, by {one.user}"
+            items.append(Item(text, tuple(zip(("was", "now"), got, strict=True)), one.verdict))
+        return Section("What users got", items)
 
     def live(self) -> list[Section]:
         """The sections of --live. Each item with a tone is also a case in JUnit."""
@@ -240,6 +264,10 @@ def _gaps(supervisor: SupervisorResult) -> Iterator[str]:
     unchecked = (run.reason for run in supervisor.scenarios if run.verdict is Verdict.UNCHECKED)
     if reason := supervisor.reason or next(unchecked, ""):
         yield f"{supervisor.path}:{supervisor.line}: {reason}"
+
+
+def _route(exchange: Exchange) -> str:
+    return f"{exchange.request} in {exchange.door}"
 
 
 def _title(supervisor: SupervisorResult) -> str:

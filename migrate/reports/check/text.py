@@ -30,7 +30,8 @@ def print_text(output: Output, report: CheckReport, *, verbose: bool) -> None:
         output.line(text, lead=f"{label + ':':8}")
     for line in outline.bill():
         output.line(line, hang="  ")
-    sections = [*outline.details(), *outline.to_know(), *outline.live(), *outline.to_act_on()]
+    sections = [*outline.details(), *outline.to_know(), *outline.live()]
+    sections += [outline.what_users_got(), *outline.to_act_on()]
     for section in (*sections, outline.not_checked()):
         if section.blocks and (verbose or not section.detail):
             _section(output, section)

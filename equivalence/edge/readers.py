@@ -1,0 +1,78 @@
+"""Accounts for the code that reads a supervisor's output and that nothing ran."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from equivalence.analysis import Reader
+from equivalence.edge.doors.code import Definition
+from equivalence.edge.scope import Scope
+from equivalence.edge_record import Run, UnrunReader
+from equivalence.results import NotChecked, ScenarioResult, SupervisorResult
+from equivalence.settings import Settings
+
+
+def needing_keep(scope: Scope, runs: Sequence[Run], ran: Collection[str]) -> Iterator[UnrunReader]:
+    """List the readers that need the workers' own messages, and that nothing ran.
+
+    `ran` names code as `path:function`, as `path:line` where a function starts, or as `path:`.
+    """
+    # A handler that turns its caller away has started, but has read nothing.
+    turned_away = [route.code[0] for run in runs for route in run.unreached if route.code]
+    for reader in scope.readers:
+        if reader.needs == "nothing" or reader.path not in scope.project.sources:
+            continue
+        is_cut_off = any(handler.holds(reader.path, reader.line) for handler in turned_away)
+        if is_cut_off or not _has_run(reader, scope.index.around(reader.path, reader.line), ran):
+            yield UnrunReader(f"{reader.path}:{reader.line}", reader.supervisor)
+
+
+def lost_keep(
+    readers: Sequence[UnrunReader], supervisors: Sequence[SupervisorResult], settings: Settings
+) -> Iterator[NotChecked]:
+    """Name the readers that never ran, and whose messages the new side no longer gives them."""
+    if settings.task_context:  # The user chose that those messages stay with the workers.
+        return
+    without = {one.path for one in supervisors if _keeps_workers_private(one)}
+    places_by_file: dict[str, list[str]] = {}
+    for reader in readers:
+        if reader.supervisor in without:
+            places_by_file.setdefault(reader.place.rpartition(":")[0], []).append(reader.place)
+    for file, places in places_by_file.items():
+        id = f"{file}:readers:unchecked"
+        yield NotChecked(
+            "readers",
+            "Code that never ran may need the workers' own messages, which the new side lacks.",
+            tuple(dict.fromkeys(places)),
+            id=id,
+            blocks=not settings.accepts(id),
+            advice="Migrate with `--keep on`, or run this code with --run or a scenario's request.",
+        )
+
+
+def _has_run(reader: Reader, around: Sequence[Definition], ran: Collection[str]) -> bool:
+    if not around:
+        return f"{reader.path}:" in ran
+    function = around[-1]
+    if not reader.path.endswith(".py"):
+        # A callback that had nothing to work on counts with the function that passes it.
+        return any(f"{one.path}:{one.first_line}" in ran for one in _with_owners(around))
+    own = (note for note in ran if note.startswith(f"{reader.path}:"))
+    return any(note.endswith((f":{function.name}", f".{function.name}")) for note in own)
+
+
+def _with_owners(around: Sequence[Definition]) -> Iterator[Definition]:
+    for function in reversed(around):
+        yield function
+        if function.name:
+            return
+
+
+def _keeps_workers_private(supervisor: SupervisorResult) -> bool:
+    """Tell from the scenarios whether no worker's message stands in the new conversation."""
+    workers = {name.rpartition("/")[2] for name in supervisor.workers}
+
+    def shows_a_worker(run: ScenarioResult) -> bool:
+        messages = run.new.conversation if run.new else ()
+        return any(one.role == "assistant" and one.name in workers for one in messages)
+
+    played = [run for run in supervisor.scenarios if run.new and run.new.handoffs]
+    return bool(played) and not any(map(shows_a_worker, played))
