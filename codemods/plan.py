@@ -8,8 +8,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from codemods.agents import AgentJudge, supervisors_on_react_agent
 from codemods.flow.teams import find_teams
 from codemods.forms import choose_forms
+from codemods.model.agents import AgentAnalysis
 from codemods.model.edited_tree import EditedTree
 from codemods.model.facts import Team
 from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
@@ -38,7 +40,7 @@ class Language(Protocol):
     def find_neighbours(self) -> list[Neighbour]:
         """The other multi-agent patterns in the selected files."""
 
-    def rewrite(self, sites: list[Site]) -> None:
+    def rewrite(self, sites: list[Site], analyse_agents: AgentAnalysis) -> None:
         """Write the sites that change, and all that follows, to the workspace."""
 
 
@@ -71,7 +73,8 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
         users += language.library_users()
         if options.find_neighbours:
             neighbours += [n for n in language.find_neighbours() if n.location not in teams]
-        language.rewrite(sites_in[language])
+        language.rewrite(sites_in[language], AgentJudge(tree, sites, options))
+    workspace.report(*supervisors_on_react_agent(sites, workspace))
     if workspace.changes():
         workspace.report(*setup_steps(tree, EditedTree(tree, workspace.changes())))
     return Plan(

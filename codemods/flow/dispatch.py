@@ -63,7 +63,7 @@ class Dispatch:
         self.calls = Calls(self.heap, self._call_other)
         self.members = Members(self.heap)
         self.graphs = Graphs(self.heap, self.members)
-        self.libraries = Libraries(self.heap, self.calls)
+        self.libraries = Libraries(self.heap, self.calls, self.graphs.read_saver)
         Guesses(self.heap, self.graphs, self.libraries)
 
     def call(self, callees: Cell, call: Invocation) -> None:

@@ -98,8 +98,12 @@ class Graphs:
             record_if_set(Option.AS_NODE, self._solver.union(*call.positional[2:3]))
         elif method == "compile":
             heap.option(call, "name").watch(lambda _: self._give_name(graph))
-            savers = self._solver.union(heap.option(call, "checkpointer"), *call.positional[:1])
-            savers.watch(partial(self._save_with, graph.to(Kind.GRAPH), place))
+            self.read_saver(call, graph)
+
+    def read_saver(self, call: Invocation, graph: Value) -> None:
+        """Record the checkpointer that `compile` gives the graph, or a graph around it."""
+        savers = self._solver.union(self._heap.option(call, "checkpointer"), *call.positional[:1])
+        savers.watch(partial(self._save_with, graph.to(Kind.GRAPH), call.place))
 
     def record_if_set(self, graph: Value, place: Place, option: Option, values: Cell) -> None:
         """Record an option unless it is always false, or an empty list."""

@@ -43,9 +43,12 @@ _DERIVING = {"compile", "with_config", "with_retry", "with_fallbacks", "pipe", "
 class Libraries:
     """Follows calls of unknown code, and of LangChain."""
 
-    def __init__(self, heap: Heap, calls: Calls) -> None:
+    def __init__(
+        self, heap: Heap, calls: Calls, read_saver: Callable[[Invocation, Value], None]
+    ) -> None:
+        """`read_saver` is told of each `compile` of a graph that has a team inside it."""
         self._heap, self._solver, self._sinks = heap, heap.solver, heap.sinks
-        self._calls = calls
+        self._calls, self._read_saver = calls, read_saver
         self._outer_graphs = OuterGraphs(heap)
         # Every command for a parent graph in the code that was walked, whoever runs it.
         self.jumps: dict[Jump, None] = {}
@@ -62,6 +65,7 @@ class Libraries:
             return
         if isinstance(receiver, Foreign) and callee.name == "compile":
             receiver.teams.into(call.result)
+            receiver.teams.watch(partial(self._read_saver, call))
         if _makes_a_part(callee, receiver):
             self._make(callee, call, receiver)
         elif _is_agent(receiver):

@@ -7,7 +7,7 @@ from codemods.model.findings import Location
 
 RULES = {
     "supervisor": "rewrite supervisors, and the other names imported from the library",
-    "react-workers": "turn create_react_agent workers into create_agent where that is the same",
+    "react-workers": "turn create_react_agent into create_agent where that is the same",
     "moved-imports": "follow the imports that LangChain 1.x moved",
     "deprecations": "rewrite what LangGraph 1.x warns about, and name what must stay",
     "changed-defaults": "keep or report the defaults that LangGraph 1.x changed",

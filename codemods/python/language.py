@@ -2,10 +2,11 @@
 
 import ast
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from codemods.knowledge.codes import sites as codes
 from codemods.knowledge.markers import leftover_markers, marker_text, readers_to_mark
+from codemods.model.agents import AgentAnalysis
 from codemods.model.facts import Team
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Location
@@ -23,6 +24,7 @@ from codemods.python.supervisor import by_name
 from codemods.python.supervisor.compiling import find_compiles
 from codemods.python.supervisor.describe import SiteDescriber
 from codemods.python.supervisor.migration import Supervisor, SupervisorMigration
+from codemods.python.supervisor.old_python import loses_async_callbacks
 from codemods.python.supervisor.on_graph import find_graphs
 from codemods.python.supervisor.uses import Use, find_uses
 from codemods.python.upgrade import Upgrade
@@ -80,12 +82,12 @@ class PythonLanguage:
 
         return [n for n in find_neighbours(self._project) if self._options.selects(n.location.path)]
 
-    def rewrite(self, sites: list[Site]) -> None:
+    def rewrite(self, sites: list[Site], analyse_agents: AgentAnalysis) -> None:
         frozen: set[str] = set()
         # A file that fails leaves its supervisors as they are, and with them what they import.
         while True:
             try:
-                written = self._attempt(frozen)
+                written = self._attempt(frozen, analyse_agents)
                 break
             except CannotEdit as error:
                 if error.path in frozen:  # Even what follows from other files' sites fails.
@@ -121,7 +123,7 @@ class PythonLanguage:
     def _upgrade(self) -> Upgrade:
         return Upgrade(self._workspace, self._project, self._options)
 
-    def _attempt(self, frozen: set[str]) -> list[str]:
+    def _attempt(self, frozen: set[str], analyse_agents: AgentAnalysis) -> list[str]:
         """The paths written. Raises `CannotEdit`, and then nothing was written."""
         workspace, options = self._workspace, self._options
         migration = SupervisorMigration(
@@ -131,7 +133,10 @@ class PythonLanguage:
         chosen = migration.migrated if "supervisor" in options.rules else self._supervisors
         upgraded = [supervisor for supervisor in chosen if supervisor.use] + self._released()
         if upgraded or "supervisor" not in options.rules:
-            self._upgrade.edit_sources(editors, [(s.call, s.site) for s in upgraded])
+            analyse = partial(analyse_agents, partial(PythonProgram, self._project, self._calls))
+            loses_callbacks = partial(loses_async_callbacks, self._project)
+            teams = [(supervisor.call, supervisor.site) for supervisor in upgraded]
+            self._upgrade.edit_sources(editors, teams, analyse, loses_callbacks)
         migration.edit(editors)
         self._mark_readers(editors)
         files = editors.helper_modules()

@@ -15,7 +15,7 @@ from codemods.python.calls import SupervisorCall
 from codemods.python.emit.written import marked_spans
 from codemods.python.import_paths import module_stem
 from codemods.python.lowering import Lowering
-from codemods.python.project import Project
+from codemods.python.project import Project, Ref
 from codemods.python.source import Module, Positioned
 
 
@@ -45,7 +45,10 @@ class PythonProgram:
         b"%run",
     )
 
-    def __init__(self, project: Project, calls: Collection[SupervisorCall]) -> None:
+    def __init__(
+        self, project: Project, calls: Collection[SupervisorCall], agents: Collection[Ref] = ()
+    ) -> None:
+        """The calls of `create_react_agent` in `agents` are sources too, as supervisors are."""
         self.sites = [call.module.location(call.node) for call in calls]
         self._project, self._paths = project, project.import_paths
         self._special: dict[ast.AST, Callable[[Lowering], ir.Node]] = {}
@@ -53,6 +56,10 @@ class PythonProgram:
             for part in call.form:
                 self._special[part] = partial(_own_part, part)
             self._special[call.node] = partial(_supervisor, call)
+        for agent in agents:
+            assert isinstance(agent.node, ast.Call)
+            self.sites.append(agent.module.location(agent.node))
+            self._special[agent.node] = partial(_agent, agent.module, agent.node)
 
     def file(self, key: str) -> ir.File | None:
         module = self._project.module(key) if key.endswith(PYTHON_ENDINGS) else None
@@ -99,6 +106,14 @@ def _supervisor(call: SupervisorCall, lowering: Lowering) -> ir.Node:
         ir.Entry(lowering.node(v.node), ir.Constant(node, n)) for n, v in call.options.items()
     ]
     return ir.Supervisor(node, call.module.location(node), options)
+
+
+def _agent(module: Module, call: ast.Call, lowering: Lowering) -> ir.Node:
+    """Lower an agent as a compiled supervisor with no workers, whose tools are named."""
+    arguments = list(lowering.arguments(call))
+    if call.args[1:]:
+        arguments[1] = ir.Entry(arguments[1].value, ir.Constant(call, "tools"))
+    return ir.Supervisor(call, module.location(call), arguments, is_compiled=True)
 
 
 def _helper(definition: ast.AST, lowering: Lowering) -> ir.Node:

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from codemods.knowledge.codes.typescript import GRAPH_HELPERS_LEFT, MOCK_MOVED
 from codemods.knowledge.markers import leftover_markers, marker_text, readers_to_mark
+from codemods.model.agents import AgentAnalysis
 from codemods.model.facts import Team
 from codemods.model.files import SCRIPT_ENDINGS
 from codemods.model.findings import Location
@@ -30,7 +31,7 @@ from codemods.typescript.supervisor.worker_tools import Form as Shape
 from codemods.typescript.syntax import decode, encode
 from codemods.typescript.upgrade.obstacles import Obstacles
 from codemods.typescript.upgrade.projects import Upgrade
-from codemods.typescript.upgrade.react_workers import convert_workers
+from codemods.typescript.upgrade.react_workers import convert_agents
 from codemods.typescript.upgrade.versions import declaring, library_release
 from codemods.typescript.uses import Uses, find_uses
 from codemods.typescript.values import Values
@@ -83,7 +84,7 @@ class TypeScriptLanguage:
         paths = list(filter(self._options.selects, self._project.mentioning("langgraph")))
         return list(find_neighbours(self._values, paths))
 
-    def rewrite(self, sites: list[Site]) -> None:
+    def rewrite(self, sites: list[Site], analyse_agents: AgentAnalysis) -> None:
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
@@ -104,10 +105,11 @@ class TypeScriptLanguage:
         for name, use in self._uses.others:
             if use.source.path in freed:
                 replace_export(self._project, files.of(use.source), name, use)
-        # A converted worker needs a helper, and plain tool functions are meant to need none.
-        if "react-workers" in options.rules and options.context != "task":
+        if "react-workers" in options.rules:
             teams = [(site, self._calls[site.location]) for site in sites]
-            workspace.report(*convert_workers(self._values, files, teams))
+            program = partial(TypeScriptProgram, self._project, self._calls.values())
+            analyse = partial(analyse_agents, program)
+            workspace.report(*convert_agents(self._values, files, teams, options, analyse))
         self._rewrite_calls(files, [site for site in sites if site.target])
         moved_mocks = self._move_mocks(files, sites, freed)
         written, failed = files.write()

@@ -12,7 +12,7 @@ from codemods.model.findings import Location
 from codemods.model.sites import LanguageName
 from codemods.typescript.calls import Call
 from codemods.typescript.lowering import Lowering
-from codemods.typescript.project import Project
+from codemods.typescript.project import Expr, Project
 from codemods.typescript.syntax import Source, arguments, callee, field, parts, text
 
 
@@ -41,7 +41,10 @@ class TypeScriptProgram:
         b"import.meta.glob",
     )
 
-    def __init__(self, project: Project, calls: Collection[Call]) -> None:
+    def __init__(
+        self, project: Project, calls: Collection[Call], agents: Collection[Expr] = ()
+    ) -> None:
+        """The calls of `createReactAgent` in `agents` are sources too, as supervisors are."""
         self.sites = [call.builder.location for call in calls]
         self._project = project
         self._special: dict[str, dict[Node, Callable[[Lowering], ir.Node]]] = {}
@@ -50,6 +53,9 @@ class TypeScriptProgram:
             for part in call.on_graph.own_calls if call.on_graph else ():
                 special[part] = partial(_own_part, part)
             special[call.builder.node] = partial(_supervisor, call)
+        for agent in agents:
+            self.sites.append(agent.location)
+            self._special.setdefault(agent.source.path, {})[agent.node] = partial(_agent, agent)
 
     def file(self, key: str) -> ir.File | None:
         source = self._project.source(key)
@@ -91,6 +97,11 @@ def _supervisor(call: Call, lowering: Lowering) -> ir.Node:
         ir.Entry(hooks, ir.Constant(node, "middleware")),
     ]
     return ir.Supervisor(node, call.builder.location, options)
+
+
+def _agent(call: Expr, lowering: Lowering) -> ir.Node:
+    given = [ir.Entry(lowering.node(options), spread="fields") for options in arguments(call.node)]
+    return ir.Supervisor(call.node, call.location, given, is_compiled=True)
 
 
 def _own_part(part: Node, lowering: Lowering) -> ir.Node:

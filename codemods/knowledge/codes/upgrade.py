@@ -223,11 +223,12 @@ REACT_WORKER_LEFT = Code(
     "SM330",
     "react-worker-left",
     "note",
-    "This worker stays on `create_react_agent` (`createReactAgent`), which is deprecated "
+    "This agent stays on `create_react_agent` (`createReactAgent`), which is deprecated "
     "and still works.",
     "Move it to `create_agent` (`createAgent`) by hand, and compare the two with `migrate check`.",
     example='poet = create_react_agent(model.bind_tools([search]), [search], name="poet")\n'
     "create_supervisor([poet], model=model)",
+    is_task=True,
     typescript_example="const poet = createReactAgent({ llm: llm.bindTools([search]), "
     "tools: [search], "
     'name: "poet" });\n'
@@ -237,9 +238,9 @@ APOLOGY_DROPPED = Code(
     "SM331",
     "apology-dropped",
     "note",
-    "Workers now use `create_agent`. At a recursion limit they raise, where they used to answer "
+    "Agents now use `create_agent`. At a recursion limit they raise, where they used to answer "
     "with an apology. This project sets no limit.",
-    "If a caller sets one, keep the workers as they were: `--skip react-workers`.",
+    "If a caller sets one, keep the agents as they were: `--skip react-workers`.",
     example='poet = create_react_agent(model, [search], name="poet")\n'
     "create_supervisor([poet], model=model).compile().invoke(ask)",
 )

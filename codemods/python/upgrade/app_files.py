@@ -5,12 +5,13 @@ import posixpath
 from collections.abc import Iterable, Iterator
 
 from codemods.model.tree import UnreadableFile, folders_above
+from codemods.python.calls import SupervisorCall
 from codemods.python.project import LocalModule, Project
 from codemods.python.source import Module
 
 
 def imported_files(project: Project, modules: Iterable[Module]) -> list[Module]:
-    """These files, and those of the repository that they import, however indirectly."""
+    """Return these files, and those of the repository that they import, however indirectly."""
     found = dict.fromkeys(modules)
     pending = list(found)
     while pending:
@@ -23,7 +24,7 @@ def imported_files(project: Project, modules: Iterable[Module]) -> list[Module]:
 
 
 def importing_files(project: Project, modules: Iterable[Module]) -> list[Module]:
-    """These files, and those that import them, however indirectly."""
+    """Return these files, and those that import them, however indirectly."""
     found = dict.fromkeys(modules)
     pending = list(found)
     while pending:
@@ -33,14 +34,36 @@ def importing_files(project: Project, modules: Iterable[Module]) -> list[Module]
     return list(found)
 
 
+def files_behind(project: Project, module: Module, *, has_callers: bool) -> list[Module]:
+    """Return the files in which a value that this file uses may be made.
+
+    With `has_callers`, the value is used in a function, whose arguments come from its importers.
+    """
+    return imported_files(project, importing_files(project, [module]) if has_callers else [module])
+
+
+def files_of_teams(project: Project, supervisors: list[SupervisorCall]) -> list[Module]:
+    """Return the files that these supervisors and their workers are built from."""
+    starts = []
+    for call in supervisors:
+        starts.append(call.module)
+        starts += [maker.module for worker in call.workers for maker in worker.made_by]
+        # What a function is given is made by whoever imports its file.
+        in_function = call.module.scopes.enclosing(call.node) is not call.module.tree
+        knows_makers = call.workers and all(worker.made_by for worker in call.workers)
+        if in_function or not knows_makers:
+            starts += project.importers(call.module.path)
+    return imported_files(project, starts)
+
+
 def server_settings(project: Project, path: str) -> str | None:
-    """The nearest langgraph.json above the file."""
+    """Return the nearest langgraph.json above the file."""
     above = (posixpath.join(folder, "langgraph.json") for folder in folders_above(path))
     return next(filter(project.tree.exists, above), None)
 
 
 def contents(project: Project, path: str) -> bytes:
-    """For a search. Whatever needs the code of a file that cannot be read reports that."""
+    """Return a file's bytes for a search, or none. Whatever needs its code reports the error."""
     try:
         return project.tree.read(path)
     except UnreadableFile:

@@ -1,202 +1,184 @@
-"""The rule `react-workers`: `create_react_agent` becomes `create_agent` where that is the same."""
+"""The rule `react-workers`: `create_react_agent` becomes `create_agent` where that is the same.
+
+It covers every call in an upgraded project, whether or not that makes a supervisor's worker.
+"""
 
 import ast
-import re
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from codemods.knowledge.codes import upgrade as codes
-from codemods.model.findings import Finding
+from codemods.model.agents import AgentSite, AgentUse
+from codemods.model.files import holds_helpers
+from codemods.model.findings import Finding, Location
 from codemods.model.sites import Site
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
-from codemods.python.project import Origin, Project, Ref
+from codemods.python.project import Ref
+from codemods.python.source import Module
 from codemods.python.upgrade import react_calls, surroundings
-from codemods.python.upgrade.app_files import server_settings
-from codemods.python.upgrade.call_edits import (
-    CallRewrite,
-    holds_library_name,
-    import_of,
-    is_call_of,
-    is_open_ended,
-    rename_keyword,
-)
-from codemods.python.upgrade.step_limit import bind_limit
+from codemods.python.upgrade.app_files import files_behind, server_settings
+from codemods.python.upgrade.call_edits import calls_of, is_call_of
+from codemods.python.upgrade.react_agent import Kept, ReactAgent
+from codemods.python.upgrade.repository import Repository
+from codemods.python.upgrade.subprojects import Subproject
 from codemods.python.upgrade.surroundings import Surroundings
-from codemods.python.upgrade.worker_values import described, other_than_model, other_than_text
-from codemods.python.values import keyword
 
-SAME_OPTIONS = (
-    "model",
-    "tools",
-    "prompt",
-    "name",
-    "checkpointer",
-    "store",
-    "context_schema",
-    "debug",
-)
-# What may be read of a worker without meeting the names of its nodes.
-_SHAPELESS = ("name", "invoke", "ainvoke", "batch", "abatch")
-_RENAMED = "the node `agent` would be named `model`"
+# Runs the flow analysis on these calls.
+AnalyseAgents = Callable[[Mapping[Ref, AgentSite]], dict[Ref, AgentUse]]
 
 
-def react_workers(
-    project: Project, migrated: list[tuple[SupervisorCall, Site]]
-) -> dict[Ref, list[Site]]:
-    """Each call of `create_react_agent` that makes a worker, with the sites that it serves."""
-    found = defaultdict(list)
-    for call, site in migrated:
-        for maker in (maker for worker in call.workers for maker in worker.made_by):
-            if is_call_of(project, maker.module, maker.node, react_calls.REACT_AGENT):
-                found[maker].append(site)
-    return found
+class ReactAgents:
+    """First `choose` the agents to convert. Then `convert` them, after every other edit."""
 
-
-@dataclass(frozen=True)
-class Kept:
-    """What a converted worker must be told, since `create_agent` would not do it by itself."""
-
-    tool_errors: bool
-    # The default recursion limit, which `create_agent` replaces with its own.
-    step_limit: int | None
-    limit_from_environment: bool
-    # Whether a run can come to a limit at all, and so to the apology that goes before it.
-    apology: bool
-
-    def middleware(self, call: ast.Call) -> list[str]:
-        wanted = {"AnswerAtStepLimit": self.apology, "ToolErrorsToModel": self.tool_errors}
-        return [] if react_calls.has_no_tools(call) else [name for name in wanted if wanted[name]]
-
-
-class ReactWorker:
     def __init__(
-        self, project: Project, editors: Editors, maker: Ref, kept: Kept, *, as_tasks: bool
+        self,
+        repository: Repository,
+        editors: Editors,
+        migrated: list[tuple[SupervisorCall, Site]],
+        loses_callbacks: Callable[[str], bool],
     ) -> None:
-        assert isinstance(maker.node, ast.Call)
-        self._project, self._module, self._call = project, maker.module, maker.node
-        self._editors, self._kept, self._as_tasks = editors, kept, as_tasks
-
-    def objection(
-        self, sites: list[Site], around: Surroundings, app: Surroundings
-    ) -> Finding | None:
-        """`around` is the worker's project, and `app` the files that its team is built from."""
-        reason = (
-            self._differing_argument(app)
-            or self._direct_reader()
-            or _differing_code(around, app)
-            or self._differing_site(sites, around)
-            or self._lack_of_helpers(sites)
-        )
-        message = f"This worker stays on the deprecated `create_react_agent`: {reason}."
-        location = self._module.location(self._call)
-        return codes.REACT_WORKER_LEFT.at(location, message) if reason else None
+        """`loses_callbacks` tells whether an agent in a file may be awaited on Python 3.10."""
+        self._loses_callbacks = loses_callbacks
+        self._repository, self._project, self._editors = repository, repository.project, editors
+        self._supervisors = [call for call, _ in migrated]
+        # These get helpers anyway, pasted in if no import of them works.
+        self._files_with_helpers = {site.location.path for _, site in migrated if site.changes}
+        self._chosen: dict[ReactAgent, Kept] = {}
+        self._sources: dict[tuple[Module, bool], Surroundings] = {}
 
     @property
-    def loses_apology(self) -> bool:
-        return not (self._kept.apology or react_calls.has_no_tools(self._call))
+    def chosen_calls(self) -> set[ast.AST]:
+        return {agent.call for agent in self._chosen}
 
-    def convert(self) -> None:
-        module, call = self._module, self._call
-        editor, near = self._editors.of(module), import_of(module, call.func)
-        assert near
-        for argument in call.keywords:
-            if argument.arg == "prompt":
-                rename_keyword(editor, module, argument, "system_prompt")
-        rewrite = CallRewrite(editor, call)
-        for argument in filter(_is_default_version, call.keywords):
-            rewrite.remove(argument)
-        rewrite.set_function(editor.imported("langchain.agents", "create_agent", near=near))
-        if helpers := self._kept.middleware(call):
-            middleware = ", ".join(f"{editor.helper(name, near=near)}()" for name in helpers)
-            rewrite.append(f"middleware=[{middleware}]")
-        rewrite.write()
-        limit = self._kept.step_limit
-        if limit or self._kept.limit_from_environment:
-            from_helper = self._kept.limit_from_environment
-            bind_limit(
-                editor,
-                call,
-                editor.helper("RECURSION_LIMIT", near=near) if from_helper else str(limit),
+    def choose(self, lifted: Collection[Subproject], analyse: AnalyseAgents) -> Iterator[Finding]:
+        """Choose the agents to convert, and yield a finding for each that must stay."""
+        candidates = {}
+        for maker, supervisors in self._find(lifted).items():
+            agent = ReactAgent(self._project, maker)
+            sources = self._sources_of(agent)
+            if reason := agent.differing_argument(sources) or self._differing_code(agent, sources):
+                yield _stays(agent, reason)
+            else:
+                candidates[maker] = AgentSite(agent.location, supervisors)
+        uses = analyse(candidates) if candidates else {}
+        for maker, use in uses.items():
+            agent = ReactAgent(self._project, maker)
+            kept = self._kept(agent, use)
+            reason = use.objection or self._inherited_limit(agent, use)
+            if reason := reason or self._lack_of_helpers(agent, kept):
+                yield _stays(agent, reason)
+            else:
+                self._chosen[agent] = kept
+
+    def convert(self) -> Iterator[Finding]:
+        """Write the chosen agents, and say so once if they no longer apologise at a limit."""
+        # From the end, so that a call inside another is written first.
+        for agent in sorted(self._chosen, key=lambda agent: agent.location, reverse=True):
+            agent.convert(self._editors, self._chosen[agent])
+        for agent, kept in self._chosen.items():
+            if agent.has_tools and not kept.apology:
+                yield codes.APOLOGY_DROPPED.at(agent.location)
+                return
+
+    def _find(self, lifted: Collection[Subproject]) -> dict[Ref, list[Location]]:
+        """Find each call of `create_react_agent`, with the supervisors that it works for."""
+        found: dict[Ref, list[Location]] = {}
+        for call in self._supervisors:
+            for maker in (maker for worker in call.workers for maker in worker.made_by):
+                is_agent = is_call_of(
+                    self._project, maker.module, maker.node, react_calls.REACT_AGENT
+                )
+                # In a project that is not upgraded, `create_agent` may not be installed.
+                if is_agent and self._repository.subprojects.owner(maker.module.path) in lifted:
+                    found.setdefault(maker, []).append(call.module.location(call.node))
+        for subproject in lifted:
+            for module in self._repository.modules(subproject, _may_make_agents):
+                if self._repository.options.selects(module.path):
+                    for node in self._own_calls(module):
+                        found.setdefault(Ref(module, node), [])
+        return found
+
+    def _own_calls(self, module: Module) -> Iterator[ast.Call]:
+        """Yield a file's calls of `create_react_agent`, less the one in our own helpers."""
+        if holds_helpers(self._project.tree, module.path):
+            return
+        for call in calls_of(self._project, module, react_calls.REACT_AGENT):
+            if "react_supervisor" not in getattr(module.scopes.enclosing(call), "name", ""):
+                yield call
+
+    def _sources_of(self, agent: ReactAgent) -> Surroundings:
+        """Return the files in which the agent's model, prompt and tools may be made."""
+        module = agent.module
+        in_function = module.scopes.enclosing(agent.call) is not module.tree
+        if (module, in_function) not in self._sources:
+            files = files_behind(self._project, module, has_callers=in_function)
+            self._sources[module, in_function] = Surroundings(
+                self._project, [f.path for f in files]
             )
+        return self._sources[module, in_function]
 
-    def _lack_of_helpers(self, sites: list[Site]) -> str:
-        """Pasting helpers into a worker's file would cost more than the deprecation does."""
-        module, helpers = self._module, self._kept.middleware(self._call)
-        if helpers and self._as_tasks:
+    def _differing_code(self, agent: ReactAgent, sources: Surroundings) -> str:
+        """Name the code that would notice the change, other than by what the agent gives out."""
+        around = self._repository.around(agent.module.path)
+        if where := around.find(surroundings.patch_of_react_agent(agent.module.path)):
+            return f"{where} patches that function"
+        if not agent.has_tools:
+            return ""
+        if where := sources.find(surroundings.RETURN_DIRECT):
+            return (
+                f"{where} sets `return_direct`, and `create_agent` goes on if two tools are called"
+            )
+        return ""
+
+    def _inherited_limit(self, agent: ReactAgent, use: AgentUse) -> str:
+        """Say so if a graph may hand the agent a limit. Our helpers hand it on only to workers."""
+        limit_set_at = self._files_setting_a_limit(agent.module.path)
+        if use.supervisors or not agent.has_tools or not limit_set_at:
+            return ""
+        return f"{limit_set_at[0]} sets a recursion limit, which `create_agent` would not inherit"
+
+    def _lack_of_helpers(self, agent: ReactAgent, kept: Kept) -> str:
+        """Say so if the agent needs a helper that its file cannot import.
+
+        Pasting helpers into the file would cost more than the deprecation does.
+        """
+        helpers = agent.middleware(kept)
+        if not helpers:
+            return ""
+        if self._repository.options.context == "task":
             return f"it needs `{helpers[0]}`, and `--context task` writes no helpers for it"
-        has_them = any(site.target and site.location.path == module.path for site in sites)
-        if has_them or not helpers or self._editors.placement.home(module):
+        module = agent.module
+        if module.path in self._files_with_helpers or self._editors.placement.home(module):
             return ""
         return f"it needs `{helpers[0]}`, and no import of the helpers works from this file"
 
-    def _differing_argument(self, app: Surroundings) -> str:
-        project, module, call = self._project, self._module, self._call
-        model, tools = react_calls.model_argument(call), react_calls.tools_argument(call)
-        if is_open_ended(call) or not model or not tools or call.args[2:]:
-            return "its arguments are not written out"
-        if not import_of(module, call.func):
-            return "the function is not called by the name that it was imported as"
-        if holds_library_name(project, module, call):
-            return "it has a tool from the supervisor library"
-        if others := [
-            k.arg for k in call.keywords if k.arg not in SAME_OPTIONS and not _is_default_version(k)
-        ]:
-            return f"`create_agent` has no `{others[0]}` that works the same way"
-        models = other_than_model(project, Ref(module, model))
-        if source := self._source(models, app, surroundings.BOUND_MODEL):
-            return f"its model {source}, and `create_agent` drops what is bound to a model"
-        prompt = keyword(call, "prompt")
-        prompts = other_than_text(project, Ref(module, prompt)) if prompt else []
-        if source := self._source(prompts, app, surroundings.CALLABLE_PROMPT):
-            return f"its prompt {source}, and `create_agent` takes only text"
-        is_list = react_calls.is_written_list(project, Ref(module, tools))
-        if not is_list and (where := app.find(surroundings.TOOL_NODE)):
-            return f"its tools can be the `ToolNode` at {where}, which `create_agent` does not take"
-        return ""
+    def _kept(self, agent: ReactAgent, use: AgentUse) -> Kept:
+        """Return the old behaviour to keep. A worker has that of the projects that run it."""
+        repository = self._repository
+        paths = [supervisor.path for supervisor in use.supervisors] or [agent.module.path]
+        limit = next(filter(None, map(repository.step_limit, paths)), None)
+        from_environment = any(map(repository.sets_default_limit, paths))
+        is_served = any(server_settings(self._project, path) for path in paths)
+        keeps_defaults = "changed-defaults" in repository.options.rules
+        return Kept(
+            tool_errors=keeps_defaults and any(map(repository.ran_below_v1, paths)),
+            step_limit=limit,
+            limit_from_environment=from_environment,
+            apology=bool(limit or from_environment or is_served)
+            or any(map(self._files_setting_a_limit, paths)),
+            async_callbacks=self._loses_callbacks(agent.module.path),
+        )
 
-    def _source(self, values: list[Origin], app: Surroundings, maker: re.Pattern[bytes]) -> str:
-        """A value that cannot be followed counts if the app makes one of the wrong kind at all."""
-        if seen := next(filter(None, (described(self._project, value) for value in values)), ""):
-            return seen
-        where = app.find(maker) if values else None
-        return f"can be the one at {where}" if where else ""
-
-    def _differing_site(self, sites: list[Site], around: Surroundings) -> str:
-        """A supervisor that keeps its shape keeps its streams and threads, down to this node."""
-        if any(site.reads_inner_nodes for site in sites):
-            return "a reader of its supervisor names the node `agent`, which would be named `model`"
-        for site in (site for site in sites if site.target != "tools"):
-            if where := around.find(surroundings.INNER_NODES):
-                return f"{where} sees inside workers, where {_RENAMED}"
-            if site.threads_stored_at:
-                return f"{site.threads_stored_at} stores threads, in which {_RENAMED}"
-            if settings := server_settings(self._project, site.location.path):
-                return f"{settings} serves its supervisor's graph, in which {_RENAMED}"
-        return ""
-
-    def _direct_reader(self) -> str:
-        module = self._module
-        parent = module.parents[self._call]
-        targets = parent.targets if isinstance(parent, ast.Assign) else []
-        bindings = filter(None, map(module.scopes.binding_at, targets))
-        for use in (use for b in bindings for use in self._project.references(module, b)):
-            reader = use.module.parents[use.node]
-            if isinstance(reader, ast.Attribute) and reader.attr not in _SHAPELESS:
-                where = use.module.location(reader)
-                return f"{where} reads its `{reader.attr}`, where {_RENAMED}"
-        return ""
+    def _files_setting_a_limit(self, path: str) -> list[str]:
+        subprojects = self._repository.subprojects
+        naming = subprojects.containing(subprojects.owner(path), b"recursion_limit")
+        return [path for path in naming if not holds_helpers(self._project.tree, path)]
 
 
-def _is_default_version(argument: ast.keyword) -> bool:
-    return argument.arg == "version" and getattr(argument.value, "value", None) == "v2"
+def _may_make_agents(data: bytes) -> bool:
+    return b"create_react_agent" in data
 
 
-def _differing_code(around: Surroundings, app: Surroundings) -> str:
-    if where := around.reader_of_agent_node:
-        return f"{where} names the node `agent`, which would be named `model`"
-    if where := around.find(surroundings.PATCHED):
-        return f"{where} patches that function"
-    if where := app.find(surroundings.RETURN_DIRECT):
-        return f"{where} sets `return_direct`, and `create_agent` goes on if two tools are called"
-    return ""
+def _stays(agent: ReactAgent, reason: str) -> Finding:
+    message = f"This agent stays on the deprecated `create_react_agent`: {reason}."
+    return codes.REACT_WORKER_LEFT.at(agent.location, message)

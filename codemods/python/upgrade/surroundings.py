@@ -1,25 +1,13 @@
-"""What a search of a project's bytes finds that could tell two kinds of agent apart."""
+"""Searches the bytes of some files for what could tell two kinds of agent apart."""
 
+import posixpath
 import re
-from functools import cached_property
 
 from codemods.model.findings import Location
+from codemods.python.import_paths import module_stem
 from codemods.python.project import Project
 from codemods.python.upgrade.app_files import contents
 
-_AGENT = rb"""\\?["']agent\\?["']"""
-# As a key that is read, in a comparison, or as the place to pause or go to.
-NODE_NAME = re.compile(
-    rb"(?:[\w)\]]\[|\.get\(|[=!]= ?|\bcase |(?:as_node|goto) ?= ?"
-    rb"|(?:\bin |interrupt_\w+ ?= ?)[(\[{][^\n]{0,80}?)"
-    + _AGENT
-    + rb"|%b (?:(?:not )?in |[=!]=)" % _AGENT
-)
-SEES_NODES = re.compile(
-    rb"stream(?!lit)|langgraph_node|get_state|as_node|goto|interrupt_|\.nodes\b"
-)
-INNER_NODES = re.compile(rb"subgraphs ?= ?True|langgraph_node|astream_events")
-PATCHED = re.compile(rb"""["'][\w.]*create_react_agent\\?["']\s*[,)]""")
 RETURN_DIRECT = re.compile(rb"return_direct\s*(?::\s*bool\s*)?=(?!\s*False)")
 TOOL_NODE = re.compile(rb"ToolNode\(")
 OWN_RETRIEVER = re.compile(rb"def a?get_relevant_documents")
@@ -33,25 +21,28 @@ CALLABLE_PROMPT = re.compile(
 )
 
 
+def patch_of_react_agent(path: str) -> re.Pattern[bytes]:
+    """Return the pattern of a mock's target that replaces `create_react_agent` in this file."""
+    name = re.escape(posixpath.basename(module_stem(path)))
+    target = rf"(?:[\w.]*\b(?:{name}|prebuilt|chat_agent_executor)\.)?create_react_agent"
+    return re.compile(rf"""["']{target}\\?["']\s*[,)]""".encode(errors="replace"))
+
+
 class Surroundings:
-    """Each search reads these files once."""
+    """Some files, and the results of the searches in them so far."""
 
     def __init__(self, project: Project, paths: list[str]) -> None:
         self._project, self._paths = project, paths
         self._found: dict[re.Pattern[bytes], Location | None] = {}
 
     def find(self, pattern: re.Pattern[bytes]) -> Location | None:
+        """Return the first place that matches."""
         if pattern not in self._found:
-            self._found[pattern] = self._first(pattern, self._paths)
+            self._found[pattern] = self._first(pattern)
         return self._found[pattern]
 
-    @cached_property
-    def reader_of_agent_node(self) -> Location | None:
-        paths = [path for path in self._paths if SEES_NODES.search(contents(self._project, path))]
-        return self._first(NODE_NAME, paths)
-
-    def _first(self, pattern: re.Pattern[bytes], paths: list[str]) -> Location | None:
-        for path in paths:
+    def _first(self, pattern: re.Pattern[bytes]) -> Location | None:
+        for path in self._paths:
             data = contents(self._project, path)
             if found := pattern.search(data):
                 return Location(path, data.count(b"\n", 0, found.start()) + 1)

@@ -23,7 +23,10 @@ _SUPERVISOR = frozenset(f"langgraph_supervisor{m}.create_supervisor" for m in ("
 
 
 class ToolErrors:
-    """`converted` are the workers that become `create_agent`, which keep it by middleware."""
+    """Makes each ToolNode and `create_react_agent` go on sending a tool's exception to the model.
+
+    The `converted` calls become `create_agent`, and do so by middleware.
+    """
 
     def __init__(
         self, project: Project, editors: Editors, converted: set[ast.AST], *, has_tool_nodes: bool
@@ -32,6 +35,7 @@ class ToolErrors:
         self._has_tool_nodes = has_tool_nodes
 
     def keep(self, module: Module) -> list[Finding]:
+        """Edit a file's calls, and name those that cannot be edited."""
         calls = self._affected(module)
         # From the end, so that a call inside another is written first.
         lost = [call for call in reversed(calls) if not self._keep(module, call)]
@@ -42,7 +46,8 @@ class ToolErrors:
         ]
 
     def report(self, module: Module) -> list[Finding]:
-        calls = self._affected(module)
+        """Name the calls of a file apart from the app, whose tools' errors now end the run."""
+        calls = [call for call in self._affected(module) if call not in self._converted]
         return [codes.TOOL_ERRORS_PROPAGATE.at(module.location(call)) for call in calls]
 
     def _affected(self, module: Module) -> list[ast.Call]:
@@ -80,7 +85,7 @@ class ToolErrors:
 
 
 def left_supervisors(project: Project, module: Module, rewritten: set[ast.Call]) -> list[Finding]:
-    """A supervisor that stays on the library runs its own tools under the new default too."""
+    """Name the supervisors that stay on the library, and whose tools' errors now end the run."""
     return [
         codes.TOOL_ERRORS_PROPAGATE.at(module.location(call))
         for call in calls_of(project, module, _SUPERVISOR)

@@ -1,11 +1,17 @@
-"""Turns createReactAgent workers into createAgent, where that is provably the same."""
+"""The rule `react-workers`: createReactAgent becomes createAgent where that is the same.
 
-from collections.abc import Iterator
+It covers every call in an upgraded package, whether or not that makes a supervisor's worker.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 
 from tree_sitter import Node
 
-from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT, VERSIONS_KEPT
-from codemods.model.findings import Finding
+from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT
+from codemods.model.agents import AgentSite, AgentUse
+from codemods.model.files import holds_helpers
+from codemods.model.findings import Finding, Location
+from codemods.model.options import Options
 from codemods.model.sites import Site
 from codemods.typescript.calls import Call, worker_makers
 from codemods.typescript.editing.lists import (
@@ -16,27 +22,30 @@ from codemods.typescript.editing.lists import (
     take_apart,
 )
 from codemods.typescript.kinds import ends_after_spread, is_list, is_text
+from codemods.typescript.links import links
 from codemods.typescript.project import Expr, Project
-from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.features import may_reach
 from codemods.typescript.supervisor.files import File, Files
 from codemods.typescript.syntax import (
     FUNCTIONS,
+    Source,
     arguments,
+    call_of,
     callee,
     enclosing,
     entry_name,
     entry_value,
     field,
-    member_name,
-    member_of,
     outermost,
     parts,
     string_value,
     text,
 )
+from codemods.typescript.upgrade.workspaces import Workspaces
 from codemods.typescript.values import Values
 
+FUNCTION = "createReactAgent"
+# Its options that createAgent has too, with their names there.
 KEYS = {
     "llm": "model",
     "tools": "tools",
@@ -47,80 +56,103 @@ KEYS = {
     "checkpointSaver": "checkpointer",
     "store": "store",
 }
-# What may be read of a worker without meeting the names of its nodes.
-SHAPELESS = ("name", "description", "invoke", "batch")
 BINDING = (".bind(", ".bindTools(", ".withConfig(", ".withFallbacks(", ".withRetry(", ".pipe(")
 TEMPLATES = ("PromptTemplate", "RunnableLambda", "/hub")
-RENAMED = "the node `agent` would be named `model_request`"
 REMEDY = "Move it to `createAgent` by hand, and compare the two with `migrate check`."
 
 
-def convert_workers(
-    values: Values, files: Files, teams: list[tuple[Site, Call]]
+# Runs the flow analysis on these calls.
+AnalyseAgents = Callable[[Mapping[Expr, AgentSite]], dict[Expr, AgentUse]]
+
+
+def convert_agents(
+    values: Values,
+    files: Files,
+    teams: list[tuple[Site, Call]],
+    options: Options,
+    analyse: AnalyseAgents,
 ) -> Iterator[Finding]:
-    """Run this before the supervisors are rewritten: a worker may stand inside one's call."""
-    members: dict[Expr, list[Site]] = {}
-    for site, call in teams:
-        agents = call.value("agents")
-        for worker in values.elements(agents) if agents else []:
-            for maker in worker_makers(values, worker):
-                if values.project.called(maker) == "createReactAgent":
-                    members.setdefault(maker, []).append(site)
-    for maker, sites in members.items():
-        is_held = any(c.code == VERSIONS_KEPT for site in sites for c in site.couplings)
-        if is_held or not any(site.target for site in sites):
-            continue
-        why = _call_differs(values, maker) or _use_differs(values, maker) or _site_differs(sites)
-        if why:
-            message = f"This worker stays on `createReactAgent`, which still works: {why}."
-            yield REACT_WORKER_LEFT.at(maker.location, message, remedy=REMEDY)
+    """Convert the agents of the upgraded packages, and yield a finding for each that must stay.
+
+    Run this before the supervisors are rewritten: a worker may stand inside one's call.
+    """
+    upgraded = [(s, call) for s, call in teams if s.target and not files.holds(s.location.path)]
+    candidates = {}
+    for maker, supervisors in _find(values, upgraded, options).items():
+        if reason := _call_differs(values, maker) or _type_differs(values.project, maker):
+            yield _stays(maker, reason)
+        elif options.context == "task":
+            yield _stays(
+                maker, "it needs `workerMiddleware`, and `--context task` writes no helpers"
+            )
+        else:
+            candidates[maker] = AgentSite(maker.location, supervisors)
+    uses = analyse(candidates) if candidates else {}
+    # From the end, so that a call inside another is written first.
+    for maker in sorted(candidates, key=lambda maker: maker.location, reverse=True):
+        if reason := uses[maker].objection:
+            yield _stays(maker, reason)
         else:
             _convert(files.of(maker.source), maker.node, may_reach(values, "returnDirect", maker))
 
 
-def _site_differs(sites: list[Site]) -> str:
-    for site in sites:
-        if site.reads_inner_nodes:
-            return f"a reader of its supervisor names a node inside it, and {RENAMED}"
-        if site.target != "tools":
-            return f"its supervisor keeps its nodes ({site.reason.rstrip('.')}), and {RENAMED}"
-        # `migrate threads` converts only Python's.
-        if site.threads_stored_at:
-            return f"{site.threads_stored_at} stores threads, in which {RENAMED}"
-    return ""
+def _find(
+    values: Values, teams: list[tuple[Site, Call]], options: Options
+) -> dict[Expr, list[Location]]:
+    """Find each call of createReactAgent, with the supervisors that it works for."""
+    project, workspaces = values.project, Workspaces(values.project.packages)
+    found: dict[Expr, list[Location]] = {}
+    for site, call in teams:
+        agents = call.value("agents")
+        for worker in values.elements(agents) if agents else []:
+            for maker in worker_makers(values, worker):
+                if project.called(maker) == FUNCTION:
+                    found.setdefault(maker, []).append(site.location)
+    owners = {workspaces.owner(path) for path in {site.location.path for site, _ in teams}}
+    for path in project.mentioning(FUNCTION) if teams else ():
+        is_ours = options.selects(path) and workspaces.owner(path) in owners
+        source = project.source(path) if is_ours and not holds_helpers(project.tree, path) else None
+        for maker in _calls_in(project, source) if source else ():
+            found.setdefault(maker, [])
+    return found
 
 
-def _use_differs(values: Values, maker: Expr) -> str:
-    project = values.project
+def _calls_in(project: Project, source: Source) -> Iterator[Expr]:
+    names = {
+        FUNCTION,
+        *(text(link.local) for link in source.derived(links) if link.name == FUNCTION),
+    }
+    for name in sorted(filter(None, names)):
+        for word in source.words(name):
+            function = word.parent if field(word.parent, "property") == word else word
+            call = call_of(function) if function else None
+            if call and project.called(Expr(source, call)) == FUNCTION:
+                yield Expr(source, call)
+
+
+def _stays(maker: Expr, reason: str) -> Finding:
+    message = f"This agent stays on the deprecated `createReactAgent`: {reason}."
+    return REACT_WORKER_LEFT.at(maker.location, message, remedy=REMEDY)
+
+
+def _type_differs(project: Project, maker: Expr) -> str:
+    """Say so if the code around the call would not compile with `createAgent`, or be edited."""
     if maker.source.path in project.unreadable:
         return "its file has a syntax error"
     holder = outermost(maker.node).parent
-    returns = holder and holder.type in ("return_statement", "arrow_function")
-    function = enclosing(maker.node, FUNCTIONS) if returns else None
-    is_typed = field(function, "return_type") or field(holder, "type")
-    if is_typed or (maker.source.typed and holder and holder.type == "assignment_expression"):
+    if holder is None:
+        return ""
+    is_returned = holder.type in ("return_statement", "arrow_function")
+    function = enclosing(maker.node, FUNCTIONS) if is_returned else None
+    is_declared = field(function, "return_type") or field(holder, "type")
+    is_assigned = maker.source.typed and holder.type == "assignment_expression"
+    if is_declared or is_assigned:
         return "it is given a declared type, which that of `createAgent` differs from"
-    for made in values.calls_of(maker.at(function)) if function else [maker]:
-        declarator = outermost(made.node).parent
-        declarator = (
-            declarator.parent
-            if declarator and declarator.type == "await_expression"
-            else declarator
-        )
-        name = field(declarator, "name") if declarator and "declarator" in declarator.type else None
-        binding = binding_of(made.source, name) if name else None
-        for use in project.references(binding) if binding else [made]:
-            member = member_of(use.node)
-            if member and member_name(member) not in SHAPELESS:
-                return f"{use.location} reads its `{member_name(member)}`, where {RENAMED}"
-        file_name = made.source.path.rpartition("/")[2]
-        entry = f"{file_name}:{text(name)}".encode()
-        if name and (served := project.tree.containing([entry], ("langgraph.json",))):
-            return f"{served[0]} serves it, and {RENAMED}"
     return ""
 
 
 def _call_differs(values: Values, maker: Expr) -> str:
+    """Say which option createAgent would treat differently, if any."""
     given = arguments(maker.node)
     if len(given) != 1 or given[0].type != "object" or field(maker.node, "type_arguments"):
         return "its options are not written out"
@@ -158,7 +190,10 @@ def _is_plain_model(project: Project, model: Expr) -> bool:
 
 
 def _source(project: Project, doubtful: list[Expr], makers: tuple[str, ...]) -> str:
-    """A value that cannot be followed counts if the project makes one of the wrong kind at all."""
+    """Say where a value of the wrong kind comes from, if one of these may be one.
+
+    A value that cannot be followed counts if one of `makers` shows that the project makes one.
+    """
     for value in doubtful:
         if value.node.type in FUNCTIONS:
             return f"is the function at {value.location}"

@@ -301,9 +301,11 @@ def test_a_plain_worker_is_converted():
         with_worker("llm, tools: node", ".compile();\nconst node = new ToolNode([]);"),
         with_worker("llm, tools: [...more, clock]"),
         with_worker("llm: llm.bindTools([clock]), tools: [clock]"),
-        with_worker("llm, tools: []", ".compile();\nown.stream(input);"),
+        with_worker("llm, tools: []", ".compile();\nconsole.log(await own.stream(input));"),
         with_worker("llm, tools: []", ".compile({ checkpointer: postgres });"),
-        with_worker("llm, tools: []", '.compile({ interruptBefore: ["own"] });'),
+        with_worker(
+            "llm, tools: []", '.compile({ interruptBefore: ["own"], checkpointer: postgres });'
+        ),
     ],
 )
 def test_a_worker_that_might_differ_stays_with_a_note(app):

@@ -97,19 +97,14 @@ def test_a_project_that_shares_its_pins_with_a_held_one_is_held():
     assert (targets(result), result["base.txt"]) == (["graph", "graph"], KEPT)
 
 
-@pytest.mark.parametrize(
-    ("reader", "target"),
-    [("", "tools"), ("app.invoke({}, interrupt_before=['worker'])\n", "graph")],
-)
-def test_a_later_apply_upgrades_once_the_hold_is_gone(reader, target):
-    app = APP.replace("model=model", "model=model, tools=[vendor.clock]") + reader
-    files = {"main.py": f"import vendor\n{app}", "split.py": MOVED, "requirements.txt": HELD}
+@pytest.mark.parametrize(("tools", "target"), [("", "tools"), (", tools=[vendor.clock]", "graph")])
+def test_a_later_apply_upgrades_once_the_hold_is_gone(tools, target):
+    app = "import vendor\n" + APP.replace("model=model", f"model=model{tools}")
+    files = {"main.py": app, "split.py": MOVED, "requirements.txt": HELD}
     held = migrate({**files, "more.py": LANGFUSE})
     result = migrate({**held.files, "more.py": ""})
     assert targets(result) == [target]
     assert result["requirements.txt"] == migrate(files)["requirements.txt"]
     assert NEWEST["langchain"] in result["requirements.txt"] and result["split.py"] != MOVED
     assert result["main.py"].count("recursion_limit=25") == 1
-    assert (
-        "tool_errors_to_model=True" in result["main.py"] or "ToolErrorsToModel" in result["main.py"]
-    )
+    assert ("tool_errors_to_model=True" in result["main.py"]) is bool(tools)

@@ -74,7 +74,8 @@ def test_a_factory_is_judged_by_what_its_callers_pass(arguments, is_converted):
 
 
 TEMPLATE = "other.ChatPromptTemplate([])"
-READER = "for update in worker_stream:\n    print(update['agent'])"
+READER = "from main import worker\nfor update in worker.stream({}):\n    print(update['agent'])"
+SERVED = '{"graphs": {"team": "./main.py:app"}}'
 
 
 @pytest.mark.parametrize(
@@ -96,9 +97,9 @@ READER = "for update in worker_stream:\n    print(update['agent'])"
             },
             "`ToolNode`",
         ),
-        ({"target": "graph", "after": "app.stream({}, subgraphs=True)"}, "main.py:10 sees inside"),
-        ({"target": "graph", "saver": "other"}, "stores threads"),
-        ({"target": "graph", "files": {"langgraph.json": "{}"}}, "langgraph.json"),
+        ({"target": "graph", "after": "print(*app.stream({}, subgraphs=True))"}, "main.py:10"),
+        ({"target": "graph", "saver": "other"}, "stores its threads"),
+        ({"target": "graph", "files": {"langgraph.json": SERVED}}, "langgraph.json"),
         (
             {"arguments": f"{PLAIN}, prompt=texts[0]", "before": f"texts = [{TEMPLATE}]"},
             "main.py:7",
@@ -109,7 +110,7 @@ READER = "for update in worker_stream:\n    print(update['agent'])"
         ),
         ({"arguments": f'{PLAIN}, version="v1"'}, "`version`"),
         ({"context": "task", "requirements": HELD}, "--context task"),
-        ({"after": "worker.get_graph()"}, "main.py:10"),
+        ({"after": "worker.get_graph().draw_mermaid()"}, "main.py:10"),
         ({"files": {"ui.py": READER}}, "ui.py"),
         ({"before": "search = other(return_direct=True)"}, "main.py:7 sets `return_direct`"),
         ({"files": {"t.py": "patch('main.create_react_agent')"}}, "t.py:1 patches"),
@@ -128,6 +129,8 @@ def test_a_worker_that_may_differ_stays_with_a_note(options, reason):
         {"target": "graph"},
         {"arguments": f'{PLAIN}, version="v2"'},
         {"saver": "other", "files": {"langgraph.json": "{}"}},
+        {"files": {"t.py": "patch('elsewhere.create_react_agent')"}},
+        {"after": "for update in other.stream({}):\n    print(update['agent'])"},
         {"files": {"t.py": "import langchain\nTool(return_direct=True)"}},
         {"files": {"ui.py": 'avatars = ["user", "agent"]\nstream()'}},
         {"arguments": f"{PLAIN}, prompt=texts[0]", "before": "texts = [open('a').read()]"},
