@@ -1,19 +1,21 @@
 """Chooses the form that each supervisor is to have, and says why."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from codemods.knowledge.codes import sites as codes
 from codemods.model.facts import Team
-from codemods.model.findings import Code, Finding, Location
+from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Coupling, ReaderLine, Site
+from codemods.reasons import notes_on_readers, once_a_line
 from codemods.rules import stream_by_node
 from codemods.rules.readers import STRUCTURAL, Reader, readers_of
 from codemods.rules.rule import Need
 from codemods.site_rules.order import blockers_of, couplings_of, notes_on
 from codemods.site_rules.stored_threads import where_stored
+from codemods.step_down import Review, free_of_wraps
 from codemods.wraps import place_wraps
 
 # With one of these, the app would not run as tools, or would skip an approval.
@@ -31,13 +33,20 @@ def choose_forms(
         team.names, team.knows_all_names = frozenset(filter(None, names)), all(names)
         readers[site.location] = readers_of(team)
     place_wraps(sites, readers, teams)
+    unwrappable = free_of_wraps(sites, readers, teams, options)
     findings = []
     for site in sites:
-        team = teams[site.location]
-        site.readers = list(dict.fromkeys(map(_line_of, readers[site.location])))
+        team, its_readers = teams[site.location], readers[site.location]
+        site.readers = list(dict.fromkeys(map(_line_of, its_readers)))
+        site.users = [user.location for user in team.users]
         site.threads_stored_at = where_stored(site, team)
+        site.wrapped_at = sorted(team.wraps)
         site.blockers[:0] = blockers_of(site, team)
-        findings += _Choice(site, readers[site.location], options).make()
+        if site.current.is_tools:
+            can_unwrap = site.location in unwrappable
+            findings += Review(site, team, its_readers, options, can_unwrap).make()
+        else:
+            findings += _Choice(site, its_readers, options).make()
         if site.changes:
             findings += notes_on(site, team)
         if site.target != "tools":
@@ -47,7 +56,7 @@ def choose_forms(
 
 @dataclass
 class _Choice:
-    """The choice for one site. Each method that settles it returns the findings."""
+    """The choice for a site on the library or on a graph. Its methods return the findings."""
 
     site: Site
     # The best reason comes first.
@@ -58,12 +67,12 @@ class _Choice:
         site, options = self.site, self.options
         if not options.attempts(site.location):
             return self._leave_on_request()
-        if site.current is Form.GRAPH and options.target != "tools" and not site.was_held:
+        self._add_couplings()
+        if site.current is Form.GRAPH and not self._leaves_graph():
             return self._stay_a_graph()
         if site.blockers:
             site.leave(site.blockers[0].message)
             return site.blockers
-        self._add_couplings()
         if options.target == "graph" or (options.target == "auto" and site.couplings):
             return self._become_a_graph()
         # Any coupling that is left was overruled by `--target tools`, for the owner to undo.
@@ -77,6 +86,14 @@ class _Choice:
     def _gives_tasks(self) -> bool:
         return self.options.context == "task"
 
+    def _leaves_graph(self) -> bool:
+        """Whether a site that is a graph already is to go on to tools."""
+        site, options = self.site, self.options
+        if options.target == "tools":
+            return True
+        is_asked = options.target == "auto" and (options.simplify or site.was_held)
+        return is_asked and not (site.blockers or site.couplings)
+
     def _leave_on_request(self) -> list[Finding]:
         self.site.leave("left as it is, on request")
         if self.site.current is Form.LIBRARY:
@@ -88,10 +105,9 @@ class _Choice:
         for blocker in site.blockers:
             evidence = blocker.message.rstrip(".")
             site.couplings.append(Coupling(blocker.code, blocker.location, evidence))
-        self._add_couplings()
         site.wanted = Form.GRAPH
         site.reason = (
-            self._first_coupling() or "nothing holds it there: `apply --target tools` takes it on"
+            self._first_coupling() or "nothing holds it there: `apply --simplify` takes it on"
         )
         return [replace(finding, severity="note") for finding in self._evidence()]
 
@@ -114,7 +130,8 @@ class _Choice:
         findings = [stream_by_node.REWRITTEN.at(wrap.location) for wrap in site.wraps]
         if self._gives_tasks:
             findings.append(codes.TASK_CONTEXT.at(site.location))
-        return [*findings, *self._notes_on_readers(), *site.notes, *site.tool_notes]
+        served = [reader for reader in self.readers if not self._needs_graph(reader)]
+        return [*findings, *notes_on_readers(served), *site.notes, *site.tool_notes]
 
     def _form_of_tools(self, needing: list[Reader]) -> Form:
         if self._gives_tasks or self.options.keep == "off":
@@ -138,14 +155,6 @@ class _Choice:
         flag = "--context task" if self._gives_tasks else "--keep off"
         return f"{flag}, though {need}"
 
-    def _notes_on_readers(self) -> list[Finding]:
-        """One note for each kind of reader in each file. Graphs and wraps have their own."""
-        first: dict[tuple[Code, str], Reader] = {}
-        for reader in self.readers:
-            if not self._needs_graph(reader) and reader.verdict.need is not Need.NAMES:
-                first.setdefault((reader.code, reader.location.path), reader)
-        return [reader.code.at(reader.location, f"{reader.evidence}.") for reader in first.values()]
-
     def _needs_graph(self, reader: Reader) -> bool:
         if reader.verdict.need is Need.GRAPH:
             return True
@@ -154,7 +163,7 @@ class _Choice:
 
     def _add_couplings(self) -> None:
         """Put the readers that need a graph ahead of what the call itself is coupled to."""
-        holding = _once_a_line(filter(self._needs_graph, self.readers))
+        holding = once_a_line(filter(self._needs_graph, self.readers))
         self.site.couplings[:0] = [Coupling(r.code, r.location, r.evidence) for r in holding]
         if self.options.target == "auto" and not self._gives_tasks:
             self.site.couplings += couplings_of(self.site)
@@ -172,10 +181,3 @@ class _Choice:
 
 def _line_of(reader: Reader) -> ReaderLine:
     return ReaderLine(reader.location, Form(reader.verdict.need), reader.evidence)
-
-
-def _once_a_line(readers: Iterable[Reader]) -> list[Reader]:
-    first: dict[tuple[Code, str, int], Reader] = {}
-    for reader in readers:
-        first.setdefault((reader.code, reader.location.path, reader.location.line), reader)
-    return list(first.values())

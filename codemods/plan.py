@@ -14,7 +14,7 @@ from codemods.forms import choose_forms
 from codemods.model.agents import AgentAnalysis
 from codemods.model.edited_tree import EditedTree
 from codemods.model.facts import Team
-from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS, SIGNS_OF_AGENTS
 from codemods.model.findings import Finding, Location
 from codemods.model.ir import Program
 from codemods.model.options import Options
@@ -78,7 +78,7 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
     if workspace.changes():
         workspace.report(*setup_steps(tree, EditedTree(tree, workspace.changes())))
     return Plan(
-        sites=sorted(sites, key=lambda site: site.location),
+        sites=sorted((s for s in sites if _is_listed(s, options)), key=lambda site: site.location),
         findings=sorted(dict.fromkeys(workspace.findings), key=lambda f: (f.location, f.code.id)),
         changes=workspace.changes(),
         library_users=sorted(users),
@@ -87,9 +87,14 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
     )
 
 
+def _is_listed(site: Site, options: Options) -> bool:
+    stays_as_tools = site.current.is_tools and site.wanted is not None and not site.changes
+    return not stays_as_tools or (options.lists_migrated and not site.is_plain)
+
+
 def _languages(workspace: Workspace, options: Options) -> Iterator[Language]:
     # A front end is imported only for a tree that may need it: imports cost more than the search.
-    if workspace.tree.containing([b"langgraph"], PYTHON_ENDINGS):
+    if workspace.tree.containing(SIGNS_OF_AGENTS, PYTHON_ENDINGS):
         from codemods.python.language import PythonLanguage
 
         yield PythonLanguage(workspace, options)

@@ -16,7 +16,7 @@ from migrate.writing.validation import validated
 
 
 def chosen_options(project: Project, args: argparse.Namespace | None = None) -> Options:
-    """A flag replaces the setting of the same name."""
+    """Make the options from the settings and the flags. A flag replaces its setting."""
     settings = project.settings
     flags = {name: value for name, value in vars(args or argparse.Namespace()).items() if value}
     chosen: dict[str, Any] = {**vars(settings), **flags}
@@ -25,7 +25,17 @@ def chosen_options(project: Project, args: argparse.Namespace | None = None) -> 
         for key in ("only", "skip")
     )
     rules = (only or frozenset(RULES)) - skip
-    return Options(chosen["target"], chosen["context"], chosen["keep"], rules, project.selected)
+    simplify, drops_keep = "simplify" in flags, flags.get("keep") == "off"
+    return Options(
+        chosen["target"],
+        chosen["context"],
+        chosen["keep"],
+        rules,
+        project.selected,
+        simplify=simplify,
+        drops_keep=drops_keep,
+        lists_migrated=simplify or drops_keep,
+    )
 
 
 def make_plan(tree: DiskTree, options: Options) -> Plan:

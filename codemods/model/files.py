@@ -4,6 +4,8 @@ from codemods.model.tree import SourceTree, UnreadableFile
 
 PYTHON_ENDINGS = (".py", ".pyi", ".pyw", ".ipynb")
 SCRIPT_ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+# A file that matters has one of these. The plainest Python helpers do not name LangGraph.
+SIGNS_OF_AGENTS = (b"langgraph", b"subagent_tool")
 # The second is the first release's, in Python.
 _HELPER_MARKS = (
     b"Written by supervisor-migrate",

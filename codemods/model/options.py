@@ -26,12 +26,22 @@ class Options:
     selected: tuple[str, ...] = ()
     # Supervisors to leave as they are. Any choice must leave a working project.
     declined: frozenset[Location] = frozenset()
+    # Take each migrated supervisor to the smallest form that is safe.
+    simplify: bool = False
+    # Take `keep=` from those that have it. The flag `--keep off` does; the setting doesn't.
+    drops_keep: bool = False
+    # Report on the supervisors that have tools already, even if they stay as they are.
+    lists_migrated: bool = False
     # Recognising swarms and routers parses more files, and only `scan` shows them.
     find_neighbours: bool = False
 
     def attempts(self, site: Location) -> bool:
         """Whether the supervisor at this place may be rewritten."""
         return "supervisor" in self.rules and site not in self.declined
+
+    def prunes(self, path: str) -> bool:
+        """Whether the helpers that this file uses are pruned, even if no supervisor changes."""
+        return self.simplify and "supervisor" in self.rules and self.selects(path)
 
     def selects(self, path: str) -> bool:
         return not self.selected or any(

@@ -78,6 +78,8 @@ class Site:
     call: CallFacts = field(default_factory=CallFacts)
     # All that the analysis found and a rule had something to say about, the best reason first.
     readers: list[ReaderLine] = field(default_factory=list)
+    # Where each function that runs or reads its graph begins.
+    users: list[Location] = field(default_factory=list)
     couplings: list[Coupling] = field(default_factory=list)
     # Why the call cannot be rewritten at all.
     blockers: list[Finding] = field(default_factory=list)
@@ -89,6 +91,9 @@ class Site:
     # The edits to its readers that go with the wanted form.
     wraps: list[Wrap] = field(default_factory=list)
     renames: list[Rename] = field(default_factory=list)
+    # The calls of `by_agent` that its graph reaches today, and those of them that are to go.
+    wrapped_at: list[Location] = field(default_factory=list)
+    unwraps: list[Location] = field(default_factory=list)
     # The code by which its threads may outlast the process.
     threads_stored_at: Location | None = None
     # A reader names a node inside an agent, such as `agent`.
@@ -99,7 +104,12 @@ class Site:
     @property
     def changes(self) -> bool:
         """Whether the site is to be rewritten."""
-        return self.wanted not in (None, self.current)
+        return self.wanted not in (None, self.current) or bool(self.unwraps)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has the plain pattern already, with no scaffolding left to take down."""
+        return self.current is Form.PRIVATE and not self.wrapped_at
 
     @property
     def target(self) -> Target | None:
@@ -117,12 +127,13 @@ class Site:
     def paths(self) -> set[str]:
         """The files that must change together."""
         edits: list[Wrap | Rename] = [*self.wraps, *self.renames]
-        return {self.location.path, *(edit.location.path for edit in edits)}
+        places = [self.location, *self.unwraps, *(edit.location for edit in edits)]
+        return {place.path for place in places}
 
     def leave(self, reason: str) -> None:
         """Give up on rewriting the site."""
         self.wanted, self.reason = None, reason
-        self.wraps, self.renames = [], []
+        self.wraps, self.renames, self.unwraps = [], [], []
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,12 @@ class FileChange:
     # The file is deleted, and `after` is empty.
     is_removed: bool = False
 
+    @property
+    def status(self) -> str:
+        if self.is_removed:
+            return "deleted"
+        return "added" if self.before is None else "modified"
+
 
 class Workspace:
     def __init__(self, tree: SourceTree) -> None:

@@ -72,7 +72,7 @@ def describe_options(
     elements, complete = (
         list_elements(project, options["agents"]) if "agents" in options else ([], False)
     )
-    workers = tuple(_worker(project, element) for element in elements)
+    workers = tuple(describe_worker(project, element) for element in elements)
     known = complete and all(worker.name for worker in workers)
     return SupervisorCall(module, node, options, open_ended, name, workers, known)
 
@@ -161,7 +161,7 @@ def _appended(project: Project, listing: Ref) -> list[Ref]:
     ]
 
 
-def _worker(project: Project, element: Ref) -> WorkerSource:
+def describe_worker(project: Project, element: Ref) -> WorkerSource:
     values = possible_values(project, element.module, element.node)
     values = [v for v in values if not (isinstance(v, Ref) and isinstance(v.node, ast.Constant))]
     makers = (ast.Call, ast.FunctionDef, ast.AsyncFunctionDef)

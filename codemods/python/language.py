@@ -1,7 +1,7 @@
 """The Python side of the pipeline in `codemods.plan`."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property, partial
 
 from codemods.knowledge.codes import sites as codes
@@ -10,6 +10,7 @@ from codemods.model.agents import AgentAnalysis
 from codemods.model.facts import Team
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Location
+from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Neighbour, Site
 from codemods.model.tree import UnreadableFile
@@ -18,14 +19,18 @@ from codemods.python.calls import SupervisorCall, describe_call
 from codemods.python.editor import Editors
 from codemods.python.emit.written import has_our_header
 from codemods.python.program import PythonProgram
-from codemods.python.project import Project
+from codemods.python.project import Project, Ref
 from codemods.python.source import CannotEdit, Module
 from codemods.python.supervisor import by_name
 from codemods.python.supervisor.compiling import find_compiles
 from codemods.python.supervisor.describe import SiteDescriber
+from codemods.python.supervisor.graph_removal import own_nodes
+from codemods.python.supervisor.helper_uses import HelperUses
+from codemods.python.supervisor.lowered import Special, lowered_call, lowered_tools
 from codemods.python.supervisor.migration import Supervisor, SupervisorMigration
 from codemods.python.supervisor.old_python import loses_async_callbacks
 from codemods.python.supervisor.on_graph import find_graphs
+from codemods.python.supervisor.step_down import ToolSites
 from codemods.python.supervisor.uses import Use, find_uses
 from codemods.python.upgrade import Upgrade
 from codemods.python.validation import validated
@@ -37,19 +42,29 @@ class PythonLanguage:
         self._project = Project(workspace.tree)
         self._uses = find_uses(self._project)
         self._uses.blockers += by_name.dynamic_imports(self._project)
+        self._helpers = HelperUses(self._project)
+        self._as_tools = ToolSites(self._helpers)
+        # The selected sites that have tools already.
+        self._tool_sites: list[Site] = []
 
     @cached_property
     def _calls(self) -> dict[SupervisorCall, Use | None]:
-        """Each with its use of the library, unless it is a graph already."""
+        """The supervisors on the library, each with its use of it, and those that are graphs."""
         calls: dict[SupervisorCall, Use | None] = {
             describe_call(self._project, use.module, node): use
             for use in self._uses.calls
             if isinstance(node := use.module.parents[use.node], ast.Call)
         }
-        return calls | dict.fromkeys(find_graphs(self._project))
+        return calls | dict.fromkeys(find_graphs(self._helpers))
 
-    def program(self) -> PythonProgram:
-        return PythonProgram(self._project, self._calls)
+    def program(self, agents: Collection[Ref] = ()) -> PythonProgram:
+        special: Special = {}
+        for call in self._calls:
+            special |= lowered_call(call)
+        for tools_call in self._as_tools.calls.values():
+            special |= lowered_tools(self._helpers, tools_call)
+        sites = [call.module.location(call.node) for call in self._calls]
+        return PythonProgram(self._project, [*sites, *self._as_tools.calls], special, agents)
 
     @cached_property
     def _supervisors(self) -> list[Supervisor]:
@@ -64,6 +79,9 @@ class PythonLanguage:
         for call, use in calls.items():
             if self._options.selects(call.module.path):
                 site = describer.site(call)
+                if use is None:
+                    form = (Ref(call.module, node) for node in own_nodes(call))
+                    site.blockers += self._helpers.edits_behind(form)
                 self._upgrade.describe(site)
                 supervisors.append(Supervisor(use, call, site, compiles[call.node]))
         return supervisors
@@ -71,7 +89,16 @@ class PythonLanguage:
     def describe_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
         findings = [*self._uses.blockers, *leftover_markers(self._workspace.tree, PYTHON_ENDINGS)]
         self._workspace.report(*(f for f in findings if self._options.selects(f.location.path)))
-        return [supervisor.site for supervisor in self._supervisors]
+        self._tool_sites = [
+            self._as_tools.site(location, teams[location])
+            for location in self._as_tools.calls
+            if self._options.selects(location.path)
+        ]
+        return self._sites
+
+    @property
+    def _sites(self) -> list[Site]:
+        return [*(supervisor.site for supervisor in self._supervisors), *self._tool_sites]
 
     def library_users(self) -> list[str]:
         paths = self._uses.paths | {blocker.location.path for blocker in self._uses.blockers}
@@ -91,14 +118,26 @@ class PythonLanguage:
                 break
             except CannotEdit as error:
                 if error.path in frozen:  # Even what follows from other files' sites fails.
-                    for supervisor in self._supervisors:
-                        self._leave(supervisor)
+                    for site in sites:
+                        _leave(site)
                     return
                 self._freeze(error, frozen)
         released = [supervisor.call.module.path for supervisor in self._released()]
-        if written or released or "supervisor" not in self._options.rules:
+        self._prune_helpers(sites)
+        is_migrated = any(s.site.changes for s in self._supervisors) or self._uses.paths
+        if (written and is_migrated) or released or "supervisor" not in self._options.rules:
             users = [path for path in written if path in self._uses.paths]
             self._upgrade.edit_manifests([*users, *released])
+
+    def _prune_helpers(self, sites: list[Site]) -> None:
+        """Remove the helpers that are left without a use, where migrated code is to change."""
+        stepping = [site for site in sites if site.changes and site.current is not Form.LIBRARY]
+        changed = {path for site in stepping for path in site.paths}
+        homes = self._helpers.homes_for(lambda path: path in changed or self._options.prunes(path))
+        if homes:
+            from codemods.python.supervisor.pruning import prune_helpers  # Few runs need it.
+
+            prune_helpers(self._workspace, homes)
 
     def _released(self) -> list[Supervisor]:
         """Return the supervisors whose project kept its versions, and is now to be upgraded."""
@@ -111,29 +150,27 @@ class PythonLanguage:
             return  # The helpers go into another module.
         message = f"This file stays as it is, since it cannot be rewritten safely: {error}."
         self._workspace.report(codes.REWRITE_FAILED.at(Location(error.path), message))
-        for supervisor in self._supervisors:
-            if error.path in supervisor.site.paths:
-                self._leave(supervisor)
-
-    def _leave(self, supervisor: Supervisor) -> None:
-        if supervisor.site.changes:
-            supervisor.site.leave(codes.REWRITE_FAILED.summary)
+        for site in self._sites:
+            if error.path in site.paths:
+                _leave(site)
 
     @cached_property
     def _upgrade(self) -> Upgrade:
         return Upgrade(self._workspace, self._project, self._options)
 
     def _attempt(self, frozen: set[str], analyse_agents: AgentAnalysis) -> list[str]:
-        """The paths written. Raises `CannotEdit`, and then nothing was written."""
+        """Write all the edits, and return the paths. After `CannotEdit`, nothing was written."""
         workspace, options = self._workspace, self._options
         migration = SupervisorMigration(
             self._project, options, self._uses, self._upgrade, self._supervisors, frozen
         )
         editors = Editors(self._project, migration.places(), frozen)
+        self._as_tools.step_down(editors, self._tool_sites)
+        self._rename_in_readers(editors)
         chosen = migration.migrated if "supervisor" in options.rules else self._supervisors
         upgraded = [supervisor for supervisor in chosen if supervisor.use] + self._released()
         if upgraded or "supervisor" not in options.rules:
-            analyse = partial(analyse_agents, partial(PythonProgram, self._project, self._calls))
+            analyse = partial(analyse_agents, self.program)
             loses_callbacks = partial(loses_async_callbacks, self._project)
             teams = [(supervisor.call, supervisor.site) for supervisor in upgraded]
             self._upgrade.edit_sources(editors, teams, analyse, loses_callbacks)
@@ -158,12 +195,22 @@ class PythonLanguage:
                 editors.placement.shipping.keep_buildable(workspace, path)
         return changed
 
+    def _rename_in_readers(self, editors: Editors) -> None:
+        for rename in dict.fromkeys(r for site in self._sites for r in site.renames):
+            if module := self._project.module(rename.location.path):
+                editors.of(module).replace(rename.start, rename.end, rename.text)
+
     def _mark_readers(self, editors: Editors) -> None:
         for supervisor in self._supervisors:
             for coupling in readers_to_mark(supervisor.site, self._options):
                 module = self._project.module(coupling.location.path)
                 if module and (statement := _statement_at(module, coupling.location)):
                     editors.of(module).comment_above(statement, marker_text(coupling))
+
+
+def _leave(site: Site) -> None:
+    if site.changes:
+        site.leave(codes.REWRITE_FAILED.summary)
 
 
 def _statement_at(module: Module, location: Location) -> ast.stmt | None:

@@ -2,21 +2,20 @@
 
 import ast
 import posixpath
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
 from codemods.model import ir
 from codemods.model.files import PYTHON_ENDINGS, holds_helpers
 from codemods.model.findings import Location
-from codemods.model.forms import Form
 from codemods.model.sites import LanguageName
-from codemods.python.calls import SupervisorCall
 from codemods.python.emit.written import marked_spans
 from codemods.python.import_paths import module_stem
 from codemods.python.lowering import Lowering
 from codemods.python.project import Project, Ref
 from codemods.python.source import Module, Positioned
+from codemods.python.supervisor.lowered import Special
 
 
 @dataclass(frozen=True)
@@ -46,16 +45,17 @@ class PythonProgram:
     )
 
     def __init__(
-        self, project: Project, calls: Collection[SupervisorCall], agents: Collection[Ref] = ()
+        self,
+        project: Project,
+        sites: Collection[Location],
+        special: Special,
+        agents: Collection[Ref],
     ) -> None:
-        """The calls of `create_react_agent` in `agents` are sources too, as supervisors are."""
-        self.sites = [call.module.location(call.node) for call in calls]
+        """`special` has the supervisors' syntax. Calls of `create_react_agent` that are in
+        `agents` are sources too."""
+        self.sites = list(sites)
         self._project, self._paths = project, project.import_paths
-        self._special: dict[ast.AST, Callable[[Lowering], ir.Node]] = {}
-        for call in calls:
-            for part in call.form:
-                self._special[part] = partial(_own_part, part)
-            self._special[call.node] = partial(_supervisor, call)
+        self._special = dict(special)
         for agent in agents:
             assert isinstance(agent.node, ast.Call)
             self.sites.append(agent.module.location(agent.node))
@@ -98,16 +98,6 @@ class PythonProgram:
         return ir.Import(at, path or stem, is_own=True)
 
 
-def _supervisor(call: SupervisorCall, lowering: Lowering) -> ir.Node:
-    node = call.node
-    if call.current is Form.LIBRARY:
-        return ir.Supervisor(node, call.module.location(node), lowering.arguments(node))
-    options = [
-        ir.Entry(lowering.node(v.node), ir.Constant(node, n)) for n, v in call.options.items()
-    ]
-    return ir.Supervisor(node, call.module.location(node), options)
-
-
 def _agent(module: Module, call: ast.Call, lowering: Lowering) -> ir.Node:
     """Lower an agent as a compiled supervisor with no workers, whose tools are named."""
     arguments = list(lowering.arguments(call))
@@ -120,10 +110,3 @@ def _helper(definition: ast.AST, lowering: Lowering) -> ir.Node:
     """A helper that an earlier run wrote into the file is as good as imported."""
     name, helpers = getattr(definition, "name", ""), ir.Import(definition, ir.HELPERS, is_own=False)
     return lowering.declare(definition, name, ir.member(definition, helpers, name))
-
-
-def _own_part(part: ast.AST, lowering: Lowering) -> ir.Node:
-    """What an earlier run wrote is the supervisor itself, and no use of it."""
-    if isinstance(part, ast.Call) and isinstance(part.func, ast.Attribute):
-        return lowering.node(part.func.value)
-    return ir.Constant(part, None)

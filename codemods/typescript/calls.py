@@ -27,7 +27,7 @@ Version = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Option:
-    """`entry` is what gives it in the call. It is read `through` a constant object, if spread."""
+    """One option. `entry` gives it in the call, `through` a constant object if that is spread."""
 
     name: str
     value: Expr
@@ -36,7 +36,7 @@ class Option:
 
 
 @dataclass
-class OnGraph:
+class GraphParts:
     """The parts of a supervisor that an earlier run made a graph."""
 
     # The expression that makes the builder.
@@ -59,7 +59,7 @@ class OnGraph:
 
 @dataclass
 class Call:
-    """`expr` holds the options: for a site that is `on_graph`, it makes the supervisor's agent."""
+    """A supervisor's options. `expr` is the call that has them: the library's, or its agent's."""
 
     expr: Expr
     # The options that take effect, in the order of their evaluation.
@@ -71,11 +71,11 @@ class Call:
     agents: list[Expr] = field(default_factory=list)
     workers: list[Worker] = field(default_factory=list)
     version: Version | None = None
-    on_graph: OnGraph | None = None
+    graph: GraphParts | None = None
 
     @property
     def builder(self) -> Expr:
-        return self.expr.at(self.on_graph.builder) if self.on_graph else self.expr
+        return self.expr.at(self.graph.builder) if self.graph else self.expr
 
     @property
     def argument(self) -> Node | None:
@@ -86,7 +86,7 @@ class Call:
 
 
 def describe_call(values: Values, expr: Expr, version: Version | None) -> Call:
-    """`version` is the library's release that the project runs, if that is known."""
+    """Read a call of the library. `version` is the release that the project runs, if known."""
     call = Call(expr, version=version)
     argument = call.argument
     if argument is None:
@@ -110,7 +110,7 @@ def describe_call(values: Values, expr: Expr, version: Version | None) -> Call:
 
 def add_workers(values: Values, call: Call, agents: list[Expr]) -> None:
     call.agents += agents
-    call.workers += [_describe_worker(values, worker) for worker in agents]
+    call.workers += [describe_worker(values, worker) for worker in agents]
 
 
 def _written_options(project: Project, argument: Expr) -> list[Option] | None:
@@ -140,7 +140,7 @@ def _written_options(project: Project, argument: Expr) -> list[Option] | None:
     return list(found.values())
 
 
-def _describe_worker(values: Values, worker: Expr) -> Worker:
+def describe_worker(values: Values, worker: Expr) -> Worker:
     makers = worker_makers(values, worker)
     names = {_given_name(values, maker) for maker in makers}
     team = next((found for maker in makers if (found := _team(values, maker))), None)

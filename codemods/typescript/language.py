@@ -1,10 +1,11 @@
 """The TypeScript and JavaScript side of the pipeline."""
 
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, partial
 
-from codemods.knowledge.codes.typescript import GRAPH_HELPERS_LEFT, MOCK_MOVED
+from codemods.knowledge.codes.typescript import MOCK_MOVED
 from codemods.knowledge.markers import leftover_markers, marker_text, readers_to_mark
 from codemods.model.agents import AgentAnalysis
 from codemods.model.facts import Team
@@ -18,17 +19,21 @@ from codemods.typescript.calls import Call, describe_call
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.neighbours import find_neighbours
 from codemods.typescript.program import TypeScriptProgram
-from codemods.typescript.project import Project
+from codemods.typescript.project import Expr, Project
 from codemods.typescript.supervisor.dead_imports import remove_dead_imports
 from codemods.typescript.supervisor.describe import describe_site, needs_react
 from codemods.typescript.supervisor.exports import replace_export
 from codemods.typescript.supervisor.files import Files
 from codemods.typescript.supervisor.graph_to_tools import GraphToTools
+from codemods.typescript.supervisor.helper_uses import HelperUses
+from codemods.typescript.supervisor.lowered import Special, lowered_call, lowered_tools
 from codemods.typescript.supervisor.mocks import move_mock
-from codemods.typescript.supervisor.on_graph import find_on_graph
+from codemods.typescript.supervisor.on_graph import find_graphs
+from codemods.typescript.supervisor.pruning import prune_helpers
 from codemods.typescript.supervisor.rewrite import CallRewrite
+from codemods.typescript.supervisor.step_down import ToolSites
 from codemods.typescript.supervisor.worker_tools import Form as Shape
-from codemods.typescript.syntax import decode, encode
+from codemods.typescript.syntax import decode, encode, walk
 from codemods.typescript.upgrade.obstacles import Obstacles
 from codemods.typescript.upgrade.projects import Upgrade
 from codemods.typescript.upgrade.react_workers import convert_agents
@@ -44,6 +49,8 @@ class TypeScriptLanguage:
         self._project = Project(workspace.tree)
         self._values = Values(self._project)
         self._obstacles = Obstacles(self._project, options)
+        self._helpers = HelperUses(self._project)
+        self._as_tools = ToolSites(self._values, self._helpers)
 
     @cached_property
     def _uses(self) -> Uses:
@@ -56,10 +63,17 @@ class TypeScriptLanguage:
             describe_call(self._values, expr, library_release(packages, expr.source.path))
             for expr in self._uses.calls
         ]
-        return {call.builder.location: call for call in (*calls, *find_on_graph(self._values))}
+        calls += find_graphs(self._values, self._helpers)
+        return {call.builder.location: call for call in calls}
 
-    def program(self) -> TypeScriptProgram:
-        return TypeScriptProgram(self._project, self._calls.values())
+    def program(self, agents: Collection[Expr] = ()) -> TypeScriptProgram:
+        special: dict[str, Special] = defaultdict(dict)
+        for location, call in self._calls.items():
+            special[location.path] |= lowered_call(call)
+        for location, tools_call in self._as_tools.calls.items():
+            special[location.path] |= lowered_tools(self._helpers, tools_call)
+        sites = [*self._calls, *self._as_tools.calls]
+        return TypeScriptProgram(self._project, sites, special, agents)
 
     def describe_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
         selected = [at for at in self._calls if self._options.selects(at.path)]
@@ -67,12 +81,16 @@ class TypeScriptLanguage:
         # One supervisor's stream can hold the others of its package too.
         for site in sites:
             self._obstacles.describe(site)
+        for location in self._as_tools.calls:
+            if self._options.selects(location.path):
+                sites.append(self._as_tools.site(location, teams[location]))
         return sites
 
     def _site(self, call: Call, team: Team) -> Site:
         path = call.expr.source.path
         site = describe_site(self._values, call, self._options)
         site.notes += self._obstacles.add_streams(path, team.token_streams)
+        site.blockers += self._helpers.edits_behind(_graph_code(call))
         if path in self._project.unreadable:
             site.blockers = [b for b in self._uses.blockers if b.location.path == path]
         return site
@@ -89,16 +107,18 @@ class TypeScriptLanguage:
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
         released = [s.location.path for s in sites if s.was_held and s.wanted is not None]
-        sites = [site for site in sites if site.current is Form.LIBRARY or site.changes]
+        changing = [site for site in sites if site.current is Form.LIBRARY or site.changes]
+        sites = [site for site in changing if not site.current.is_tools]
         wraps = dict.fromkeys(wrap for site in sites for wrap in site.wraps)
         users = sorted(
             {w.location.path for w in wraps} | {s.location.path for s in sites if s.target}
         )
         files = Files(self._project, workspace, self._obstacles.hold, users)
+        self._as_tools.step_down(files, [site for site in changing if site.current.is_tools])
         self._mark_readers(files, sites)
         for wrap in wraps:
             self._wrap(files, wrap)
-        for rename in dict.fromkeys(rename for site in sites for rename in site.renames):
+        for rename in dict.fromkeys(rename for site in changing for rename in site.renames):
             if source := self._project.source(rename.location.path):
                 files.of(source).editor.splice(rename.start, rename.end, rename.text)
         freed = self._freed_files(sites)
@@ -107,13 +127,12 @@ class TypeScriptLanguage:
                 replace_export(self._project, files.of(use.source), name, use)
         if "react-workers" in options.rules:
             teams = [(site, self._calls[site.location]) for site in sites]
-            program = partial(TypeScriptProgram, self._project, self._calls.values())
-            analyse = partial(analyse_agents, program)
+            analyse = partial(analyse_agents, self.program)
             workspace.report(*convert_agents(self._values, files, teams, options, analyse))
         self._rewrite_calls(files, [site for site in sites if site.target])
         moved_mocks = self._move_mocks(files, sites, freed)
         written, failed = files.write()
-        for site in sites:
+        for site in changing:
             if site.target and site.location.path in failed:
                 site.leave("its file could not be rewritten")
         moved = {self._package(site.location.path) for site in sites if site.target}
@@ -123,10 +142,19 @@ class TypeScriptLanguage:
             elif mock.location.path in freed or self._package(mock.location.path) in moved:
                 workspace.report(mock)
         remove_dead_imports(self._project, workspace, {*written, *freed, *self._passing_on(freed)})
+        self._prune_helpers(changing)
         left = find_uses(self._project.reread(workspace.read)) if written or freed else self._uses
         new_code = [path for path in written if files.has_new_code(path)]
         held = list(filter(self._obstacles.hold, new_code))
         Upgrade(self._values, workspace, options).run(new_code, held, released, left)
+
+    def _prune_helpers(self, sites: list[Site]) -> None:
+        """Remove the helpers that are left without a use, where migrated code is to change."""
+        stepping = [site for site in sites if site.changes and site.current is not Form.LIBRARY]
+        changed = {path for site in stepping for path in site.paths}
+        if changed or self._options.simplify:
+            homes = self._helpers.homes_for(lambda p: p in changed or self._options.prunes(p))
+            prune_helpers(self._workspace, homes)
 
     def _move_mocks(self, files: Files, sites: list[Site], freed: set[str]) -> set[Location]:
         moved = set()
@@ -146,9 +174,8 @@ class TypeScriptLanguage:
             file, form = files.of(call.expr.source), self._form(site)
             comment = site.keep_reason if form == "kept" else ""
             is_mocked = self._package(site.location.path) in mocked
-            if call.on_graph and not call.on_graph.has_run_time_options:
-                GraphToTools(self._values, file, call, call.on_graph, form).run(comment)
-                self._workspace.report(GRAPH_HELPERS_LEFT.at(site.location))
+            if call.graph and not call.graph.has_run_time_options:
+                GraphToTools(self._values, file, call, call.graph, form).run(comment)
             else:
                 rewrite = CallRewrite(self._values, file, call, form, comment)
                 self._workspace.report(*rewrite.run(is_mocked=is_mocked))
@@ -206,3 +233,10 @@ class TypeScriptLanguage:
                 found.add(path)
                 waiting += self._project.importers(path)
         return found
+
+
+def _graph_code(call: Call) -> Iterator[Expr]:
+    """Yield every expression of a site's graph form. A site on the library has none."""
+    if call.graph:
+        for part in filter(None, (call.expr.node, call.graph.builder, call.graph.loop)):
+            yield from map(call.expr.at, walk(part))

@@ -22,6 +22,13 @@ EXPORTS = FROM_PREBUILT | FROM_HELPERS | {FUNCTION}
 OPTIONS = options_in("typescript")
 # reactSupervisor takes these as the library did.
 REACT_OPTIONS = ("llm", "prompt", "preModelHook", "postModelHook", "responseFormat", "stateSchema")
+# The option that each of our middleware stands for, and its position among the arguments.
+OPTION_OF_MIDDLEWARE = {
+    "modelInput": ("prompt", 0),
+    "preModelHook": ("preModelHook", 0),
+    "postModelHook": ("postModelHook", 0),
+    "structuredResponse": ("responseFormat", 1),
+}
 # The nodes inside the library's supervisor, and what createAgent calls them.
 INNER_NODES = {
     "agent": "model_request",

@@ -1,6 +1,6 @@
 """The project's scripts, as the flow analysis sees them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,10 +10,10 @@ from codemods.model import ir
 from codemods.model.files import SCRIPT_ENDINGS, holds_helpers
 from codemods.model.findings import Location
 from codemods.model.sites import LanguageName
-from codemods.typescript.calls import Call
 from codemods.typescript.lowering import Lowering
 from codemods.typescript.project import Expr, Project
-from codemods.typescript.syntax import Source, arguments, callee, field, parts, text
+from codemods.typescript.supervisor.lowered import Special
+from codemods.typescript.syntax import Source, arguments, parts, text
 
 
 @dataclass(frozen=True)
@@ -42,17 +42,16 @@ class TypeScriptProgram:
     )
 
     def __init__(
-        self, project: Project, calls: Collection[Call], agents: Collection[Expr] = ()
+        self,
+        project: Project,
+        sites: Collection[Location],
+        special: dict[str, Special],
+        agents: Collection[Expr],
     ) -> None:
-        """The calls of `createReactAgent` in `agents` are sources too, as supervisors are."""
-        self.sites = [call.builder.location for call in calls]
-        self._project = project
-        self._special: dict[str, dict[Node, Callable[[Lowering], ir.Node]]] = {}
-        for call in calls:
-            special = self._special.setdefault(call.builder.source.path, {})
-            for part in call.on_graph.own_calls if call.on_graph else ():
-                special[part] = partial(_own_part, part)
-            special[call.builder.node] = partial(_supervisor, call)
+        """`special` has the supervisors' syntax, by file. Calls of `createReactAgent` that are in
+        `agents` are sources too."""
+        self.sites, self._project = list(sites), project
+        self._special = special
         for agent in agents:
             self.sites.append(agent.location)
             self._special.setdefault(agent.source.path, {})[agent.node] = partial(_agent, agent)
@@ -82,28 +81,6 @@ class TypeScriptProgram:
         return ir.Import(at, module, is_own=self._project.is_file(module))
 
 
-def _supervisor(call: Call, lowering: Lowering) -> ir.Node:
-    node = call.builder.node
-    if not call.on_graph:
-        given = [ir.Entry(lowering.node(options), spread="fields") for options in arguments(node)]
-        return ir.Supervisor(node, call.builder.location, given)
-    named = [(name, option.value) for name, option in call.options.items() if name != "agents"]
-    options = [ir.Entry(lowering.node(v.node), ir.Constant(node, name)) for name, v in named]
-    workers = ir.Container(node, [ir.Entry(lowering.node(agent.node)) for agent in call.agents])
-    own = [middleware for middleware, helper in call.on_graph.middleware.items() if not helper]
-    hooks = ir.Container(node, lowering.entries(own))
-    options += [
-        ir.Entry(workers, ir.Constant(node, "agents")),
-        ir.Entry(hooks, ir.Constant(node, "middleware")),
-    ]
-    return ir.Supervisor(node, call.builder.location, options)
-
-
 def _agent(call: Expr, lowering: Lowering) -> ir.Node:
     given = [ir.Entry(lowering.node(options), spread="fields") for options in arguments(call.node)]
     return ir.Supervisor(call.node, call.location, given, is_compiled=True)
-
-
-def _own_part(part: Node, lowering: Lowering) -> ir.Node:
-    """What an earlier run wrote is the supervisor itself, and no use of it."""
-    return lowering.node(field(callee(part), "object"))

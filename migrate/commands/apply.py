@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 
 from codemods.plan import Plan
-from migrate.commands.arguments import add_planning_arguments
+from migrate.commands.arguments import add_planning_arguments, add_simplify
 from migrate.files.tree import DiskTree
 from migrate.git import ignored_paths
 from migrate.planning import chosen_options, make_plan
@@ -20,6 +20,7 @@ from migrate.writing.transaction import Transaction
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_planning_arguments(parser, ("text", "json"))
+    add_simplify(parser)
     parser.add_argument(
         "-i", "--interactive", action="store_true", help="show each supervisor's change, and ask"
     )

@@ -41,6 +41,15 @@ def add_planning_arguments(parser: argparse.ArgumentParser, formats: tuple[str, 
     parser.add_argument("--list-rules", action=_ListRules, nargs=0, help="list the rules and exit")
 
 
+def add_simplify(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--simplify",
+        action="store_true",
+        help="also take each migrated supervisor to the smallest form that is now safe, "
+        "and remove the helpers that nothing uses",
+    )
+
+
 class _ListRules(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from codemods.model.options import RULES

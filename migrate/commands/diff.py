@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from codemods.plan import Plan
-from migrate.commands.arguments import add_planning_arguments
+from migrate.commands.arguments import add_planning_arguments, add_simplify
 from migrate.files.tree import DiskTree
 from migrate.planning import chosen_options, make_plan
 from migrate.project import find_project
@@ -16,6 +16,7 @@ from migrate.reports.summary import print_diff_summary, print_report
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_planning_arguments(parser, ("text", "json"))
+    add_simplify(parser)
 
 
 def run(args: argparse.Namespace) -> int:

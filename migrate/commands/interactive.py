@@ -37,7 +37,7 @@ class Interview:
         whole = make_plan(self._tree, self._options)
         if not whole.changes:
             return whole
-        sites = [site for site in whole.sites if site.target]
+        sites = [site for site in whole.sites if site.changes]
         if sites:
             return self._ask_for_each(sites)
         self._preview(whole, None)

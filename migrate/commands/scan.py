@@ -31,7 +31,8 @@ def _plan_and_report(tree: DiskTree, args: argparse.Namespace) -> int:
     from migrate.planning import chosen_options, make_plan
 
     options = chosen_options(tree.project, args)
-    plan = make_plan(tree, replace(options, find_neighbours=args.format in ("text", "json")))
+    shows_neighbours = args.format in ("text", "json")
+    plan = make_plan(tree, replace(options, lists_migrated=True, find_neighbours=shows_neighbours))
     if args.format == "text":
         from migrate.reports.summary import print_scan
 

@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Its vectorised search is about six times as fast as `in`.
 from stringzilla import contains
@@ -27,29 +27,38 @@ class Search:
         return [
             path
             for path in paths
-            if (contains(kept[path], needle) if path in kept else self._holds(path, needle, keep))
+            if (contains(kept[path], needle) if path in kept else self._holds(path, [needle], keep))
         ]
 
-    def _holds(self, path: str, needle: bytes, keep: bool) -> bool:
+    def any_holds(self, needles: Sequence[bytes], paths: Iterable[str]) -> bool:
+        """Whether any file holds any of the needles. Each file is read once."""
+        return any(self._holds(path, needles, keep=False) for path in paths)
+
+    def _holds(self, path: str, needles: Sequence[bytes], keep: bool) -> bool:
         try:
             descriptor = os.open(f"{self._root}/{path}", READ_FLAGS)
             try:
-                return self._read_for(needle, descriptor, path, keep)
+                return self._read_for(needles, descriptor, path, keep)
             finally:
                 os.close(descriptor)
         except OSError as error:
             self.unreadable[path] = error.strerror or str(error)
             return False
 
-    def _read_for(self, needle: bytes, descriptor: int, path: str, keep: bool) -> bool:
+    def _read_for(self, needles: Sequence[bytes], descriptor: int, path: str, keep: bool) -> bool:
         data = os.read(descriptor, CHUNK_BYTES)
         if codec := UTF16_CODECS.get(data[:2]):
-            needle, keep = needle.decode(errors="replace").encode(codec), False
+            needles = [needle.decode(errors="replace").encode(codec) for needle in needles]
+            keep = False
         while more := os.read(descriptor, CHUNK_BYTES):
-            if contains(data, needle):
+            if _has_any(data, needles):
                 return True
-            data, keep = data[-len(needle) :] + more, False
+            data, keep = data[-max(map(len, needles)) :] + more, False
         if keep and len(data) <= self._room:
             self.kept[path] = data
             self._room -= len(data)
-        return bool(contains(data, needle))
+        return _has_any(data, needles)
+
+
+def _has_any(data: bytes, needles: Sequence[bytes]) -> bool:
+    return any(contains(data, needle) for needle in needles)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
+from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS, SIGNS_OF_AGENTS
 from migrate.files.tree import LINK_OUT, DiskTree
 from migrate.git import may_be_sparse
 from migrate.project import repository_top
@@ -15,7 +15,7 @@ LIBRARY_NAMES = (b"langgraph_supervisor", b"@langchain/langgraph-supervisor")
 
 def is_unrelated(tree: DiskTree) -> bool:
     """Whether every source, skipped or not, could be read and has no word of LangGraph."""
-    naming = tree.search.holding(FRAMEWORK_NAME, _sources(tree), keep=False)
+    naming = tree.search.any_holds(SIGNS_OF_AGENTS, _sources(tree))
     return not (
         naming
         or tree.search.unreadable

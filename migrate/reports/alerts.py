@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from codemods.model.findings import Code, Finding, Location
+from codemods.model.forms import Form
 from codemods.plan import Plan
 from migrate.planning import other_users
 from migrate.reports.text import printable
@@ -28,6 +29,7 @@ def alerts(plan: Plan, prefix: str) -> list[Finding]:
             f"{LIBRARY_USE.summary} Target: {site.target or 'none'} ({site.reason.rstrip('.')}).",
         )
         for site in plan.sites
+        if site.current is Form.LIBRARY
     ]
     uses += [LIBRARY_USE.at(Location(path)) for path in other_users(plan)]
     return [

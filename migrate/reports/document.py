@@ -20,10 +20,7 @@ def plan_fields(tree: DiskTree, plan: Plan) -> dict[str, object]:
     return {
         "sites": [_site(site) for site in plan.sites],
         "findings": [finding_fields(finding) for finding in plan.findings],
-        "changes": [
-            {"path": change.path, "status": "added" if change.before is None else "modified"}
-            for change in plan.changes
-        ],
+        "changes": [{"path": change.path, "status": change.status} for change in plan.changes],
         "commands": plan.commands,
         "not_searched": [
             {"path": path, "reason": reason} for path, reason in unsearched_folders(tree).items()
@@ -60,6 +57,8 @@ def _site(site: Site) -> dict[str, object]:
         "name": site.supervisor_name,
         "target": site.target,
         "keep": site.keep,
+        "current_form": site.current.name.lower(),
+        "form": None if site.wanted is None else site.wanted.name.lower(),
         "reason": site.reason,
         "workers": [
             {

@@ -59,6 +59,9 @@ def _file_patch(change: FileChange, prefix: str) -> Iterator[bytes]:
     if change.before is None:
         yield b"new file mode 100644\n"
         old = b"/dev/null"
+    elif change.is_removed:
+        yield b"deleted file mode 100644\n"
+        new = b"/dev/null"
     if not change.before and not change.after:
         return
     # A tab tells `patch` where a name with spaces ends.

@@ -49,6 +49,8 @@ class Review:
         signs = [row.sign for hunk in shown for row in hunk.rows]
         if change.before is None:
             size = [(f"new file, {counted(len(signs), 'line')}", "green")]
+        elif change.is_removed:
+            size = [("deleted", "red")]
         else:
             size = [(f"+{signs.count('+')}", "green"), (f" -{signs.count('-')}", "red")]
         self._output.section((change.path, "bold underline"), "  ", *size)

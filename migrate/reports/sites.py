@@ -9,6 +9,12 @@ from migrate.reports.output import Output
 from migrate.reports.text import counted
 
 TARGET_STYLES = {"tools": "bold green", "graph": "bold blue", None: "bold red"}
+FORM_WORDS = {
+    Form.PRIVATE: "tools",
+    Form.KEEP: "tools, with keep=",
+    Form.BY_AGENT: "tools, with keep= and by_agent",
+    Form.GRAPH: "graph",
+}
 
 
 def print_sites(output: Output, sites: Sequence[Site]) -> None:
@@ -24,11 +30,12 @@ def print_site(output: Output, site: Site) -> None:
 
 
 def _form(site: Site) -> str:
-    if site.target == "graph":
-        return "already a graph" if site.current is Form.GRAPH else "graph"
-    if site.target == "tools":
-        return "tools, with keep=" if site.keep else "tools"
-    return "left"
+    if site.wanted is None:
+        return "left"
+    words = FORM_WORDS[site.wanted]
+    if site.changes:
+        return words
+    return "already a graph" if site.wanted is Form.GRAPH else f"already {words}"
 
 
 def print_neighbours(output: Output, neighbours: Sequence[Neighbour]) -> None:

@@ -33,6 +33,7 @@ def print_scan(output: Output, tree: DiskTree, plan: Plan, args: argparse.Namesp
     print_neighbours(output, plan.neighbours)
     if not plan.library_users:
         print_nothing_found(output, tree)
+        _print_way_down(output, plan, args)
         return
     print_scope(output, tree)
     if others := other_users(plan):
@@ -47,7 +48,7 @@ def print_diff_summary(
     output: Output, tree: DiskTree, plan: Plan, args: argparse.Namespace
 ) -> None:
     if _is_empty(plan):
-        print_nothing_found(output, tree)
+        _print_nothing_to_change(output, tree, plan)
         return
     print_scope(output, tree)
     output.line((f"{counted(len(plan.changes), 'file')} would change.", "bold"), _tally(plan))
@@ -58,14 +59,13 @@ def print_diff_summary(
 def print_applied(output: Output, tree: DiskTree, plan: Plan, args: argparse.Namespace) -> None:
     print_report(output, plan.sites, plan.findings)
     if _is_empty(plan):
-        print_nothing_found(output, tree)
+        _print_nothing_to_change(output, tree, plan)
         return
     print_scope(output, tree)
     changed = f"Changed {counted(len(plan.changes), 'file')}" if plan.changes else "No file changed"
     output.section((changed, "bold"))
     for change in plan.changes:
-        status = "added    " if change.before is None else "modified "
-        output.line(change.path, lead=f"  {status}")
+        output.line(change.path, lead=f"  {change.status:9}")
     _print_left(output, tree, plan)
     output.section()
     _print_steps(output, _steps_after_apply(tree, plan, args))
@@ -75,10 +75,32 @@ def _is_empty(plan: Plan) -> bool:
     return not (plan.library_users or plan.changes or plan.blockers)
 
 
+def _print_nothing_to_change(output: Output, tree: DiskTree, plan: Plan) -> None:
+    print_nothing_found(output, tree)
+    if plan.sites:
+        output.line("Each migrated supervisor stays as it is, for the reason above.")
+
+
+def _print_way_down(output: Output, plan: Plan, args: argparse.Namespace) -> None:
+    """Say how the migrated supervisors can reach the plain pattern."""
+    if not plan.sites or plan.changes:
+        return
+    number = counted(len(plan.sites), "migrated supervisor")
+    output.line(f"{number} could be plainer, once the lines above no longer need more.")
+    command = shlex.join(["migrate", "diff", *args.paths, "--simplify"])
+    _print_steps(output, [(command, "see what can go today")])
+
+
+def _outcome(site: Site) -> str:
+    if site.wanted is None:
+        return "left"
+    return f"to {site.target}" if site.changes else "migrated earlier"
+
+
 def _tally(plan: Plan) -> str:
     sentences = ""
     if plan.sites:
-        targets = Counter(f"to {site.target}" if site.target else "left" for site in plan.sites)
+        targets = Counter(map(_outcome, plan.sites))
         parts = [f"{number} {words}" for words, number in sorted(targets.items(), reverse=True)]
         sentences += f" {counted(len(plan.sites), 'supervisor')}: {', '.join(parts)}."
     if plan.findings:
@@ -98,7 +120,10 @@ def _print_left(output: Output, tree: DiskTree, plan: Plan) -> None:
 
 
 def _steps_after_apply(tree: DiskTree, plan: Plan, args: argparse.Namespace) -> list[Step]:
-    """`check` goes first: an install takes away the library, which the old side needs."""
+    """List the commands to run next.
+
+    `check` goes first: an install takes away the library, which the old side needs.
+    """
     root = tree.project.root
     move = "" if root == os.getcwd() else f"cd {shlex.quote(root)} && "
     folder = args.paths if len(args.paths) == 1 and os.path.isdir(args.paths[0]) else []
@@ -124,6 +149,8 @@ def _again(command: str, args: argparse.Namespace) -> str:
     for name in ("target", "context", "keep", "only", "skip"):
         if value := getattr(args, name):
             words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
+    if getattr(args, "simplify", False):
+        words.append("--simplify")
     return shlex.join(words)
 
 

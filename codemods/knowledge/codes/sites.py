@@ -1,6 +1,6 @@
 """SM1xx: a supervisor's call, and the files around it."""
 
-from codemods.model.findings import Code
+from codemods.model.findings import Code, Finding, Location
 
 UNREADABLE_FILE = Code(
     "SM101",
@@ -187,3 +187,48 @@ GRAPH_CHANGED = Code(
     'workflow.add_edge("math", END)\n'
     "$ migrate apply --target tools",
 )
+KEEP_GONE = Code(
+    "SM132",
+    "keep-gone",
+    "note",
+    "This code may need workers' own messages or names, and its supervisor does not keep them.",
+    "Restore `keep=` or `by_agent` and its helpers from version control, or read the workers' "
+    'answers from the tool messages. If this is as you want it, set `keep = "off"`.',
+    example='send([m for m in app.invoke(ask)["messages"] if m.name == "math"])\n'
+    "$ migrate apply --keep off\n"
+    "$ migrate scan",
+    is_task=True,
+)
+HELPER_EDITED = Code(
+    "SM133",
+    "helper-edited",
+    "blocker",
+    "This helper was edited, and a smaller form might not run the edit. So its supervisor stays.",
+    "Move the edit into your own code, such as a middleware or a function for `returns=`, and "
+    "restore the helper. Or change the form by hand.",
+    example="$ migrate apply --target graph\n"
+    "# subagents.py\n"
+    "AgentNode.invoke = masking(AgentNode.invoke)\n"
+    "$ migrate apply --target tools",
+)
+TOOLS_CHANGED = Code(
+    "SM134",
+    "tools-changed",
+    "blocker",
+    "This supervisor's tools were changed in a way that cannot be followed, so it keeps its form.",
+    "Write the tools and the middleware out in the call again, or take `keep=` away by hand.",
+    example="$ migrate apply --keep on\n"
+    "team = create_agent(model, [subagent_tool(math, keep='answer', **settings)])\n"
+    "$ migrate apply --keep off",
+)
+
+
+def helper_edited(name: str, location: Location) -> Finding:
+    message = (
+        f"The helper `{name}` in {location.path} was edited, and a smaller form might lose that."
+    )
+    return HELPER_EDITED.at(location, message)
+
+
+def tools_changed(how: str, location: Location) -> Finding:
+    return TOOLS_CHANGED.at(location, f"This supervisor cannot step down: {how}.")

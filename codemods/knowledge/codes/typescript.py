@@ -56,11 +56,3 @@ WRITE_NOW_KEPT = Code(
     "createSupervisor({ agents: [math], llm, tools: [signIn], stateSchema: State });\n"
     "$ migrate diff --target tools",
 )
-GRAPH_HELPERS_LEFT = Code(
-    "SM407",
-    "graph-helpers-left",
-    "note",
-    "This supervisor no longer uses the graph's helpers, so changes made to them no longer apply.",
-    "Carry any such change over to `subagentTool`, then delete the helpers that nothing imports.",
-    example="$ migrate apply --target graph\n$ migrate apply --target tools",
-)

@@ -8,6 +8,11 @@ ENTRY_POINT = "create_supervisor"
 PACKAGE_EXPORTS = (ENTRY_POINT, "create_handoff_tool", "create_forward_message_tool")
 
 OPTIONS = options_in("python")
+# The option that each of our middleware stands for, and takes as its first argument.
+OPTION_OF_MIDDLEWARE = {
+    "ModelInput": "prompt",
+    **{option.middleware: name for name, option in OPTIONS.items() if option.middleware},
+}
 
 HELPER_FOR = {
     "_normalize_agent_name": "normalize_agent_name",

@@ -18,7 +18,7 @@ from codemods.python.source import Module
 from codemods.python.supervisor import by_name, other_names
 from codemods.python.supervisor.compiling import absorbable_compile, has_own_limit
 from codemods.python.supervisor.dead_names import remove_dead_names
-from codemods.python.supervisor.on_graph import nearest_import, own_nodes
+from codemods.python.supervisor.graph_removal import nearest_import, own_nodes
 from codemods.python.supervisor.rewrite_call import CallRewriter, with_limit
 from codemods.python.supervisor.traits import TraitReader
 from codemods.python.supervisor.uses import LibraryUses, Use
@@ -112,9 +112,6 @@ class SupervisorMigration:
             given += [f"{flag}=True" for flag in wrap.flags]
             editor.replace(wrap.start, wrap.start, f"{editor.helper('by_agent')}(")
             editor.replace(wrap.end, wrap.end, "".join(f", {word}" for word in given) + ")")
-        for rename in dict.fromkeys(r for s in self.migrated for r in s.site.renames):
-            if renamed := self.project.module(rename.location.path):
-                editors.of(renamed).replace(rename.start, rename.end, rename.text)
 
     def _replace_other_names(self, editors: Editors) -> None:
         for use in self.uses.replaceable:

@@ -18,9 +18,9 @@ from codemods.python.supervisor.arguments import Argument, Arguments, read_argum
 from codemods.python.supervisor.compiling import Compile, has_own_limit
 from codemods.python.supervisor.evaluation import can_hoist_from
 from codemods.python.supervisor.graph_form import Line, graph_expression, graph_statements
+from codemods.python.supervisor.graph_removal import take_apart
 from codemods.python.supervisor.hoisting import hoist, to_hoist
 from codemods.python.supervisor.new_call import Library, NewCall
-from codemods.python.supervisor.on_graph import take_apart
 from codemods.python.supervisor.task_functions import TaskFunctions
 from codemods.python.supervisor.traits import Traits
 

@@ -16,16 +16,16 @@ from codemods.typescript.supervisor.worker_tools import Form, WorkerTools
 from codemods.typescript.syntax import string_value, text
 
 NEVER_TOOK_EFFECT = "// Never took effect: the supervisor library ignored this."
-# The key of createAgent that takes the place of each option, and its comments.
-KEYS = {
-    **{n: re.sub(r"_(.)", lambda m: m[1].upper(), option.becomes) for n, option in OPTIONS.items()},
-    "includeAgentName": "includeAgentName",
-}
 # These go into the workers' tools or nodes, and are evaluated there.
-PLACELESS = {"outputMode", "addHandoffMessages", "addHandoffBackMessages"}
+_FOR_WORKERS = {"outputMode", "addHandoffMessages", "addHandoffBackMessages"}
+
+# The new argument's entries, in order: by key, or by the old entry where only a comment is left.
+Entries = dict[str | Node, Item]
 
 
 class Arguments:
+    """Writes the entries of the new agent's argument."""
+
     def __init__(self, options: OptionCode, form: Form, tools: WorkerTools) -> None:
         self._options, self._form, self._tools = options, form, tools
         self._call, self._editor = options.call, options.file.editor
@@ -33,76 +33,96 @@ class Arguments:
         # The comments of the options that become middleware.
         self._comments: dict[str, Item] = {}
         prompt = self._call.value("prompt")
-        self._text_prompt = prompt is not None and is_text(options.values.project, prompt)
-        self._text_prompt &= not prompt or string_value(prompt.node) != ""
+        # Only a text that is not empty can be `systemPrompt`. Any other prompt is a middleware.
+        self._has_text_prompt = (
+            prompt is not None
+            and is_text(options.values.project, prompt)
+            and string_value(prompt.node) != ""
+        )
 
-    def entries(self) -> dict[str | Node, Item]:
-        """Each where the option that gives it stood."""
-        code = self._options.code
-        makers: dict[str, Callable[[], str]] = {
+    def entries(self) -> Entries:
+        """Write each entry, in the place of the option that gives it and with its comments."""
+        entries = self._places()
+        for key, item in entries.items():
+            if isinstance(key, str):
+                value = self._value(key)
+                entries[key] = item.with_code(self._entry(key, value) if value else "")
+        return entries
+
+    def _value(self, key: str) -> str:
+        """Write the value for a key. It is empty where the entry is not needed."""
+        if self._form == "react" and key in REACT_OPTIONS:
+            return self._options.code(key)
+        writers: dict[str, Callable[[], str]] = {
             "model": self._model,
             "tools": self._tools.all_tools,
-            "systemPrompt": partial(code, "prompt"),
+            "systemPrompt": partial(self._options.code, "prompt"),
             "stateSchema": self._agent_state,
             "middleware": self._middleware_list,
             "name": self._name,
         }
-        if self._form == "react":
-            makers |= {name: partial(code, name) for name in REACT_OPTIONS}
-        entries = self._slots()
-        for key, item in entries.items():
-            if isinstance(key, str):
-                value = makers.get(key, partial(code, key))()
-                entries[key] = item.with_code(value and self._entry(key, value))
-        return entries
+        return writers[key]() if key in writers else self._options.code(key)
 
-    def _slots(self) -> dict[str | Node, Item]:
-        """Each new key with its comments, and the entries that the library ignored."""
-        slots: dict[str | Node, Item] = {}
-        early: dict[str, Item] = {}
+    def _places(self) -> Entries:
+        """Give each new key its place and its comments, but no code yet."""
+        places: Entries = {}
+        # The comments of options that stand above the first one to give their key a place.
+        waiting: dict[str, Item] = {}
         ignored = {option.entry for option in self._call.ignored if not option.through}
         for entry, written in self._options.layout.items.items():
-            item = written.with_comments_of(inner_comments(self._editor, entry))
-            names = [name for name, option in self._call.options.items() if option.entry == entry]
-            keys = [key for name in names if name not in PLACELESS and (key := self._key(name))]
-            for key in keys:
-                slots.setdefault(key, early.pop(key, Item()))
-            home = keys[0] if keys else self._key(names[0]) if names else None
             if entry in ignored:
-                slots[entry] = _commented_out(written)
-            elif home is None:
-                # The graph takes a schema over. Any other option is gone, with its comments.
-                if self._as_graph and names:
-                    slots[entry] = item.with_code("")
-            elif keys == ["middleware"] and len(names) == 1 and (any(item.above) or item.beside):
-                self._comments[names[0]] = item
-            elif home in slots:
-                slots[home] = slots[home].with_comments_of(item)
+                places[entry] = _commented_out(written)
             else:
-                early[home] = early.get(home, Item()).with_comments_of(item)
-        for key in ("name",) if self._form == "react" else ("middleware", "name"):
-            slots.setdefault(key, Item())
-        return slots
+                comments = written.with_comments_of(inner_comments(self._editor, entry))
+                self._place(entry, comments, places, waiting)
+        if self._form != "react":
+            places.setdefault("middleware", Item())
+        places.setdefault("name", Item())
+        return places
+
+    def _place(self, entry: Node, item: Item, places: Entries, waiting: dict[str, Item]) -> None:
+        """Make places for what one old entry becomes, and hand its comments on."""
+        # A spread gives several options.
+        names = [name for name, option in self._call.options.items() if option.entry == entry]
+        if not names:
+            return
+        keys = [key for name in names if name not in _FOR_WORKERS and (key := self._key(name))]
+        for key in keys:
+            places.setdefault(key, waiting.pop(key, Item()))
+        heir = keys[0] if keys else self._key(names[0])
+        is_one_middleware = keys == ["middleware"] and len(names) == 1
+        if heir is None:
+            # The graph takes a schema over. Any other option is gone, with its comments.
+            if self._as_graph:
+                places[entry] = item.with_code("")
+        elif is_one_middleware and (any(item.above) or item.beside):
+            self._comments[names[0]] = item
+        elif heir in places:
+            places[heir] = places[heir].with_comments_of(item)
+        else:
+            waiting[heir] = waiting.get(heir, Item()).with_comments_of(item)
 
     def _key(self, name: str) -> str | None:
-        if self._form == "react" and name in REACT_OPTIONS:
+        """Return the key that takes an option's place, or None if the agent has no use for it."""
+        if name == "includeAgentName" or (self._form == "react" and name in REACT_OPTIONS):
             return name
-        if name == "prompt" and not self._text_prompt:
+        if name == "prompt" and not self._has_text_prompt:
             return "middleware"
-        is_dropped = {
-            "stateSchema": not self._options.has_state,
-            "contextSchema": self._as_graph,
-            "addHandoffBackMessages": not self._as_graph,
-        }
-        return None if is_dropped.get(name) else KEYS[name]
+        if name == "stateSchema" and not self._options.has_state:
+            return None
+        if name == ("contextSchema" if self._as_graph else "addHandoffBackMessages"):
+            return None
+        return re.sub(r"_(.)", lambda letter: letter[1].upper(), OPTIONS[name].becomes)
 
     def _entry(self, key: str, code: str) -> str:
-        """A value that stays as it is keeps its place too, if that is on the next line."""
+        """Write `key: code`. A value that is unchanged, and began on the next line, stays there."""
         for name, option in self._call.options.items():
-            is_written = self._options.literal(name) and option.entry.type == "pair"
-            if is_written and self._key(name) == key:
-                is_same = code == self._editor.code(option.value.node)
-                return renamed(self._editor, option.entry, key) if is_same else pair(key, code)
+            is_written_out = self._options.literal(name) and option.entry.type == "pair"
+            if not is_written_out or self._key(name) != key:
+                continue
+            if code == self._editor.code(option.value.node):
+                return renamed(self._editor, option.entry, key)
+            break
         return pair(key, code)
 
     def _name(self) -> str:
@@ -113,6 +133,7 @@ class Arguments:
         return f"{options.operand('supervisorName')} ?? {default}"
 
     def _model(self) -> str:
+        """Write the model. createAgent throws on one that has tools bound to it."""
         found = self._options.values.candidates(self._call.options["llm"].value)
         is_bound = any(".bind" in text(m.node) for m in found if m.node.type == "call_expression")
         is_bound = is_bound or self._options.may_have("llm", "bindTools")
@@ -134,7 +155,7 @@ class Arguments:
     def _middleware(self) -> list[Item]:
         options = self._options
         made = [self._made(name, []) for name in outer_middleware(options)]
-        has_input = options.has("prompt") and not self._text_prompt
+        has_input = options.has("prompt") and not self._has_text_prompt
         if options.has("preModelHook"):
             hook, prompt = options.code("preModelHook"), options.code("prompt") if has_input else ""
             settings = options.settings(prompt=prompt, stateSchema=self._agent_state())
@@ -153,12 +174,11 @@ class Arguments:
         return made
 
     def _made(self, helper: str, given: list[str], *commented: str) -> Item:
-        """A call of the helper, with the comments of the options that it stands for."""
+        """Write a call of the helper, with the comments of the options that it stands for."""
         options, layout = self._options, self._options.layout
         item = Item(options.helper_call(helper, *given))
         room = options.room - len(layout.indent.expandtabs(4)) - len(",")
-        # One argument of several lines hugs the parentheses.
-        if any(given[1:]) if "\n" in item.code else len(item.code) > room:
+        if _needs_a_line_each(item.code, given, room):
             tall = Layout(layout.indent, True, layout.trailing_comma)
             parted = put_together("()", [Item(code) for code in given], tall, room)
             item = Item(options.helper(helper) + parted)
@@ -168,7 +188,7 @@ class Arguments:
 
 
 def outer_middleware(options: OptionCode) -> list[str]:
-    """The helpers for settings of tools and models, where the app has such settings."""
+    """Name the helpers that keep settings of tools and models, where the app has such settings."""
     needs = {
         "alwaysReturnDirect": options.may_have("tools", "returnDirect"),
         "boundToolChoice": options.may_have("llm", "tool_choice"),
@@ -177,9 +197,16 @@ def outer_middleware(options: OptionCode) -> list[str]:
 
 
 def inner_middleware(options: OptionCode, form: Form) -> list[str]:
-    """The helpers that come after a prompt function or a hook, which read what is stored."""
+    """Name the helpers that follow a prompt function or a hook, as those read what is stored."""
     kept = "withoutHandoffMessages" if options.hides_handoffs else "keptAsResults"
     return [kept, "supervisorMiddleware"] if form == "kept" else ["supervisorMiddleware"]
+
+
+def _needs_a_line_each(call: str, given: list[str], room: int) -> bool:
+    """Whether a call's arguments go on lines of their own."""
+    if "\n" in call:
+        return any(given[1:])  # One argument of several lines hugs the parentheses.
+    return len(call) > room
 
 
 def _commented_out(entry: Item) -> Item:

@@ -37,7 +37,7 @@ def describe_site(values: Values, call: Call, options: Options) -> Site:
     site = Site(
         call.builder.location,
         "typescript",
-        current=Form.GRAPH if call.on_graph else Form.LIBRARY,
+        current=Form.GRAPH if call.graph else Form.LIBRARY,
         supervisor_name=values.string(named) if named else "supervisor",
         workers=call.workers,
         call=_facts(values, spelled_out(values.project, call) or call),
@@ -51,8 +51,8 @@ def describe_site(values: Values, call: Call, options: Options) -> Site:
         # As tools, these would fail at start-up or change without a word.
         found = (c.code.at(c.location, c.evidence) for c in site.couplings)
         site.blockers = [replace(finding, severity="blocker") for finding in found]
-    if call.on_graph:
-        for node, why in call.on_graph.obstacles:
+    if call.graph:
+        for node, why in call.graph.obstacles:
             location = call.expr.at(node).location
             site.couplings.append(Coupling(codes.GRAPH_CHANGED, location, f"`{brief(node)}` {why}"))
     else:
@@ -143,7 +143,7 @@ def _has_own_tools(call: Call) -> bool:
     if tools is None:
         return False
     # On a graph, the list of tools holds the handoffs too.
-    handoffs = len(call.on_graph.handoffs) if call.on_graph else 0
+    handoffs = len(call.graph.handoffs) if call.graph else 0
     if tools.node.type == "array":
         return len(parts(tools.node)) > handoffs
     return not handoffs

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from codemods.typescript.calls import Call, OnGraph
+from codemods.typescript.calls import Call, GraphParts
 from codemods.typescript.editing.lists import Item, Layout, cut, put_together, take_apart
 from codemods.typescript.kinds import ends_after_spread
 from codemods.typescript.library import REACT_OPTIONS
 from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.arguments import Arguments, inner_middleware, outer_middleware
 from codemods.typescript.supervisor.files import File
-from codemods.typescript.supervisor.on_graph import helper_calls
+from codemods.typescript.supervisor.helper_uses import HelperUses
 from codemods.typescript.supervisor.option_code import PRIMARY, OptionCode, pair
 from codemods.typescript.supervisor.rewrite import keep_comment, needs_typed_builder, typed_builder
 from codemods.typescript.supervisor.worker_tools import Form, WorkerTools
@@ -23,10 +23,12 @@ INNERMOST = ("postModelHook", "structuredResponse")
 
 
 class GraphToTools:
-    def __init__(self, values: Values, file: File, call: Call, graph: OnGraph, form: Form) -> None:
+    def __init__(
+        self, values: Values, file: File, call: Call, graph: GraphParts, form: Form
+    ) -> None:
         self._file, self._editor, self._call, self._graph = file, file.editor, call, graph
         self._form = form
-        self._helpers = helper_calls(values.project, call.expr.source)
+        self._helpers = HelperUses(values.project).calls_in(call.expr.source)
         self._literal = call.argument or call.expr.node
         layout = take_apart(self._editor, self._literal)
         margin = call.expr.source.indent_at(call.expr.node.start_byte) + layout.indent
@@ -67,7 +69,7 @@ class GraphToTools:
         return entries
 
     def _translated(self, layout: Layout) -> list[Item]:
-        """reactSupervisor's argument still has the library's options."""
+        """Translate the argument of reactSupervisor, which still has the library's options."""
         theirs = {e: item for e, item in layout.items.items() if entry_name(e) in REACT_OPTIONS}
         options = self._options
         options.layout = replace(layout, items=theirs)
@@ -103,7 +105,10 @@ class GraphToTools:
             editor.replace(listed, options.array("tools", [*layout.items.values()], layout))
 
     def _replace_middleware(self) -> None:
-        """The first release listed supervisorMiddleware first, and from a module of its own."""
+        """Put the middleware that tools need into the list, in its order.
+
+        The first release listed supervisorMiddleware first, and from a module of its own.
+        """
         options, helpers = self._options, self._graph.middleware
         old = next((node for node, name in helpers.items() if name == "supervisorMiddleware"), None)
         if old is None or old.parent is None:
@@ -124,7 +129,7 @@ class GraphToTools:
         self._editor.replace(old.parent, options.array("middleware", items, layout))
 
     def _successor(self, old: Node, name: str) -> str:
-        """Where the old helper has no other use, the new one takes over its name."""
+        """Import the new helper. Where the old one has no other use, it takes over its name."""
         project, used = self._options.values.project, callee(old) or old
         binding = binding_of(self._editor.source, used)
         link = project.link_of(binding) if binding else None

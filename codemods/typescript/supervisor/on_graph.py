@@ -1,18 +1,31 @@
-"""Recognises a supervisor that an earlier run made a graph, after its owner's edits too."""
+"""Reads a supervisor that an earlier run made a graph back into the library's options.
+
+The graph form is written out, or made by one helper where no statement can stand:
+
+    const supervisor = createAgent({ model, tools: [handoffTool(math)], ... });
+    new StateGraph(MessagesAnnotation)
+      .addNode("supervisor", supervisor.graph, { ends: ["math"] })
+      .addEdge(START, "supervisor")
+      .addNode("math", ...agentNode(math))
+      .addEdge("math", "supervisor");
+
+    supervisorGraph(createAgent({ ... }), { agents });
+
+Whatever the owner has added that tools cannot stand for is recorded as an obstacle.
+"""
 
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codemods.typescript.calls import Call, OnGraph, Option, add_workers, describe_call
-from codemods.typescript.emit.placement import is_helper_module
+from codemods.typescript.calls import Call, GraphParts, Option, add_workers, describe_call
 from codemods.typescript.kinds import has_effects
-from codemods.typescript.library import REACT_OPTIONS
-from codemods.typescript.links import links
-from codemods.typescript.project import Expr, Project
-from codemods.typescript.scopes import binding_of
+from codemods.typescript.library import OPTION_OF_MIDDLEWARE, REACT_OPTIONS
+from codemods.typescript.project import Expr
+from codemods.typescript.scopes import Binding, binding_of
+from codemods.typescript.supervisor.as_tools import mapped_list
+from codemods.typescript.supervisor.helper_uses import HelperUses
 from codemods.typescript.syntax import (
-    Source,
     arguments,
     call_of,
     callee,
@@ -29,231 +42,260 @@ from codemods.typescript.syntax import (
 )
 from codemods.typescript.values import Values
 
-RUN_TIME = ("supervisorGraphArguments", "reactSupervisorArguments")
-HANDOFFS = ("handoffTool", "handoffTools")
-# The library's name for an entry of the agent's argument.
-ENTRIES = {
+_RUN_TIME_HELPERS = ("supervisorGraphArguments", "reactSupervisorArguments")
+_HANDOFF_HELPERS = ("handoffTool", "handoffTools")
+# The calls that the form gives the supervisor's agent to.
+_TAKE_THE_AGENT = ("addNode", "nameOf", "supervisorGraph")
+# The library's name for each entry of the agent's argument.
+_OPTION_OF_ENTRY = {
     **{name: name for name in ("tools", "includeAgentName", *REACT_OPTIONS)},
-    **{"model": "llm", "systemPrompt": "prompt", "name": "supervisorName"},
+    "model": "llm",
+    "systemPrompt": "prompt",
+    "name": "supervisorName",
 }
-# The option that each middleware was given, and its place among the arguments.
-MIDDLEWARE = {
-    "modelInput": ("prompt", 0),
-    "preModelHook": ("preModelHook", 0),
-    "postModelHook": ("postModelHook", 0),
-    "structuredResponse": ("responseFormat", 1),
-}
+_CALLS = frozenset({"call_expression"})
+_LOOPS = frozenset({"for_in_statement"})
 
 
-def find_on_graph(values: Values) -> Iterator[Call]:
-    project = values.project
-    for source in project.sources(project.mentioning("supervisorGraph", "agentNode")):
-        if is_helper_module(source) or source.error_line:
-            continue
-        helpers = helper_calls(project, source)
-        builders = [node for node, name in helpers.items() if name == "supervisorGraph"]
-        builders += [
-            node
-            for word in source.words("StateGraph")
-            if (node := call_of(word)) and "agentNode" in helpers.values()
-        ]
-        for builder in builders:
-            if call := _Reader(values, Expr(source, builder), helpers).call():
+def find_graphs(values: Values, helpers: HelperUses) -> Iterator[Call]:
+    """Find the supervisors that have the graph form."""
+    for source in helpers.users("supervisorGraph", "agentNode"):
+        helper_calls = helpers.calls_in(source)
+        starts = [node for node, name in helper_calls.items() if name == "supervisorGraph"]
+        if "agentNode" in helper_calls.values():
+            starts += filter(None, map(call_of, source.words("StateGraph")))
+        for start in starts:
+            if call := _GraphReader(values, Expr(source, start), helper_calls).read():
                 yield call
 
 
-def helper_calls(project: Project, source: Source) -> dict[Node, str]:
-    """Each call in the file of an imported helper, with the helper's name."""
-    found: dict[Node, str] = {}
-    for link in source.derived(links):
-        module = project.module_of(link)
-        helpers = project.source(module) if project.is_file(module) else None
-        if helpers and is_helper_module(helpers):
-            uses = (use for use in project.link_uses(link) if use.source is source)
-            found |= {call: link.name for use in uses if (call := call_of(use.node))}
-    return found
-
-
-class _Reader:
-    def __init__(self, values: Values, start: Expr, helpers: dict[Node, str]) -> None:
+class _GraphReader:
+    def __init__(self, values: Values, start: Expr, helper_calls: dict[Node, str]) -> None:
         """`start` is a call of `supervisorGraph`, or a `new StateGraph`."""
         self._values, self._project, self._at = values, values.project, start.at
-        self._start, self._helpers = start, helpers
-        self._graph = OnGraph(start.node, start.node, [start.node])
+        self._start, self._helper_of = start, helper_calls.get
+        self._graph = GraphParts(start.node, start.node, [start.node])
 
-    def call(self) -> Call | None:
-        is_written_out = self._start.node.type == "new_expression"
-        call = self._written_out() if is_written_out else self._made_by_helper()
-        if call:
-            call.on_graph = self._graph
-        return call
-
-    def _made_by_helper(self) -> Call | None:
-        first, *rest = arguments(self._start.node) or [self._start.node]
-        if first.type == "spread_element" and self._helpers.get(parts(first)[0]) in RUN_TIME:
-            self._graph.has_run_time_options = True
-            return describe_call(self._values, self._at(parts(first)[0]), None)
-        call = self._agent(first)
-        if call:
-            settings = self._settings(rest[0] if rest else None)
-            for name in ("agents", "supervisorName"):
-                settings.pop(name, None)
-            call.options |= settings
-            self._check_mocks()
-        return call
-
-    def _written_out(self) -> Call | None:
-        steps = list(_chained(self._start.node))
-        for step in steps:
-            given = arguments(step)
-            is_agent = _method(step) == "addNode" and given[1:] and member_name(given[1]) == "graph"
-            if is_agent and (call := self._agent(parts(given[1])[0])):
-                break
+    def read(self) -> Call | None:
+        """Return the supervisor's options and parts, or None if this is some other graph."""
+        if self._start.node.type == "new_expression":
+            call = self._read_written_out()
         else:
-            return None
-        self._graph.builder = steps[-1]
-        self._graph.own_calls.append(step)
-        if set(self._settings(given[2] if given[2:] else None, are_moved=False)) - {"ends"}:
-            self._obstacle(step, "gives the supervisor's node settings of its own")
-        self._schemas(call)
-        others = [other for other in steps if other != step] + self._loop_steps()
-        self._worker_nodes(call, others, supervisor=text(given[0]))
+            call = self._read_helper_call()
+        if call:
+            call.graph = self._graph
         return call
 
-    def _agent(self, given: Node) -> Call | None:
-        """The call that makes the supervisor's agent, if it hands off to workers."""
+    def _read_helper_call(self) -> Call | None:
+        agent = _argument(self._start.node, 0)
+        if agent is None:
+            return None
+        if agent.type == "spread_element" and self._helper_of(parts(agent)[0]) in _RUN_TIME_HELPERS:
+            self._graph.has_run_time_options = True
+            return describe_call(self._values, self._at(parts(agent)[0]), None)
+        call = self._read_agent(agent)
+        if call is None:
+            return None
+        settings = self._read_settings(_argument(self._start.node, 1))
+        for repeated in ("agents", "supervisorName"):
+            settings.pop(repeated, None)
+        call.options |= settings
+        self._check_for_mocks()
+        return call
+
+    def _read_written_out(self) -> Call | None:
+        steps = list(_chained_calls(self._start.node))
+        for step in steps:
+            agent = _agent_added_by(step)
+            if agent and (call := self._read_agent(agent)):
+                self._graph.builder = steps[-1]
+                self._read_supervisor_node(step)
+                self._read_schemas(call)
+                others = [other for other in steps if other != step]
+                supervisor = text(_argument(step, 0))
+                self._read_worker_nodes(call, [*others, *self._read_loop()], supervisor)
+                return call
+        return None
+
+    def _read_supervisor_node(self, step: Node) -> None:
+        self._graph.own_calls.append(step)
+        if self._entries_of(_argument(step, 2)).keys() - {"ends"}:
+            self._obstacle(step, "gives the supervisor's node settings of its own")
+
+    def _read_agent(self, given: Node) -> Call | None:
+        """Read the call that makes the supervisor's agent. None if it hands off to no worker."""
         made = self._project.definition(self._at(given))
-        is_react = self._helpers.get(made.node) == "reactSupervisor"
-        if made.source is not self._start.source or not (
-            is_react or self._project.called(made) == "createAgent"
-        ):
+        is_react = self._helper_of(made.node) == "reactSupervisor"
+        is_agent = is_react or self._project.called(made) == "createAgent"
+        if not is_agent or made.source is not self._start.source:
             return None
         call = Call(made)
         self._graph.agent = given
-        literal = call.argument if call.argument and call.argument.type == "object" else None
-        for entry in parts(literal):
-            name = entry_name(entry)
-            if name in ENTRIES and (is_react or name != "stateSchema"):
-                call.options[ENTRIES[name]] = self._option(ENTRIES[name], entry)
-            elif name == "middleware":
-                self._middleware(call, entry_value(entry))
-        self._handoffs(call)
-        if not (is_react or "supervisorMiddleware" in self._graph.middleware.values()):
+        if call.argument and call.argument.type == "object":
+            for entry in parts(call.argument):
+                self._read_agent_entry(call, entry, is_react)
+        self._read_handoffs(call)
+        if not is_react and "supervisorMiddleware" not in self._graph.middleware.values():
             self._obstacle(made.node, "does not list `supervisorMiddleware()` in its middleware")
         binding = binding_of(made.source, unwrap(given))
-        if binding and any(map(self._is_foreign_use, self._project.references(binding))):
+        if binding and not all(map(self._is_part_of_form, self._project.references(binding))):
             self._obstacle(binding.name, "is used outside its graph too")
         return call if self._graph.handoffs else None
 
-    def _is_foreign_use(self, use: Expr) -> bool:
-        holder = enclosing(use.node, frozenset({"call_expression"}))
-        name = holder and (self._helpers.get(holder) or _method(holder))
-        return use.source is not self._start.source or name not in (
-            "addNode",
-            "nameOf",
-            "supervisorGraph",
-        )
+    def _read_agent_entry(self, call: Call, entry: Node, is_react: bool) -> None:
+        name = entry_name(entry)
+        if name == "middleware":
+            self._read_middleware(call, entry_value(entry))
+        elif name == "stateSchema" and not is_react:
+            return  # It is derived from the graph's schema, which is read there.
+        elif name in _OPTION_OF_ENTRY:
+            call.options[_OPTION_OF_ENTRY[name]] = self._option(_OPTION_OF_ENTRY[name], entry)
 
-    def _middleware(self, call: Call, listed: Node) -> None:
-        for item in parts(listed) if listed.type == "array" else []:
-            helper = self._graph.middleware[item] = self._helpers.get(item)
-            name, place = MIDDLEWARE.get(helper or "", ("", 0))
-            if name and (given := arguments(item)[place:]):
-                call.options[name] = Option(name, self._at(given[0]), item)
-                settings = parts(given[1]) if helper == "preModelHook" and given[1:] else []
-                for entry in (entry for entry in settings if entry_name(entry) == "prompt"):
-                    call.options["prompt"] = self._option("prompt", entry)
+    def _is_part_of_form(self, agent: Expr) -> bool:
+        taker = enclosing(agent.node, _CALLS)
+        if taker is None or agent.source is not self._start.source:
+            return False
+        return (self._helper_of(taker) or _method(taker)) in _TAKE_THE_AGENT
 
-    def _handoffs(self, call: Call) -> None:
-        tools = call.value("tools")
-        for node in walk(tools.node) if tools else ():
-            if self._helpers.get(node) not in HANDOFFS or not (given := arguments(node)):
+    def _read_middleware(self, call: Call, listed: Node) -> None:
+        if listed.type != "array":
+            return
+        for layer in parts(listed):
+            helper = self._graph.middleware[layer] = self._helper_of(layer)
+            if helper not in OPTION_OF_MIDDLEWARE:
                 continue
-            settings = self._graph.handoffs[node] = self._settings(given[1] if given[1:] else None)
-            call.options |= settings
-            hides = settings.get("addHandoffMessages")
-            if hides and text(hides.value.node) not in ("true", "false"):
-                self._obstacle(hides.value.node, "is known only at run time")
-            listed = given[0] if self._helpers[node] == "handoffTools" else _mapped_list(node)
-            agents = self._values.elements(self._at(listed)) if listed else [self._at(given[0])]
-            add_workers(self._values, call, agents)
+            name, position = OPTION_OF_MIDDLEWARE[helper]
+            if value := _argument(layer, position):
+                call.options[name] = Option(name, self._at(value), layer)
+            if helper == "preModelHook":
+                for entry in parts(_argument(layer, 1)):
+                    if entry_name(entry) == "prompt":
+                        call.options["prompt"] = self._option("prompt", entry)
 
-    def _schemas(self, call: Call) -> None:
-        for name, given in zip(
-            ("stateSchema", "contextSchema"), arguments(self._start.node), strict=False
-        ):
-            schema = parts(given)[0] if text(field(given, "operator")) == "??" else unwrap(given)
-            if text(schema) != "StructuredState":
+    def _read_handoffs(self, call: Call) -> None:
+        """Find the workers, and their settings, in the handoff tools."""
+        tools = call.value("tools")
+        if tools is None:
+            return
+        for handoff in walk(tools.node):
+            given = _argument(handoff, 0)
+            if given is None or self._helper_of(handoff) not in _HANDOFF_HELPERS:
+                continue
+            settings = self._graph.handoffs[handoff] = self._read_settings(_argument(handoff, 1))
+            call.options |= settings
+            visible = settings.get("addHandoffMessages")
+            if visible and text(visible.value.node) not in ("true", "false"):
+                self._obstacle(visible.value.node, "is known only at run time")
+            add_workers(self._values, call, self._workers_of(handoff, given))
+
+    def _workers_of(self, handoff: Node, given: Node) -> list[Expr]:
+        if self._helper_of(handoff) == "handoffTools":
+            return self._values.elements(self._at(given))
+        if listed := mapped_list(handoff):
+            return self._values.elements(self._at(listed))
+        return [self._at(given)]
+
+    def _read_schemas(self, call: Call) -> None:
+        for position, name in enumerate(("stateSchema", "contextSchema")):
+            given = _argument(self._start.node, position)
+            if given is None:
+                continue
+            has_default = text(field(given, "operator")) == "??"
+            schema = parts(given)[0] if has_default else unwrap(given)
+            if text(schema) != "StructuredState":  # That one is a helper, and no option.
                 call.options[name] = Option(name, self._at(schema), given)
 
-    def _loop_steps(self) -> list[Node]:
-        """The calls in the loop that adds a node for each worker."""
+    def _read_loop(self) -> list[Node]:
+        """Find the loop that adds a node for each worker, and return its calls on the builder."""
         name = field(self._graph.builder.parent, "name")
-        binding = binding_of(self._start.source, name) if name else None
-        for use in binding.references if binding else []:
-            loop = enclosing(use, frozenset({"for_in_statement"}))
-            if loop and any(self._helpers.get(node) == "agentNode" for node in walk(loop)):
-                self._graph.loop = loop
-                break
-        steps: list[Node] = []
+        builder = binding_of(self._start.source, name) if name else None
+        if builder is None:
+            return []
+        self._graph.loop = self._loop_over_workers(builder)
         body = field(self._graph.loop, "body")
-        for statement in parts(body) if body and body.type == "statement_block" else []:
-            uses = (use for use in walk(statement) if binding and use in binding.references)
-            found = [step for use in uses for step in _chained(use)]
-            if not found or parts(statement) != found[-1:]:
+        if body is None or body.type != "statement_block":
+            return []
+        steps: list[Node] = []
+        for statement in parts(body):
+            uses = [node for node in walk(statement) if node in builder.references]
+            calls = [call for use in uses for call in _chained_calls(use)]
+            if not calls or parts(statement) != calls[-1:]:
                 self._obstacle(statement, "does more for each worker than add its node")
-            steps += found
+            steps += calls
         return steps
 
-    def _worker_nodes(self, call: Call, steps: list[Node], supervisor: str) -> None:
-        """Each worker needs one handoff tool, one node, and one edge back."""
-        waiting = {self._worker(node): node for node in self._graph.handoffs}
-        edges: dict[tuple[str, ...], Node] = {("START", supervisor): self._graph.builder}
+    def _loop_over_workers(self, builder: Binding) -> Node | None:
+        for use in builder.references:
+            loop = enclosing(use, _LOOPS)
+            if loop and "agentNode" in map(self._helper_of, walk(loop)):
+                return loop
+        return None
+
+    def _read_worker_nodes(self, call: Call, steps: list[Node], supervisor: str) -> None:
+        """Check that each worker has one handoff tool, one node and one edge back, and no more."""
+        lacking_node = {self._worker_of(handoff): handoff for handoff in self._graph.handoffs}
+        # Each edge that is due, with the code to blame if it is missing.
+        due: dict[tuple[str, ...], Node] = {("START", supervisor): self._graph.builder}
         for step in steps:
-            name, *rest = arguments(step) or [step]
-            made = (
-                parts(rest[0])[0] if len(rest) == 1 and rest[0].type == "spread_element" else step
-            )
-            if self._helpers.get(made) == "agentNode" and self._worker(made) in waiting:
-                settings = self._settings(next(iter(arguments(made)[1:]), None))
-                settings.pop("supervisorName", None)
-                self._graph.handoffs[waiting.pop(self._worker(made))] |= settings
-                call.options |= settings
-                edges[text(name), supervisor] = step
+            node = self._agent_node_in(step)
+            if node is None or self._worker_of(node) not in lacking_node:
+                continue
+            settings = self._read_settings(_argument(node, 1))
+            settings.pop("supervisorName", None)
+            self._graph.handoffs[lacking_node.pop(self._worker_of(node))] |= settings
+            call.options |= settings
+            due[text(_argument(step, 0)), supervisor] = step
+            self._graph.own_calls.append(step)
+        for step in steps:
+            ends = tuple(map(text, arguments(step)))
+            if _method(step) == "addEdge" and ends in due:
+                del due[ends]
                 self._graph.own_calls.append(step)
-        for step in (step for step in steps if step not in self._graph.own_calls):
-            ends = tuple(text(given) for given in arguments(step))
-            if _method(step) == "addEdge" and ends in edges:
-                del edges[ends]
-                self._graph.own_calls.append(step)
-            else:
+            elif step not in self._graph.own_calls:
                 self._obstacle(callee(step) or step, "adds to the graph what an agent cannot hold")
-        for unmatched in (*waiting.values(), *edges.values()):
+        for unmatched in (*lacking_node.values(), *due.values()):
             self._obstacle(unmatched, "lacks the node or the edge that was written for it")
 
-    def _worker(self, call: Node) -> str:
-        """The worker that a helper is given, or the list that it is called for in turn."""
-        given = next(iter(arguments(call)), call)
-        if self._helpers.get(given) == "onOwnThread":
-            given = next(iter(arguments(given)), given)
-        loop = enclosing(call, frozenset({"for_in_statement"}))
-        listed = field(loop, "right") if loop and loop == self._graph.loop else _mapped_list(call)
-        return text(unwrap(listed or given))
+    def _agent_node_in(self, step: Node) -> Node | None:
+        """Return the helper's call in `addNode(name, ...agentNode(worker))`."""
+        given = arguments(step)
+        if len(given) != 2 or given[1].type != "spread_element":
+            return None
+        node = parts(given[1])[0]
+        return node if self._helper_of(node) == "agentNode" else None
 
-    def _settings(self, given: Node | None, *, are_moved: bool = True) -> dict[str, Option]:
-        if given and (given.type != "object" or None in map(entry_name, parts(given))):
+    def _worker_of(self, helper_call: Node) -> str:
+        """Return the code of the worker that a helper is given, or of the list that it is from."""
+        loop = enclosing(helper_call, _LOOPS)
+        if loop and loop == self._graph.loop:
+            return text(unwrap(field(loop, "right") or loop))
+        if listed := mapped_list(helper_call):
+            return text(unwrap(listed))
+        worker = _argument(helper_call, 0) or helper_call
+        if self._helper_of(worker) == "onOwnThread":
+            worker = _argument(worker, 0) or worker
+        return text(unwrap(worker))
+
+    def _read_settings(self, given: Node | None) -> dict[str, Option]:
+        """Read a helper's settings, which the tools will repeat for each worker."""
+        settings = self._entries_of(given)
+        for name in ("outputMode", "stateSchema"):
+            if name in settings and has_effects(settings[name].value.node):
+                self._obstacle(settings[name].value.node, "must be held in a constant first")
+        return settings
+
+    def _entries_of(self, given: Node | None) -> dict[str, Option]:
+        if given is None:
+            return {}
+        if given.type != "object" or None in map(entry_name, parts(given)):
             self._obstacle(given, "holds settings that are not written out")
             return {}
-        found = {name: self._option(name, e) for e in parts(given) if (name := entry_name(e))}
-        for name in ("outputMode", "stateSchema") if are_moved else ():
-            if name in found and has_effects(found[name].value.node):
-                self._obstacle(found[name].value.node, "must be held in a constant first")
-        return found
+        return {name: self._option(name, e) for e in parts(given) if (name := entry_name(e))}
 
     def _option(self, name: str, entry: Node) -> Option:
         return Option(name, self._at(entry_value(entry)), entry)
 
-    def _check_mocks(self) -> None:
+    def _check_for_mocks(self) -> None:
         for source in self._project.sources(self._project.mentioning("supervisorGraph:")):
             if b"mock(" in source.data:
                 self._obstacle(self._start.node, f"is replaced by a mock in {source.path}")
@@ -262,21 +304,29 @@ class _Reader:
         self._graph.obstacles.append((node, why))
 
 
+def _argument(call: Node, position: int) -> Node | None:
+    given = arguments(call)
+    return given[position] if position < len(given) else None
+
+
 def _method(call: Node) -> str | None:
     function = callee(call)
     return member_name(function) if function else None
 
 
-def _chained(builder: Node) -> Iterator[Node]:
-    """The calls of methods that follow one another on the builder, up to `compile`."""
+def _agent_added_by(step: Node) -> Node | None:
+    """Return `agent`, for the call `addNode(name, agent.graph)`."""
+    node = _argument(step, 1)
+    if _method(step) == "addNode" and node and member_name(node) == "graph":
+        return parts(node)[0]
+    return None
+
+
+def _chained_calls(builder: Node) -> Iterator[Node]:
+    """Yield the calls of methods that follow one another on the builder, up to `compile`."""
     while (member := member_of(builder)) and member_name(member) != "compile":
-        if (call := call_of(member)) is None:
+        call = call_of(member)
+        if call is None:
             return
-        yield (builder := call)
-
-
-def _mapped_list(call: Node) -> Node | None:
-    """`agents` in `agents.map((agent) => call)`."""
-    function = call.parent if call.parent and call.parent.type == "arrow_function" else None
-    mapping = function.parent.parent if function and function.parent else None
-    return field(callee(mapping), "object") if mapping and _method(mapping) == "map" else None
+        yield call
+        builder = call

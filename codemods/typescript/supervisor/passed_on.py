@@ -38,7 +38,7 @@ def spelled_out(project: Project, call: Call) -> Call | None:
 
     Such an option's value is the parameter itself, so that nothing is assumed about it.
     """
-    if call.is_static or call.on_graph or call.argument is None:
+    if call.is_static or call.graph or call.argument is None:
         return None
     literal = unwrap(call.argument)
     options: dict[str, Option] = {}

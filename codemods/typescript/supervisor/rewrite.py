@@ -51,7 +51,7 @@ class CallRewrite:
         """A test that mocks the library can follow only to a graph that one helper makes."""
         hides = self._call.value("addHandoffMessages")
         is_known = hides is None or text(unwrap(hides.node)) in ("true", "false")
-        if self._call.is_static and is_known and self._call.on_graph is None:
+        if self._call.is_static and is_known and self._call.graph is None:
             if not self._as_graph:
                 is_written = self._write_tools()
             elif self._statement and not is_mocked:
@@ -185,7 +185,7 @@ class CallRewrite:
         given = self._editor.code(field(self._node, "arguments") or argument)
         # The helper would obey an option that the project's release of the library ignored.
         unread = [f"{o.name}: undefined" for o in self._call.ignored if o.name in OPTIONS]
-        if (unread and not self._call.on_graph) or self._form == "kept":
+        if (unread and not self._call.graph) or self._form == "kept":
             code = self._editor.code(argument)
             code = f"{{ ...{code}, {', '.join(unread)} }}" if unread else code
             keep = f", {options.settings(keep='true')}" if self._form == "kept" else ""

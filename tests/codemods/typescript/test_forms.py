@@ -4,18 +4,11 @@ import pytest
 
 from codemods.model.forms import Form
 from tests.codemods.typescript.apps import HEAD, IMPORT, TEAM, flat, migrate, migrate_app, targets
-from tests.support import codes_of
+from tests.support import ROOT, codes_of
 
 APP = f"export const app = {TEAM}.compile();\n"
 ANY_TEAM = f"{IMPORT}createSupervisor({{ agents, llm }});\n"
-FIRST_HELPERS = """\
-// Written by supervisor-migrate, and yours to change.
-import { StateGraph } from "@langchain/langgraph";
-export function handoffTools() {}
-export function modelInput() {}
-export function supervisorGraph() {}
-export function supervisorMiddleware() {}
-"""
+FIRST_HELPERS = (ROOT / "tests/codemods/released/1/graph.ts.txt").read_text("utf-8")
 FIRST_GRAPH = """\
 import { createAgent } from "langchain";
 import { critic, llm, poet } from "./parts.js";
@@ -119,7 +112,7 @@ def test_the_first_releases_graph_goes_on_to_tools():
     assert "subagentTool(critic, { returns: fullHistory" in code
     assert 'supervisorMiddleware()], name: "supervisor" }).graph.builder.compile();' in code
     assert 'import { modelInput } from "./subagents.js"' in code
-    assert "SM407" in codes_of(plan)
+    assert "supervisorGraph" not in after["subagents.ts"]
 
 
 def on_graph(app=APP, *edits):

@@ -8,7 +8,7 @@ from langchain_core.tools import StructuredTool
 
 from codemods.model.forms import Form
 from tests.codemods.python.runtime.kit import Side, ask, outline
-from tests.support import codes_of, migrated
+from tests.support import ROOT, codes_of, migrated
 
 APP = """\
 from langchain.agents import create_agent
@@ -27,26 +27,19 @@ app = workflow.compile()
 """
 # The first release's helpers and call, as far as the rewrite reads them.
 RELEASED = {
-    "subagents.py": "import langgraph\n"
-    + "".join(
-        f"def {name}(): ...\n"
-        for name in (
-            *("supervisor_graph", "handoff_tools", "SupervisorMiddleware", "PreModelHook"),
-            "create_handoff_back_messages",
-        )
-    ),
+    "subagents.py": (ROOT / "tests/codemods/released/1/readers.py.txt").read_text("utf-8"),
     "app.py": dedent(
         """\
         from langchain.agents import create_agent
 
-        from subagents import PreModelHook, SupervisorMiddleware, handoff_tools, supervisor_graph
+        from subagents import SupervisorMiddleware, handoff_tools, supervisor_graph
 
         agents = [a, b]
         app = supervisor_graph(
             create_agent(
                 tools=handoff_tools(agents, prefix="ask_"),
                 model=llm,  # the big one
-                middleware=[PreModelHook(trim), SupervisorMiddleware()],
+                middleware=[SupervisorMiddleware()],
                 name="supervisor",
             ),
             agents,
@@ -131,13 +124,13 @@ def test_a_graph_whose_shape_was_changed_stays(old, new):
     assert not plan.changes
 
 
-def test_the_first_releases_graph_goes_on_to_tools_beside_its_helpers():
+def test_the_first_releases_graph_goes_on_to_tools_and_leaves_no_helper_behind():
     _, files = migrated(RELEASED, target="tools", keep="off")
     new = files["app.py"]
-    assert files["subagents.py"] == RELEASED["subagents.py"]
-    assert "from subagents " not in new
+    (helpers,) = [text for path, text in files.items() if path != "app.py" and text]
+    assert "def subagent_tool(" in helpers and "supervisor_graph" not in helpers + new
     assert 'subagent_tool(agent, returns=full_history, prefix="ask_")' in new
-    assert "middleware=[PreModelHook(trim), SupervisorMiddleware()]" in new
+    assert "middleware=[SupervisorMiddleware()]" in new
     assert "model=llm,  # the big one" in new
 
 
