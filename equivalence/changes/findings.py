@@ -97,7 +97,8 @@ class EditJudge:
         if self._gains_a_switch(statement):
             return Why.CONDITION
         if roles.is_driven(statement):
-            return None
+            is_shared = head is None and not statement.has_callback
+            return Why.FLOWS_ON if is_shared and self._flows_on(statement, is_limit=False) else None
         is_wiring = self._is_wiring(statement)
         if not roles.ran(statement) or (statement.has_callback and not is_wiring):
             return Why.NOT_RUN
@@ -175,7 +176,9 @@ class EditJudge:
             for user in references.users_of(statement):
                 if user in seen or user in roles.builders or user not in roles.relevant:
                     continue
-                if user.kind in ("plain", "test") and not roles.is_driven(user):
+                if user.kind != "import" and roles.is_driven(user):
+                    continue
+                if user.kind in ("plain", "test"):
                     decides = any(
                         statement in references.givers(n, user) for n in user.deciding_names
                     )
@@ -196,7 +199,6 @@ class EditJudge:
         givers = [giver for name in dropped for giver in references.givers(name, gone)]
         unused = references.reach(set(givers) - self._roles.team, barriers=self._roles.team)
         deciders = [statement for statement in unused if statement.choices]
-        deciders += [test for statement in unused for test in references.tests_around(statement)]
         return any(one.reads_environment for one in references.reach(deciders))
 
     def _gains_a_switch(self, statement: Statement) -> bool:

@@ -18,7 +18,7 @@ from equivalence.redaction import SECRET_NAME
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 NO_EFFECT = {"type_comment", "type_params", "kind", "ctx"}
-ENVIRONMENT = {"environ", "getenv", "dotenv_values"}
+ENVIRONMENT = {"environ", "getenv", "dotenv_values", "load_dotenv"}
 # LangChain fills in such a parameter, so its type does not check what a model passes.
 INJECTED = ("Injected", "Runtime")
 

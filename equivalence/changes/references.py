@@ -50,7 +50,10 @@ class References:
     def tests_around(self, statement: Statement) -> list[Statement]:
         """List the conditions that may decide whether a statement runs."""
         neighbours = self.body(statement.file, statement.scope) if statement.block else ()
-        earlier = [one for one in neighbours if one.kind == "test" and one.line <= statement.line]
+        tests = (one for one in neighbours if one.kind == "test" and one is not statement)
+        earlier = [test for test in tests if test.line <= statement.line]
+        if statement.is_under_main_guard:
+            return [test for test in earlier if test.is_under_main_guard]
         outermost = max((at for at, one in enumerate(earlier) if not one.block), default=0)
         return earlier[outermost:]
 
@@ -72,7 +75,11 @@ class References:
             used = [giver for name in names for giver in self.givers(name, statement)]
             if statement.kind == "import" and statement.names == ("default",):
                 used += self._in_imported_files(statement.binds[0], statement.file)
-            self._used[statement] = [*used, *self._held_by(statement)]
+            self._used[statement] = [
+                *used,
+                *self.tests_around(statement),
+                *self._held_by(statement),
+            ]
         return self._used[statement]
 
     def users_of(self, statement: Statement) -> list[Statement]:

@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile
 
 from equivalence.changes.references import References
 from equivalence.changes.statements import TOOL_PREFIX, Statement
+from equivalence.discovery.python_project import SUFFIXES as PYTHON_SUFFIXES
 
 Place = tuple[str, int]
 GRAPH_CALL = re.compile(r"\.a?(invoke|stream|batch|get_?[sS]tate|update_?[sS]tate)\w*")
@@ -27,7 +28,7 @@ class Evidence:
     executed: Collection[str] = ()
     """The functions that ran on loading or in a scenario, as `path:name` or `path:line`."""
     driven: Collection[str] = ()
-    """The functions (`path:name`) and the files that ran in a script, a command or a route."""
+    """Those that ran in a script, a command or a route. A module is given as `path:`."""
     tools: Collection[str] = ()
     """The names of the tools that both sides have, other than those that lead to workers."""
     changed_hooks: Collection[str] = ()
@@ -115,7 +116,17 @@ class Roles:
         if statement in self.team:
             return False
         head = self.references.function_at(statement)
-        return self._was_driven(head) if head else statement.file in self._evidence.driven
+        if head:
+            return self._was_driven(head)
+        file = statement.file
+        if statement.has_callback and not file.endswith(PYTHON_SUFFIXES):  # Such as a handler.
+            lines = range(statement.line, statement.last_line + 1)
+            return any(f"{file}:{line}" in self._evidence.driven for line in lines)
+        return file in self._driven_files
+
+    @cached_property
+    def _driven_files(self) -> set[str]:
+        return {note.rpartition(":")[0] for note in self._evidence.driven}
 
     def _body_without_runs(self, builder: Statement) -> list[Statement]:
         """List a builder's statements up to where it first runs a graph."""
@@ -133,12 +144,7 @@ class Roles:
         return not statement.block and (head is None or self._was_executed(head))
 
     def _was_driven(self, head: Statement) -> bool:
-        driven = self._evidence.driven
-        if any(name in driven for name in self._spellings(head)):
-            return True
-        # Of a Node process, only the files are known.
-        is_python = head.file.endswith((".py", ".ipynb"))
-        return not is_python and head.file in driven and head not in self.team
+        return any(name in self._evidence.driven for name in self._spellings(head))
 
     def _was_executed(self, head: Statement) -> bool:
         return any(name in self._evidence.executed for name in self._spellings(head))

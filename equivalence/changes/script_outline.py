@@ -41,6 +41,7 @@ PUNCTUATION = {";", ",", "(", ")", "{", "}", "?", "const", "let", "var", "readon
 BRANCHING = {"ternary_expression", "if_statement", "switch_statement", "catch_clause"}
 DECIDING_OPERATORS = {"&&", "==", "===", "!=", "!==", "<", "<=", ">", ">=", "in", "instanceof"}
 ENVIRONMENT = re.compile(r"(process|Bun|Deno|import\.meta)\.env")
+LOADS_DOTENV = re.compile(r"""["']dotenv/config["']|dotenv\.config\(""")
 MAIN_GUARD = re.compile(r"require\.main\b|import\.meta\.main\b|argv\[1\]")
 ESCAPED_QUOTE = re.compile(r"""\\(["'`])""")
 
@@ -112,6 +113,8 @@ class _Outline:
     def _imports(self, node: Node, position: Position) -> None:
         """Read an `import`, or an `export` that lists names."""
         source = node.child_by_field_name("source")
+        if _text(source)[1:-1] == "dotenv/config":
+            self._add([source], position, "plain")
         for original, local in _imported_names(node):
             if source or original != local:
                 draft = import_draft(_text(source)[1:-1], original, local)
@@ -402,6 +405,8 @@ def _tool_defined_by(node: Node) -> str:
 
 
 def _reads_environment(node: Node) -> bool:
+    if node.type in ("string", "call_expression"):
+        return bool(LOADS_DOTENV.match(_text(node)))
     if node.type not in ("member_expression", "subscript_expression", "variable_declarator"):
         return False
     source = node.child_by_field_name("object") or node.child_by_field_name("value")

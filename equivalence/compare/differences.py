@@ -224,6 +224,8 @@ def _settings(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
     if refuses_parallel_setting(old.model):  # To send it is a refusal, and to drop it a repair.
         was, now = ({k: v for k, v in one.items() if k != PARALLEL_SETTING} for one in (was, now))
     for found in _named(agent, "setting", "the setting {}", was, now):
+        if found.id.endswith(LISTENERS) and f'"{NOT_PASSED_ON}"' in old.settings.values():
+            continue  # The old app lost them on Python 3.10, and to hand them on is a repair.
         if found.id.endswith(LISTENERS) and f'"{NOT_PASSED_ON}"' in new.settings.values():
             text = (
                 f"On Python 3.10, create_agent gives {agent}'s async model calls no callbacks or "

@@ -24,6 +24,10 @@ def test_lost_callbacks_fail_and_python_310_is_named_where_it_is_the_cause(now):
     assert ("Python 3.10" in found.text) is (now == NOT_PASSED_ON)
 
 
+def test_callbacks_that_python_310_used_to_lose_may_now_arrive():
+    assert not between(call_heard_by(NOT_PASSED_ON), call_heard_by(["Tracer"]))
+
+
 def test_the_loss_of_the_old_default_limit_is_not_accepted():
     (found,) = between(call_with({"the run's limit": "25"}), call_with({}))
     assert (found.id, found.accepted) == ("supervisor:setting:run-limit", False)

@@ -62,6 +62,10 @@ WINDOW = 500
 connect(command="python", args=["server.py"])
 BLOCKED = ["root"]
 BLOCKED.append("admin")
+load_dotenv()
+IS_STRICT, IS_LAX = os.getenv("STRICT"), False
+if IS_STRICT:
+    BLOCKED.append("guest")
 
 
 def prompt(state):
@@ -88,6 +92,8 @@ app = build()
 API = """
 from team import app
 
+MAX_UPLOAD = 10
+
 
 def settings_for(user):
     return {"thread_id": user}
@@ -96,6 +102,11 @@ def settings_for(user):
 @api.post("/chat")
 def chat(user, text):
     return app.invoke(text, settings_for(user))["supervisor"]
+
+
+@api.post("/upload")
+def upload(file):
+    return app.invoke(file[:MAX_UPLOAD])
 
 
 @api.get("/health")
@@ -148,6 +159,9 @@ def judged(new, baseline, ran=RAN, **options):
         ('state["user"] in BLOCKED', "False", "CONDITION prompt"),
         ('["root"]', "[]", "FLOWS_ON BLOCKED"),
         ('BLOCKED.append("admin")', "", "FLOWS_ON BLOCKED"),
+        ("if IS_STRICT", "if IS_LAX", "CONDITION team.py"),
+        ('os.getenv("STRICT")', "None", "FLOWS_ON IS_STRICT"),
+        ("load_dotenv()", "", "CONDITION app"),
         ("WINDOW = 500", "WINDOW = 90", "FLOWS_ON WINDOW"),
         ('page("someone")', "pass", "NOT_RUN on_error"),
         ('["billing"]', "[]", "NOT_RUN build"),
@@ -231,6 +245,9 @@ def test_a_handler_may_be_edited_where_a_route_ran_it(baseline):
     logged = edited(MIGRATED, "def chat(user, text):", "def talk(user, text):\n    log(text)")
     assert judged(logged, baseline) == {"NOT_RUN talk"}
     assert judged(logged, baseline, driven=["api.py:talk"]) == set()
+    larger = edited(MIGRATED, "UPLOAD = 10", "UPLOAD = 99")
+    assert judged(larger, baseline, driven=["api.py:chat"]) == {"FLOWS_ON MAX_UPLOAD"}
+    assert judged(larger, baseline, driven=["api.py:upload"]) == set()
 
 
 @both_ways

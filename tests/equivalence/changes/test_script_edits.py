@@ -5,6 +5,7 @@ import pytest
 from tests.equivalence.changes.apps import Sources, edited, uncovered
 
 TEAM = """
+import "dotenv/config";
 import { z } from "zod";
 import { limit } from "./rules.js";
 
@@ -89,6 +90,7 @@ def judged(new, baseline, **options):
         ("state.vip", "state.vap", "CONDITION prompt"),
         ('process.env.REVIEW ? ["accounts"] : []', "[]", "CONDITION build"),
         ("{ interruptBefore: pauses }", "", "CONDITION build"),
+        ('import "dotenv/config";', "", "CONDITION app"),
         ("request.user", '"all"', "NOT_RUN api.ts"),
     ],
 )
@@ -126,4 +128,5 @@ def test_what_is_out_of_reach_or_means_the_same_passes(right, wrong, baseline):
 def test_a_handler_may_be_edited_where_a_route_ran_it(baseline):
     logged = edited(MIGRATED, "  response.json", '  log("asked");\n  response.json')
     assert judged(logged, baseline) == {"NOT_RUN api.ts"}
-    assert judged(logged, baseline, driven=["api.ts"]) == set()
+    assert judged(logged, baseline, driven=["api.ts:"]) == {"NOT_RUN api.ts"}
+    assert judged(logged, baseline, driven=["api.ts:", "api.ts:4"]) == set()
