@@ -121,7 +121,9 @@ class Review:
         if self.options.keep == "off":
             return []
         lines: dict[tuple[str, int], Finding] = {}
-        for reader in self._needing:
+        # Of the readers that only may exist, one is enough to name.
+        seen = [reader for reader in self._needing if reader.is_seen]
+        for reader in seen or self._needing[:1]:
             if missing := self._missing_for(reader):
                 where = reader.location
                 lack = f"the supervisor at {self.site.location} has no {missing}"

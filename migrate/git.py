@@ -4,7 +4,7 @@ import os
 
 
 def unignored_files(root: str) -> set[str] | None:
-    """Tracked files, even those that a pattern ignores, and new ones that none does."""
+    """List the tracked files, even ignored ones, and the new ones that no pattern ignores."""
     # A pattern such as `*` matches the top of the repository too, which cannot be ignored.
     if not os.path.exists(os.path.join(root, ".git")) and ignored_paths(root, [root]):
         return None
@@ -13,13 +13,16 @@ def unignored_files(root: str) -> set[str] | None:
 
 
 def may_be_sparse(top: str | None) -> bool:
-    """Without running git. In a linked work tree, `.git` is a file, and only git can tell."""
+    """Whether the checkout may be sparse, found without running git.
+
+    In a linked work tree, `.git` is a file, and only git can tell.
+    """
     marks = (f"{top}/.git", f"{top}/.git/info/sparse-checkout")
     return top is not None and any(map(os.path.isfile, marks))
 
 
 def sparse_files(root: str) -> list[str]:
-    """Tracked files that a sparse checkout leaves out."""
+    """List the tracked files that a sparse checkout leaves out."""
     tagged = _git(root, "ls-files", "-z", "-t") or []
     flagged = (entry[2:] for entry in tagged if entry.startswith("S "))
     return [path for path in flagged if not os.path.lexists(os.path.join(root, path))]

@@ -10,7 +10,10 @@ MANIFESTS = ("pyproject.toml", "setup.py", "requirements.txt", "package.json", "
 
 
 class Project:
-    """`selected` holds the named paths, relative to `root`. It is empty when the root was named."""
+    """The folder that a command works in, with its settings.
+
+    `selected` holds the named paths, relative to `root`. It is empty when the root was named.
+    """
 
     def __init__(self, root: str, selected: tuple[str, ...], settings: Settings) -> None:
         self.root = root
@@ -26,7 +29,10 @@ class Project:
 
 
 def find_project(paths: Sequence[str | os.PathLike[str]]) -> Project:
-    """The root is wider than the paths, because code that reads a supervisor may be anywhere."""
+    """Find the project that holds the paths.
+
+    The root is wider than the paths, because code that reads a supervisor may be anywhere.
+    """
     named = [existing_path(path) for path in paths or ["."]]
     start = os.path.commonpath([p if os.path.isdir(p) else os.path.dirname(p) for p in named])
     root, settings = _find_root(start)
@@ -46,7 +52,7 @@ def existing_path(path: str | os.PathLike[str]) -> str:
 
 
 def enclosing_folders(start: str) -> Iterator[str]:
-    """`start` and its parents, up to the top of the repository, and short of a shared folder."""
+    """Yield `start` and its parents, up to the repository's top or short of a shared folder."""
     folder = start
     while True:
         yield folder
@@ -103,7 +109,7 @@ def _is_repository(folder: str) -> bool:
 
 
 def _is_shared(folder: str) -> bool:
-    """The home folder, /tmp and the like hold many projects, and stray manifests."""
+    """Whether a folder holds many projects and stray manifests, as the home folder and /tmp do."""
     sticky = 0o1000
     return (
         folder == os.path.dirname(folder)

@@ -20,7 +20,7 @@ def holds_helpers(tree: SourceTree, path: str) -> bool:
 
 
 def bytes_of(tree: SourceTree, path: str) -> bytes:
-    """Nothing, for a file that cannot be read."""
+    """Read a file. One that cannot be read gives no bytes."""
     try:
         return tree.read(path)
     except UnreadableFile:

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 
 class Form(IntEnum):
-    """From the plain pattern up to the library. Each preserves all that those below it do."""
+    """A supervisor's form, from the plain pattern up. Each preserves all that those below it do."""
 
     # Workers are tools, and only their results enter the conversation.
     PRIVATE = 0

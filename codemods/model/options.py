@@ -39,10 +39,6 @@ class Options:
         """Whether the supervisor at this place may be rewritten."""
         return "supervisor" in self.rules and site not in self.declined
 
-    def prunes(self, path: str) -> bool:
-        """Whether the helpers that this file uses are pruned, even if no supervisor changes."""
-        return self.simplify and "supervisor" in self.rules and self.selects(path)
-
     def selects(self, path: str) -> bool:
         return not self.selected or any(
             path == chosen or path.startswith(f"{chosen}/") for chosen in self.selected

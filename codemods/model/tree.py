@@ -14,7 +14,7 @@ class UnreadableFile(Exception):
 
 
 class SourceTree(Protocol):
-    """Paths are relative to the root, with forward slashes."""
+    """The files of a repository. Paths are relative to the root, with forward slashes."""
 
     def __hash__(self) -> int:
         """A tree is hashed by identity, so that what is derived from one can be cached."""
@@ -26,7 +26,7 @@ class SourceTree(Protocol):
         """Whether anything has this name, a folder or an ignored file too."""
 
     def read(self, path: str) -> bytes:
-        """Raises `UnreadableFile`."""
+        """Return a file's bytes, or raise `UnreadableFile`."""
 
     def containing(self, needles: Sequence[bytes], endings: tuple[str, ...]) -> list[str]:
         """Those of `paths()` with one of the endings whose bytes hold any of the needles."""
@@ -66,7 +66,7 @@ class MemoryTree:
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """From the file's own folder up to the root, which is the empty string."""
+    """Yield the folders from the file's own up to the root, which is the empty string."""
     while path:
         path = posixpath.dirname(path)
         yield path

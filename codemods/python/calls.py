@@ -138,7 +138,7 @@ def list_elements(project: Project, listing: Ref, depth: int = 0) -> tuple[list[
 
 
 def _written_elements(node: ast.AST) -> tuple[list[ast.expr], list[ast.expr], bool]:
-    """Elements, inner lists whose elements count too, and whether that is all."""
+    """Return a list's elements, the lists whose elements count too, and whether that is all."""
     if isinstance(node, ast.List | ast.Tuple):
         starred = [element.value for element in node.elts if isinstance(element, ast.Starred)]
         return [e for e in node.elts if not isinstance(e, ast.Starred)], starred, True

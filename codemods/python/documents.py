@@ -25,7 +25,7 @@ class Splice:
 
 
 def spliced(text: str, splices: Sequence[Splice], offset: int = 0) -> str:
-    """`text`, which starts at `offset`, with the splices made. Insertions keep their order."""
+    """Make the splices in `text`, which starts at `offset`. Insertions keep their order."""
     pieces, position = [], 0
     for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
         if splice.start - offset < position:
@@ -36,7 +36,7 @@ def spliced(text: str, splices: Sequence[Splice], offset: int = 0) -> str:
 
 
 def parse_any_version(code: str) -> tuple[str, ast.Module]:
-    """`code` with any syntax that is newer than this interpreter masked in place, and its tree."""
+    """Parse code, and return it too, with any syntax that is newer than this interpreter masked."""
     try:
         return code, parse(code)
     except UnreadableFile as error:
@@ -54,7 +54,9 @@ class Document(Protocol):
     text: str
 
     def parsed(self) -> tuple[str, ast.Module]:
-        """`text` as this interpreter can parse it, each line and column in place, and its tree."""
+        """Return `text` as this interpreter can parse it, each line and column in place, and its
+        tree.
+        """
 
     def file_line(self, line: int) -> int:
         """The line of the file that holds this line of `text`."""

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 
 def module_stem(path: str) -> str:
-    """`a/b` for both `a/b.py` and `a/b/__init__.py`."""
+    """Return a module's stem: `a/b` for both `a/b.py` and `a/b/__init__.py`."""
     stem = posixpath.splitext(path)[0]
     return posixpath.dirname(stem) if posixpath.basename(stem) == "__init__" else stem
 
 
 class ImportPaths:
-    """Modules and folders are named by their stems, such as `src/shop/team`."""
+    """Resolves imports. Modules and folders are named by their stems, such as `src/shop/team`."""
 
     def __init__(self, paths: Sequence[str]) -> None:
         self._files = {module_stem(path): path for path in paths if path.endswith(".py")}

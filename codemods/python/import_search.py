@@ -18,7 +18,7 @@ _LONGEST_IMPORT = 4000
 
 
 class Spelling(NamedTuple):
-    """`from <level dots><package> import <member>`, or just the package."""
+    """How an import names a module: `from <level dots><package> import <member>`, or by package."""
 
     package: str
     level: int

@@ -78,7 +78,7 @@ def _is_builtin(call: Ref, name: str) -> bool:
 
 
 def _is_extended(value: Ref) -> bool:
-    """`x += ...` keeps the type that the variable's other assignments give it."""
+    """Whether it is the `x` of `x += ...`, which keeps the type that other assignments give it."""
     return isinstance(value.node, ast.Name) and isinstance(
         value.module.parents[value.node], ast.AugAssign
     )

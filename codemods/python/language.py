@@ -10,8 +10,8 @@ from codemods.model.agents import AgentAnalysis
 from codemods.model.facts import Team
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Location
-from codemods.model.forms import Form
 from codemods.model.options import Options
+from codemods.model.pruning import pruning_scope
 from codemods.model.sites import Neighbour, Site
 from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
@@ -122,28 +122,29 @@ class PythonLanguage:
                         _leave(site)
                     return
                 self._freeze(error, frozen)
-        released = [supervisor.call.module.path for supervisor in self._released()]
         self._prune_helpers(sites)
-        is_migrated = any(s.site.changes for s in self._supervisors) or self._uses.paths
-        if (written and is_migrated) or released or "supervisor" not in self._options.rules:
-            users = [path for path in written if path in self._uses.paths]
-            self._upgrade.edit_manifests([*users, *released])
+        self._edit_manifests(written)
 
     def _prune_helpers(self, sites: list[Site]) -> None:
-        """Remove the helpers that are left without a use, where migrated code is to change."""
-        stepping = [site for site in sites if site.changes and site.current is not Form.LIBRARY]
-        changed = {path for site in stepping for path in site.paths}
-        homes = self._helpers.homes_for(lambda path: path in changed or self._options.prunes(path))
-        if homes:
+        if is_in_scope := pruning_scope(sites, self._options):
             from codemods.python.supervisor.pruning import prune_helpers  # Few runs need it.
 
-            prune_helpers(self._workspace, homes)
+            prune_helpers(self._workspace, self._helpers.homes_for(is_in_scope))
+
+    def _edit_manifests(self, written: list[str]) -> None:
+        """Upgrade the manifests. A step down among the forms with tools needs none of that."""
+        released = [supervisor.call.module.path for supervisor in self._released()]
+        is_migration = self._uses.paths or any(s.site.changes for s in self._supervisors)
+        if (written and is_migration) or released or "supervisor" not in self._options.rules:
+            users = [path for path in written if path in self._uses.paths]
+            self._upgrade.edit_manifests([*users, *released])
 
     def _released(self) -> list[Supervisor]:
         """Return the supervisors whose project kept its versions, and is now to be upgraded."""
         return [s for s in self._supervisors if s.site.was_held and s.site.wanted is not None]
 
     def _freeze(self, error: CannotEdit, frozen: set[str]) -> None:
+        """Keep a file that cannot be edited as it is, with each site that needs it changed."""
         frozen.add(error.path)
         module = self._project.module(error.path)
         if module and has_our_header(module):
@@ -176,6 +177,13 @@ class PythonLanguage:
             self._upgrade.edit_sources(editors, teams, analyse, loses_callbacks)
         migration.edit(editors)
         self._mark_readers(editors)
+        written = self._write(editors, frozen)
+        workspace.report(*migration.findings, *editors.findings())
+        return written
+
+    def _write(self, editors: Editors, frozen: set[str]) -> list[str]:
+        """Check every edited file, and only then write those that changed."""
+        workspace = self._workspace
         files = editors.helper_modules()
         for editor in editors.all():
             if (path := editor.module.path) not in frozen:
@@ -183,15 +191,13 @@ class PythonLanguage:
                     files[path] = validated(editor.module, editor.edited())
                 except (UnreadableFile, ValueError) as error:
                     raise CannotEdit(path, str(error)) from error
-        workspace.report(*migration.findings, *editors.findings())
-        changed = [
-            p
-            for p, data in files.items()
-            if not workspace.tree.exists(p) or data != workspace.read(p)
-        ]
-        for path in changed:
-            workspace.write(path, files[path])
-            if not workspace.tree.exists(path):
+        changed = []
+        for path, data in files.items():
+            is_new = not workspace.tree.exists(path)
+            if is_new or data != workspace.read(path):
+                workspace.write(path, data)
+                changed.append(path)
+            if is_new:
                 editors.placement.shipping.keep_buildable(workspace, path)
         return changed
 
@@ -214,9 +220,10 @@ def _leave(site: Site) -> None:
 
 
 def _statement_at(module: Module, location: Location) -> ast.stmt | None:
-    placed = (
-        node for node in module.parents if isinstance(node, ast.expr | ast.stmt | ast.keyword)
-    )
-    return next(
-        (module.statement(node) for node in placed if module.location(node) == location), None
-    )
+    for node in module.parents:
+        if (
+            isinstance(node, ast.expr | ast.stmt | ast.keyword)
+            and module.location(node) == location
+        ):
+            return module.statement(node)
+    return None

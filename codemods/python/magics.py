@@ -16,7 +16,10 @@ _MAGIC = re.compile(
 
 
 def without_magics(cell: str) -> str:
-    """Raises `UnreadableFile` for a cell that is not Python."""
+    """Mask IPython's own syntax in a cell.
+
+    Raises `UnreadableFile` for a cell that is not Python.
+    """
     magic = _CELL_MAGIC.match(cell)
     if magic and magic[1] not in _CELL_MAGICS_THAT_RUN_PYTHON:
         raise UnreadableFile(f"the cell is given to %%{magic[1]}")

@@ -48,7 +48,7 @@ def find_neighbours(project: Project) -> list[Neighbour]:
 
 
 def _last_name(node: ast.AST) -> str:
-    """`c` for both `c` and `a.b.c`."""
+    """Return the last part of a name: `c` for both `c` and `a.b.c`."""
     return str(getattr(node, "attr", None) or getattr(node, "id", ""))
 
 
@@ -86,7 +86,7 @@ def _swarms(project: Project, module: Module) -> Iterator[Neighbour]:
 
 
 def _handoffs(project: Project, module: Module) -> Iterator[Neighbour]:
-    """Commands by which a tool records who is active."""
+    """Yield the commands by which a tool records which agent is active."""
     for call in module.nodes(ast.Call):
         update = keyword(call, "update")
         if not (update and _is_call_of(project, module, call, "Command")):

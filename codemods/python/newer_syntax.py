@@ -17,7 +17,7 @@ MAX_NESTING = 200
 
 
 def masked(code: str) -> str | None:
-    """None if `code` is not valid in any version."""
+    """Mask the syntax that this interpreter lacks. None if `code` is not valid in any version."""
     brackets = re.findall(r"[()\[\]{}]", code)
     if max(accumulate(1 if b in "([{" else -1 for b in brackets), default=0) > MAX_NESTING:
         return None

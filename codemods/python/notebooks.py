@@ -101,7 +101,7 @@ class NotebookDocument:
         return b"".join([*pieces, self._json[position:]])
 
     def _dump(self, source: "Node", text: str) -> bytes:
-        """`text` as JSON, laid out and escaped as the cell's source was."""
+        """Write `text` as JSON, laid out and escaped as the cell's source was."""
 
         def dumped(value: object) -> bytes:
             return json.dumps(value, ensure_ascii=self._is_ascii).encode()

@@ -55,7 +55,7 @@ class Project:
         return ImportPaths(self.tree.paths())
 
     def module(self, path: str) -> Module | None:
-        """None for a file that cannot be read; `unreadable` then says why."""
+        """Parse a file, once. None if it cannot be read; `unreadable` then says why."""
         if path not in self._modules:
             try:
                 self._modules[path] = Module(path, self.tree.read(path))

@@ -198,7 +198,10 @@ def _bound_name(node: ast.AST) -> str | None:
 
 
 def _runs_inside(scope: ast.AST, child: ast.AST, grandchild: ast.AST | None) -> bool:
-    """Defaults, decorators, bases and a comprehension's first iterable belong to the outside."""
+    """Whether a part of a function, class or comprehension is evaluated in that scope.
+
+    Defaults, decorators, bases and a comprehension's first iterable belong to the outside.
+    """
     if isinstance(scope, COMPREHENSIONS):
         return grandchild is not scope.generators[0].iter
     if isinstance(child, ast.arguments):

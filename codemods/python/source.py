@@ -35,7 +35,10 @@ class CannotEdit(Exception):
 
 
 class Module:
-    """Raises `UnreadableFile`. Offsets count the characters of `text`."""
+    """One parsed file or notebook. Offsets count the characters of `text`.
+
+    Making one raises `UnreadableFile` for a file that does not parse.
+    """
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -124,7 +127,7 @@ class Module:
         return not self.text[self.line_start(start) : start].strip()
 
     def same_cell(self, first: Positioned, second: Positioned) -> bool:
-        """Always true in a script."""
+        """Whether two nodes stand in one cell of a notebook. In a script they always do."""
         if not isinstance(self.document, NotebookDocument):
             return True
         return self.document.cell_at(self.start(first)) is self.document.cell_at(self.start(second))

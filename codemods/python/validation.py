@@ -7,7 +7,7 @@ from codemods.python.source import Module
 
 
 def validated(before: Module, after: bytes) -> bytes:
-    """Raises `UnreadableFile` unless all that parsed before still does."""
+    """Return the edited file, or raise `UnreadableFile` if a part no longer parses."""
     document: Document = (NotebookDocument if before.is_notebook else ScriptDocument)(after)
     document.parsed()
     if _skipped_cells(document) > _skipped_cells(before.document):

@@ -15,7 +15,8 @@ _READ_ONLY_FUNCTIONS = {"len", "print", "list", "tuple", "sorted", "enumerate", 
 def possible_values(
     project: Project, module: Module, node: ast.AST, depth: int = 0
 ) -> list[Origin]:
-    """Like `Project.origins`, and also through `a if c else b`, `self.x` and the project's calls.
+    """List what an expression may be, through `a if c else b`, `self.x` and the project's calls
+    too.
 
     Nothing is left out: what cannot be followed stays in the list as it is. A parameter stays one.
     """
@@ -123,7 +124,9 @@ def _results(callee: Origin) -> list[Ref]:
 
 
 def _members(project: Project, ref: Ref) -> list[Ref]:
-    """For `owner.name`, where `owner` is a class of the project or an instance of one."""
+    """Find what `owner.name` was given, where `owner` is a class of the project or an instance of
+    one.
+    """
     if not isinstance(ref.node, ast.Attribute):
         return []
     name = ref.node.attr

@@ -1,19 +1,20 @@
 """The TypeScript and JavaScript side of the pipeline."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, partial
 
 from codemods.knowledge.codes.typescript import MOCK_MOVED
-from codemods.knowledge.markers import leftover_markers, marker_text, readers_to_mark
+from codemods.knowledge.markers import leftover_markers
+from codemods.knowledge.react_supervisors import needs_react_agent
 from codemods.model.agents import AgentAnalysis
 from codemods.model.facts import Team
 from codemods.model.files import SCRIPT_ENDINGS
 from codemods.model.findings import Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
-from codemods.model.sites import Neighbour, Site, Wrap
+from codemods.model.pruning import pruning_scope
+from codemods.model.sites import Neighbour, Site
 from codemods.model.workspace import Workspace
 from codemods.typescript.calls import Call, describe_call
 from codemods.typescript.library import LIBRARY
@@ -21,7 +22,7 @@ from codemods.typescript.neighbours import find_neighbours
 from codemods.typescript.program import TypeScriptProgram
 from codemods.typescript.project import Expr, Project
 from codemods.typescript.supervisor.dead_imports import remove_dead_imports
-from codemods.typescript.supervisor.describe import describe_site, needs_react
+from codemods.typescript.supervisor.describe import describe_site
 from codemods.typescript.supervisor.exports import replace_export
 from codemods.typescript.supervisor.files import Files
 from codemods.typescript.supervisor.graph_to_tools import GraphToTools
@@ -30,10 +31,11 @@ from codemods.typescript.supervisor.lowered import Special, lowered_call, lowere
 from codemods.typescript.supervisor.mocks import move_mock
 from codemods.typescript.supervisor.on_graph import find_graphs
 from codemods.typescript.supervisor.pruning import prune_helpers
+from codemods.typescript.supervisor.reader_edits import edit_readers
 from codemods.typescript.supervisor.rewrite import CallRewrite
 from codemods.typescript.supervisor.step_down import ToolSites
 from codemods.typescript.supervisor.worker_tools import Form as Shape
-from codemods.typescript.syntax import decode, encode, walk
+from codemods.typescript.syntax import walk
 from codemods.typescript.upgrade.obstacles import Obstacles
 from codemods.typescript.upgrade.projects import Upgrade
 from codemods.typescript.upgrade.react_workers import convert_agents
@@ -106,55 +108,46 @@ class TypeScriptLanguage:
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
-        released = [s.location.path for s in sites if s.was_held and s.wanted is not None]
-        changing = [site for site in sites if site.current is Form.LIBRARY or site.changes]
-        sites = [site for site in changing if not site.current.is_tools]
-        wraps = dict.fromkeys(wrap for site in sites for wrap in site.wraps)
-        users = sorted(
-            {w.location.path for w in wraps} | {s.location.path for s in sites if s.target}
-        )
-        files = Files(self._project, workspace, self._obstacles.hold, users)
-        self._as_tools.step_down(files, [site for site in changing if site.current.is_tools])
-        self._mark_readers(files, sites)
-        for wrap in wraps:
-            self._wrap(files, wrap)
-        for rename in dict.fromkeys(rename for site in changing for rename in site.renames):
-            if source := self._project.source(rename.location.path):
-                files.of(source).editor.splice(rename.start, rename.end, rename.text)
-        freed = self._freed_files(sites)
+
+        stepping_down = [site for site in sites if site.current.is_tools and site.changes]
+        migrating = [site for site in sites if _is_to_migrate(site)]
+        files = Files(self._project, workspace, self._obstacles.hold, _helper_users(migrating))
+        self._as_tools.step_down(files, stepping_down)
+        edit_readers(files, [*migrating, *stepping_down], options)
+        freed = self._freed_files(migrating)
         for name, use in self._uses.others:
             if use.source.path in freed:
                 replace_export(self._project, files.of(use.source), name, use)
         if "react-workers" in options.rules:
-            teams = [(site, self._calls[site.location]) for site in sites]
+            teams = [(site, self._calls[site.location]) for site in migrating]
             analyse = partial(analyse_agents, self.program)
             workspace.report(*convert_agents(self._values, files, teams, options, analyse))
-        self._rewrite_calls(files, [site for site in sites if site.target])
-        moved_mocks = self._move_mocks(files, sites, freed)
+        self._rewrite_calls(files, [site for site in migrating if site.changes])
+        moved_mocks = self._move_mocks(files, migrating, freed)
+
         written, failed = files.write()
-        for site in changing:
-            if site.target and site.location.path in failed:
+        for site in sites:
+            if site.changes and site.location.path in failed:
                 site.leave("its file could not be rewritten")
-        moved = {self._package(site.location.path) for site in sites if site.target}
-        for mock in self._uses.mocks:
-            if mock.location in moved_mocks and mock.location.path not in failed:
-                workspace.report(MOCK_MOVED.at(mock.location))
-            elif mock.location.path in freed or self._package(mock.location.path) in moved:
-                workspace.report(mock)
+        self._report_mocks({m for m in moved_mocks if m.path not in failed}, migrating, freed)
         remove_dead_imports(self._project, workspace, {*written, *freed, *self._passing_on(freed)})
-        self._prune_helpers(changing)
+        if is_in_scope := pruning_scope(sites, options):
+            prune_helpers(workspace, self._helpers.homes_for(is_in_scope))
+
         left = find_uses(self._project.reread(workspace.read)) if written or freed else self._uses
         new_code = [path for path in written if files.has_new_code(path)]
         held = list(filter(self._obstacles.hold, new_code))
+        released = [s.location.path for s in sites if s.was_held and s.wanted is not None]
         Upgrade(self._values, workspace, options).run(new_code, held, released, left)
 
-    def _prune_helpers(self, sites: list[Site]) -> None:
-        """Remove the helpers that are left without a use, where migrated code is to change."""
-        stepping = [site for site in sites if site.changes and site.current is not Form.LIBRARY]
-        changed = {path for site in stepping for path in site.paths}
-        if changed or self._options.simplify:
-            homes = self._helpers.homes_for(lambda p: p in changed or self._options.prunes(p))
-            prune_helpers(self._workspace, homes)
+    def _report_mocks(self, moved: set[Location], sites: list[Site], freed: set[str]) -> None:
+        """Note each mock of the library that was moved, and block on each that no longer works."""
+        migrated = {self._package(site.location.path) for site in sites if site.changes}
+        for mock in self._uses.mocks:
+            if mock.location in moved:
+                self._workspace.report(MOCK_MOVED.at(mock.location))
+            elif mock.location.path in freed or self._package(mock.location.path) in migrated:
+                self._workspace.report(mock)
 
     def _move_mocks(self, files: Files, sites: list[Site], freed: set[str]) -> set[Location]:
         moved = set()
@@ -171,7 +164,7 @@ class TypeScriptLanguage:
         # A call inside another goes first, so that the outer one takes its new form along.
         for site in sorted(sites, key=lambda site: self._calls[site.location].expr.node.end_byte):
             call = self._calls[site.location]
-            file, form = files.of(call.expr.source), self._form(site)
+            file, form = files.of(call.expr.source), self._shape(site)
             comment = site.keep_reason if form == "kept" else ""
             is_mocked = self._package(site.location.path) in mocked
             if call.graph and not call.graph.has_run_time_options:
@@ -180,38 +173,19 @@ class TypeScriptLanguage:
                 rewrite = CallRewrite(self._values, file, call, form, comment)
                 self._workspace.report(*rewrite.run(is_mocked=is_mocked))
 
-    def _form(self, site: Site) -> Shape:
-        if site.target == "graph":
-            return "react" if needs_react(site) else "graph"
-        return "task" if self._options.context == "task" else "kept" if site.keep else "tools"
-
-    def _mark_readers(self, files: Files, sites: list[Site]) -> None:
-        for coupling in (c for site in sites for c in readers_to_mark(site, self._options)):
-            at = coupling.location
-            source = self._project.source(at.path) if at.path.endswith(SCRIPT_ENDINGS) else None
-            if source and at.path not in self._project.unreadable:
-                line = decode(source.data.split(b"\n")[at.line - 1])
-                point = (at.line - 1, len(encode(line[: at.column - 1])))
-                if node := source.root.named_descendant_for_point_range(point, point):
-                    files.of(source).editor.comment_above(node, marker_text(coupling))
-
-    def _wrap(self, files: Files, wrap: Wrap) -> None:
-        source = self._project.source(wrap.location.path)
-        graph = source and source.root.named_descendant_for_byte_range(wrap.start, wrap.end)
-        assert source and graph
-        file, name = files.of(source), wrap.supervisor_name
-        given = [] if name == "supervisor" else [f"name: {json.dumps(name, ensure_ascii=False)}"]
-        given += [f"{flag}: true" for flag in wrap.flags]
-        padding = file.editor.style.padding
-        options = f", {{{padding}{', '.join(given)}{padding}}}" if given else ""
-        file.editor.splice(wrap.start, wrap.start, f"{file.helper('byAgent', graph)}(")
-        file.editor.splice(wrap.end, wrap.end, f"{options})")
+    def _shape(self, site: Site) -> Shape:
+        """Name the variant of the wanted form that the writers are to write."""
+        if site.wanted is Form.GRAPH:
+            return "react" if needs_react_agent(site) else "graph"
+        if self._options.context == "task":
+            return "task"
+        return "kept" if site.keep else "tools"
 
     def _package(self, path: str) -> str | None:
         return declaring(self._project.packages, path, LIBRARY)
 
     def _freed_files(self, sites: list[Site]) -> set[str]:
-        """The users of the library in packages where no supervisor stays on it."""
+        """Find the users of the library in packages where no supervisor stays on it."""
         if "supervisor" not in self._options.rules:
             return set()
         moving = {site.location for site in sites if site.target}
@@ -220,7 +194,7 @@ class TypeScriptLanguage:
         return {path for path in users if self._package(path) not in held}
 
     def _passing_on(self, paths: set[str]) -> set[str]:
-        """The files through which these may have imported the library."""
+        """Find the files through which these may have imported the library."""
         found: set[str] = set()
         waiting = [link.source.path for link in self._project.links_to(LIBRARY) if paths]
         while waiting:
@@ -233,6 +207,18 @@ class TypeScriptLanguage:
                 found.add(path)
                 waiting += self._project.importers(path)
         return found
+
+
+def _is_to_migrate(site: Site) -> bool:
+    """Whether it is on the library, even if it stays there, or is a graph that goes on to tools."""
+    return site.current is Form.LIBRARY or (site.current is Form.GRAPH and site.changes)
+
+
+def _helper_users(sites: list[Site]) -> list[str]:
+    """List the files that are going to import helpers."""
+    paths = {site.location.path for site in sites if site.changes}
+    paths |= {wrap.location.path for site in sites for wrap in site.wraps}
+    return sorted(paths)
 
 
 def _graph_code(call: Call) -> Iterator[Expr]:

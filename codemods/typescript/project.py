@@ -75,7 +75,10 @@ class Project:
         return project
 
     def source(self, path: str) -> Source | None:
-        """None if it cannot be read. One with a syntax error is listed in `unreadable` too."""
+        """Parse a file, once. None if it cannot be read.
+
+        One with a syntax error is returned, and listed in `unreadable` too.
+        """
         if path not in self._sources:
             self._sources[path] = None
             try:

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _with_ignored_files_added(tree: DiskTree, plan: Plan) -> Plan:
-    """A new module that git ignores would work here, and be missing from the commit."""
+    """Add a command that stages the new files which git ignores, or the commit would lack them."""
     added = [change.path for change in plan.changes if change.before is None]
     if added and tree.ownership.is_in_git and (ignored := ignored_paths(tree.project.root, added)):
         command = shlex.join(["git", "add", "--force", "--", *ignored])

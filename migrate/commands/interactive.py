@@ -92,7 +92,7 @@ class Interview:
 
 
 def _identity(path: str, hunk: Hunk) -> object:
-    """New line numbers shift with the other hunks, so they are no part of it."""
+    """Return what tells a hunk from others. New line numbers shift, so they are no part of it."""
     return path, hunk.old, tuple((row.sign, row.text) for row in hunk.rows)
 
 

@@ -44,7 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _complain(error: Callable[[str], NoReturn], message: str) -> NoReturn:
-    """Report a wrong argument without a password, which argparse would quote."""
+    """Report a wrong argument without any password, since argparse quotes what it does not
+    understand.
+    """
     if MAY_HOLD_PASSWORD.search(message):
         message = (
             f"{message.partition(': ')[0]}: not understood, and not shown in case of a password"

@@ -38,7 +38,7 @@ class IgnoreRules:
 
 
 def _is_valid(line: str) -> bool:
-    """Git passes over a malformed pattern, where pathspec raises."""
+    """Whether a pattern is well formed. Git passes over any other, where pathspec raises."""
     try:
         GitIgnoreSpec.from_lines([line])
     except (ValueError, re.error):

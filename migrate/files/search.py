@@ -14,7 +14,10 @@ UTF16_CODECS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-b
 
 
 class Search:
-    """`kept` holds whole files. `unreadable` gives the cause for each that could not be opened."""
+    """Searches the bytes of files.
+
+    `kept` holds whole files. `unreadable` gives the cause for each that could not be opened.
+    """
 
     def __init__(self, root: str) -> None:
         self._root = root

@@ -95,7 +95,7 @@ class DiskTree:
 
     @cached_property
     def links_out(self) -> dict[str, str]:
-        """With their targets."""
+        """The links that lead out of the project, with their targets."""
         root = self.project.root
         targets = {path: os.path.realpath(os.path.join(root, path)) for path in self.listing.links}
         return {path: target for path, target in targets.items() if not is_within(target, root)}
@@ -129,7 +129,7 @@ class DiskTree:
 
 
 def _require_utf8_name(path: str) -> None:
-    """No import can spell such a name, and no report or patch can hold it."""
+    """Refuse a file whose name is not UTF-8. No import can spell it, and no report can hold it."""
     try:
         path.encode()
     except UnicodeError as error:

@@ -15,7 +15,7 @@ ENVIRONMENT_PARTS = frozenset(
 
 
 class Listing:
-    """Paths are relative to the root, with forward slashes."""
+    """What a walk of the project found. Paths are relative to the root, with forward slashes."""
 
     def __init__(self, root: str) -> None:
         self.files: list[str] = []

@@ -29,9 +29,9 @@ def print_remedy(output: Output, remedy: str, lead: str) -> None:
 
 
 def _print_section(output: Output, title: str, findings: Iterable[Finding]) -> None:
-    """Print each cause once, with its other places and its remedy.
+    """Print findings, blockers first.
 
-    A change to the database comes first, since a deploy without it is an outage. Blockers follow.
+    Each cause stands once, with its other places and its remedy.
     """
     causes: dict[tuple[bool, bool, str, str], list[Finding]] = {}
     for finding in findings:

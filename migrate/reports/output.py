@@ -14,7 +14,10 @@ MIN_WIDTH = 16
 
 
 class Output:
-    """`console` is None in a pipe, where importing rich would only cost time."""
+    """Prints styled lines.
+
+    `console` is None in a pipe, where importing rich would only cost time.
+    """
 
     def __init__(self, stream: TextIO, color: str = "auto") -> None:
         self.stream = stream
@@ -31,7 +34,10 @@ class Output:
             self.line(*title)
 
     def line(self, *spans: Span, lead: str = "", hang: str | None = None) -> None:
-        """`lead` starts the line, and `hang` each further line that wrapping makes of it."""
+        """Print a line.
+
+        `lead` starts it, and `hang` each further line that wrapping makes of it.
+        """
         self._in_section = True
         styled = [(span, "") if isinstance(span, str) else span for span in spans]
         parts = [(printable(text), style) for text, style in styled]
@@ -59,7 +65,7 @@ class Output:
         self._in_section = True
 
     def command(self, command: str, comment: str) -> None:
-        """A shell command is never broken into lines, so that it can be copied."""
+        """Print a shell command. It is never broken into lines, so that it can be copied."""
         if self.console is None:
             self.line(command, comment, lead="  ")
             return

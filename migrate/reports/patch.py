@@ -14,7 +14,10 @@ MAX_EXACT_LINES = 2000
 
 @dataclass(frozen=True)
 class Row:
-    """`sign` is " ", "-" or "+". `number` is the line in the old file, or for "+" in the new."""
+    """One line of a hunk.
+
+    `sign` is " ", "-" or "+". `number` is the line in the old file, or for "+" in the new.
+    """
 
     sign: str
     number: int
@@ -49,7 +52,7 @@ def hunks(before: bytes, after: bytes) -> list[Hunk]:
 
 
 def patch(changes: Sequence[FileChange], prefix: str = "") -> bytes:
-    """`prefix` goes before each path."""
+    """Write the changes as one patch. `prefix` goes before each path."""
     return b"".join(line for change in changes for line in _file_patch(change, prefix))
 
 

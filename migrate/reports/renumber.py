@@ -50,6 +50,6 @@ class _LineMoves:
 
 
 def _shared_start(old: bytes, new: bytes) -> int:
-    """A rewritten statement still begins as it did, with `app = ` or `return `."""
+    """Count the bytes that two lines begin with alike. A rewritten statement begins as it did."""
     differences = (i for i, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1])
     return next(differences, min(len(old), len(new)))

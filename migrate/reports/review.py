@@ -100,7 +100,7 @@ class Review:
 
 
 def text_hunks(change: FileChange) -> list[Hunk]:
-    """Hunks by lines of text, which in UTF-16 are not lines of bytes."""
+    """Split a change into hunks by lines of text, which in UTF-16 are not lines of bytes."""
     return hunks(_decoded(change.before).encode(), _decoded(change.after).encode())
 
 

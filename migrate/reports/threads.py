@@ -41,7 +41,7 @@ def print_text(store: str, scan: Scan, results: Results) -> Counter[str]:
 
 
 def print_json(store: str, scan: Scan, results: Results) -> Counter[str]:
-    """Print the document, but only once it is complete."""
+    """Print the JSON document, only once it is complete."""
     counts: Counter[str] = Counter()
     with TemporaryFile("w+", encoding="ascii") as entries:
         for thread, outcome in results:

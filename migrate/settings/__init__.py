@@ -18,7 +18,11 @@ __all__ = [
 
 
 class Settings:
-    """`source` is the file that they came from. `check` is that command's table, as written."""
+    """A project's settings.
+
+    A project's settings. `source` is the file that they came from. `check` is that command's table,
+    as written.
+    """
 
     def __init__(self, source: str | None = None, table: dict[str, object] | None = None) -> None:
         self.source = source

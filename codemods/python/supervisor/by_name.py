@@ -31,7 +31,7 @@ def dynamic_imports(project: Project) -> Iterator[Finding]:
 
 
 def version_queries(project: Project) -> Iterator[Finding]:
-    """These raise once the library is uninstalled."""
+    """Find the code that asks for the library's version, which raises once it is uninstalled."""
     for module, call, text in _calls_with_text(project, LIBRARY, _DISTRIBUTION):
         asks = project.qualified_names(module, call.func) & _METADATA_READERS
         if asks and text.value in (LIBRARY, _DISTRIBUTION):
@@ -41,7 +41,7 @@ def version_queries(project: Project) -> Iterator[Finding]:
 
 
 def availability_probes(project: Project) -> list[Ref]:
-    """Strings that ask whether the library is installed: once it is not, tests would skip."""
+    """Find the strings that ask whether the library is installed. Without it, tests would skip."""
     return [
         Ref(module, text)
         for module, call, text in _calls_with_text(project, LIBRARY)
@@ -51,7 +51,7 @@ def availability_probes(project: Project) -> list[Ref]:
 
 
 def patches(project: Project, migrated: set[Module]) -> Iterator[Finding]:
-    """Patches of the function in the library, or in a module that no longer has it."""
+    """Find tests' patches of the function in the library, or in a module that no longer has it."""
     stems = {LocalModule(module_stem(module.path)) for module in migrated}
     for module, call, text in _calls_with_text(project, ENTRY_POINT):
         owner, _, attribute = str(text.value).rpartition(".")

@@ -14,7 +14,10 @@ from codemods.python.source import Module
 def remove_dead_names(
     editors: Editors, unwanted: Iterable[Ref], star_uses: Mapping[ast.AST, list[Ref]]
 ) -> list[Ref]:
-    """`unwanted` are aliases that go even if they never had a use. Returns the exports dropped."""
+    """Remove the imports that have lost their last use, and return the exports that went with them.
+
+    `unwanted` are aliases that go even if they never had a use.
+    """
     remover = _Remover(editors, star_uses)
     for editor in editors.all():
         for use in sorted(editor.released, key=lambda use: (use.lineno, use.col_offset)):  # type: ignore[attr-defined]
@@ -83,7 +86,7 @@ class _Remover:
                     self.dropped_exports.append(Ref(module, entry))
 
     def keep_side_effects(self) -> None:
-        """A module of the project that does something when imported stays imported."""
+        """Go on importing a module of the project that does something when it is imported."""
         for editor in self._editors.all():
             for statement in editor.module.nodes(ast.ImportFrom):
                 if not (self._gone.issuperset(statement.names) and statement.module):

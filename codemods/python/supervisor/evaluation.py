@@ -33,7 +33,10 @@ def purity(module: Module, node: ast.AST) -> Purity:
 
 
 def _may_be_rebound(module: Module, name: ast.Name) -> bool:
-    """By a function that the call calls, or by `:=`. A comprehension cannot see a class's names."""
+    """Whether a name may get another value while the call is evaluated.
+
+    By a function that the call calls, or by `:=`. A comprehension cannot see a class's names.
+    """
     scopes = module.scopes
     return any(
         scopes.enclosing(binding.node) is not binding.scope
@@ -63,7 +66,10 @@ def is_faithful(module: Module, new_call: Sequence[Part], old_values: Sequence[a
 
 
 def repeated_unknown_names(module: Module, new_call: Sequence[Part]) -> set[ast.AST]:
-    """A name may come from `%run` or `import *`. Each mention of it is one more lint error."""
+    """Find the names that the new call repeats, and that the file never binds.
+
+    Such a name may come from `%run` or `import *`, and each mention is one more lint error.
+    """
     counts = Counter(node for node, _ in evaluations(new_call) if node in module.parents)
     return {
         node

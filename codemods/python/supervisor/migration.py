@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from codemods.knowledge.codes import sites as codes
-from codemods.knowledge.codes.upgrade import VERSIONS_KEPT
+from codemods.knowledge.react_supervisors import needs_react_agent
 from codemods.model.findings import Finding
 from codemods.model.options import Options
 from codemods.model.sites import Site, Wrap
@@ -24,8 +24,6 @@ from codemods.python.supervisor.traits import TraitReader
 from codemods.python.supervisor.uses import LibraryUses, Use
 from codemods.python.upgrade import Upgrade
 
-# Only a supervisor on `create_react_agent` suits these couplings.
-_NEED_REACT_AGENT = (codes.UNUSUAL_STATE, VERSIONS_KEPT)
 # The helpers that need more than the exported API, and the option that each one keeps.
 _USES_INTERNALS = {
     "agent_state": "`state_schema=`",
@@ -77,7 +75,7 @@ class SupervisorMigration:
         return places
 
     def edit(self, editors: Editors) -> None:
-        """Imports go last, once it is known which of their uses are left."""
+        """Make all the edits. Imports go last, once it is known which of their uses are left."""
         unwanted: list[Ref] = []
         if "supervisor" in self.options.rules:
             self._rewrite_readers(editors)
@@ -91,7 +89,10 @@ class SupervisorMigration:
             self.findings.append(codes.EXPORT_DROPPED.at(export.module.location(export.node)))
 
     def _may_change(self, path: str) -> bool:
-        """Not a file whose supervisors all stay; nor any, if no supervisor at all was accepted."""
+        """Whether the library's other names may be replaced in a file.
+
+        They stay in a file whose supervisors all stay, and everywhere if every one was declined.
+        """
         here = [s.site for s in self.supervisors if s.use and s.call.module.path == path]
         wanted = (
             any(site.target for site in here)
@@ -121,7 +122,9 @@ class SupervisorMigration:
                     self.findings.append(codes.FORWARD_REWORDED.at(use.module.location(use.node)))
 
     def _free_helper_names(self, editors: Editors) -> None:
-        """The helpers that only a graph's form uses may come from an older module."""
+        """Let new helpers take the names of those that only a graph used, which may be an older
+        module's.
+        """
         calls = [supervisor.call for supervisor in self.migrated if supervisor.use is None]
         going = {node for call in calls for node in own_nodes(call)}
         for module in {call.module for call in calls}:
@@ -164,13 +167,12 @@ class SupervisorMigration:
             near,
             partial(other_names.create_agent_for, editor, use, near),
             as_tasks=self.options.context == "task",
-            keeps_react_agent=site.reads_inner_nodes
-            or any(coupling.code in _NEED_REACT_AGENT for coupling in site.couplings),
+            keeps_react_agent=needs_react_agent(site),
             compile=absorbable_compile(self.project, call) if site.target == "tools" else None,
         )
 
     def _bind_limits(self, editors: Editors, rewriters: list[CallRewriter]) -> None:
-        """A builder cannot hold a limit, so each graph that is compiled from it gets one."""
+        """Bind the old step limit to each compiled graph, since a builder cannot hold one."""
         limits: dict[Ref, int] = {}
         for supervisor, rewriter in zip(self.migrated, rewriters, strict=True):
             if (limit := rewriter.traits.step_limit) and not supervisor.compiles:

@@ -15,6 +15,7 @@ from codemods.typescript.syntax import (
     entry_name,
     entry_value,
     member_name,
+    parameters,
     parts,
     text,
     unwrap,
@@ -34,6 +35,14 @@ class Delegation:
     given: Node
     # The names of those helpers.
     wrappers: list[str]
+
+    @property
+    def listed(self) -> Node | None:
+        """The list `agents`, for the call in `agents.map((agent) => subagentTool(agent))`."""
+        agents, function = mapped_list(self.call), self.call.parent
+        if agents is None or function is None:
+            return None
+        return agents if text(self.given) in map(text, parameters(function)[:1]) else None
 
     def setting(self, name: str) -> Node | None:
         """The entry of this name in the object of settings."""

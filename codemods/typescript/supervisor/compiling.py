@@ -23,7 +23,7 @@ MOVABLE = {"checkpointer", "description", "store"}
 
 @dataclass(frozen=True)
 class Compile:
-    """`call` becomes `.graph`, and `entries` of its `argument` go into createAgent."""
+    """A `.compile()` that can move: `call` becomes `.graph`, and `entries` go into createAgent."""
 
     call: Node
     argument: Node | None
@@ -31,7 +31,10 @@ class Compile:
 
 
 def movable_compile(project: Project, supervisor: Expr, name: str | None) -> Compile | None:
-    """`name` is the supervisor's own, which createAgent gives its graph too."""
+    """Find the supervisor's `.compile()`, if its arguments can move into createAgent.
+
+    `name` is the supervisor's own, which createAgent gives its graph too.
+    """
     chained = supervisor.node.parent and supervisor.node.parent.type == "member_expression"
     builder = supervisor.node if chained else _only_use(project, supervisor)
     call = method_call(builder, "compile") if builder else None

@@ -6,7 +6,6 @@ from functools import partial
 
 from codemods.knowledge.codes import sites as codes
 from codemods.knowledge.codes import typescript as script_codes
-from codemods.knowledge.codes.upgrade import VERSIONS_KEPT
 from codemods.model.calls import CallFacts, GivenOption
 from codemods.model.findings import Finding
 from codemods.model.forms import Form
@@ -26,10 +25,6 @@ from codemods.typescript.syntax import (
     string_value,
 )
 from codemods.typescript.values import Values
-
-NO_TOOL_FORM = (script_codes.STATE_NEEDS_GRAPH, script_codes.NOT_IN_CREATE_AGENT)
-# Only a supervisor on createReactAgent keeps these.
-NEED_REACT = {code.id for code in (*NO_TOOL_FORM, VERSIONS_KEPT)}
 
 
 def describe_site(values: Values, call: Call, options: Options) -> Site:
@@ -59,13 +54,6 @@ def describe_site(values: Values, call: Call, options: Options) -> Site:
         site.blockers += _unreadable_arguments(call)
         site.notes = list(_newer_behaviour(values, call))
     return site
-
-
-def needs_react(site: Site) -> bool:
-    """Whether the graph's supervisor must run on createReactAgent."""
-    return site.reads_inner_nodes or any(
-        coupling.code.id in NEED_REACT for coupling in site.couplings
-    )
 
 
 def _facts(values: Values, call: Call) -> CallFacts:

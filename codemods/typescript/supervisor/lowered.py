@@ -18,6 +18,7 @@ from codemods.typescript.supervisor.as_tools import Delegation, ToolsCall
 from codemods.typescript.supervisor.helper_uses import HelperUses
 from codemods.typescript.syntax import (
     arguments,
+    call_of,
     callee,
     entry_name,
     entry_value,
@@ -49,6 +50,11 @@ def lowered_tools(helpers: HelperUses, call: ToolsCall) -> Special:
     """For a call of `createAgent` that has workers among its tools."""
     # A worker's tool stands for the worker.
     special: Special = {d.call: partial(_as, d.given) for d in call.delegations}
+    for delegation in call.delegations:
+        workers = delegation.listed
+        if workers and workers.parent and (mapping := call_of(workers.parent)):
+            # The list may come from out of sight, and `map` would then seem to be unknown code.
+            special[mapping] = partial(_as, workers)
     builder = partial(_tools_supervisor, helpers, call)
     uses = _uses_of_agent(call.expr)
     builders = {_builder_of(helpers, call.expr.at(use)): use for use in uses}

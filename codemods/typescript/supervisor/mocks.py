@@ -32,7 +32,10 @@ MOCKS_LANGCHAIN = re.compile(
 
 
 def move_mock(files: Files, specifier: Expr, teams: list[tuple[Site, Call]]) -> bool:
-    """`teams` are the package's supervisors. Returns whether the mock could follow them."""
+    """Point a test's mock of the library at the helpers, and return whether that was possible.
+
+    `teams` are the package's supervisors.
+    """
     source, holder = specifier.source, specifier.node.parent
     mock = holder.parent if holder else None
     entry = _stand_in(mock) if mock else None

@@ -48,7 +48,10 @@ class CallRewrite:
         self._arguments = Arguments(self._options, form, self._tools)
 
     def run(self, *, is_mocked: bool = False) -> list[Finding]:
-        """A test that mocks the library can follow only to a graph that one helper makes."""
+        """Replace the call, and return the notes.
+
+        A test that mocks the library can follow only to a graph that one helper makes.
+        """
         hides = self._call.value("addHandoffMessages")
         is_known = hides is None or text(unwrap(hides.node)) in ("true", "false")
         if self._call.is_static and is_known and self._call.graph is None:
@@ -76,7 +79,8 @@ class CallRewrite:
         return layout
 
     def _hoist(self, *also: str) -> list[str] | None:
-        """After a trial of the new code, the statements that evaluate options ahead of it.
+        """Write the statements that evaluate options ahead of the call, after a trial of the new
+        code.
 
         None if there are some, and no statement can precede the call.
         """
@@ -98,7 +102,7 @@ class CallRewrite:
         return f"const {name} = {code}{end}"
 
     def _agent(self, more: list[Item] | None = None, *, used: int = 0) -> str:
-        """`used` is the number of columns that other code takes on the line."""
+        """Write the call that makes the agent. Other code takes `used` columns of its line."""
         options, entries = self._options, self._arguments.entries()
         if self._comment:
             entries["tools"] = entries["tools"].with_comments_of(keep_comment(self._comment))

@@ -20,7 +20,6 @@ from codemods.typescript.supervisor.as_tools import (
     Delegation,
     ToolsCall,
     find_tools_calls,
-    mapped_list,
 )
 from codemods.typescript.supervisor.files import Files
 from codemods.typescript.supervisor.helper_uses import HelperUses
@@ -75,7 +74,7 @@ class ToolSites:
         if delegation.helper == AT_RUN_TIME:
             lists = values.option(agents[0], "agents") or agents
             agents = [agent for listed in lists for agent in values.elements(listed)]
-        elif listed := mapped_list(delegation.call):
+        elif listed := delegation.listed:
             agents = values.elements(call.expr.at(listed))
         return [describe_worker(values, agent) for agent in agents]
 
