@@ -30,10 +30,11 @@ lint: $(VENV)/.installed-dev
 	"$(BIN)/lint-imports" --no-cache
 
 # An editable install starts more slowly than the one that users have.
-benchmark:
+benchmark: node_modules/.package-lock.json
 	$(PYTHON) -m venv build/benchmark
-	build/benchmark/bin/python -m pip install --quiet --disable-pip-version-check ".[demo]" ruff
-	build/benchmark/bin/python benchmarks/speed.py
+	build/benchmark/bin/python -m pip install --quiet --disable-pip-version-check ".[demo]" ruff fastapi
+	build/benchmark/bin/python -m benchmarks.speed
+	build/benchmark/bin/python -m benchmarks.services
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv "$(VENV)"

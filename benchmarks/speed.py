@@ -7,19 +7,17 @@ import os
 import platform
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
-MIGRATE, RUFF = (str(Path(sys.executable).with_name(name)) for name in ("migrate", "ruff"))
+from benchmarks.timing import HEADINGS, MIGRATE, measure, medians, print_comparison
+
+RUFF = str(Path(sys.executable).with_name("ruff"))
 GREP = ["grep", "-rlF", "--include=*.py", "langgraph_supervisor", "."]
 LINT = [RUFF, "check", "--isolated", "--no-cache", "--select=UP", "--exit-zero", "--quiet"]
 PACKAGES, MODULES_EACH, FUNCTIONS_EACH = 300, 10, 31
-REPEATS = 5
 EXAMPLE = Path(__file__).resolve().parent.parent / "fixtures/research-team/before"
 WORDS = ("graph", "length", "matrix", "order", "query", "result", "signal", "table", "value")
 
@@ -56,41 +54,6 @@ print(app.invoke({{"messages": [("user", "Hello")]}})["messages"][-1].content)
 '''
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    peak_mebibytes: float
-
-
-def measure(command: list[str], folder: Path, status: int) -> Cost:
-    # Not /dev/null, on which grep stops early.
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        child = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
-        _, waited, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(waited)
-        if child.returncode != status:
-            output.seek(0)
-            sys.exit(f"{command} exited {child.returncode}: {output.read().decode()[-500:]}")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 2**20)
-
-
-def medians(folder: Path, *runs: tuple[list[str], int]) -> list[Cost]:
-    """Time the commands in turns, so that they share any noise. The first round warms the cache."""
-    rounds = [[measure(c, folder, status) for c, status in runs] for _ in range(REPEATS + 1)]
-    return [
-        Cost(
-            statistics.median(cost.seconds for cost in costs),
-            statistics.median(cost.cpu_seconds for cost in costs),
-            max(cost.peak_mebibytes for cost in costs),
-        )
-        for costs in zip(*rounds[1:], strict=True)
-    ]
-
-
 def write_unrelated_code(folder: Path) -> int:
     """Write modules that never name LangGraph, and return the number of their lines."""
     chance = random.Random(0)
@@ -115,23 +78,19 @@ def write_apps(folder: Path, count: int) -> None:
         subprocess.run(["git", *arguments], cwd=folder, check=True)
 
 
-def print_comparison(name: str, ours: Cost, peer_name: str, peer: Cost) -> None:
-    print(
-        f"| {name} | {ours.seconds:.2f} s | {ours.peak_mebibytes:.0f} MiB | {peer_name} "
-        f"| {peer.seconds:.2f} s | {ours.seconds / peer.seconds:.2f} |"
-    )
-
-
 def large_tree(folder: Path) -> None:
     lines = write_unrelated_code(folder)
     write_apps(folder, 0)
     print(f"{lines:,} lines in {PACKAGES * MODULES_EACH:,} files\n")
-    print("| command | time | peak memory | beside | its time | ratio |\n" + "|---" * 6 + "|")
+    print(HEADINGS)
     scan, grep = medians(folder, ([MIGRATE, "scan"], 0), (GREP, 1))
     print_comparison("`scan`, no hits", scan, "`grep -r`", grep)
     write_apps(folder, 5)
     diff, lint = medians(folder, ([MIGRATE, "diff"], 0), (LINT, 0))
     print_comparison("`diff`, five apps", diff, "`ruff check`", lint)
+    measure([MIGRATE, "apply", "--target", "graph"], folder, 0)
+    simplify, lint = medians(folder, ([MIGRATE, "diff", "--simplify"], 0), (LINT, 0))
+    print_comparison("`diff --simplify`, five apps", simplify, "`ruff check`", lint)
 
 
 def example_app(folder: Path) -> None:
@@ -145,15 +104,17 @@ def example_app(folder: Path) -> None:
 
 
 def many_sites(parent: Path) -> None:
-    print("\n| sites | `diff` | per site | cores in use | peak memory |\n" + "|---" * 5 + "|")
+    print("\n| sites | `diff` | per site | peak memory | `diff --simplify` |\n" + "|---" * 5 + "|")
     for count in (50, 200, 500):
         folder = parent / str(count)
         folder.mkdir()
         write_apps(folder, count)
         (cost,) = medians(folder, ([MIGRATE, "diff"], 0))
+        measure([MIGRATE, "apply", "--target", "graph"], folder, 0)
+        (simplify,) = medians(folder, ([MIGRATE, "diff", "--simplify"], 0))
         print(
             f"| {count} | {cost.seconds:.2f} s | {1000 * cost.seconds / count:.1f} ms "
-            f"| {cost.cpu_seconds / cost.seconds:.1f} | {cost.peak_mebibytes:.0f} MiB |"
+            f"| {cost.peak_mebibytes:.0f} MiB | {simplify.seconds:.2f} s |"
         )
 
 

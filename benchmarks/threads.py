@@ -20,7 +20,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command, interrupt
 from langgraph_supervisor import create_supervisor
 
-from benchmarks.speed import Cost
+from benchmarks.timing import Cost
 from tests.migrate.threads.server import NoServerError, postgres_server
 
 SIZES = (10_000, 100_000)
@@ -28,7 +28,7 @@ PAUSED_ONE_IN = 20
 # In a small process of its own: a child's peak memory starts at its parent's.
 MEASURE = """
 import sys
-from benchmarks.speed import MIGRATE, measure
+from benchmarks.timing import MIGRATE, measure
 print(*vars(measure([MIGRATE, "threads", sys.argv[1]], ".", status=1)).values())
 """
 
