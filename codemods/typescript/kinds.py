@@ -1,4 +1,4 @@
-"""What can be proved about an expression without running it. Edits rely on these answers."""
+"""Proves facts about an expression without running it. Edits rely on these answers."""
 
 import re
 
@@ -37,11 +37,10 @@ MAX_DEPTH = 8
 
 
 def has_effects(node: Node) -> bool:
-    """Whether evaluating it may run code. `f.bind(this)` runs none."""
+    """Tell whether evaluating an expression may run code. `f.bind(this)` runs none."""
     if node.type in FUNCTIONS:
         return False
-    found = (inner for inner in walk(node, FUNCTIONS) if inner.type in EFFECTS)
-    return any(not _binds_this(inner) for inner in found)
+    return any(inner.type in EFFECTS and not _binds_this(inner) for inner in walk(node, FUNCTIONS))
 
 
 def _binds_this(node: Node) -> bool:
@@ -51,101 +50,131 @@ def _binds_this(node: Node) -> bool:
 
 
 def may_change(values: Values, effect: Expr, read: Expr) -> bool:
-    """Whether running `effect` may assign to, or fill, something that `read` names."""
+    """Tell whether running `effect` may assign to, or fill, something that `read` names."""
     kinds = NAMES | {"property_identifier", "private_property_identifier"}
     names = {text(node) for node in walk(read.node, FUNCTIONS) if node.type in kinds}
     if read.node.type in FUNCTIONS or not names:
         return False
-    for _, node in values.nodes_behind([effect]):
-        function = callee(node) if node.type == "call_expression" else None
-        if function and member_name(function) in MUTATORS:
-            target = field(function, "object")
-        else:
-            target = field(node, "left") or field(node, "argument")
-            target = target if node.type in ASSIGNMENTS | {"update_expression"} else None
+    for part in values.nodes_behind([effect]):
+        target = _changed_by(part.node)
         if target and (member_name(target) or text(target)) in names:
             return True
     return False
 
 
+def _changed_by(node: Node) -> Node | None:
+    """Find what an assignment, an increment or a call such as `push` changes."""
+    if node.type in ASSIGNMENTS or node.type == "update_expression":
+        return field(node, "left") or field(node, "argument")
+    function = callee(node)
+    if node.type == "call_expression" and function and member_name(function) in MUTATORS:
+        return field(function, "object")
+    return None
+
+
 def is_text(project: Project, expr: Expr, depth: int = 0) -> bool:
-    """Whether it is certainly a string or a SystemMessage."""
+    """Tell whether an expression is certain to be a string or a SystemMessage."""
     expr = project.definition(expr)
     node = expr.node
-
-    def all_text(nodes: list[Node], at: Expr = expr) -> bool:
-        return bool(nodes) and all(is_text(project, at.at(n), depth + 1) for n in nodes)
-
     if depth > MAX_DEPTH:
         return False
     if node.type in ("string", "template_string"):
         return True
     if node.type == "binary_expression":
         operator = text(field(node, "operator"))
-        return operator == "+" or (operator in ("??", "||") and all_text(parts(node)))
+        if operator in ("??", "||"):
+            return _are_text(project, expr, parts(node), depth)
+        return operator == "+"
     if node.type in ("ternary_expression", "await_expression"):
-        return all_text(parts(node)[-2:])
+        return _are_text(project, expr, parts(node)[-2:], depth)
     if node.type == "new_expression":
         return project.called(expr) == "SystemMessage"
-    if node.type == "call_expression" and (function := callee(node)):
-        made = project.definition(expr.at(function))
-        if made.node.type not in FUNCTIONS:
-            return member_name(function) in TEXT_METHODS or text(function) in (
-                "String",
-                "String.raw",
-            )
-        awaited = node.parent is not None and node.parent.type == "await_expression"
-        if has_token(made.node, "async") and not awaited:
-            return False
-        declared = TEXT_TYPE.fullmatch(text(field(made.node, "return_type")))
-        return bool(declared) or all_text(returned(made.node), made)
-    if binding := binding_of(*expr):
-        if TEXT_TYPE.fullmatch(text(field(binding.name.parent, "type"))):
-            return True
-        assigned = [field(outermost(use).parent, "right") or use for use in binding.assignments]
-        return binding.initial_value is not None and all_text([binding.initial_value, *assigned])
-    return False
+    if node.type == "call_expression":
+        return _returns_text(project, expr, depth)
+    return _holds_text(project, expr, depth)
+
+
+def _are_text(project: Project, beside: Expr, nodes: list[Node], depth: int) -> bool:
+    """Tell whether there are nodes, in the file of `beside`, and all of them are text."""
+    return bool(nodes) and all(is_text(project, beside.at(node), depth + 1) for node in nodes)
+
+
+def _returns_text(project: Project, call: Expr, depth: int) -> bool:
+    name = callee(call.node)
+    if name is None:
+        return False
+    function = project.definition(call.at(name))
+    if function.node.type not in FUNCTIONS:
+        return member_name(name) in TEXT_METHODS or text(name) in ("String", "String.raw")
+    is_awaited = call.node.parent is not None and call.node.parent.type == "await_expression"
+    if has_token(function.node, "async") and not is_awaited:
+        return False
+    if TEXT_TYPE.fullmatch(text(field(function.node, "return_type"))):
+        return True
+    return _are_text(project, function, returned(function.node), depth)
+
+
+def _holds_text(project: Project, variable: Expr, depth: int) -> bool:
+    binding = binding_of(*variable)
+    if binding is None:
+        return False
+    if TEXT_TYPE.fullmatch(text(field(binding.name.parent, "type"))):
+        return True
+    if binding.initial_value is None:
+        return False
+    assigned = [field(outermost(use).parent, "right") or use for use in binding.assignments]
+    return _are_text(project, variable, [binding.initial_value, *assigned], depth)
 
 
 def is_list(project: Project, expr: Expr, depth: int = 0) -> bool:
-    """Whether it is certainly an array."""
+    """Tell whether an expression is certain to be an array."""
     expr = project.definition(expr)
-    function = callee(expr.node) if expr.node.type == "call_expression" else None
-    if function is None or depth > MAX_DEPTH:
+    name = callee(expr.node)
+    if expr.node.type != "call_expression" or name is None or depth > MAX_DEPTH:
         return expr.node.type == "array"
-    made = project.definition(expr.at(function))
-    if made.node.type not in FUNCTIONS:
-        return member_name(function) in ("map", "filter")
-    body = field(made.node, "body")
-    statements = parts(body) if body and body.type == "statement_block" else None
-    always_returns = statements is None or [s.type for s in statements[-1:]] == ["return_statement"]
-    results = [is_list(project, made.at(node), depth + 1) for node in returned(made.node)]
-    return always_returns and not has_token(made.node, "async") and bool(results) and all(results)
+    function = project.definition(expr.at(name))
+    if function.node.type not in FUNCTIONS:
+        return member_name(name) in ("map", "filter")
+    results = returned(function.node)
+    if not results or has_token(function.node, "async") or not _ends_in_return(function.node):
+        return False
+    return all(is_list(project, function.at(result), depth + 1) for result in results)
+
+
+def _ends_in_return(function: Node) -> bool:
+    body = field(function, "body")
+    if body is None or body.type != "statement_block":
+        return True
+    statements = parts(body)
+    return bool(statements) and statements[-1].type == "return_statement"
 
 
 def ends_after_spread(array: Node, follows_spread: bool = False) -> bool:
-    """The types of createAgent reject a list of tools like `[...some, last]`."""
-    spreads = [item.type == "spread_element" for item in parts(array)]
-    return array.type == "array" and spreads[-1:] == [False] and (follows_spread or any(spreads))
+    """Tell whether a list has the shape `[...some, last]`, which createAgent's types reject."""
+    items = parts(array)
+    if array.type != "array" or not items or items[-1].type == "spread_element":
+        return False
+    return follows_spread or any(item.type == "spread_element" for item in items)
 
 
 def fixed_object(project: Project, expr: Expr) -> Expr | None:
-    """The object literal behind a constant that nothing can have changed since it was made."""
-    found = project.definition(expr)
-    name = field(outermost(found.node).parent, "name")
-    binding = binding_of(found.source, name) if name and found.node.type == "object" else None
-    if binding is None or expr.node.type != "identifier":
+    """Find the object literal behind a constant, if nothing can have changed it since."""
+    literal = project.definition(expr)
+    if expr.node.type != "identifier" or literal.node.type != "object":
         return None
-    for use in project.references(binding):
-        holder, member = outermost(use.node).parent, member_of(use.node)
-        if member:
-            above = member.parent.type if member.parent else ""
-            safe = above not in EFFECTS | {"unary_expression"} and not call_of(member)
-        else:
-            is_argument = holder and holder.type == "arguments" and holder.parent
-            safe = bool(holder and holder.type in ("spread_element", "export_specifier")) or bool(
-                is_argument and project.called(use.at(is_argument)) == "createSupervisor"
-            )
-        if not safe:
-            return None
-    return found
+    name = field(outermost(literal.node).parent, "name")
+    binding = binding_of(literal.source, name) if name else None
+    if binding and all(_only_reads(project, use) for use in project.references(binding)):
+        return literal
+    return None
+
+
+def _only_reads(project: Project, use: Expr) -> bool:
+    """Tell whether a use of an object is certain to leave it as it is."""
+    if member := member_of(use.node):
+        action = member.parent.type if member.parent else ""
+        return action not in EFFECTS | {"unary_expression"} and not call_of(member)
+    holder = outermost(use.node).parent
+    if holder and holder.type == "arguments" and holder.parent:
+        return project.called(use.at(holder.parent)) == "createSupervisor"
+    return holder is not None and holder.type in ("spread_element", "export_specifier")

@@ -1,4 +1,4 @@
-"""What a file takes from other modules and gives to them, in every module syntax."""
+"""Reads what a file imports and exports, in every module syntax."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,8 +33,9 @@ NOTHING = ""
 
 @dataclass(frozen=True)
 class Link:
-    """One `name` taken from a module: an export, the `WHOLE` module, or `NOTHING` but effects.
+    """One thing that a file takes from a module.
 
+    `name` is an export's name, `WHOLE` for the module itself, or `NOTHING` for its effects alone.
     `node` is the specifier of an import or export, an entry of a pattern, the declarator that
     holds the whole module, or else the expression that loads it.
     """
@@ -52,6 +53,7 @@ class Link:
 
 
 def links(source: Source) -> list[Link]:
+    """List all that the file takes from other modules: by `import`, `export from` or `require`."""
     found: list[Link] = []
     for statement in parts(source.root):
         if statement.type == "import_statement":
@@ -67,24 +69,25 @@ def links(source: Source) -> list[Link]:
 
 
 def loaded_module(node: Node) -> str | None:
-    """`x` for `require("x")` and `import("x")`."""
-    is_load = node.type == "call_expression" and text(field(node, "function")) in (
-        "require",
-        "import",
-    )
-    return string_value(arguments(node)[0]) if is_load and arguments(node) else None
+    """Read the specifier that an expression loads: `x` for `require("x")` and `import("x")`."""
+    if node.type != "call_expression" or text(field(node, "function")) not in ("require", "import"):
+        return None
+    return string_value(next(iter(arguments(node)), None))
 
 
 def _imported(source: Source, statement: Node) -> Iterator[Link]:
+    """Yield the links of an `import` statement."""
     clause = parts(statement)[0]
     specifier = field(statement, "source") or field(clause, "source")
     if specifier is None:
         return
     if clause.type == "import_require_clause":
         yield Link(source, specifier, WHOLE, clause, parts(clause)[0])
-    elif clause.type != "import_clause":
+        return
+    if clause.type != "import_clause":
         yield Link(source, specifier, NOTHING, statement)
-    for part in parts(clause) if clause.type == "import_clause" else []:
+        return
+    for part in parts(clause):
         if part.type == "identifier":
             yield Link(source, specifier, "default", part, part)
         elif part.type == "namespace_import":
@@ -98,6 +101,7 @@ def _imported(source: Source, statement: Node) -> Iterator[Link]:
 
 
 def _reexported(source: Source, statement: Node, specifier: Node) -> Iterator[Link]:
+    """Yield the links of an `export ... from` statement."""
     clause = parts(statement)[0]
     if clause.type == "export_clause":
         for entry in parts(clause):
@@ -109,55 +113,76 @@ def _reexported(source: Source, statement: Node, specifier: Node) -> Iterator[Li
 
 
 def _loaded(source: Source, call: Node) -> Iterator[Link]:
+    """Yield the links of a call of `require` or `import`."""
     specifier, value = arguments(call)[0], outermost(call)
     if value.parent and value.parent.type == "await_expression":
         value = outermost(value.parent)
-    holder, target = value.parent, None
-    then = method_call(value, "then")
-    if then and arguments(then) and arguments(then)[0].type in FUNCTIONS:
-        holder = call
-        target = next(iter(parameters(arguments(then)[0])), None)
-    elif holder and holder.type == "variable_declarator":
-        target = field(holder, "name")
-    elif holder and holder.type == "expression_statement":
-        yield Link(source, specifier, NOTHING, holder)
+    if value.parent and value.parent.type == "expression_statement":
+        yield Link(source, specifier, NOTHING, value.parent)
         return
-    if target and holder and target.type == "identifier":
-        yield Link(source, specifier, WHOLE, holder, target)
-    elif target and (entries := plain_entries(target)):
+
+    holder, pattern = _receiver(call, value)
+    if pattern and pattern.type == "identifier":
+        yield Link(source, specifier, WHOLE, holder, pattern)
+    elif pattern and (entries := plain_entries(pattern)):
         for entry in entries:
             yield Link(source, specifier, entry_name(entry) or "", entry, entry_value(entry))
     else:
         yield Link(source, specifier, WHOLE, value)
 
 
+def _receiver(call: Node, value: Node) -> tuple[Node, Node | None]:
+    """Find what holds a loaded module, and the pattern that names it or takes it apart."""
+    then = method_call(value, "then")
+    if then and arguments(then) and arguments(then)[0].type in FUNCTIONS:
+        return call, next(iter(parameters(arguments(then)[0])), None)
+    if value.parent and value.parent.type == "variable_declarator":
+        return value.parent, field(value.parent, "name")
+    return value, None
+
+
 def plain_entries(pattern: Node) -> list[Node]:
-    """The entries of `{ a, b: c }`; none if it is any other kind of pattern."""
-    entries = parts(pattern) if pattern.type == "object_pattern" else []
-    simple = ("identifier", "shorthand_property_identifier_pattern")
-    plain = all(entry_name(entry) and entry_value(entry).type in simple for entry in entries)
-    return entries if plain else []
+    """List the entries of a pattern such as `{ a, b: c }`. Any other kind of pattern has none."""
+    if pattern.type != "object_pattern":
+        return []
+    names = ("identifier", "shorthand_property_identifier_pattern")
+    for entry in parts(pattern):
+        if not entry_name(entry) or entry_value(entry).type not in names:
+            return []
+    return parts(pattern)
 
 
 def exports(source: Source) -> dict[str, Node]:
-    """The node behind each of the file's own exports. `module.exports = x` is `default`."""
+    """Map each of the file's own exports to its node. `module.exports = x` is `default`."""
     found: dict[str, Node] = {}
     for statement in parts(source.root):
         if statement.type == "export_statement" and not field(statement, "source"):
             found.update(_exported(statement))
     for word in source.words("exports"):
-        whole = word.parent if text(word.parent) == "module.exports" else word
-        target = whole and (member_of(whole) or whole)
-        value = field(target.parent, "right") if target else None
-        if not (target and value and field(target.parent, "left") == target):
-            continue
-        found[(target != whole and member_name(target)) or "default"] = value
-        if target == whole and unwrap(value).type == "object":
-            found.update({entry_name(e) or "": entry_value(e) for e in parts(unwrap(value))})
+        if word.parent and text(word.parent) == "module.exports":
+            word = word.parent
+        found.update(_assigned_exports(word))
     return found
 
 
+def _assigned_exports(module: Node) -> Iterator[tuple[str, Node]]:
+    """Yield what CommonJS code assigns to `exports`, or to one of its members."""
+    member = member_of(module)
+    target = member or module
+    value = field(target.parent, "right")
+    if value is None or field(target.parent, "left") != target:
+        return
+    if member:
+        yield member_name(member) or "default", value
+        return
+    yield "default", value
+    if unwrap(value).type == "object":
+        for entry in parts(unwrap(value)):
+            yield entry_name(entry) or "", entry_value(entry)
+
+
 def _exported(statement: Node) -> Iterator[tuple[str, Node]]:
+    """Yield each name that an `export` statement gives, with the node behind it."""
     inner = [part for part in parts(statement) if part.type != "decorator"]
     if inner and inner[0].type == "ambient_declaration":
         inner = parts(inner[0])
@@ -165,8 +190,8 @@ def _exported(statement: Node) -> Iterator[tuple[str, Node]]:
         return
     declared = inner[0]
     if has_token(statement, "default") or has_token(statement, "="):
-        is_named = declared.type.endswith("_declaration") and field(declared, "name")
-        yield "default", is_named or declared
+        name = field(declared, "name") if declared.type.endswith("_declaration") else None
+        yield "default", name or declared
     elif declared.type == "export_clause":
         for entry in parts(declared):
             if local := field(entry, "name"):
@@ -174,4 +199,5 @@ def _exported(statement: Node) -> Iterator[tuple[str, Node]]:
     else:
         has_declarators = declared.type in ("lexical_declaration", "variable_declaration")
         for declarator in parts(declared) if has_declarators else [declared]:
-            yield from ((text(name), name) for name in pattern_names(field(declarator, "name")))
+            for name in pattern_names(field(declarator, "name")):
+                yield text(name), name

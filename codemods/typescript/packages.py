@@ -1,4 +1,4 @@
-"""The package.json and tsconfig.json files around a script, and the file that an import means."""
+"""Reads the package.json and tsconfig.json files around a script, and resolves its imports."""
 
 import posixpath
 import re
@@ -18,6 +18,7 @@ SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cj
 
 
 def package_name(specifier: str) -> str:
+    """Cut an import's specifier down to its package: `@scope/name` or `name`."""
     return "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
 
 
@@ -27,11 +28,14 @@ def join(folder: str, name: str) -> str:
 
 
 def table(data: object, key: str) -> Json:
+    """Get the object under a key of parsed JSON. Anything else there counts as empty."""
     value = data.get(key) if isinstance(data, dict) else None
     return value if isinstance(value, dict) else {}
 
 
 class Packages:
+    """The manifests and compiler settings of a tree, each read once."""
+
     def __init__(self, tree: SourceTree) -> None:
         self.tree = tree
         self._files = frozenset(tree.paths())
@@ -39,26 +43,25 @@ class Packages:
         self._options: dict[str, Json] = {}
 
     def text(self, path: str) -> str:
-        """Empty if the file cannot be read."""
+        """Read a file as text. It is empty if it cannot be read."""
         try:
             return self.tree.read(path).decode("utf-8-sig", "replace")
         except UnreadableFile:
             return ""
 
     def json(self, path: str) -> Json:
-        """The object in a JSON5 or YAML file. Empty if it has none: its own rule reports that."""
+        """Read the object in a JSON5 or YAML file. A broken file is empty: a rule reports it."""
         if path not in self._json:
+            parse = load_yaml if path.endswith((".yaml", ".yml")) else pyjson5.decode
             try:
-                data = (load_yaml if path.endswith((".yaml", ".yml")) else pyjson5.decode)(
-                    self.text(path)
-                )
+                data = parse(self.text(path))
             except (ValueError, RecursionError, pyjson5.Json5Exception):
                 data = None
             self._json[path] = data if isinstance(data, dict) else {}
         return self._json[path]
 
     def above(self, path: str, *names: str) -> list[str]:
-        """The files with these names in the folders above the path, nearest first."""
+        """List the files with these names in the folders above the path, nearest first."""
         candidates = (join(folder, name) for folder in folders_above(path) for name in names)
         return [candidate for candidate in candidates if candidate in self._files]
 
@@ -70,45 +73,60 @@ class Packages:
         return sorted(path for path in self._files if posixpath.basename(path) == "package.json")
 
     def compiler_options(self, path: str) -> Json:
-        """`baseUrl`, and `pathsBase` for the folder that `paths` start from, are tree paths."""
+        """Read the compiler options that hold for a script.
+
+        `baseUrl` is made a path of the tree, and `pathsBase` is the folder that `paths` start from.
+        """
         nearest = self.above(path, "tsconfig.json", "jsconfig.json")
         return self._options_in(nearest[0]) if nearest else {}
 
     def _options_in(self, config: str) -> Json:
-        if config not in self._options:
-            options = self._options[config] = {}
-            folder, data = posixpath.dirname(config), self.json(config)
-            # A solution file has no options of its own, only references to those that have.
-            bases = [r.get("path") for r in _listed(data.get("references")) if isinstance(r, dict)]
-            bases = [] if "compilerOptions" in data else bases[::-1]
-            for base in (name for name in bases + _listed(data.get("extends")) if name):
-                for name in (f"{base}", f"{base}.json"):
-                    if join(folder, name) in self._files:
-                        options.update(self._options_in(join(folder, name)))
-            own = table(data, "compilerOptions")
-            options.update(own)
-            if "baseUrl" in own:
-                options["baseUrl"] = join(folder, str(own["baseUrl"]))
-            if "paths" in own:
-                options["pathsBase"] = folder
-        return self._options[config]
+        if config in self._options:
+            return self._options[config]
+        # This is stored first, so that configs that extend each other come to an end.
+        options = self._options[config] = {}
+        for base in self._configs_behind(config):
+            options.update(self._options_in(base))
+        folder, own = posixpath.dirname(config), table(self.json(config), "compilerOptions")
+        options.update(own)
+        if "baseUrl" in own:
+            options["baseUrl"] = join(folder, str(own["baseUrl"]))
+        if "paths" in own:
+            options["pathsBase"] = folder
+        return options
+
+    def _configs_behind(self, config: str) -> Iterator[str]:
+        """Yield the configs of the tree that this one takes options from, the weakest first."""
+        data, names = self.json(config), []
+        # A solution file has no options of its own, only references to those that have.
+        if "compilerOptions" not in data:
+            for reference in reversed(_listed(data.get("references"))):
+                if isinstance(reference, dict):
+                    names.append(reference.get("path"))
+        for name in filter(None, [*names, *_listed(data.get("extends"))]):
+            for ending in ("", ".json"):
+                path = join(posixpath.dirname(config), f"{name}{ending}")
+                if path in self._files:
+                    yield path
 
     def resolve(self, importer: str, specifier: str) -> str | None:
-        """The project's file that the import means; None for an installed package."""
+        """Find the project's file that an import means. None for an installed package."""
         files = (self.script_at(base) for base in self._bases(importer, specifier))
         return next((path for path in files if path), None)
 
     def script_at(self, base: str) -> str | None:
+        """Find the script that a path means, trying endings and `index` files as bundlers do."""
         stem, ending = posixpath.splitext(base)
         candidates = [base, *(stem + source for source in SOURCES_OF.get(ending, ()))]
         candidates += [base + ending for ending in SCRIPT_ENDINGS]
         candidates += [join(base, f"index{ending}") for ending in SCRIPT_ENDINGS]
-        return next(
-            (path for path in candidates if path in self._files and path.endswith(SCRIPT_ENDINGS)),
-            None,
-        )
+        for path in candidates:
+            if path in self._files and path.endswith(SCRIPT_ENDINGS):
+                return path
+        return None
 
     def _bases(self, importer: str, specifier: str) -> Iterator[str]:
+        """Yield the paths, without endings, that a specifier may stand for, best first."""
         if specifier.startswith("."):
             yield join(posixpath.dirname(importer), specifier)
             return
@@ -129,7 +147,7 @@ class Packages:
 
     @cached_property
     def _workspaces(self) -> dict[str, str]:
-        """The tree's packages by name. One that is named as LangChain's is not taken for it."""
+        """The manifests of the tree's packages by name, less any named as one of LangChain's."""
         named = {str(self.json(path).get("name")): path for path in self.manifests}
         return {name: path for name, path in named.items() if not is_langchain(name)}
 
@@ -151,17 +169,18 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def _mapped(patterns: Json, specifier: str) -> Iterator[str]:
+    """Yield the targets that a table such as `paths` or `exports` gives a specifier, best first."""
+    # An exact pattern wins, and then the one with the longest start before its `*`.
     for pattern in sorted(patterns, key=lambda key: ("*" in key, -key.find("*"))):
         start, star, end = pattern.partition("*")
-        if pattern == specifier or (
-            star and specifier.startswith(start) and specifier.endswith(end)
-        ):
+        fits_star = star and specifier.startswith(start) and specifier.endswith(end)
+        if pattern == specifier or fits_star:
             middle = specifier[len(start) : len(specifier) - len(end)]
             yield from (target.replace("*", middle) for target in _strings(patterns[pattern]))
 
 
 def _built_from(manifest: str, entries: Iterator[str]) -> Iterator[str]:
-    """A package names its built files, and their sources are usually under `src`."""
+    """Yield the likely sources of a package's built files: under `src`, or where they are."""
     for entry in entries:
         yield join(posixpath.dirname(manifest), BUILD_FOLDER.sub(r"\1src/", entry, count=1))
         yield join(posixpath.dirname(manifest), entry)

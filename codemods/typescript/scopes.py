@@ -1,4 +1,4 @@
-"""Which declaration a name refers to, within one file."""
+"""Finds the declaration that a name refers to, within one file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -43,7 +43,10 @@ PATTERNS = frozenset({"array_pattern", "object_pattern", "pair_pattern", "rest_p
 
 @dataclass(frozen=True)
 class Binding:
-    """`name` is the declaring identifier, and `declaration` its declarator, function or import."""
+    """A declared name.
+
+    `name` is the declaring identifier, and `declaration` its declarator, function or import.
+    """
 
     source: Source
     name: Node
@@ -52,6 +55,7 @@ class Binding:
 
     @cached_property
     def references(self) -> list[Node]:
+        """The uses of the name in its own file."""
         scopes = Scopes.of(self.source)
         return [
             node
@@ -70,6 +74,7 @@ class Binding:
 
     @property
     def initial_value(self) -> Node | None:
+        """The `value` in `const name = value`. A name in a pattern has none."""
         plain = self.declaration.type == "variable_declarator"
         if plain and field(self.declaration, "name") == self.name:
             return field(self.declaration, "value")
@@ -77,6 +82,8 @@ class Binding:
 
 
 class Scopes:
+    """The names that each scope of one file declares."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._declared: dict[Node, dict[str, Binding]] = {}
@@ -86,7 +93,7 @@ class Scopes:
         return source.derived(Scopes)
 
     def lookup(self, node: Node, name: str | None = None) -> Binding | None:
-        """What the name, by default the node's own, means at the node."""
+        """Find the declaration that a name, by default the node's own, refers to at the node."""
         name = name or text(node)
         for scope in (node, *ancestors(node)):
             if scope.type in SCOPES and (binding := self.declared_in(scope).get(name)):
@@ -106,10 +113,12 @@ class Scopes:
 
 
 def binding_of(source: Source, node: Node) -> Binding | None:
+    """Find the declaration that the node refers to, if it is a name."""
     return Scopes.of(source).lookup(node) if node.type in NAMES else None
 
 
 def is_reference(node: Node) -> bool:
+    """Tell a name that refers to a declaration in this file from a key or another module's name."""
     parent = node.parent
     if node.type not in NAMES or parent is None:
         return False
@@ -122,6 +131,7 @@ def is_reference(node: Node) -> bool:
 
 
 def is_assigned(node: Node) -> bool:
+    """Tell whether this use of a name gives it a new value."""
     node = outermost(node)
     while node.parent and node.parent.type in PATTERNS:
         node = node.parent
@@ -134,7 +144,7 @@ def is_assigned(node: Node) -> bool:
 
 
 def pattern_names(pattern: Node | None) -> Iterator[Node]:
-    """The identifiers that a declaration's pattern binds."""
+    """Yield the identifiers that a declaration's pattern binds."""
     if pattern is None:
         return
     if pattern.type in NAMES:
@@ -149,23 +159,36 @@ def pattern_names(pattern: Node | None) -> Iterator[Node]:
 
 
 def _declarations(scope: Node) -> Iterator[tuple[Node, Node]]:
+    """Yield each name that a scope declares, with its declaration."""
+    for pattern in _own_patterns(scope):
+        for name in pattern_names(pattern):
+            yield name, scope
+    if scope.type not in BLOCKS:
+        return
+    for statement in _statements_in(scope):
+        yield from _declared_by(statement)
+    if scope.parent is None or scope.parent.type in FUNCTIONS:
+        yield from _hoisted(scope)
+
+
+def _own_patterns(scope: Node) -> Iterator[Node | None]:
+    """Yield what a scope declares in its head: parameters, its own name, or a loop's variable."""
     if scope.type in FUNCTIONS:
-        for pattern in parameters(scope):
-            yield from ((name, scope) for name in pattern_names(pattern))
+        yield from parameters(scope)
     if scope.type in ("function_expression", "generator_function", "class"):
-        yield from ((name, scope) for name in pattern_names(field(scope, "name")))
+        yield field(scope, "name")
     elif scope.type == "catch_clause":
-        yield from ((name, scope) for name in pattern_names(field(scope, "parameter")))
+        yield field(scope, "parameter")
     elif scope.type == "for_in_statement" and field(scope, "kind"):
-        yield from ((name, scope) for name in pattern_names(field(scope, "left")))
-    elif scope.type in BLOCKS:
-        statements = parts(scope)
-        if scope.type == "switch_body":
-            statements = [statement for case in statements for statement in parts(case)]
-        for statement in statements:
-            yield from _declared_by(statement)
-        if scope.parent is None or scope.parent.type in FUNCTIONS:
-            yield from _hoisted(scope)
+        yield field(scope, "left")
+
+
+def _statements_in(block: Node) -> Iterator[Node]:
+    if block.type != "switch_body":
+        yield from parts(block)
+        return
+    for case in parts(block):
+        yield from parts(case)
 
 
 def _declared_by(statement: Node) -> Iterator[tuple[Node, Node]]:
@@ -175,14 +198,18 @@ def _declared_by(statement: Node) -> Iterator[tuple[Node, Node]]:
     elif statement.type == "lexical_declaration":
         yield from _declarators(statement)
     elif statement.type in NAMED_DECLARATIONS:
-        yield from ((name, statement) for name in pattern_names(field(statement, "name")))
+        for name in pattern_names(field(statement, "name")):
+            yield name, statement
     elif statement.type == "import_statement":
         for node in walk(statement):
-            if node.type == "identifier" and (field(node.parent, "alias") or node) == node:
+            # In `a as b`, only `b` is declared here.
+            local = field(node.parent, "alias") or node
+            if node.type == "identifier" and node == local:
                 yield node, statement
 
 
 def _hoisted(body: Node) -> Iterator[tuple[Node, Node]]:
+    """Yield the `var` declarations anywhere in a body, since they belong to its function."""
     if b"var" in (body.text or b""):
         for node in walk(body, FUNCTIONS | {"expression_statement", "lexical_declaration"}):
             if node.type == "variable_declaration":
@@ -191,4 +218,5 @@ def _hoisted(body: Node) -> Iterator[tuple[Node, Node]]:
 
 def _declarators(declaration: Node) -> Iterator[tuple[Node, Node]]:
     for declarator in parts(declaration):
-        yield from ((name, declarator) for name in pattern_names(field(declarator, "name")))
+        for name in pattern_names(field(declarator, "name")):
+            yield name, declarator

@@ -1,6 +1,7 @@
 """Parsed script files, and the questions that every rule asks of a syntax tree."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import Any, TypeVar, cast
@@ -50,7 +51,7 @@ GRAMMAR_GAPS = (
 
 
 class Source:
-    """One file. Offsets in `root` are offsets in `data`."""
+    """A parsed script file. The offsets of the nodes under `root` are offsets in `data`."""
 
     def __init__(self, path: str, data: bytes) -> None:
         if len(data) > MAX_BYTES:
@@ -61,20 +62,20 @@ class Source:
         self.data = data
         self._derived: dict[object, Any] = {}
         self.typed = path.endswith(TYPED_ENDINGS)
-        parser = _parser("tsx" if path.endswith(".tsx") else "ts" if self.typed else "js")
+        parser = _parser(_dialect_of(path))
         self.root = parser.parse(data).root_node
         if self.root.has_error and self.typed:
             self.root = parser.parse(_without_grammar_gaps(data)).root_node
 
     def derived(self, analyse: Callable[["Source"], T]) -> T:
-        """The result of an analysis of this file, made once."""
+        """Run an analysis of this file the first time that it is asked for, and keep its result."""
         if analyse not in self._derived:
             self._derived[analyse] = analyse(self)
         return cast(T, self._derived[analyse])
 
     @cached_property
     def error_line(self) -> int | None:
-        """Where the first syntax error is. The rest of the tree can still be read."""
+        """The line of the first syntax error, if there is one. The rest can still be read."""
         if not self.root.has_error:
             return None
         node = self.root
@@ -87,11 +88,14 @@ class Source:
         return Location(self.path, node.start_point[0] + 1, len(decode(before)) + 1)
 
     def line_start(self, offset: int) -> int:
+        """Find where the offset's line begins, after any byte order mark."""
         start = self.data.rfind(b"\n", 0, offset) + 1
-        return min(3, offset) if start == 0 and self.data.startswith(b"\xef\xbb\xbf") else start
+        if start == 0 and self.data.startswith(BOM_UTF8):
+            return min(len(BOM_UTF8), offset)
+        return start
 
     def line_end(self, offset: int) -> int:
-        """The offset just past the line's end."""
+        """Find the offset just past the end of the offset's line."""
         return self.data.find(b"\n", offset) + 1 or len(self.data)
 
     def indent_at(self, offset: int) -> str:
@@ -99,20 +103,32 @@ class Source:
         return decode(line[: len(line) - len(line.lstrip(b" \t"))])
 
     def starts_line(self, node: Node) -> bool:
+        """Tell whether only blanks stand before the node on its line."""
         return not self.data[self.line_start(node.start_byte) : node.start_byte].strip()
 
     def slice(self, start: int, end: int) -> str:
         return decode(self.data[start:end])
 
     def words(self, word: str, within: Node | None = None) -> Iterator[Node]:
-        """The smallest node at each place where the word stands: far quicker than a walk."""
-        wanted, within = encode(word), within or self.root
-        # With the word first, the search skips ahead to it.
-        pattern = re.compile(re.escape(wanted) + rb"(?![\w$])")
+        """Yield the smallest node at each place where the word stands.
+
+        This searches the bytes, which is far quicker than a walk of the tree.
+        """
+        within = within or self.root
+        # A pattern that begins with the word lets the search skip ahead to it.
+        pattern = re.compile(re.escape(encode(word)) + rb"(?![\w$])")
         for match in pattern.finditer(self.data, within.start_byte, within.end_byte):
-            is_part = match.start() and WORD_BYTE.match(self.data, match.start() - 1)
-            if not is_part and (node := self.root.descendant_for_byte_range(*match.span())):
+            ends_longer_word = match.start() and WORD_BYTE.match(self.data, match.start() - 1)
+            if not ends_longer_word and (
+                node := self.root.descendant_for_byte_range(*match.span())
+            ):
                 yield node
+
+
+def _dialect_of(path: str) -> str:
+    if path.endswith(".tsx"):
+        return "tsx"
+    return "ts" if path.endswith(TYPED_ENDINGS) else "js"
 
 
 @cache
@@ -126,6 +142,7 @@ def _parser(dialect: str) -> Parser:
 
 
 def _without_grammar_gaps(data: bytes) -> bytes:
+    """Mask the syntax that the grammar rejects, without moving any offset."""
     masked = bytearray(data)
     for pattern, word in GRAMMAR_GAPS:
         for match in pattern.finditer(data):
@@ -146,7 +163,7 @@ def text(node: Node | None) -> str:
 
 
 def brief(node: Node, limit: int = 70) -> str:
-    """The node's code on one short line, for a report."""
+    """Quote a node's code on one short line, for a report."""
     code = " ".join((node.text or b"").decode("utf-8", "replace").split())
     return code if len(code) <= limit else f"{code[: limit - 3]}..."
 
@@ -156,16 +173,17 @@ def field(node: Node | None, name: str) -> Node | None:
 
 
 def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
+    """List a node's named children, without its comments."""
     return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 def has_token(node: Node, token: str) -> bool:
+    """Tell whether a keyword or sign, such as `type`, is one of the node's own children."""
     return any(child.type == token for child in node.children)
 
 
 def walk(node: Node, skip: frozenset[str] = frozenset()) -> Iterator[Node]:
-    """The node and its named descendants in order, without entering those of a type in `skip`."""
+    """Yield the node and its named descendants in order, without entering types in `skip`."""
     stack = [node]
     while stack:
         current = stack.pop()
@@ -189,7 +207,7 @@ def contains(outer: Node, inner: Node) -> bool:
 
 
 def statement_of(node: Node) -> Node:
-    """The statement or class member, in a block, that holds the node."""
+    """Find the statement or class member that holds the node."""
     blocks = ("program", "statement_block", "class_body", "switch_case", "switch_default")
     while node.parent and (node.parent.type not in blocks or node == field(node.parent, "value")):
         node = node.parent
@@ -197,21 +215,21 @@ def statement_of(node: Node) -> Node:
 
 
 def unwrap(node: Node) -> Node:
-    """The expression inside parentheses and type assertions."""
+    """Take the parentheses and type assertions off an expression."""
     while node.type in WRAPPERS and (inner := parts(node)):
         node = inner[-1] if node.type == "type_assertion" else inner[0]
     return node
 
 
 def outermost(node: Node) -> Node:
-    """The expression with the parentheses and type assertions around it."""
+    """Widen an expression to the parentheses and type assertions around it."""
     while node.parent and node.parent.type in WRAPPERS and unwrap(node.parent) == unwrap(node):
         node = node.parent
     return node
 
 
 def string_value(node: Node | None) -> str | None:
-    """The value of a string without substitutions."""
+    """Read the value of a string literal, or of a template without substitutions."""
     if node is None:
         return None
     node = unwrap(node)
@@ -224,7 +242,7 @@ def string_value(node: Node | None) -> str | None:
 
 
 def key_name(key: Node | None) -> str | None:
-    """The name that a property key stands for, unless only a run would tell."""
+    """Read the name that a property key stands for. None if only a run would tell."""
     if key is None:
         return None
     if key.type == "computed_property_name":
@@ -233,7 +251,7 @@ def key_name(key: Node | None) -> str | None:
 
 
 def entry_name(entry: Node) -> str | None:
-    """The key of an entry in an object literal or pattern; None for a spread."""
+    """Read the key of an entry in an object literal or pattern. A spread has none."""
     if entry.type.startswith("shorthand_property_identifier"):
         return text(entry)
     if entry.type == "object_assignment_pattern":
@@ -242,18 +260,21 @@ def entry_name(entry: Node) -> str | None:
 
 
 def entry_value(entry: Node) -> Node:
-    """A shorthand property and a method are their own values."""
+    """Find an entry's value. A shorthand property and a method are their own values."""
     return field(entry, "value") or entry
 
 
 def member_name(node: Node) -> str | None:
-    """`b` for `a.b` and `a["b"]`."""
+    """Read the name that a member access picks: `b` for `a.b` and for `a["b"]`."""
     if node.type == "member_expression":
         return text(field(node, "property"))
-    return string_value(field(node, "index")) if node.type == "subscript_expression" else None
+    if node.type == "subscript_expression":
+        return string_value(field(node, "index"))
+    return None
 
 
 def callee(call: Node) -> Node | None:
+    """Find what a call or a `new` expression calls."""
     function = field(call, "function") or field(call, "constructor")
     # The TypeScript grammar reads `await f<T>()` as `(await f)<T>()`.
     if function and function.type == "await_expression":
@@ -267,7 +288,7 @@ def arguments(call: Node) -> list[Node]:
 
 
 def call_of(function: Node) -> Node | None:
-    """The call or `new` expression of which the node is the callee."""
+    """Find the call or `new` expression that calls this node, if it is called."""
     parent = outermost(function).parent
     if parent and parent.type == "await_expression":
         parent = parent.parent
@@ -277,32 +298,36 @@ def call_of(function: Node) -> Node | None:
 
 
 def member_of(node: Node) -> Node | None:
-    """The member access of which the node is the object."""
+    """Find the member access `node.x` or `node[x]`, if the node is used that way."""
     node = outermost(node)
-    parent = node.parent
-    accesses = ("member_expression", "subscript_expression")
-    return (
-        parent if parent and parent.type in accesses and field(parent, "object") == node else None
-    )
+    access = node.parent
+    if access is None or access.type not in ("member_expression", "subscript_expression"):
+        return None
+    return access if field(access, "object") == node else None
 
 
 def method_call(node: Node, name: str) -> Node | None:
-    """The call `node.name(...)`."""
+    """Find the call `node.name(...)`, if the node is used that way."""
     member = member_of(node)
     return call_of(member) if member and member_name(member) == name else None
 
 
 def returned(function: Node) -> list[Node]:
-    """The expressions that a function returns."""
+    """List the expressions that a function returns."""
     body = field(function, "body")
-    if body is None or body.type != "statement_block":
-        return [body] if body else []
-    returns = (node for node in walk(body, FUNCTIONS) if node.type == "return_statement")
-    return [value for statement in returns for value in parts(statement)]
+    if body is None:
+        return []
+    if body.type != "statement_block":
+        return [body]
+    values = []
+    for node in walk(body, FUNCTIONS):
+        if node.type == "return_statement":
+            values += parts(node)
+    return values
 
 
 def parameters(function: Node) -> list[Node]:
-    """The pattern of each parameter, without its type."""
+    """List the pattern of each of a function's parameters, without its type."""
     if only := field(function, "parameter"):
         return [only]
     patterns = [field(node, "pattern") or node for node in parts(field(function, "parameters"))]

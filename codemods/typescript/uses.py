@@ -1,8 +1,9 @@
-"""Every use of the library in the project, found by resolving imports."""
+"""Finds every use of the library in the project, by resolving imports."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -12,7 +13,7 @@ from codemods.typescript import syntax
 from codemods.typescript.library import EXPORTS, FUNCTION, LIBRARY
 from codemods.typescript.links import NOTHING, WHOLE, Link, exports, links
 from codemods.typescript.project import Export, Expr, Project
-from codemods.typescript.scopes import binding_of
+from codemods.typescript.scopes import Binding, binding_of
 from codemods.typescript.syntax import (
     ancestors,
     arguments,
@@ -38,6 +39,8 @@ MOCK_REMEDY = (
 
 @dataclass
 class Uses:
+    """The uses of the library, sorted by what can be done about each."""
+
     calls: list[Expr] = field(default_factory=list)
     # Uses of the other exports, and of the type of `createSupervisor`, each with the export's name.
     others: list[tuple[str, Expr]] = field(default_factory=list)
@@ -55,7 +58,7 @@ def find_uses(project: Project) -> Uses:
     for name in sorted(EXPORTS):
         for use in dict.fromkeys(real_uses(project, project.uses(Export(LIBRARY, name)))):
             uses.files.add(use.source.path)
-            if name != FUNCTION or any(n.type == "type_query" for n in _parents(use)):
+            if name != FUNCTION or _is_type_query(use.node):
                 uses.others.append((name, use))
             elif (call := call_of(use.node)) and call.type == "call_expression":
                 uses.calls.append(use.at(call))
@@ -71,22 +74,31 @@ def find_uses(project: Project) -> Uses:
 
 
 def real_uses(project: Project, uses: Iterator[Expr]) -> Iterator[Expr]:
-    """The uses, with each constant alias and each export replaced by the uses of that."""
+    """Follow uses through constant aliases and exports, to the code that does something."""
     for use in uses:
-        holder = outermost(use.node).parent
-        name = syntax.field(holder, "name") if holder and "declarator" in holder.type else None
-        alias = binding_of(use.source, name) if name else None
-        if alias and not alias.assignments and not syntax.field(holder, "type"):
+        if alias := _constant_alias(use):
             yield from real_uses(project, project.references(alias))
         elif use.node not in map(unwrap, use.source.derived(exports).values()):
             yield use
 
 
-def _parents(use: Expr) -> list[Node]:
-    return [node for node, _ in zip(ancestors(use.node), range(2), strict=False)]
+def _constant_alias(use: Expr) -> Binding | None:
+    """Find the `alias` of `const alias = use`, unless it has a type or is assigned again."""
+    holder = outermost(use.node).parent
+    if holder is None or "declarator" not in holder.type or syntax.field(holder, "type"):
+        return None
+    name = syntax.field(holder, "name")
+    alias = binding_of(use.source, name) if name else None
+    return alias if alias and not alias.assignments else None
+
+
+def _is_type_query(use: Node) -> bool:
+    """Tell whether a use is `typeof name` or `typeof module.name`, in a type."""
+    return any(above.type == "type_query" for above in islice(ancestors(use), 2))
 
 
 def _check_link(project: Project, link: Link, uses: Uses) -> None:
+    """Report an import of a private name, or of a module that is then used as a whole."""
     where = link.source.location(link.node)
     if link.name not in (*EXPORTS, WHOLE, NOTHING, "default"):
         uses.blockers.append(codes.PRIVATE_NAME.at(where, f"`{link.name}` has no replacement."))
@@ -99,6 +111,7 @@ def _check_link(project: Project, link: Link, uses: Uses) -> None:
 
 
 def _picks_export(module: Expr) -> bool:
+    """Tell whether a use of the whole module only takes public names from it."""
     holder, member = outermost(module.node).parent, member_of(module.node)
     if member or holder is None:
         return member is not None and member_name(member) in EXPORTS
@@ -109,6 +122,7 @@ def _picks_export(module: Expr) -> bool:
 
 
 def _report_unfollowed(uses: Uses, use: Expr, why: str) -> None:
+    """Record a use that cannot be rewritten: as a test's mock, or else as a blocker."""
     member = member_of(use.node)
     holder = outermost(use.node).parent
     is_mocked = bool(member and MOCKERS.search(member_name(member) or ""))
@@ -121,24 +135,32 @@ def _report_unfollowed(uses: Uses, use: Expr, why: str) -> None:
 
 
 def _is_mocker(given: Node | None) -> bool:
-    function = (
-        callee(given.parent) if given and given.type == "arguments" and given.parent else None
-    )
-    name = (member_name(function) or text(function)) if function else ""
+    """Tell whether the node is the list of arguments of a call such as `vi.mock(...)`."""
+    if given is None or given.type != "arguments" or given.parent is None:
+        return False
+    function = callee(given.parent)
+    if function is None:
+        return False
+    name = member_name(function) or text(function)
     return bool(MOCKERS.search(name)) or text(function).startswith("mock.")
 
 
 def _check_strings(source: syntax.Source, uses: Uses) -> None:
+    """Sort the strings that name the library: imports by URL, mocks, loaders and settings."""
     specifiers = {link.specifier for link in source.derived(links)}
     for word in source.words(LIBRARY):
-        string = word.parent
-        value = string_value(string) if string else None
-        if not string or not value or string in specifiers or len(value.split()) > 1:
-            if string in specifiers and not (value or "").startswith(LIBRARY):
+        string, value = word.parent, string_value(word.parent) or ""
+        if string in specifiers:
+            if not value.startswith(LIBRARY):
                 _report_foreign_loader(Expr(source, word), uses)
             continue
+        is_prose = len(value.split()) > 1
+        if string is None or not value or is_prose:
+            continue
+
         use, holder = Expr(source, string), string.parent
-        if _is_mocker(holder) or (holder and holder.type == "pair" and b"esmock" in source.data):
+        is_esmock_key = holder and holder.type == "pair" and b"esmock" in source.data
+        if _is_mocker(holder) or is_esmock_key:
             uses.files.add(source.path)
             uses.module_mocks.append(use)
             message = "This test mocks the library, which the app no longer imports."
@@ -150,7 +172,7 @@ def _check_strings(source: syntax.Source, uses: Uses) -> None:
 
 
 def _may_be_loaded(string: Expr) -> bool:
-    """Whether it is given to a function, or held in a variable, and not listed as a setting."""
+    """Tell whether a string is given to a loader or held in a variable, and is no setting."""
     holder = outermost(string.node).parent
     if holder and holder.type == "arguments" and holder.parent:
         is_only = arguments(holder.parent) == [string.node]
@@ -165,7 +187,7 @@ def _report_foreign_loader(use: Expr, uses: Uses) -> None:
 
 
 def _report_unreadable(project: Project, uses: Uses) -> None:
-    """A file that cannot be parsed matters only if it may use the library."""
+    """Report the files that cannot be parsed, if they may use the library."""
     naming = set(project.mentioning(LIBRARY))
     for path, error in project.unreadable.items():
         source = project.source(path)

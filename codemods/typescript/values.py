@@ -1,11 +1,14 @@
-"""What an expression may be, read backwards from it. For evidence and reports, not for edits."""
+"""Traces an expression back to the values that it may have.
+
+The answers are possibilities, so they serve as evidence and for reports. See `kinds` for proofs.
+"""
 
 from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
 from codemods.typescript.project import Expr, Project
-from codemods.typescript.scopes import NAMES, Binding, binding_of
+from codemods.typescript.scopes import Binding, binding_of
 from codemods.typescript.syntax import (
     CLASSES,
     FUNCTIONS,
@@ -32,24 +35,33 @@ from codemods.typescript.syntax import (
 MAX_DEPTH = 12
 MAX_CANDIDATES = 32
 TYPES = frozenset({"type_annotation", "type_arguments", "type_alias_declaration"})
+# `tools.push(x)` and `builder.addNode(x)` take part in making `tools` and `builder`.
+FILLING_METHODS = ("push", "addNode", "set")
 
 
 class Values:
+    """Traces values through the project's variables, parameters, members and calls."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self._candidates: dict[Expr, list[Expr]] = {}
 
     def candidates(self, expr: Expr, depth: int = 0) -> list[Expr]:
-        """The literals, functions and calls of packages that may give the expression its value."""
-        if expr not in self._candidates:
-            self._candidates[expr] = []
-            found = self.project.definition(expr)
-            earlier = list(self._earlier(found, depth + 1)) if depth < MAX_DEPTH else []
-            values = [value for step in earlier for value in self.candidates(step, depth + 1)]
-            self._candidates[expr] = list(dict.fromkeys(values))[:MAX_CANDIDATES] or [found]
+        """List the literals, functions and calls of packages that may give the value."""
+        if expr in self._candidates:
+            return self._candidates[expr]
+        # A value that depends on itself finds this empty list, which ends the search.
+        self._candidates[expr] = []
+        definition = self.project.definition(expr)
+        found: list[Expr] = []
+        if depth < MAX_DEPTH:
+            for step in list(self._earlier(definition, depth + 1)):
+                found += self.candidates(step, depth + 1)
+        self._candidates[expr] = list(dict.fromkeys(found))[:MAX_CANDIDATES] or [definition]
         return self._candidates[expr]
 
     def _earlier(self, expr: Expr, depth: int) -> Iterator[Expr]:
+        """Yield the expressions, one step back, from which this one may take its value."""
         node = expr.node
         if node.type == "await_expression":
             yield expr.at(parts(node)[0])
@@ -67,29 +79,37 @@ class Values:
                     yield from map(found.at, returned(found.node))
 
     def given_to(self, binding: Binding) -> Iterator[Expr]:
-        """A variable's values, or the arguments that are passed for a parameter."""
+        """Yield a variable's values, or the arguments that are passed for a parameter."""
         assigned = (field(outermost(node).parent, "right") for node in binding.assignments)
         for value in (binding.initial_value, *assigned):
-            if value and text(value) not in ("null", "undefined"):
+            if value and not _is_nothing(value):
                 yield Expr(binding.source, value)
-        if binding.is_parameter and binding.name in (names := parameters(binding.declaration)):
-            position = names.index(binding.name)
-            for call in self.calls_of(Expr(binding.source, binding.declaration)):
-                yield from map(call.at, arguments(call.node)[position : position + 1])
+        if not binding.is_parameter or binding.name not in parameters(binding.declaration):
+            return
+        position = parameters(binding.declaration).index(binding.name)
+        for call in self.calls_of(Expr(binding.source, binding.declaration)):
+            given = arguments(call.node)
+            if position < len(given):
+                yield call.at(given[position])
 
     def calls_of(self, function: Expr) -> Iterator[Expr]:
+        """Yield the calls of a function. A method's are found by name, in its own file."""
+        for use in self._uses_of(function):
+            if call := call_of(use.node):
+                yield use.at(call)
+
+    def _uses_of(self, function: Expr) -> Iterator[Expr]:
         source, node = function
         if node.type == "method_definition":
-            uses = [
-                function.at(word.parent or word) for word in source.words(entry_name(node) or "")
-            ]
-        else:
-            name = field(node, "name") or field(outermost(node).parent, "name")
-            binding = binding_of(source, name) if name else None
-            uses = list(self.project.references(binding)) if binding else []
-        yield from (use.at(call) for use in uses if (call := call_of(use.node)))
+            for word in source.words(entry_name(node) or ""):
+                yield function.at(word.parent or word)
+            return
+        name = field(node, "name") or field(outermost(node).parent, "name")
+        if name and (binding := binding_of(source, name)):
+            yield from self.project.references(binding)
 
     def _members(self, owner: Expr, name: str, depth: int) -> Iterator[Expr]:
+        """Yield the values of `owner.name`, where the owner is an object, a class or an enum."""
         if unwrap(owner.node).type == "this":
             holders = [owner.at(found)] if (found := enclosing(owner.node, CLASSES)) else []
         else:
@@ -101,49 +121,52 @@ class Values:
                 yield from map(holder.at, members(holder.node, name))
 
     def strings(self, expr: Expr) -> set[str]:
+        """Collect the texts that the expression may have."""
         values = (string_value(found.node) for found in self.candidates(expr))
         return {value for value in values if value is not None}
 
     def string(self, expr: Expr | None) -> str | None:
-        """The expression's text, if it can be only one."""
+        """Read the expression's text, if it can have only one."""
         found = self.candidates(expr) if expr else []
         return string_value(found[0].node) if len(found) == 1 else None
 
     def option(self, options: Expr, name: str, depth: int = 0) -> list[Expr]:
-        """What an object may hold under the name, through spreads too."""
+        """List what an object may hold under the name, through its spreads too."""
+        if depth >= MAX_DEPTH:
+            return []
         found = []
-        for value in self.candidates(options) if depth < MAX_DEPTH else []:
-            for entry in parts(value.node) if value.node.type == "object" else []:
+        for literal in self.candidates(options):
+            if literal.node.type != "object":
+                continue
+            for entry in parts(literal.node):
                 if entry.type == "spread_element":
-                    found += self.option(value.at(parts(entry)[0]), name, depth + 1)
+                    found += self.option(literal.at(parts(entry)[0]), name, depth + 1)
                 elif entry_name(entry) == name:
-                    found.append(value.at(entry_value(entry)))
+                    found.append(literal.at(entry_value(entry)))
         return found
 
     def elements(self, expr: Expr, depth: int = 0) -> list[Expr]:
-        """The items of a list. A part that only a run would tell stands for its items."""
-        found = self.candidates(expr)
-        if depth > MAX_DEPTH or any(value.node.type != "array" for value in found):
+        """List the items of a list. A part that only a run would tell stands for its items."""
+        arrays = self.candidates(expr)
+        if depth > MAX_DEPTH or any(array.node.type != "array" for array in arrays):
             return [expr]
         items = []
-        for array in found:
+        for array in arrays:
             for item in parts(array.node):
-                spread = item.type == "spread_element"
-                items += (
-                    self.elements(array.at(parts(item)[0]), depth + 1)
-                    if spread
-                    else [array.at(item)]
-                )
-        binding = binding_of(expr.source, unwrap(expr.node))
-        for use in binding.references if binding else []:
-            if push := method_call(use, "push"):
-                items += map(expr.at, arguments(push))
+                if item.type == "spread_element":
+                    items += self.elements(array.at(parts(item)[0]), depth + 1)
+                else:
+                    items.append(array.at(item))
+        if binding := binding_of(expr.source, unwrap(expr.node)):
+            for use in binding.references:
+                if push := method_call(use, "push"):
+                    items += map(expr.at, arguments(push))
         return items
 
     def nodes_behind(
         self, roots: list[Expr], stop: Callable[[Expr], bool] = lambda _: False
     ) -> Iterator[Expr]:
-        """Every node of the project's code that may take part in making the expressions."""
+        """Yield every node of the project's code that may take part in making the `roots`."""
         seen: set[Expr] = set()
         waiting = list(roots)
         while waiting:
@@ -154,41 +177,51 @@ class Values:
                 waiting += [*self._needed_by(expr), *map(expr.at, parts(expr.node))]
 
     def _needed_by(self, expr: Expr) -> Iterator[Expr]:
+        """Yield the code elsewhere that a name or a member access draws on."""
         if expr.node.type == "member_expression":
             yield from (found for found in self.candidates(expr) if found != expr)
-        elif expr.node.type in NAMES and (binding := binding_of(*expr)):
-            if self.project.link_of(binding):
-                yield self.project.definition(expr)
-                return
-            yield from self.given_to(binding)
-            if not binding.is_parameter:
-                declaration = binding.declaration
-                is_loop = declaration.type == "for_in_statement"
-                yield expr.at(
-                    field(declaration, "right") or declaration if is_loop else declaration
-                )
-            # `tools.push(x)` and `builder.addNode(x)` are part of the making.
-            for use in binding.references:
-                for method in ("push", "addNode", "set"):
-                    if call := method_call(use, method):
-                        yield expr.at(_chain_end(call))
+            return
+        binding = binding_of(*expr)
+        if binding is None:
+            return
+        if self.project.link_of(binding):
+            yield self.project.definition(expr)
+            return
+
+        yield from self.given_to(binding)
+        declaration = binding.declaration
+        if declaration.type == "for_in_statement":
+            yield expr.at(field(declaration, "right") or declaration)
+        elif not binding.is_parameter:
+            yield expr.at(declaration)
+        for use in binding.references:
+            for method in FILLING_METHODS:
+                if call := method_call(use, method):
+                    yield expr.at(_chain_end(call))
 
 
 def members(holder: Node, name: str) -> Iterator[Node]:
-    """The values of a class's, an enum's or an object's member."""
+    """Yield the values that a class, an enum or an object gives the member of this name."""
     for entry in parts(field(holder, "body") or holder):
         is_named = (key_name(field(entry, "property")) or entry_name(entry)) == name
-        if is_named and (entry_value(entry) != entry or "field" not in entry.type):
+        is_bare_field = "field" in entry.type and entry_value(entry) == entry
+        if is_named and not is_bare_field:
             yield entry_value(entry)
-    if holder.type in CLASSES and f".{name}".encode() in (holder.text or b""):
-        for node in walk(holder):
-            left, right = field(node, "left"), field(node, "right")
-            is_set = node.type == "assignment_expression" and left and member_name(left) == name
-            if is_set and right and text(right) not in ("null", "undefined"):
-                yield right
+    if holder.type not in CLASSES or f".{name}".encode() not in (holder.text or b""):
+        return
+    for node in walk(holder):
+        target, value = field(node, "left"), field(node, "right")
+        is_set = node.type == "assignment_expression" and target and member_name(target) == name
+        if is_set and value and not _is_nothing(value):
+            yield value
+
+
+def _is_nothing(value: Node) -> bool:
+    return text(value) in ("null", "undefined")
 
 
 def _chain_end(call: Node) -> Node:
+    """Find the end of a chain of calls, such as the last call in `a.b().c()`."""
     while call.parent and call.parent.type in ("member_expression", "call_expression"):
         call = call.parent
     return call

@@ -18,12 +18,16 @@ FIXED_NEWLINE = "\ud800"
 
 
 class Splice(NamedTuple):
+    """The code that takes the place of the bytes from `start` to `end`."""
+
     start: int
     end: int
     code: str
 
 
 class Editor:
+    """Collects splices for one file, and gives the edited bytes."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self.style = source.derived(style_of)
@@ -37,12 +41,13 @@ class Editor:
         insort(self.splices, Splice(start, end, code), key=lambda splice: splice[:2])
 
     def replace(self, node: Node, code: str) -> None:
+        """Replace a node, indenting the new code's later lines as the node's line is."""
         self.splice(node.start_byte, node.end_byte, indented(code, self._margin(node)))
 
     def insert_before(self, statement: Node, lines: list[str], *, above_docs: bool = False) -> None:
-        above = statement.prev_named_sibling
-        if above_docs and above and text(above).startswith("/**"):
-            statement = above if above.end_point[0] + 1 >= statement.start_point[0] else statement
+        """Add lines above a statement: with `above_docs`, above its doc comment too."""
+        if above_docs:
+            statement = _doc_comment_of(statement) or statement
         start, margin = statement.start_byte, self._margin(statement)
         if self.source.starts_line(statement):
             start = self.source.line_start(start)
@@ -52,6 +57,7 @@ class Editor:
         self.splice(start, start, code)
 
     def insert_after(self, statement: Node, lines: list[str]) -> None:
+        """Add lines below a statement, and below a comment that ends its line."""
         end = self.source.line_end(statement.end_byte)
         rest = self.source.slice(statement.end_byte, end)
         margin = self._margin(statement)
@@ -62,43 +68,40 @@ class Editor:
             self.splice(statement.end_byte, statement.end_byte, f"\n{code}")
 
     def comment_above(self, node: Node, comment: str) -> None:
+        """Put a comment above the node's statement, unless it is there already."""
         statement = statement_of(node)
         above = statement.prev_named_sibling
         while above and above.type == "comment":
-            if comment.encode() in (above.text or b""):
+            if comment in text(above):
                 return
             above = above.prev_named_sibling
         line_start = self.source.line_start(statement.start_byte)
-        if not any(
-            comment in s.code and line_start <= s.start <= statement.start_byte
-            for s in self.splices
-        ):
-            self.insert_before(statement, [f"// {comment}"])
+        for splice in self.splices:
+            if line_start <= splice.start <= statement.start_byte and comment in splice.code:
+                return
+        self.insert_before(statement, [f"// {comment}"])
 
     def code(self, node: Node) -> str:
-        """The node's code with the edits inside it, ready to be placed at any depth."""
-        strings = [n for n in walk(node) if n.type in ("string", "template_string")]
-
-        def original(start: int, end: int) -> str:
-            pieces = []
-            for string in strings:
-                first, last = max(start, string.start_byte), min(end, string.end_byte)
-                if first < last:
-                    fixed = self.source.slice(first, last).replace("\n", FIXED_NEWLINE)
-                    pieces += [self.source.slice(start, first), fixed]
-                    start = last
-            return "".join([*pieces, self.source.slice(start, end)])
-
+        """Give the node's code with the edits inside it, ready to be placed at any depth."""
+        strings = [inner for inner in walk(node) if inner.type in ("string", "template_string")]
         pieces, position = [], node.start_byte
         for splice in self.splices[self._starting_in(node.start_byte, node.end_byte)]:
             if _is_within(splice, node.start_byte, node.end_byte):
-                pieces += [original(position, splice.start), splice.code]
+                pieces += [self._unedited(position, splice.start, strings), splice.code]
                 position = splice.end
-        code = "".join([*pieces, original(position, node.end_byte)]).rstrip("\r")
-        margin = self._margin(node)
-        return re.sub(
-            rf"\n({margin}(?=[ \t]*\S))?", lambda m: FIXED_NEWLINE if m[1] is None else "\n", code
-        )
+        pieces.append(self._unedited(position, node.end_byte, strings))
+        return _dedented("".join(pieces).rstrip("\r"), self._margin(node))
+
+    def _unedited(self, start: int, end: int, strings: list[Node]) -> str:
+        """Read a range of the file, with the line ends inside its strings marked as fixed."""
+        pieces = []
+        for string in strings:
+            first, last = max(start, string.start_byte), min(end, string.end_byte)
+            if first < last:
+                fixed = self.source.slice(first, last).replace("\n", FIXED_NEWLINE)
+                pieces += [self.source.slice(start, first), fixed]
+                start = last
+        return "".join([*pieces, self.source.slice(start, end)])
 
     def result(self) -> bytes:
         pieces, position = [], 0
@@ -118,8 +121,25 @@ class Editor:
 
 
 def indented(code: str, margin: str) -> str:
-    """The code with every line but the first moved in."""
+    """Put `margin` before every line of the code but the first."""
     return re.sub(r"\n(?!\r?\n)", f"\n{margin}", code)
+
+
+def _dedented(code: str, margin: str) -> str:
+    """Take `margin` off each later line. A line that lacks it, or is blank, stays as it is."""
+
+    def line_end(match: re.Match[str]) -> str:
+        return FIXED_NEWLINE if match["margin"] is None else "\n"
+
+    return re.sub(rf"\n(?P<margin>{margin}(?=[ \t]*\S))?", line_end, code)
+
+
+def _doc_comment_of(statement: Node) -> Node | None:
+    above = statement.prev_named_sibling
+    if above is None or not text(above).startswith("/**"):
+        return None
+    is_adjacent = above.end_point[0] + 1 >= statement.start_point[0]
+    return above if is_adjacent else None
 
 
 def _is_within(splice: Splice, start: int, end: int) -> bool:

@@ -41,6 +41,8 @@ STATIC, REQUIRE, LAZY = "import", "require", "await import"
 
 @dataclass(frozen=True)
 class Request:
+    """An export that the new code may come to use, and its name in this file."""
+
     specifier: str
     name: str
     local: str
@@ -50,6 +52,8 @@ class Request:
 
 
 class Imports:
+    """Hands out the names that a file's new code uses, and then writes their imports."""
+
     def __init__(self, project: Project, editor: Editor) -> None:
         self._project = project
         self._editor = editor
@@ -63,7 +67,7 @@ class Imports:
         return bool(self._requests)
 
     def name(self, specifier: str, name: str, near: Node, *, is_type: bool = False) -> str:
-        """What to call the export at `near`, which is a use of the library."""
+        """Give the name by which code at `near`, a use of the library, can refer to an export."""
         if existing := self._existing(specifier, name, near, is_type):
             return existing
         earlier = (r.local for r in self._requests if (r.specifier, r.name) == (specifier, name))
@@ -78,7 +82,7 @@ class Imports:
         self._requests[Request(specifier, name, text(use), is_type, anchor)] = True
 
     def free_name(self, name: str, alias: str | None = None) -> str:
-        """A name for an import, which nothing in the file has."""
+        """Choose a name for an import, which nothing in the file has."""
         free = self._unused(self._source.root, name, alias, set().union(*self._invented.values()))
         self._invented[None].add(free)
         return free
@@ -86,7 +90,7 @@ class Imports:
     def local_name(
         self, near: Node, name: str, alias: str | None = None, *, reserve: bool = True
     ) -> str:
-        """A name to declare beside the node, which hides nothing that its block uses."""
+        """Choose a name to declare beside the node, which hides nothing that its block uses."""
         statement = statement_of(near)
         block = statement.parent or statement
         if not reserve:
@@ -110,91 +114,87 @@ class Imports:
 
     def write(self) -> list[Request]:
         """Add the imports that the edits have come to use, and return them."""
-        written = " ".join(splice.code for splice in self._editor.splices)
-        used = [
-            request
-            for request, is_moved in self._requests.items()
-            if is_moved or re.search(rf"(?<![\w$]){request.local}(?![\w$])", written)
+        used = self._used_requests()
+        # A name that is needed at the top of the file is imported there once, for all its uses.
+        at_top = [r for r in used if _is_top(r.anchor) and self._form(r.anchor) != LAZY]
+        top_names = {request.local for request in at_top}
+        top_anchors = [
+            r.anchor for r in used if r.local in top_names and r.anchor and _is_top(r.anchor)
         ]
-        groups: dict[tuple[str, Node | None], list[Request]] = defaultdict(list)
-        static = {r.local for r in used if self._form(r.anchor) != LAZY and _is_top(r.anchor)}
-        first_top = min(
-            (r.anchor for r in used if r.anchor and r.local in static and _is_top(r.anchor)),
-            key=lambda n: n.start_byte,
-            default=None,
-        )
-        for request in sorted(
-            used, key=lambda r: (r.specifier.startswith("."), r.specifier, r.name.lower())
-        ):
-            anchor = first_top if request.local in static else request.anchor
+        first_top = min(top_anchors, key=lambda anchor: anchor.start_byte, default=None)
+
+        groups: dict[tuple[str, Node | None], dict[str, Request]] = defaultdict(dict)
+        for request in sorted(used, key=_packages_first):
+            anchor = first_top if request.local in top_names else request.anchor
             if request.is_type and self._form(anchor) != STATIC:
                 anchor = None
-            group = groups[request.specifier, anchor]
-            if request.local not in (other.local for other in group):
-                group.append(request)
+            groups[request.specifier, anchor].setdefault(request.local, request)
         for (specifier, anchor), group in groups.items():
-            self._write_statement(specifier, anchor, group)
+            self._write_statement(specifier, anchor, list(group.values()))
+        return used
+
+    def _used_requests(self) -> list[Request]:
+        """Pick the requests whose names the edits hold. Trial code may have asked for others."""
+        written = " ".join(splice.code for splice in self._editor.splices)
+        used = []
+        for request, is_moved in self._requests.items():
+            if is_moved or re.search(rf"(?<![\w$]){request.local}(?![\w$])", written):
+                used.append(request)
         return used
 
     def _existing(self, specifier: str, name: str, near: Node, is_type: bool) -> str | None:
+        """Find a name under which the export is already imported, and usable at `near`."""
         for link in self._source.derived(links):
-            if link.local and link.name == name and link.module == specifier:
-                statement = statement_of(link.node)
-                only_type = has_token(statement, "type") or has_token(link.node, "type")
-                in_time = (
-                    statement.type == "import_statement" or statement.end_byte < near.start_byte
-                )
-                visible = Scopes.of(self._source).lookup(near, text(link.local))
-                if (
-                    in_time
-                    and visible
-                    and visible.name == link.local
-                    and (is_type or not only_type)
-                ):
-                    return text(link.local)
+            if not link.local or link.name != name or link.module != specifier:
+                continue
+            statement = statement_of(link.node)
+            is_type_only = has_token(statement, "type") or has_token(link.node, "type")
+            is_in_time = (
+                statement.type == "import_statement" or statement.end_byte < near.start_byte
+            )
+            meant = Scopes.of(self._source).lookup(near, text(link.local))
+            is_visible = meant is not None and meant.name == link.local
+            if is_in_time and is_visible and (is_type or not is_type_only):
+                return text(link.local)
         return None
 
     def _anchor(self, near: Node) -> Node | None:
+        """Find the statement that loaded the library for `near`. New imports go beside it."""
         binding = binding_of(self._source, field(near, "object") or near)
-        link = binding and self._project.link_of(binding)
-        statement = statement_of(link.node) if link else None
-        is_declared = (
-            link and link.node.type != "call_expression" and binding and not binding.is_parameter
-        )
-        holds = statement and statement.parent and contains(statement.parent, near)
-        return statement if is_declared and holds else None
+        if binding is None or binding.is_parameter:
+            return None
+        link = self._project.link_of(binding)
+        if link is None or link.node.type == "call_expression":
+            return None
+        statement = statement_of(link.node)
+        return statement if statement.parent and contains(statement.parent, near) else None
 
     def _form(self, anchor: Node | None) -> str:
+        """Tell how a module is loaded at the anchor, or else at the top of the file."""
         if anchor is None:
-            return (
-                STATIC if self._source.typed or is_module(self._project, self._source) else REQUIRE
-            )
+            can_import = self._source.typed or is_module(self._project, self._source)
+            return STATIC if can_import else REQUIRE
         if anchor.type == "import_statement":
             return STATIC
         return LAZY if re.search(r"\bawait\s+import\b", text(anchor)) else REQUIRE
 
     def _write_statement(self, specifier: str, anchor: Node | None, group: list[Request]) -> None:
         editor, form = self._editor, self._form(anchor)
-        names = [(r.name, r.local, r.is_type) for r in group]
+        names = [(request.name, request.local, request.is_type) for request in group]
         if _is_top(anchor) and (braces := self._braces_importing(specifier, form, anchor)):
             self._extend(braces, [_entry(*name, form) for name in names])
             return
         line = import_statement(editor.style, form, specifier, names)
         statements = [node for node in parts(self._source.root) if not _is_preamble(node)]
-        if form != STATIC:
-            editor.insert_before(anchor or statements[0], [line])
-            return
-        run = [anchor] if anchor else []
-        for statement in statements[statements.index(anchor) + 1 if anchor else 0 :]:
-            if statement.type != "import_statement":
-                break
-            run.append(statement)
-        if run and (anchor is None or specifier.startswith(".")):
-            editor.insert_after(run[-1], [line])
+        # A package takes the library's place. The project's own modules go after all packages.
+        goes_last = form == STATIC and (anchor is None or specifier.startswith("."))
+        if goes_last and (last := _last_import(statements, anchor)):
+            editor.insert_after(last, [line])
         else:
             editor.insert_before(anchor or statements[0], [line])
 
     def _braces_importing(self, specifier: str, form: str, anchor: Node | None) -> Node | None:
+        """Find an import of the same module, in the same form, that can take more names."""
         for link in self._source.derived(links):
             braces, statement = link.node.parent, statement_of(link.node)
             if link.module != specifier or braces is None or self._form(statement) != form:
@@ -208,7 +208,7 @@ class Imports:
         return None
 
     def _extend(self, braces: Node, codes: list[str]) -> None:
-        """A list that was in order stays so, and one that grows too wide is broken into lines."""
+        """Add names to an import. A sorted list stays so, and one too wide is broken into lines."""
         editor, style = self._editor, self._editor.style
         layout = take_apart(editor, braces)
         items = list(layout.items.values())
@@ -223,15 +223,17 @@ class Imports:
 def import_statement(
     style: Style, form: str, specifier: str, names: list[tuple[str, str, bool]]
 ) -> str:
-    """Each name comes with its local name, and whether it is only a type."""
+    """Write an import. Each name comes with its local name, and whether it is only a type."""
     only_types = all(is_type for _, _, is_type in names)
-    items = [
-        Item(_entry(name, local, is_type and not only_types, form))
-        for name, local, is_type in names
-    ]
+    items = []
+    for name, local, is_type in names:
+        items.append(Item(_entry(name, local, is_type and not only_types, form)))
     module = style.quoted(specifier)
-    start = ("import type " if only_types else "import ") if form == STATIC else "const "
-    end = (f" from {module}" if form == STATIC else f" = {form}({module})") + style.semicolon
+    if form == STATIC:
+        start = "import type " if only_types else "import "
+        end = f" from {module}{style.semicolon}"
+    else:
+        start, end = "const ", f" = {form}({module}){style.semicolon}"
     # As Prettier does, an import of one name stays on its line however long that is.
     is_single = form == STATIC and len(names) == 1 and " " not in items[0].code
     room = sys.maxsize if is_single else style.width - len(start + end)
@@ -239,7 +241,7 @@ def import_statement(
 
 
 def is_module(project: Project, source: Source) -> bool:
-    """Whether the file is an ES module rather than CommonJS."""
+    """Tell whether the file is an ES module rather than CommonJS."""
     if source.path.endswith((".mjs", ".cjs")):
         return source.path.endswith(".mjs")
     if any(node.type in ("import_statement", "export_statement") for node in parts(source.root)):
@@ -248,11 +250,25 @@ def is_module(project: Project, source: Source) -> bool:
     return manifest is not None and project.packages.json(manifest).get("type") == "module"
 
 
+def _packages_first(request: Request) -> tuple[bool, str, str]:
+    return request.specifier.startswith("."), request.specifier, request.name.lower()
+
+
+def _last_import(statements: list[Node], anchor: Node | None) -> Node | None:
+    """Find the end of the run of imports that begins at the anchor, or else at the top."""
+    last = None
+    for statement in statements[statements.index(anchor) if anchor else 0 :]:
+        if statement.type != "import_statement":
+            break
+        last = statement
+    return last
+
+
 def _entry(name: str, local: str, is_type: bool, form: str) -> str:
-    renamed = (
-        name if name == local else f"{name} as {local}" if form == STATIC else f"{name}: {local}"
-    )
-    return f"type {renamed}" if is_type else renamed
+    entry = name
+    if local != name:
+        entry += f" as {local}" if form == STATIC else f": {local}"
+    return f"type {entry}" if is_type else entry
 
 
 def _is_name(node: Node) -> bool:

@@ -1,4 +1,4 @@
-"""Lists between brackets: taken apart with their comments, put together, shortened, extended."""
+"""Takes lists between brackets apart with their comments, and builds and edits them."""
 
 import re
 from collections import defaultdict
@@ -13,11 +13,18 @@ from codemods.typescript.syntax import entry_value, parts
 
 @dataclass(frozen=True)
 class Item:
-    """`above` holds comments, and an empty string for a blank line. No code: comments alone."""
+    """An item of a list, with the comments above and beside it.
+
+    An empty string in `above` is a blank line. An item without code holds comments alone.
+    """
 
     code: str = ""
     above: tuple[str, ...] = ()
     beside: tuple[str, ...] = ()
+
+    @property
+    def has_comments(self) -> bool:
+        return any(self.above) or bool(self.beside)
 
     def with_code(self, code: str) -> "Item":
         return replace(self, code=code)
@@ -28,7 +35,10 @@ class Item:
 
 @dataclass
 class Layout:
-    """How a list is laid out. `closing` holds the comments after its last item."""
+    """How a list is laid out. It is `tall` with an item on each line.
+
+    `closing` holds the comments after its last item.
+    """
 
     indent: str
     tall: bool = False
@@ -38,6 +48,7 @@ class Layout:
 
 
 def take_apart(editor: Editor, brackets: Node) -> Layout:
+    """Read a list's layout, and its items with their comments and the edits made so far."""
     source, layout = editor.source, Layout(editor.style.indent)
     above: list[str] = []
     last: Node | None = None
@@ -49,9 +60,8 @@ def take_apart(editor: Editor, brackets: Node) -> Layout:
             layout.items[child] = Item(editor.code(child), tuple(above))
             above, last = [], child
         elif last and not above and child.start_point[0] == row and _ends_line(child):
-            layout.items[last] = layout.items[last].with_comments_of(
-                Item(beside=(editor.code(child),))
-            )
+            beside = Item(beside=(editor.code(child),))
+            layout.items[last] = layout.items[last].with_comments_of(beside)
         else:
             above.append(editor.code(child))
         row = child.end_point[0]
@@ -59,19 +69,20 @@ def take_apart(editor: Editor, brackets: Node) -> Layout:
     if (first := next(iter(layout.items), None)) and source.starts_line(first):
         outer, inner = source.indent_at(brackets.start_byte), source.indent_at(first.start_byte)
         layout.tall = True
-        layout.indent = inner.removeprefix(outer) if inner.startswith(outer) else layout.indent
+        if inner.startswith(outer):
+            layout.indent = inner.removeprefix(outer)
         layout.trailing_comma = last is not None and _comma_after(last) is not None
     return layout
 
 
 def inner_comments(editor: Editor, entry: Node) -> Item:
-    """The comments between an entry's key and its value."""
+    """Collect the comments between an entry's key and its value."""
     children = entry.named_children if entry.type == "pair" else []
     return Item(above=tuple(editor.code(child) for child in children if child.type == "comment"))
 
 
 def renamed(editor: Editor, entry: Node, key: str) -> str:
-    """An entry of an object under another key, without its `inner_comments`."""
+    """Write an entry of an object under another key, without its `inner_comments`."""
     value = entry_value(entry)
     code = editor.code(value)
     if value.start_point[0] > entry.start_point[0]:
@@ -87,25 +98,34 @@ def _ends_line(comment: Node) -> bool:
 def put_together(
     brackets: str, items: list[Item], layout: Layout, room: int, padding: str = ""
 ) -> str:
-    """On one line if it was, has no comments, and fits in `room` columns."""
+    """Write a list: on one line if it was so, has no comments, and fits in `room` columns."""
+    opening, closing = brackets
     items = [*items, layout.closing]
     codes = [item.code for item in items if item.code]
-    flat = f"{brackets[0]}{padding}{', '.join(codes)}{padding}{brackets[1]}" if codes else brackets
-    has_comments = any(any(item.above) or item.beside for item in items)
-    breaks = "\n" in flat or FIXED_NEWLINE in flat
-    if not (has_comments or breaks or (layout.tall and codes) or (len(flat) > room and codes)):
-        return flat
+    if not any(item.has_comments for item in items):
+        if not codes:
+            return brackets
+        flat = f"{opening}{padding}{', '.join(codes)}{padding}{closing}"
+        is_one_line = "\n" not in flat and FIXED_NEWLINE not in flat
+        if is_one_line and not layout.tall and len(flat) <= room:
+            return flat
+    body = "\n".join(_lines_of(items, layout.trailing_comma)).strip("\n")
+    return opening + indented(f"\n{body}", layout.indent) + f"\n{closing}"
+
+
+def _lines_of(items: list[Item], trailing_comma: bool) -> list[str]:
     lines: list[str] = []
+    to_come = sum(1 for item in items if item.code)
     for item in items:
         if item.code:
-            codes.pop(0)
-            comma = "," if codes or layout.trailing_comma else ""
+            to_come -= 1
+            comma = "," if to_come or trailing_comma else ""
+            # Only one comment can end the line. Any others go above it.
             *earlier, last = item.beside or ("",)
             lines += [*item.above, *earlier, f"{item.code}{comma} {last}".rstrip(" ")]
-        elif any(item.above) or item.beside:
+        elif item.has_comments:
             lines += [*item.above, *item.beside]
-    body = indented("\n" + "\n".join(lines).strip("\n"), layout.indent)
-    return f"{brackets[0]}{body}\n{brackets[1]}"
+    return lines
 
 
 def _comma_after(item: Node) -> Node | None:
@@ -116,16 +136,14 @@ def _comma_after(item: Node) -> Node | None:
 
 
 def cut(editor: Editor, start: int, end: int) -> None:
-    """Remove the bytes and the blanks after them, and their line if nothing else is on it."""
+    """Remove the bytes and the blanks beside them, and their line if nothing else is on it."""
     source = editor.source
     before = source.data[source.line_start(start) : start]
     after = source.data[end : source.line_end(end)]
-    if before.strip():
-        gap = len(after) - len(after.lstrip(b" \t")) if after.strip() else 0
-        start -= 0 if after.strip() else len(before) - len(before.rstrip())
-        editor.splice(start, end + gap, "")
-    elif after.strip():
-        editor.splice(start, end + len(after) - len(after.lstrip()), "")
+    if after.strip():
+        editor.splice(start, end + len(after) - len(after.lstrip(b" \t")), "")
+    elif before.strip():
+        editor.splice(start - len(before) + len(before.rstrip()), end, "")
     else:
         editor.splice(start - len(before), end + len(after), "")
 
@@ -136,19 +154,24 @@ def remove_items(editor: Editor, items: Iterable[Node]) -> None:
     for item in items:
         by_list[item.parent].append(item)
     for brackets, removed in by_list.items():
-        siblings = parts(brackets)
-        kept = [item for item in siblings if item not in removed]
-        tail = [item for item in removed if kept and item.start_byte > kept[-1].start_byte]
-        if tail and _comma_after(siblings[-1]) is None and (comma := _comma_after(kept[-1])):
-            if not re.search(
-                rb"//|/\*", editor.source.data[comma.end_byte : siblings[-1].start_byte]
-            ):
-                editor.splice(comma.start_byte, siblings[-1].end_byte, "")
-                removed = [item for item in removed if item not in tail]
-            else:
-                editor.splice(comma.start_byte, comma.end_byte, "")
-        for item in removed:
+        for item in _after_removing_tail(editor, parts(brackets), removed):
             cut(editor, item.start_byte, (_comma_after(item) or item).end_byte)
+
+
+def _after_removing_tail(editor: Editor, siblings: list[Node], removed: list[Node]) -> list[Node]:
+    """Keep a list without a trailing comma that way when its last items go.
+
+    Returns the items that are still to be removed.
+    """
+    kept = [item for item in siblings if item not in removed]
+    comma = _comma_after(kept[-1]) if kept else None
+    if comma is None or siblings[-1] not in removed or _comma_after(siblings[-1]):
+        return removed
+    if re.search(rb"//|/\*", editor.source.data[comma.end_byte : siblings[-1].start_byte]):
+        editor.splice(comma.start_byte, comma.end_byte, "")
+        return removed
+    editor.splice(comma.start_byte, siblings[-1].end_byte, "")
+    return [item for item in removed if item.start_byte < comma.start_byte]
 
 
 def add_items(editor: Editor, brackets: Node, codes: list[str], before: Node | None = None) -> None:

@@ -16,13 +16,12 @@ STATEMENTS = {
 
 
 def remove_entries(editor: Editor, entries: list[Node]) -> None:
-    gone = set(entries)
-    while emptied := {holder for node in gone if (holder := _emptied_holder(node, gone))} - gone:
-        gone |= emptied
+    """Remove the entries, and each list or statement that has nothing else in it."""
+    gone = _with_emptied_holders(entries)
     items = []
     for node in gone:
         if _emptied_holder(node, gone):
-            continue
+            continue  # It goes as a part of its holder.
         if node.type in STATEMENTS:
             _remove_statement(editor, node)
         elif node.type == "call_expression":
@@ -32,8 +31,17 @@ def remove_entries(editor: Editor, entries: list[Node]) -> None:
     remove_items(editor, sorted(items, key=lambda node: node.start_byte))
 
 
+def _with_emptied_holders(entries: list[Node]) -> set[Node]:
+    gone = set(entries)
+    while True:
+        emptied = {holder for node in gone if (holder := _emptied_holder(node, gone))}
+        if emptied <= gone:
+            return gone
+        gone |= emptied
+
+
 def _emptied_holder(node: Node, gone: set[Node]) -> Node | None:
-    """What goes as a whole, because the node was the last thing in it."""
+    """Find the list or statement that is left empty when the node and all `gone` go."""
     parent = node.parent
     if parent is None or node.type == "call_expression":
         return None
@@ -51,6 +59,7 @@ def _emptied_holder(node: Node, gone: set[Node]) -> Node | None:
 
 
 def _remove_statement(editor: Editor, statement: Node) -> None:
+    """Remove a statement, and one of two blank lines that would then meet."""
     source = editor.source
     start, end = source.line_start(statement.start_byte), source.line_end(statement.end_byte)
     is_alone = source.data[start:end].strip() == statement.text
@@ -63,7 +72,7 @@ def _remove_statement(editor: Editor, statement: Node) -> None:
 
 
 def _remove_load(editor: Editor, load: Node) -> None:
-    """`import("x").then((x) => ...)` still runs its function later, with nothing to give it."""
+    """Take the module out of `import("x").then((x) => ...)`. The function still runs later."""
     then = load.parent and load.parent.parent
     function = parts(field(then, "arguments"))[0]
     editor.replace(load, "Promise.resolve()")

@@ -1,6 +1,4 @@
-"""The `graph` target's StateGraph, with its nodes and edges."""
-
-import re
+"""Writes the graph form's StateGraph, with its nodes and edges."""
 
 from codemods.typescript.editing.lists import Item, Layout, put_together
 from codemods.typescript.supervisor.features import uses_in_code
@@ -14,60 +12,68 @@ MADE_HERE = ("call_expression", "new_expression")
 
 
 class GraphCode:
-    """`supervisor` is the constant that holds the supervisor's agent."""
+    """Writes the builder around the constant `supervisor`, which holds the supervisor's agent."""
 
     def __init__(self, options: OptionCode, tools: WorkerTools, supervisor: str) -> None:
         self._options, self._tools, self._supervisor = options, tools, supervisor
         self._quoted = options.style.quoted
 
     def chain(self, workers: list[LocalWorker]) -> str:
-        """The builder, for workers whose names are known."""
-        names = [self._quoted(worker.name) for worker in workers]
-        nodes = [self._node(n, worker.variable) for n, worker in zip(names, workers, strict=True)]
-        edges = [f".addEdge({name}, {self._name()})" for name in names]
-        return self._builder(self._options.array("ends", list(map(Item, names))), nodes, edges)
+        """Write the whole builder, for workers whose names are known."""
+        names, nodes, edges = [], [], []
+        for worker in workers:
+            name = self._quoted(worker.name)
+            names.append(Item(name))
+            nodes.append(self._node(name, worker.variable))
+            edges.append(f".addEdge({name}, {self._name()})")
+        return self._builder(self._options.array("ends", names), nodes, edges)
 
     def start(self) -> str:
-        """The builder without the workers, which `loop` adds."""
+        """Write the builder without the workers, which `loop` adds."""
         options = self._options
         return self._builder(f"{options.operand('agents')}.map({options.helper('nameOf')})", [], [])
 
     def loop(self, builder: str) -> str:
-        options = self._options
+        """Write the loop that gives each worker a node, and an edge back to the supervisor."""
+        options, end = self._options, self._options.style.semicolon
         agent = options.file.imports.local_name(options.near, "agent", "subagent", reserve=False)
-        name, end = options.helper_call("nameOf", agent), options.style.semicolon
-        before = len(options.written)
-        body = (
-            f"\n{builder}{self._node(name, self._tools.on_own_thread(agent))}{end}"
-            f"\n{builder}.addEdge({name}, {self._name()}){end}"
-        ).replace("\n", f"\n{options.layout.indent}")
-        options.written += options.written[before:]
+        name = options.helper_call("nameOf", agent)
+        with options.in_a_loop():
+            node = self._node(name, self._tools.on_own_thread(agent))
+            edge = f".addEdge({name}, {self._name()})"
+        body = options.indented(f"\n{builder}{node}{end}\n{builder}{edge}{end}")
         return f"for (const {agent} of {options.code('agents')}) {{{body}\n}}"
 
     def helper_options(self) -> str:
-        """The second argument of `supervisorGraph`, for a place that statements cannot precede."""
+        """Write the second argument of `supervisorGraph`, for a place that takes no statements."""
         options = self._options
-        agents = options.code("agents")
         if may_have_remote_workers(options.values, options.call):
             agents = f"{options.operand('agents')}.map({options.helper('onOwnThread')})"
+        else:
+            agents = options.code("agents")
         schemas = {name: options.code(name) for name in ("stateSchema", "contextSchema")}
         return options.settings(agents=agents, **self._node_settings(), **schemas)
 
     def _builder(self, ends: str, nodes: list[str], edges: list[str]) -> str:
         options = self._options
-        schemas = self._state()
-        if options.has("contextSchema"):
-            # The library's builder had no type for its context, and annotations may rely on that.
-            is_untyped = options.names_graph_types
-            context = options.operand if is_untyped else options.code
-            schemas += f", {context('contextSchema')}{' as any' * is_untyped}"
-        # Any text is then a node's name, as it was in the library's builder.
+        schemas = self._schemas()
+        # With `<string>`, any text is a node's name, as it was in the library's builder.
         add_node = "addNode<string>" if options.call.expr.source.typed else "addNode"
         given = [self._name(), f"{self._supervisor}.graph", options.settings(ends=ends)]
         start = f".addEdge({options.imported(GRAPH, 'START')}, {self._name()})"
-        steps = "".join(f"\n{s}" for s in [self._step(add_node, given), *nodes, start, *edges])
-        steps = steps.replace("\n", f"\n{options.layout.indent}")
-        return f"new {options.imported(GRAPH, 'StateGraph')}({schemas}){steps}"
+        steps = [self._step(add_node, given), *nodes, start, *edges]
+        chain = options.indented("".join(f"\n{step}" for step in steps))
+        return f"new {options.imported(GRAPH, 'StateGraph')}({schemas}){chain}"
+
+    def _schemas(self) -> str:
+        """Write the arguments of `new StateGraph`."""
+        options, state = self._options, self._state()
+        if not options.has("contextSchema"):
+            return state
+        if options.names_graph_types:
+            # The library's builder had no type for its context, and annotations may rely on that.
+            return f"{state}, {options.operand('contextSchema')} as any"
+        return f"{state}, {options.code('contextSchema')}"
 
     def _node(self, name: str, worker: str) -> str:
         options = self._options
@@ -79,20 +85,25 @@ class GraphCode:
 
     def _node_settings(self) -> dict[str, str]:
         options = self._options
-        back, unsaid = options.code("addHandoffBackMessages"), "false" * options.hides_handoffs
-        return {"outputMode": options.code("outputMode"), "addHandoffBackMessages": back or unsaid}
+        hands_back = options.code("addHandoffBackMessages")
+        # In the library, this option's default was the value of `addHandoffMessages`.
+        if not hands_back and options.hides_handoffs:
+            hands_back = "false"
+        return {"outputMode": options.code("outputMode"), "addHandoffBackMessages": hands_back}
 
     def _step(self, method: str, given: list[str]) -> str:
+        """Write one call in the builder's chain."""
+        *others, last = given
+        # A last argument of several lines hugs the parentheses.
+        if "\n" in last and "\n" not in "".join(others):
+            return f".{method}({', '.join(given)})"
         layout = self._options.layout
-        *first, last = given
-        flat = f".{method}({', '.join(given)})"
-        if "\n" in last and not re.search("\n", "".join(first)):
-            return flat
-        tall = Layout(layout.indent, trailing_comma=layout.trailing_comma)
+        layout = Layout(layout.indent, trailing_comma=layout.trailing_comma)
         room = self._options.room - len(f".{method}")
-        return f".{method}{put_together('()', list(map(Item, given)), tall, room)}"
+        return f".{method}{put_together('()', list(map(Item, given)), layout, room)}"
 
     def _name(self) -> str:
+        """Write the name of the supervisor's node, without evaluating the option again."""
         options, given = self._options, self._options.call.value("supervisorName")
         if given is None:
             return self._quoted("supervisor")
@@ -101,13 +112,18 @@ class GraphCode:
         return options.helper_call("nameOf", f"{self._supervisor}.graph")
 
     def _state(self) -> str:
+        """Write the state schema, with a default behind it if it may be undefined."""
         options, given = self._options, self._options.call.value("stateSchema")
-        if given and (
-            not options.has_state or options.values.project.definition(given).node.type in MADE_HERE
-        ):
+        if given is None:
+            return self._default_state()
+        is_made_here = options.values.project.definition(given).node.type in MADE_HERE
+        if is_made_here or not options.has_state:
             return options.code("stateSchema")
+        return f"{options.operand('stateSchema')} ?? {self._default_state()}"
+
+    def _default_state(self) -> str:
+        options = self._options
+        # Any worker may write this key, and any caller may read it.
         if uses_in_code(options.values.project, "responseFormat", "structuredResponse"):
-            default = options.helper("StructuredState")
-        else:
-            default = options.imported(GRAPH, "MessagesAnnotation")
-        return f"{options.operand('stateSchema')} ?? {default}" if given else default
+            return options.helper("StructuredState")
+        return options.imported(GRAPH, "MessagesAnnotation")

@@ -1,4 +1,4 @@
-"""What createAgent cannot hold, or holds differently, of a supervisor's tools, hooks and state."""
+"""Finds what createAgent cannot hold of a supervisor's model, tools, hooks and state."""
 
 import re
 from collections.abc import Iterator
@@ -26,6 +26,8 @@ from codemods.typescript.syntax import (
 )
 from codemods.typescript.values import Values
 
+# What `Annotation` and zod's metadata call a key's reducer.
+REDUCER_KEYS = ("reducer", "value", "fn")
 STANDARD_REDUCERS = {"messagesStateReducer", "addMessages"}
 CONCATENATION = re.compile(r"\.concat\(|\[\s*\.\.\.")
 SELECTION = re.compile(r"\.(slice|filter|splice|map)\(|trim")
@@ -35,12 +37,12 @@ TEAMS = {FUNCTION, "createSwarm"}
 
 
 def beyond_create_agent(values: Values, call: Call) -> Iterator[Coupling]:
-    faults = [(NOT_IN_CREATE_AGENT, *found) for found in _not_in_create_agent(values, call)]
+    """Yield the reasons why the supervisor must stay on createReactAgent, in a graph."""
+    for found, why in _not_in_create_agent(values, call):
+        yield Coupling(NOT_IN_CREATE_AGENT, found.location, f"`{brief(found.node)}` {why}")
     for found in nodes_behind(values, call.value("stateSchema")):
-        if found.node.type == "pair" and (why := _state_fault(values, found)):
-            faults.append((STATE_NEEDS_GRAPH, found, why))
-    for code, found, why in faults:
-        yield Coupling(code, found.location, f"`{brief(found.node)}` {why}")
+        if found.node.type == "pair" and (fault := _state_fault(values, found)):
+            yield Coupling(STATE_NEEDS_GRAPH, found.location, f"`{brief(found.node)}` {fault}")
 
 
 def _not_in_create_agent(values: Values, call: Call) -> Iterator[tuple[Expr, str]]:
@@ -49,26 +51,35 @@ def _not_in_create_agent(values: Values, call: Call) -> Iterator[tuple[Expr, str
         yield model, "is a function, which `createAgent` does not take as its model"
     for hook in ("preModelHook", "postModelHook"):
         for found in nodes_behind(values, call.value(hook)):
-            is_new = found.node.type == "new_expression"
-            is_command = is_new and values.project.called(found) == "Command"
-            given = map(found.at, arguments(found.node) if is_command else [])
-            if any(values.option(options, "goto") for options in given):
+            if _is_jump(values, found):
                 yield found, f"jumps out of `{hook}`, which middleware cannot do"
     if name := extraction_tool(values, call.value("tools")):
         yield name, "names a tool that `createAgent` would never run"
 
 
+def _is_jump(values: Values, code: Expr) -> bool:
+    """Tell whether the code is `new Command({ goto })`."""
+    if code.node.type != "new_expression" or values.project.called(code) != "Command":
+        return False
+    return any(values.option(code.at(given), "goto") for given in arguments(code.node))
+
+
 def extraction_tool(values: Values, tools: Expr | None) -> Expr | None:
-    """The name of a tool that createAgent would take for its own structured output."""
-    names = (found for found in nodes_behind(values, tools) if entry_name(found.node) == "name")
-    return next(
-        (n for n in names if (string_value(entry_value(n.node)) or "").startswith("extract-")), None
-    )
+    """Find the name of a tool that createAgent would take for its own structured output."""
+    for found in nodes_behind(values, tools):
+        if entry_name(found.node) != "name":
+            continue
+        name = string_value(entry_value(found.node))
+        if name and name.startswith("extract-"):
+            return found
+    return None
 
 
 def nodes_behind(
     values: Values, root: Expr | None, *, stop_at_teams: bool = False
 ) -> Iterator[Expr]:
+    """Yield the app's code that takes part in making `root`, less helpers and, if asked, teams."""
+
     def is_opaque(expr: Expr) -> bool:
         is_call = stop_at_teams and expr.node.type == "call_expression"
         is_team = is_call and values.project.called(expr) in TEAMS
@@ -78,12 +89,13 @@ def nodes_behind(
 
 
 def _state_fault(values: Values, pair: Expr) -> str | None:
+    """Say what createAgent would change about one entry of a state schema, if anything."""
     name, value = entry_name(pair.node) or "", pair.at(entry_value(pair.node))
     if name.startswith("_") and _key_of(pair.node) in (None, "stateSchema"):
         return "is a state key that `createAgent` would keep private"
     if name == "default" and VARYING.search(text(values.project.definition(value).node)):
         return "differs from run to run, and `createAgent` would compute it once"
-    if name in ("reducer", "value", "fn") and _key_of(pair.node) == "messages":
+    if name in REDUCER_KEYS and _key_of(pair.node) == "messages":
         origin = values.project.origin(value)
         code = text(values.project.definition(value).node)
         appends = CONCATENATION.search(code) or any(name in code for name in STANDARD_REDUCERS)
@@ -93,7 +105,7 @@ def _state_fault(values: Values, pair: Expr) -> str | None:
 
 
 def _key_of(setting: Node) -> str | None:
-    """The state key that a setting such as `reducer` belongs to."""
+    """Find the state key that a setting such as `reducer` belongs to."""
     while owner := enclosing(setting, frozenset({"pair"})):
         if entry_name(owner) != "reducer":
             return entry_name(owner)
@@ -102,12 +114,18 @@ def _key_of(setting: Node) -> str | None:
 
 
 def appending_keys(values: Values, schema: Expr | None) -> Iterator[tuple[str, Expr]]:
-    """The state keys whose reducer appends without looking at what is there."""
+    """Yield the state keys whose reducer appends without looking at what is there."""
     for found in nodes_behind(values, schema):
-        if found.node.type == "pair" and entry_name(found.node) in ("reducer", "value", "fn"):
-            reducer = values.project.definition(found.at(entry_value(found.node))).node
-            looks = any(
-                callee(n) and member_name(callee(n) or n) != "concat" for n in walk(reducer)
-            )
-            if CONCATENATION.search(text(reducer)) and not looks and (key := _key_of(found.node)):
-                yield key, found
+        if found.node.type != "pair" or entry_name(found.node) not in REDUCER_KEYS:
+            continue
+        reducer = values.project.definition(found.at(entry_value(found.node))).node
+        if _only_appends(reducer) and (key := _key_of(found.node)):
+            yield key, found
+
+
+def _only_appends(reducer: Node) -> bool:
+    for node in walk(reducer):
+        function = callee(node)
+        if function and member_name(function) != "concat":
+            return False
+    return bool(CONCATENATION.search(text(reducer)))

@@ -1,6 +1,8 @@
-"""The code of a call's options, as the new call reads them."""
+"""Writes the code by which the new call reads each of the old call's options."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -28,7 +30,10 @@ PRIMARY = NAMES | {
 
 
 class OptionCode:
-    """`written` lists the options in the order, and as often as, the new code evaluates them."""
+    """Gives the code of one call's options, and of the names and lists that go around them.
+
+    `written` lists the options in the order, and as often as, the new code evaluates them.
+    """
 
     def __init__(self, values: Values, file: File, call: Call, layout: Layout, room: int) -> None:
         self.values, self.file, self.call = values, file, call
@@ -49,7 +54,7 @@ class OptionCode:
         return may_reach(self.values, feature, self.call.value(name))
 
     def code(self, name: str) -> str:
-        """Empty for an option that is not given."""
+        """Give an option's code, and note that it is evaluated. It is empty if not given."""
         option = self.call.options.get(name)
         if option is None:
             return ""
@@ -61,14 +66,16 @@ class OptionCode:
         return self.file.editor.code(option.value.node)
 
     def operand(self, name: str) -> str:
-        node = self.literal(name)
-        return self.code(name) if node is None or node.type in PRIMARY else f"({self.code(name)})"
+        """Give an option's code in a form that a dot or an operator can follow."""
+        node, code = self.literal(name), self.code(name)
+        return code if node is None or node.type in PRIMARY else f"({code})"
 
     def literal(self, name: str) -> Node | None:
-        """The option's value, if it is written in the call and stays there."""
+        """Find the option's value, if it is written in the call and stays there."""
         option = self.call.options.get(name)
-        stays = option is not None and not option.through and name not in self.hoisted
-        return option.value.node if option and stays else None
+        if option is None or option.through or name in self.hoisted:
+            return None
+        return option.value.node
 
     @property
     def hides_handoffs(self) -> bool:
@@ -98,17 +105,31 @@ class OptionCode:
         return self.file.helper(name, self.near)
 
     def helper_call(self, name: str, *given: str) -> str:
+        """Write a call of a helper. Empty arguments are left out."""
         return f"{self.helper(name)}({', '.join(filter(None, given))})"
 
     def settings(self, **settings: str) -> str:
-        """An object of the settings that have code. Empty if none has."""
+        """Write an object of the settings that have code. It is empty if none has."""
         items = [Item(pair(key, code)) for key, code in settings.items() if code]
+        if not items:
+            return ""
         layout = Layout(self.layout.indent, trailing_comma=self.layout.trailing_comma)
         room = self.room - 2 * len(layout.indent.expandtabs(4))
-        return put_together("{}", items, layout, room, self.style.padding) if items else ""
+        return put_together("{}", items, layout, room, self.style.padding)
+
+    def indented(self, code: str) -> str:
+        """Move every line of the code but the first in by one step."""
+        return code.replace("\n", f"\n{self.layout.indent}")
+
+    @contextmanager
+    def in_a_loop(self) -> Iterator[None]:
+        """Count twice each option that is read inside, since it is evaluated for every worker."""
+        before = len(self.written)
+        yield
+        self.written += self.written[before:]
 
     def array(self, key: str, items: list[Item], layout: Layout | None = None) -> str:
-        """The list that is the value of the entry `key`."""
+        """Write the list that is the value of the entry `key`."""
         layout = layout or Layout(self.layout.indent)
         layout = replace(layout, trailing_comma=self.layout.trailing_comma)
         return put_together("[]", items, layout, self.room - len(f"{key}: ,"))
@@ -119,4 +140,5 @@ def _names_graph_types(source: Source) -> bool:
 
 
 def pair(key: str, code: str) -> str:
+    """Write an entry of an object, in shorthand where that is possible."""
     return key if code == key else f"{key}: {code}"

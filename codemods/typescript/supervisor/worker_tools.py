@@ -1,4 +1,4 @@
-"""The tool that stands for each worker, and the new call's list of tools."""
+"""Writes the tool that stands for each worker, and the new call's list of tools."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,6 +25,8 @@ KEEP = {"last_message": "answer", "full_history": "steps"}
 
 
 class WorkerTools:
+    """Writes the tools of one call, in the given form."""
+
     def __init__(
         self,
         options: OptionCode,
@@ -33,46 +35,58 @@ class WorkerTools:
         can_define: bool = False,
         may_be_plain: bool = True,
     ) -> None:
-        """With `can_define`, constants may stand ahead of the call. `may_be_plain` is for tasks."""
+        """With `can_define`, constants may stand ahead of the call.
+
+        Without `may_be_plain`, the tools of `--context task` come from a helper in any case.
+        """
         self._options, self._form = options, form
         self._project = options.values.project
         mode = options.call.value("outputMode")
+        # None if only a run would tell.
         self._mode = string_value(mode.node) if mode else "last_message"
         known = local_workers(self._project, options.call)
-        self._may_be_remote = known is None and may_have_remote_workers(
-            options.values, options.call
-        )
-        is_plain = self._mode and not options.has_state and not self._may_be_remote
-        self.tasks = (
-            TaskTools(options, self._mode == "full_history", known if can_define else None)
-            if form == "task" and is_plain and may_be_plain
-            else None
-        )
+        self._may_be_remote = not known and may_have_remote_workers(options.values, options.call)
+
+        # The writer of plain tool functions, where those can stand for the workers.
+        self.tasks: TaskTools | None = None
+        needs_helper = not self._mode or options.has_state or self._may_be_remote
+        if form == "task" and may_be_plain and not needs_helper:
+            named = known if can_define else None
+            self.tasks = TaskTools(options, self._mode == "full_history", named)
 
     def all_tools(self) -> str:
-        """The supervisor's own tools, then the workers'."""
+        """Write the list of tools: the supervisor's own, then the workers'."""
         options = self._options
         own, layout = self._own_tools()
-        workers = options.literal("agents")
-        own_spread = any(item.code.startswith("...") for item in own)
-        is_listed = workers and workers.type == "array" and (not self.tasks or self.tasks.named)
-        if not workers or not is_listed or ends_after_spread(workers, own_spread):
-            whole = self.mapped(options.operand("agents"))
-            return options.array("tools", [*own, Item(f"...{whole}")], layout) if own else whole
-        options.written.append("agents")
-        return self.listed(workers, own, tall=layout.tall)
+        if workers := self._list_to_keep(own):
+            options.written.append("agents")
+            return self.listed(workers, own, tall=layout.tall)
+        mapped = self.mapped(options.operand("agents"))
+        if not own:
+            return mapped
+        return options.array("tools", [*own, Item(f"...{mapped}")], layout)
+
+    def _list_to_keep(self, own: list[Item]) -> Node | None:
+        """Find the written-out list of workers, if each item can become a tool in its place."""
+        workers = self._options.literal("agents")
+        if workers is None or workers.type != "array" or (self.tasks and not self.tasks.named):
+            return None
+        follows_spread = any(item.code.startswith("...") for item in own)
+        return None if ends_after_spread(workers, follows_spread) else workers
 
     def listed(self, workers: Node, own: Sequence[Item] = (), *, tall: bool = False) -> str:
-        """The tools for a list that is written out, with its comments."""
+        """Write the tools for a written-out list of workers, with its comments."""
         options = self._options
-        theirs = take_apart(options.file.editor, workers)
-        items = [item.with_code(self._element(node)) for node, item in theirs.items.items()]
-        is_bare = not any(item.above or item.beside for item in (*items, theirs.closing))
-        if not own and is_bare and [node.type for node in theirs.items] == ["spread_element"]:
+        layout = take_apart(options.file.editor, workers)
+        items = [item.with_code(self._element(node)) for node, item in layout.items.items()]
+        is_one_spread = [node.type for node in layout.items] == ["spread_element"]
+        has_comments = any(item.has_comments for item in (*items, layout.closing))
+        if is_one_spread and not own and not has_comments:
             return items[0].code.removeprefix("...")
-        return options.array("tools", [*own, *items], replace(theirs, tall=theirs.tall or tall))
+        return options.array("tools", [*own, *items], replace(layout, tall=layout.tall or tall))
 
     def _own_tools(self) -> tuple[list[Item], Layout]:
+        """List the supervisor's own tools as items, with the layout of their list."""
         options, layout = self._options, Layout(self._options.layout.indent)
         if (listed := options.literal("tools")) and listed.type == "array":
             options.written.append("tools")
@@ -85,6 +99,7 @@ class WorkerTools:
         return [], layout
 
     def _element(self, element: Node) -> str:
+        """Write the tool for one item of the list of workers, or the tools for a spread."""
         editor, at = self._options.file.editor, self._options.call.expr.at
         if element.type != "spread_element":
             if self.tasks:
@@ -99,33 +114,40 @@ class WorkerTools:
         return f"...{self.mapped(code if workers.type in PRIMARY else f'({code})')}"
 
     def mapped(self, workers: str) -> str:
-        """The tools for a list of workers."""
+        """Write the `map` that turns a list of workers into tools."""
         options = self._options
         agent = options.file.imports.local_name(options.near, "agent", "subagent", reserve=False)
-        before = len(options.written)
+        with options.in_a_loop():
+            parameter, body = self._callback(agent)
+        call = f".map(({parameter}) => {body})"
+        last_line = workers.rpartition("\n")[2]
+        if len(f"tools: {last_line}{call},") <= options.room:
+            return workers + call
+        comma = "," if options.layout.trailing_comma else ""
+        body = options.indented(f"\n{body}")
+        return f"{workers}.map(({parameter}) =>{body}{comma}\n)"
+
+    def _callback(self, agent: str) -> tuple[str, str]:
+        """Write the parameter and the body of a function from a worker to its tool."""
         if self.tasks:
-            head, body = self.tasks.function(agent)
-        elif options.call.expr.source.typed:
+            return self.tasks.function(agent)
+        if self._options.call.expr.source.typed:
             # A list of type `any` gives its callback's parameter no type.
-            head, body = f"{agent}: {options.helper('Subagent')}", self.tool(agent)
-        else:
-            head, body = agent, self.tool(agent)
-        options.written += options.written[before:]
-        flat = f"tools: {workers.rsplit(chr(10), 1)[-1]}.map(({head}) => {body}),"
-        if len(flat) <= options.room:
-            return f"{workers}.map(({head}) => {body})"
-        body = f"\n{body}".replace("\n", f"\n{options.layout.indent}")
-        return f"{workers}.map(({head}) =>{body}{',' * options.layout.trailing_comma}\n)"
+            return f"{agent}: {self._options.helper('Subagent')}", self.tool(agent)
+        return agent, self.tool(agent)
 
     def on_own_thread(self, worker: str) -> str:
+        """Wrap a worker that may be remote, so that it keeps its own thread."""
         return self._options.helper_call("onOwnThread", worker) if self._may_be_remote else worker
 
     def tool(self, worker: str, *, is_local: bool = False) -> str:
+        """Write the tool for one worker, inside the wrappers that the call's options need."""
         options = self._options
         if self._form in ("graph", "react"):
-            hidden = options.settings(addHandoffMessages="false" * options.hides_handoffs)
+            hidden = options.settings(addHandoffMessages="false") if options.hides_handoffs else ""
             return options.helper_call("handoffTool", worker, hidden)
-        worker = worker if is_local else self.on_own_thread(worker)
+        if not is_local:
+            worker = self.on_own_thread(worker)
         if options.has_state:
             worker = options.helper_call("sharingState", worker, options.code("stateSchema"))
         if options.hides_handoffs and self._form != "task":
@@ -139,6 +161,7 @@ class WorkerTools:
         return options.helper_call(maker, worker, settings)
 
     def _keep(self) -> str:
+        """Write the value of `keep`. It is empty in a form that keeps nothing."""
         quoted = self._options.style.quoted
         if self._form != "kept":
             return ""
