@@ -79,7 +79,7 @@ def _jumps(values: Values, source: Source) -> Iterator[Expr]:
 
 def _hands_off(jump: Node) -> bool:
     """Tell whether a command leaves its graph, or records which agent is now active."""
-    keys = set()
+    keys: set[str | None] = set()
     for given in arguments(jump):
         keys.update(map(entry_name, given.named_children))
     sets_active_agent = "update" in keys and any(key in text(jump) for key in ACTIVE_AGENT)

@@ -143,8 +143,7 @@ class Project:
         ]
 
     def link_of(self, binding: Binding) -> Link | None:
-        found = binding.source.derived(links)
-        return next((link for link in found if link.local == binding.name), None)
+        return binding.source.derived(_links_by_local).get(binding.name)
 
     def origin(self, code: Expr) -> Export | None:
         """The export of an installed package that the expression stands for."""
@@ -283,3 +282,7 @@ class Project:
                     yield from self.references(binding)
         elif name == "default" and not member:
             yield module
+
+
+def _links_by_local(source: Source) -> dict[Node | None, Link]:
+    return {link.local: link for link in source.derived(links)}

@@ -3,6 +3,7 @@
 The answers are possibilities, so they serve as evidence and for reports. See `kinds` for proofs.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
@@ -45,6 +46,7 @@ class Values:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._candidates: dict[Expr, list[Expr]] = {}
+        self._members_of: dict[Expr, dict[str | None, list[Node]]] = {}
 
     def candidates(self, expr: Expr, depth: int = 0) -> list[Expr]:
         """List the literals, functions and calls of packages that may give the value."""
@@ -118,7 +120,9 @@ class Values:
             if holder.node.type == "new_expression" and (made := callee(holder.node)):
                 holder = self.project.definition(holder.at(made))
             if holder.node.type in CLASSES | {"object", "enum_declaration"}:
-                yield from map(holder.at, members(holder.node, name))
+                if holder not in self._members_of:
+                    self._members_of[holder] = members(holder.node)
+                yield from map(holder.at, self._members_of[holder].get(name, ()))
 
     def strings(self, expr: Expr) -> set[str]:
         """Collect the texts that the expression may have."""
@@ -200,20 +204,22 @@ class Values:
                     yield expr.at(_chain_end(call))
 
 
-def members(holder: Node, name: str) -> Iterator[Node]:
-    """Yield the values that a class, an enum or an object gives the member of this name."""
+def members(holder: Node) -> dict[str | None, list[Node]]:
+    """Map the name of each member of a class, an enum or an object to the values that it gets."""
+    found = defaultdict(list)
     for entry in parts(field(holder, "body") or holder):
-        is_named = (key_name(field(entry, "property")) or entry_name(entry)) == name
         is_bare_field = "field" in entry.type and entry_value(entry) == entry
-        if is_named and not is_bare_field:
-            yield entry_value(entry)
-    if holder.type not in CLASSES or f".{name}".encode() not in (holder.text or b""):
-        return
+        if not is_bare_field:
+            name = key_name(field(entry, "property")) or entry_name(entry)
+            found[name].append(entry_value(entry))
+    if holder.type not in CLASSES:
+        return found
     for node in walk(holder):
-        target, value = field(node, "left"), field(node, "right")
-        is_set = node.type == "assignment_expression" and target and member_name(target) == name
-        if is_set and value and not _is_nothing(value):
-            yield value
+        if node.type == "assignment_expression":
+            target, value = parts(node)[0], parts(node)[-1]
+            if not _is_nothing(value):
+                found[member_name(target)].append(value)
+    return found
 
 
 def _is_nothing(value: Node) -> bool:

@@ -1,6 +1,7 @@
 import type {
   AnnotationRoot,
   BaseChannel,
+  CompiledStateGraph,
   MessagesAnnotation,
   StateGraph,
 } from "@langchain/langgraph";
@@ -12,14 +13,23 @@ export function builderOf<Root extends AnyState = OpenState>(agent: {
   return agent.graph.builder as TeamBuilder<Root>;
 }
 
-/** A builder whose graphs take and return the state of `Root`. */
-export type TeamBuilder<Root extends AnyState = AnyState> = StateGraph<
+/** A builder whose graphs take and return the state of `Root`, by default any. */
+export type TeamBuilder<Root extends AnyState = Unchecked> = StateGraph<
   Root["spec"],
   Root["State"],
   Root["Update"],
   string,
   Root["spec"],
   Root["spec"]
+>;
+
+/** A compiled team, whatever its state. */
+export type TeamGraph = CompiledStateGraph<
+  Unchecked,
+  Unchecked,
+  string,
+  Unchecked,
+  Unchecked
 >;
 
 /** A state schema with any keys. */

@@ -99,7 +99,7 @@ def put_together(
     brackets: str, items: list[Item], layout: Layout, room: int, padding: str = ""
 ) -> str:
     """Write a list: on one line if it was so, has no comments, and fits in `room` columns."""
-    opening, closing = brackets
+    opening, closing = brackets[0], brackets[1]
     items = [*items, layout.closing]
     codes = [item.code for item in items if item.code]
     if not any(item.has_comments for item in items):

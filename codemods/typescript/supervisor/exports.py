@@ -1,7 +1,5 @@
 """Replaces the uses of the library's other exports, and of the type of createSupervisor."""
 
-import re
-
 from tree_sitter import Node
 
 from codemods.typescript.emit.definitions import definitions
@@ -30,20 +28,39 @@ def replace_export(project: Project, file: File, name: str, use: Expr) -> None:
 
 
 def _replace_type(file: File, use: Node) -> None:
+    """Replace `typeof createSupervisor`, with as much of the type around it as has a name."""
     query = enclosing(use, frozenset({"type_query"})) or use
     if query.parent and query.parent.type == "instantiation_expression":
         query = query.parent
-    generic = query.parent.parent if query.parent else None
-    utility = text(parts(generic)[0]) if generic and generic.type == "generic_type" else ""
     options = file.helper("CreateSupervisorParams", use)
     builder = file.helper("TeamBuilder", use)
-    if generic and utility == "ReturnType":
-        file.editor.replace(generic, builder)
-    elif generic and utility == "Parameters":
-        lookup = generic.parent
-        is_first = lookup and re.fullmatch(r"\s*\[0\]", text(lookup).removeprefix(text(generic)))
-        file.editor.replace(
-            lookup if lookup and is_first else generic, options if is_first else f"[{options}]"
-        )
+
+    if returned := _utility_around(query, "ReturnType"):
+        compile_method = _lookup_in(returned, "compile")
+        if compile_method and (graph := _utility_around(compile_method, "ReturnType")):
+            file.editor.replace(graph, file.helper("TeamGraph", use))
+        else:
+            file.editor.replace(returned, builder)
+    elif parameters := _utility_around(query, "Parameters"):
+        if first := _lookup_in(parameters, "0"):
+            file.editor.replace(first, options)
+        else:
+            file.editor.replace(parameters, f"[{options}]")
     else:
         file.editor.replace(query, f"((options: {options}) => {builder})")
+
+
+def _utility_around(argument: Node, name: str) -> Node | None:
+    """Find the type `name<argument>`, if the node is used that way."""
+    generic = argument.parent.parent if argument.parent else None
+    if generic and generic.type == "generic_type" and text(parts(generic)[0]) == name:
+        return generic
+    return None
+
+
+def _lookup_in(owner: Node, key: str) -> Node | None:
+    """Find the type `owner[key]`, if the node is used that way."""
+    lookup = owner.parent
+    if lookup and lookup.type == "lookup_type" and text(parts(lookup)[1]).strip("\"'") == key:
+        return lookup
+    return None

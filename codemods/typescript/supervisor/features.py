@@ -18,13 +18,17 @@ _RUNTIME_GLOBALS = ("console", "fetch", "process", "setTimeout", "undefined")
 
 def may_reach(values: Values, feature: str, option: Expr | None) -> bool:
     """Tell whether a property or class named `feature` may have a part in the option's value."""
-    uses = uses_in_code(values.project, feature)
+    uses = set(uses_in_code(values.project, feature))
     if not uses or option is None:
         return False
-    behind = set(values.nodes_behind([option]))
-    if not all(_is_in_sight(values.project, part, behind) for part in behind):
+    if any(_may_act_later(use.node) for use in uses):
         return True
-    return any(use in behind or _may_act_later(use.node) for use in uses)
+    behind = set()
+    for part in values.nodes_behind([option]):
+        if part in uses or _is_dynamic(part.node):
+            return True
+        behind.add(part)
+    return not all(_is_in_sight(values.project, part, behind) for part in behind)
 
 
 def uses_in_code(project: Project, *names: str) -> list[Expr]:
@@ -45,10 +49,12 @@ def _is_code(node: Node, name: str) -> bool:
     return node.type == "string_fragment" and string_value(node.parent) == name
 
 
+def _is_dynamic(node: Node) -> bool:
+    return node.type in ("this", "import") or text(callee(node)) == "require"
+
+
 def _is_in_sight(project: Project, part: Expr, behind: set[Expr]) -> bool:
     """Tell whether all that gives this part its value is among the nodes `behind` the option."""
-    if part.node.type in ("this", "import") or text(callee(part.node)) == "require":
-        return False
     binding = binding_of(*part)
     if binding is None:
         return not _is_global_variable(part.node)

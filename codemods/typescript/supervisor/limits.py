@@ -32,6 +32,7 @@ STANDARD_REDUCERS = {"messagesStateReducer", "addMessages"}
 CONCATENATION = re.compile(r"\.concat\(|\[\s*\.\.\.")
 SELECTION = re.compile(r"\.(slice|filter|splice|map)\(|trim")
 VARYING = re.compile(r"\bDate\b|random|uuid|nanoid|\bv[47]\(|performance\.now", re.I)
+EXTRACTION_PREFIX = "extract-"
 # Jumps inside these stay among their own agents.
 TEAMS = {FUNCTION, "createSwarm"}
 
@@ -66,11 +67,13 @@ def _is_jump(values: Values, code: Expr) -> bool:
 
 def extraction_tool(values: Values, tools: Expr | None) -> Expr | None:
     """Find the name of a tool that createAgent would take for its own structured output."""
+    if not values.project.mentioning(EXTRACTION_PREFIX):
+        return None
     for found in nodes_behind(values, tools):
         if entry_name(found.node) != "name":
             continue
         name = string_value(entry_value(found.node))
-        if name and name.startswith("extract-"):
+        if name and name.startswith(EXTRACTION_PREFIX):
             return found
     return None
 

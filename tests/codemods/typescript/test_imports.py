@@ -99,6 +99,7 @@ def test_a_re_export_is_followed_through_a_path_alias(passed_on):
     ("old", "new"),
     [
         ("ReturnType<typeof createSupervisor>", "TeamBuilder"),
+        ('ReturnType<ReturnType<typeof createSupervisor>["compile"]>', "TeamGraph"),
         ("Parameters<typeof createSupervisor>[0]", "CreateSupervisorParams"),
     ],
 )
