@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the tests of the Python helpers on the oldest releases that a migrated project may have.
-# Run it in the development environment, which has uv. Arguments go to pytest.
+# Run it in the development environment, which has uv, with a Python 3.10 installed.
+# Arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,7 +9,7 @@ floors=$(python -c '
 from codemods.knowledge.packages.pypi import HELPER_FLOORS
 print(*(f"{name}>={version}" for name, version in HELPER_FLOORS.items()))')
 environment=build/floor
-python -m uv venv --quiet --allow-existing "$environment"
+python -m uv venv --quiet --allow-existing --python 3.10 "$environment"
 # Named here, these three are resolved to their lowest releases too.
 python -m uv pip install --quiet --python "$environment" --resolution lowest-direct \
     $floors "langchain-core>=1" "langgraph>=1" "langgraph-prebuilt>=1" \

@@ -56,6 +56,10 @@ def _repeated_steps(call: CallFacts) -> dict[str, str]:
         costs["tools"] = "each call of the supervisor's own tools takes two steps"
     if hook := call.options.get("post_model_hook"):
         costs["post_model_hook"] = f"each run of `{hook.spelling}` takes a step"
+    # TypeScript's helper runs this hook inside the model's step.
+    hook = call.options.get("pre_model_hook")
+    if hook and hook.spelling == "pre_model_hook":
+        costs["pre_model_hook"] = f"each run of `{hook.spelling}` takes a step"
     return costs
 
 

@@ -14,6 +14,7 @@ from migrate.files.skipped import unsearched_folders
 from migrate.files.tree import DiskTree
 from migrate.planning import other_users
 from migrate.reports.findings import print_notes, print_tasks
+from migrate.reports.formatters import formatter_commands
 from migrate.reports.output import Output
 from migrate.reports.scope import print_nothing_found, print_scope
 from migrate.reports.sites import print_neighbours, print_sites
@@ -140,6 +141,9 @@ def _steps_after_apply(tree: DiskTree, plan: Plan, args: argparse.Namespace) -> 
     steps += [(f"({move}{command})" if move else command, "") for command in plan.commands]
     if plan.changes:
         steps.append((shlex.join(["migrate", "undo", *where]), "if you want the old files back"))
+    # Formatting comes last, since `undo` stops at a file that has changed.
+    written = [change.path for change in plan.changes if not change.is_removed]
+    steps += [(line, "") for line in formatter_commands(tree, written, root if move else "")]
     return steps
 
 

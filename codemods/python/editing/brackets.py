@@ -27,7 +27,7 @@ class _Gap:
 
 
 def read_brackets(module: Module, node: ast.Call | ast.List, text: str) -> Group:
-    """`text` is the node's, with any edits inside its items."""
+    """Split a call or a list into its items. `text` is its code, with any edits inside them."""
     try:
         tree = cst.parse_expression(f"({text})")
     except (cst.ParserSyntaxError, RecursionError) as error:

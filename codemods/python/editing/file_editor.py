@@ -21,7 +21,7 @@ _SAME_EXPORTS = {
 
 
 class FileEditor:
-    """New text uses "\\n"; it takes the file's line ends when the edits are made."""
+    """Collects the edits to one file. New text has "\\n", and gets the file's line ends."""
 
     def __init__(self, project: Project, module: Module, places: list[Positioned]) -> None:
         self.module = module
@@ -34,7 +34,7 @@ class FileEditor:
         self._splices: list[Splice] = []
 
     def replace(self, start: int, end: int, text: str) -> None:
-        """Earlier edits inside the range are dropped: build `text` from `text()` to keep them."""
+        """Replace a range, and any earlier edits in it. Build `text` from `text()` to keep them."""
         if start < end:
             self._splices = [s for s in self._splices if not _inside(s, start, end)]
         self._splices.append(Splice(start, end, text))
@@ -49,12 +49,12 @@ class FileEditor:
         return self.text_between(self.module.start(node), self.module.end(node))
 
     def text_between(self, start: int, end: int) -> str:
-        """The source, with the edits made inside it so far."""
+        """Return a range of the source, with the edits made inside it so far."""
         inside = [splice for splice in self._splices if _inside(splice, start, end)]
         return spliced(self.module.text[start:end], inside, start)
 
     def brackets(self, node: ast.Call | ast.List) -> Group:
-        """The call or list, with its comments and the edits made inside it so far."""
+        """Take a call or a list apart, with its comments and the edits made inside it so far."""
         from codemods.python.editing.brackets import read_brackets  # It imports LibCST.
 
         start, end = self.module.start(node), self.module.end(node)
@@ -62,7 +62,7 @@ class FileEditor:
         return read_brackets(self.module, node, spliced(self.module.text[start:end], inside, start))
 
     def imported(self, source: str, name: str, near: ast.alias) -> str:
-        """The local name of `source.name`, imported where the alias `near` is."""
+        """Import `source.name` where the alias `near` is, and return its local name."""
         local = self.import_name(source, name)
         self.import_as(Import(source, name, local), self.imports.statement_of(near))
         return local
@@ -95,14 +95,14 @@ class FileEditor:
         )
 
     def move_import(self, alias: ast.alias, source: str, name: str | None = None) -> None:
-        """Keep the local name, and take it from another module."""
+        """Import a name from another module, under the local name that it had."""
         statement = self.imports.statement_of(alias)
         self.imports.removed.add(alias)
         local = import_of(statement, alias).local
         self.imports.add(Import(source, name or alias.name, local), statement)
 
     def release(self, use: ast.expr) -> None:
-        """This use of an imported name is gone. The import goes with its last use."""
+        """Record that a use of an imported name is gone. The import goes with its last use."""
         self.released.add(use)
         if isinstance(use, ast.Attribute):
             self.release(use.value)
@@ -124,7 +124,7 @@ class FileEditor:
         self.add(statements.removed(self.module, statement))
 
     def edited(self) -> bytes:
-        """The file with all its edits. Call once."""
+        """Return the file with all its edits. Call this once."""
         insertions = [splice.start for splice in self._splices if splice.start == splice.end]
         splices = [
             *(_up_to(insertions, splice) for splice in self.imports.splices()),
@@ -135,12 +135,12 @@ class FileEditor:
 
 
 def _inside(splice: Splice, start: int, end: int) -> bool:
-    """An insertion at the very start is not inside: it may be a line above the statement."""
+    """Tell whether a splice lies in a range. An insertion at its start may be the line above."""
     return start <= splice.start and splice.end <= end and splice.end > start
 
 
 def _up_to(insertions: list[int], splice: Splice) -> Splice:
-    """A deleted import keeps its line end if something else is inserted there."""
+    """Cut a deletion short where something is inserted, so that the line end there stays."""
     inside = [at for at in insertions if splice.start < at < splice.end and not splice.replacement]
     return Splice(splice.start, min(inside), "") if inside else splice
 

@@ -33,7 +33,7 @@ def import_of(statement: ImportStatement, alias: ast.alias) -> Import:
 
 
 def import_lines(imports: Iterable[Import], style: Style, indent: str = "") -> list[str]:
-    """Statements in isort's order. A long one spans lines, which start at `indent`."""
+    """Write import statements in isort's order. A long one's later lines start at `indent`."""
     by_source: dict[str, list[str]] = defaultdict(list)
     for entry in sorted(set(imports), key=lambda entry: _name_order(entry.alias)):
         by_source[entry.source].append(entry.alias)
@@ -48,7 +48,7 @@ def import_lines(imports: Iterable[Import], style: Style, indent: str = "") -> l
 
 
 def import_block(imports: Iterable[Import], style: Style) -> str:
-    """The standard library's imports, a blank line, and the others."""
+    """Write the standard library's imports, a blank line, and then the others."""
     groups: dict[bool, list[Import]] = {True: [], False: []}
     for entry in imports:
         top = (entry.source or entry.name).partition(".")[0]
@@ -81,7 +81,7 @@ class ImportEdits:
             self._added[anchor].append(new)
 
     def add_first_party(self, new: Import, anchor: ImportStatement) -> None:
-        """For a file with no import of its own project yet: in a group after the others."""
+        """Add a file's first import of its own project, in a group after the other imports."""
         run = self._run_around(anchor, across_gaps=True)
         has_group = any(_source(statement) == new.source for statement in run)
         at_top = anchor in self._module.tree.body and statements.has_own_lines(
@@ -159,7 +159,7 @@ class ImportEdits:
         return import_lines(imports, self._style, self._module.indent_at(self._module.start(at)))
 
     def _merge_into_existing(self) -> None:
-        """Names from one module go into one statement."""
+        """Move each new name to a nearby statement that imports from the same module."""
         for anchor in sorted(self._added, key=self._module.start):
             run = self._run_around(anchor, across_gaps=True)
             for new in [new for new in self._added[anchor] if new.source]:
@@ -184,7 +184,7 @@ class ImportEdits:
     def _sorted_place(
         self, anchor: ImportStatement, line: str, emptied: set[ImportStatement]
     ) -> ImportStatement | None:
-        """In a sorted run of imports, the statement that the new line belongs before."""
+        """Find the statement that a new import belongs before, if the imports there are sorted."""
         run = [
             s for s in self._run_around(anchor, across_gaps=False) if isinstance(s, ast.ImportFrom)
         ]
@@ -197,7 +197,7 @@ class ImportEdits:
         return next(later, None)
 
     def _run_around(self, anchor: ImportStatement, across_gaps: bool) -> list[ImportStatement]:
-        """The imports that stand together with `anchor`, with no other statement between."""
+        """List the imports that stand together with `anchor`, with no other statement between."""
         module, run = self._module, list[ImportStatement]()
         for statement in module.block(anchor):
             joins = bool(run) and module.same_cell(run[-1], statement)

@@ -25,7 +25,7 @@ class Item:
 
     @property
     def lead(self) -> str:
-        """In an item read from the file, the `keyword=`, `*` or `**` before its value."""
+        """The `keyword=`, `*` or `**` before the value, in an item that was read from the file."""
         return self.parts[0] if isinstance(self.parts[0], str) else ""
 
     @property
@@ -58,7 +58,7 @@ def call(function: str, *arguments: Part | list[Part]) -> Group:
 
 
 def printed(parts: Sequence[Part], style: Style, indent: str, column: int) -> str:
-    """On one line if it fits from `column` on; else with a line for each item of a group."""
+    """Print the parts on one line if they fit from `column` on, or else an item to a line."""
     flat = _flat(parts)
     if flat is not None and column + len(flat) < style.width:
         return flat
@@ -112,7 +112,7 @@ def _flat(parts: Sequence[Part]) -> str | None:
 
 
 def evaluations(parts: Sequence[Part], repeated: bool = False) -> Iterator[tuple[ast.AST, bool]]:
-    """The user's expressions in the order in which they run, and whether each runs in a loop."""
+    """Yield the user's expressions in the order that they run, each with whether it is looped."""
     for part in parts:
         if isinstance(part, Copied):
             yield part.node, repeated

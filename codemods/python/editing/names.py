@@ -10,7 +10,7 @@ from codemods.python.source import Module
 
 
 def spellings(name: str, prefix: str) -> Iterator[str]:
-    """`name`, then stand-ins in the same case: `prefix_name`, `PrefixName`, `PREFIX_NAME`."""
+    """Yield `name`, then stand-ins in its case: `prefix_name`, `PrefixName` or `PREFIX_NAME`."""
     yield name
     bare = name.lstrip("_")
     if bare.isupper():
@@ -23,7 +23,10 @@ def spellings(name: str, prefix: str) -> Iterator[str]:
 
 
 class Names:
-    """`places` are where new code will read the names; without any, it may be anywhere."""
+    """Chooses names for new code in one file.
+
+    `places` are where that code will read them. Without any, it may be anywhere.
+    """
 
     def __init__(self, project: Project, module: Module, places: Collection[ast.AST]) -> None:
         self._project, self._module = project, module
@@ -37,7 +40,7 @@ class Names:
     def choose(
         self, meaning: object, name: str, prefix: str, same: Callable[[Binding], bool] | None = None
     ) -> str:
-        """The one name for `meaning` in this file. A binding that is the `same` may share it."""
+        """Choose this file's name for `meaning`. A binding that is the `same` may share it."""
         if meaning not in self._chosen:
             free = (
                 spelling
@@ -50,7 +53,7 @@ class Names:
         return self._chosen[meaning]
 
     def variable(self, name: str, prefix: str, at: ast.AST) -> str:
-        """A new variable in the scope of `at`. Other functions may have one of the same name."""
+        """Name a new variable in the scope of `at`. Other functions may have a namesake."""
         scopes = self._module.scopes
         remaining = self._variables.setdefault(
             (scopes.enclosing(at), name), spellings(name, prefix)

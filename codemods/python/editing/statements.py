@@ -21,7 +21,7 @@ def has_own_lines(module: Module, statement: ast.stmt) -> bool:
 
 
 def comments_of(module: Module, statement: ast.stmt) -> list[str]:
-    """Those inside the statement and beside it."""
+    """Return the comments inside the statement and beside it."""
     return comments_in(module.source(statement) + _rest_of_line(module, statement))
 
 
@@ -40,7 +40,7 @@ def inserted_before(module: Module, statement: ast.stmt, lines: Sequence[str]) -
 
 
 def top_of(module: Module, statement: ast.stmt) -> int:
-    """The start of its first line, with its decorators and the comments right above it."""
+    """Return where a statement starts, with its decorators and the comments right above it."""
     line = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])]) - 1
     block = module.block(statement)
     if (index := block.index(statement)) and not module.is_notebook:
@@ -55,7 +55,7 @@ def inserted_above(module: Module, statement: ast.stmt, text: str) -> Splice:
 
 
 def replaced(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Splice:
-    """Comments inside the statement move above the new lines; the one beside it stays."""
+    """Replace a statement. Comments inside it move above, and the one beside it stays."""
     start, end = module.start(statement), module.end(statement)
     if not module.starts_line(statement):
         return Splice(start, end, "; ".join(lines))
@@ -64,7 +64,7 @@ def replaced(module: Module, statement: ast.stmt, lines: Sequence[str]) -> Splic
 
 
 def removed(module: Module, statement: ast.stmt, also_going: Collection[ast.stmt] = ()) -> Splice:
-    """Comments stay, but for pragmas. `pass` is left where the block would be empty."""
+    """Remove a statement, but not its comments, pragmas apart. An emptied block gets `pass`."""
     block = module.block(statement)
     emptied = statement is block[-1] and all(s is statement or s in also_going for s in block)
     if (emptied and block is not module.tree.body) or not has_own_lines(module, statement):
@@ -89,7 +89,7 @@ def removed(module: Module, statement: ast.stmt, also_going: Collection[ast.stmt
 
 
 def deleted(module: Module, statement: ast.stmt) -> Splice:
-    """Its lines go, comments and all. Its block must have another statement."""
+    """Delete a statement's lines, comments and all. Its block must have another statement."""
     start, end = module.start(statement), module.end(statement)
     if not has_own_lines(module, statement):
         return Splice(start, end, "pass")

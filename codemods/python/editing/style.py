@@ -45,7 +45,7 @@ class Style:
         return re.sub(r"(?<!\r)\n", self.newline, text)
 
     def with_indent(self, text: str) -> str:
-        """Our own code, which is indented by four spaces, in this style."""
+        """Give our own code, which is indented by four spaces, this style's indentation."""
         return re.sub(r"(?m)^(?: {4})+", lambda lead: self.indent * (len(lead[0]) // 4), text)
 
 

@@ -79,8 +79,12 @@ class HelperPlacement:
         return Counter(route.folder for user in self._users for route in self._routes(user))
 
     @cached_property
+    def _users_routes(self) -> list[Route]:
+        return [route for user in self._users if (route := self._own_route(user))]
+
+    @cached_property
     def _users_folders(self) -> set[str]:
-        return {route.folder for user in self._users if (route := self._own_route(user))}
+        return {route.folder for route in self._users_routes}
 
     def _find_routes(self, module: Module) -> list[Route]:
         """List one route to each folder that may hold the file's helpers, nearest first."""
@@ -93,6 +97,8 @@ class HelperPlacement:
                     routes.append(route)
             roots = self._finder.to_roots(module) if own else ()
             routes += [route for route in roots if self._is_taken_by_helpers(route.folder)]
+        if not own:
+            routes += self._finder.to_own_packages(module, self._users_routes)
         by_folder: dict[str, Route] = {}
         for route in routes:
             by_folder.setdefault(route.folder, route)
@@ -104,8 +110,8 @@ class HelperPlacement:
 
     @cached_property
     def _folders_near_users(self) -> set[str]:
-        routes = filter(None, map(self._own_route, self._users))
-        return self._users_folders | {r.folder for own in routes for r in _to_packages_above(own)}
+        above = (route for own in self._users_routes for route in _to_packages_above(own))
+        return self._users_folders | {route.folder for route in above}
 
     @cached_property
     def _has_helper_modules(self) -> bool:

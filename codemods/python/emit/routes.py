@@ -110,6 +110,19 @@ class RouteFinder:
             if _is_inside(module.path, own.root):
                 yield Route(own.root, own.root, own.statement)
 
+    def to_own_packages(self, module: Module, others: list[Route]) -> Iterator[Route]:
+        """Yield those of other files' routes that lead to a package around this file.
+
+        They work here too if this file imports the project from the same root.
+        """
+        if self._shipping.file_that_lists(module.path):
+            return
+        for own in self._project_imports(module):
+            for route in others:
+                has_same_root = own.root is not None and route.root == own.root
+                if has_same_root and route.folder and _is_inside(module.path, route.folder):
+                    yield Route(route.folder, own.root, own.statement)
+
     def why_none(self, module: Module) -> str:
         """Say why no import of a new module can be shown to work."""
         if listing := self._shipping.file_that_lists(module.path):

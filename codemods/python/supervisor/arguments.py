@@ -157,10 +157,17 @@ class Arguments:
         lines: list[str] = []
         for name, argument in self._all.items():
             value = argument.value
-            if argument.is_ignored and not argument.is_hoisted:
+            if self._is_the_default_name(argument):
+                lines += filter(None, [*argument.above, argument.beside.strip()])
+            elif argument.is_ignored and not argument.is_hoisted:
                 code = f"{name}={reindented(value.text, value.indent, '')},{argument.beside}"
                 disabled = (f"# {line}".rstrip() for line in LINE_END.split(code))
                 lines += [*filter(None, argument.above), NEVER_TOOK_EFFECT, *disabled]
             elif name not in self._commented:
                 lines += filter(_DISABLED_ARGUMENT.match, argument.above)
         return lines
+
+    def _is_the_default_name(self, argument: Argument) -> bool:
+        """Tell whether this is an ignored `name="supervisor"`, which the new call says anyway."""
+        is_default = argument.literal is not None and argument.literal.value == "supervisor"
+        return argument.name == "name" and is_default and "supervisor_name" not in self._all

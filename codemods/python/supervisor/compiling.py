@@ -27,7 +27,7 @@ _TAKEN_BY_CREATE_AGENT = {
 class Compile:
     call: ast.Call
     # For `builder = ...` with `app = builder.compile()` right below: those two statements.
-    statements: tuple[ast.Assign, ast.stmt] | None = None
+    statements: tuple[ast.stmt, ast.stmt] | None = None
 
 
 def find_compiles(project: Project, calls: list[SupervisorCall]) -> dict[ast.AST, list[Ref]]:
@@ -86,9 +86,12 @@ def _has_same_meaning(project: Project, supervisor: SupervisorCall, call: ast.Ca
 def _in_next_statement(project: Project, supervisor: SupervisorCall) -> Compile | None:
     module = supervisor.module
     first = module.parents[supervisor.node]
-    if not (isinstance(first, ast.Assign) and len(first.targets) == 1):
+    if isinstance(first, ast.Assign) and len(first.targets) == 1:
+        binding = module.scopes.binding_at(first.targets[0])
+    elif isinstance(first, ast.AnnAssign):
+        binding = module.scopes.binding_at(first.target)
+    else:
         return None
-    binding = module.scopes.binding_at(first.targets[0])
     block = [statement for statement in module.block(first) if statement not in supervisor.form]
     form = {node for part in supervisor.form for node in ast.walk(part)}
     second = block[min(block.index(first) + 1, len(block) - 1)]

@@ -6,7 +6,6 @@ from functools import cache, partial
 
 from codemods.knowledge.codes import sites as codes
 from codemods.model.calls import CallFacts, GivenOption
-from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
 from codemods.model.sites import Site, Worker
@@ -14,6 +13,7 @@ from codemods.python.calls import SupervisorCall, WorkerSource
 from codemods.python.project import Project, Ref
 from codemods.python.supervisor import schemas
 from codemods.python.supervisor.library import OPTIONS
+from codemods.python.supervisor.step_limits import passes_step_limit
 from codemods.python.supervisor.traits import TraitReader
 from codemods.python.values import constant
 
@@ -24,7 +24,7 @@ class SiteDescriber:
         self._project, self._teams = project, teams
         self._traits = TraitReader(project)
         self._is_written = cache(partial(schemas.is_written, project))
-        self._sets_step_limit = bool(project.tree.containing([b"recursion_limit"], PYTHON_ENDINGS))
+        self._sets_step_limit = passes_step_limit(project) or self._traits.sets_default_limit()
 
     def site(self, call: SupervisorCall) -> Site:
         site = Site(

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from codemods.knowledge.codes.upgrade import VERSIONS_KEPT
 from codemods.model.sites import Site
 from codemods.python.editing.layout import Copied, Group, Item, Part, call
 from codemods.python.editing.style import Style
@@ -24,10 +25,11 @@ _FEATURES = {
 
 
 class Library(NamedTuple):
-    """Turns a name into the one that the file knows it by."""
+    """Imports a helper, `create_agent` or any other name, and gives its local name."""
 
     helper: Callable[[str], str]
     create_agent: Callable[[], str]
+    imported: Callable[[str, str], str]
 
 
 class GraphParts(NamedTuple):
@@ -40,6 +42,8 @@ class GraphParts(NamedTuple):
 
 @dataclass
 class NewCall:
+    """Builds the new call from the old arguments, and collects the features that it needs."""
+
     arguments: Arguments
     site: Site
     traits: Traits
@@ -97,8 +101,12 @@ class NewCall:
         node_options = arguments.take_items()
         self._pass_on("state_schema", "state_schema")
         self._add_context_schema()
-        keeps_versions = any(coupling.code.id == "SM402" for coupling in self.site.couplings)
-        return GraphParts(supervisor, node_options, arguments.take_items(), keeps_versions)
+        return GraphParts(supervisor, node_options, arguments.take_items(), self.keeps_versions)
+
+    @property
+    def keeps_versions(self) -> bool:
+        """Whether the project stays on LangGraph 0.x."""
+        return any(coupling.code == VERSIONS_KEPT for coupling in self.site.couplings)
 
     def _helper(self, name: str, *arguments: Part | list[Part]) -> Group:
         return call(self.names.helper(name), *arguments)
@@ -128,7 +136,12 @@ class NewCall:
 
     def _add_agent_arguments(self, first: list[Item], last: list[Item]) -> None:
         arguments = self.arguments
-        self._pass_on("model", "model")
+        if self.traits.model_needs_cast:
+            chat_model = self.names.imported("langchain_core.language_models", "BaseChatModel")
+            cast = call(self.names.imported("typing", "cast"), chat_model, arguments["model"].value)
+            arguments.item(["model=", cast], "model")
+        else:
+            self._pass_on("model", "model")
         if self.traits.prompt_is_text:
             self._pass_on("system_prompt", "prompt")
         self._add_middleware(first, last)
@@ -144,7 +157,7 @@ class NewCall:
             arguments.item([f"{keyword}=", argument.value], argument.name)
 
     def _add_middleware(self, first: list[Item], last: list[Item]) -> None:
-        """SupervisorMiddleware follows hooks and prompts: they see the conversation as stored."""
+        """Add `middleware=`. Hooks and prompts come early, to see the conversation as stored."""
         arguments, traits = self.arguments, self.traits
         sources: list[str] = []
 
@@ -157,7 +170,7 @@ class NewCall:
 
         # After a hook's interrupt, the run may resume in a process that has not seen the model.
         model = [arguments["model"].value] if arguments.get("post_model_hook") else []
-        layers = []
+        layers: list[Item] = []
         if traits.loses_async_callbacks:
             layers.append(Item([self._helper("CallbacksOnPython310")]))
         layers += [*first, *layer("pre_model_hook")]
@@ -244,13 +257,13 @@ class NewCall:
 
 
 def _atom(value: Copied) -> Copied:
-    """In parentheses where `*` or `in` would otherwise bind to a part of it."""
+    """Put an expression in parentheses where `*` or `in` would bind to a part of it."""
     if isinstance(value.node, (*_ATOMS, ast.BinOp, ast.Await, ast.GeneratorExp)):
         return value
     return Copied(value.node, f"({value.text})", value.indent)
 
 
 def _bare(value: Copied) -> Copied:
-    """Without parentheses that only served to put a name on a line of its own."""
+    """Drop parentheses that only served to put a name on a line of its own."""
     name = re.fullmatch(r"\(\s*([\w.]+)\s*\)", value.text)
     return replace(value, text=name[1]) if name else value

@@ -8,7 +8,7 @@ from codemods.model.files import PYTHON_ENDINGS, bytes_of
 from codemods.model.served import served_graphs
 from codemods.model.tree import folders_above
 from codemods.python.project import Project
-from codemods.python.supervisor.vocabulary import Vocabulary
+from codemods.python.vocabulary import Vocabulary
 
 _NAMING_PYTHON = (
     *(".python-version", "Dockerfile", "Pipfile", "environment.yml", "pyproject.toml"),
@@ -40,8 +40,5 @@ def _may_run_on_310(project: Project, path: str) -> bool:
 @lru_cache(maxsize=1)
 def _has_async_runs(project: Project) -> bool:
     vocabulary = Vocabulary(project)
-    for path in project.tree.containing([word.encode() for word in _ASYNC_RUNS], PYTHON_ENDINGS):
-        module = project.module(path)
-        if module is None or vocabulary.has_in(module, *_ASYNC_RUNS):
-            return True
-    return False
+    paths = project.tree.containing([word.encode() for word in _ASYNC_RUNS], PYTHON_ENDINGS)
+    return any(vocabulary.has_at(path, *_ASYNC_RUNS) for path in paths)

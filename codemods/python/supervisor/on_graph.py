@@ -5,10 +5,10 @@ The graph form is written out as statements, or made by one helper where no stat
     supervisor = create_agent(model, tools=handoff_tools(agents), ...)
     builder = StateGraph(MessagesState)
     builder.add_node(supervisor, destinations=...)
-    builder.add_edge(START, supervisor.name)
+    builder.add_edge(START, supervisor.get_name())
     for agent in agents:
-        builder.add_node(agent.name, AgentNode(agent, supervisor))
-        builder.add_edge(agent.name, supervisor.name)
+        builder.add_node(agent.get_name(), AgentNode(agent, supervisor))
+        builder.add_edge(agent.get_name(), supervisor.get_name())
 
     builder = supervisor_graph(create_agent(...), agents)
 """
@@ -126,10 +126,10 @@ class _GraphReader:
             raise _Changed("a worker has a node of its own")
         agent, supervisor = map(ast.unparse, agent_node.args)
         as_written = [
-            f"{builder.id}.add_node({agent}.name, {ast.unparse(agent_node)})",
+            f"{builder.id}.add_node({agent}.name, {_code_of(agent_node)})",
             f"{builder.id}.add_edge({agent}.name, {supervisor}.name)",
         ]
-        body = [ast.unparse(statement) for statement in (*loop.body, *loop.orelse)]
+        body = [_code_of(statement) for statement in (*loop.body, *loop.orelse)]
         if body != as_written or ast.unparse(loop.target) != agent:
             raise _Changed("its workers' loop was changed")
         return loop
@@ -142,7 +142,7 @@ class _GraphReader:
         for statement in self._module.block(loop):
             if not made.lineno < statement.lineno < loop.lineno:
                 continue
-            code = ast.unparse(statement)
+            code = _code_of(statement)
             adds_node = code.startswith(f"{builder.id}.add_node({name}, destinations=")
             adds_edge = code.startswith(f"{builder.id}.add_edge(")
             if adds_node or (adds_edge and code.endswith(f"START, {name}.name)")):
@@ -282,3 +282,8 @@ def _arguments(call: ast.Call, *positional: str | None) -> Iterator[tuple[str, a
             yield name, value
     for argument in call.keywords:
         yield str(argument.arg), argument.value
+
+
+def _code_of(node: ast.AST) -> str:
+    """Print a node with `.name`, as earlier releases wrote it, in place of `.get_name()`."""
+    return ast.unparse(node).replace(".get_name()", ".name")

@@ -23,6 +23,7 @@ from codemods.python.supervisor.hoisting import hoist, to_hoist
 from codemods.python.supervisor.new_call import Library, NewCall
 from codemods.python.supervisor.task_functions import TaskFunctions
 from codemods.python.supervisor.traits import Traits
+from codemods.python.supervisor.typed import end_of_chain, undeclared_target
 
 _FROM_LANGGRAPH = ("StateGraph", "MessagesState", "START", "END")
 
@@ -63,7 +64,8 @@ class CallRewriter:
         if lines:
             editor.add(statements.inserted_before(editor.module, self._statement, lines))
         look.before_closing += comments_in(editor.module.source(call.node.func))
-        new = self._new_call(Arguments(editor, arguments), Library(self._helper, self.create_agent))
+        names = Library(self._helper, self.create_agent, self._imported)
+        new = self._new_call(Arguments(editor, arguments), names)
         (self._write_graph if self._is_graph else self._write_tools)(new, look)
         editor.helpers.features |= new.features
         return True
@@ -84,6 +86,28 @@ class CallRewriter:
         self.helpers_used.add(name)
         return self.editor.helper(name, self.near)
 
+    def _imported(self, source: str, name: str) -> str:
+        return self.editor.imported(source, name, self.near)
+
+    def _graph_type(self, is_compiled: bool) -> str:
+        """Write the type of a graph that takes any input, as the library's did."""
+        anything = self._imported("typing", "Any")
+        if is_compiled:
+            graph = self._imported("langgraph.graph.state", "CompiledStateGraph")
+        else:
+            graph = self._imported("langgraph.graph", "StateGraph")
+        return f"{graph}[{anything}, {anything}]"
+
+    def _annotate_variable(self) -> None:
+        """Declare the type of the variable that gets the agent, or its builder."""
+        module = self.editor.module
+        value, is_compiled = end_of_chain(
+            module, self.compile.call if self.compile else self.call.node
+        )
+        if target := undeclared_target(module, module.statement(value), value):
+            end = module.end(target)
+            self.editor.replace(end, end, f": {self._graph_type(is_compiled)}")
+
     def _new_call(self, arguments: Arguments, names: Library) -> NewCall:
         used = {node.id for node in ast.walk(self.call.node) if isinstance(node, ast.Name)}
         variable = next(name for name in ("agent", "worker", "each_agent") if name not in used)
@@ -93,7 +117,7 @@ class CallRewriter:
     def _draft(self, arguments: list[Argument]) -> list[Part]:
         """The new code with no names chosen, to see when it would evaluate each argument."""
         source = Arguments(self.editor, arguments)
-        new = self._new_call(source, Library(str, str))
+        new = self._new_call(source, Library(str, str, lambda source, name: name))
         if not self._is_graph:
             return [new.as_tools()]
         graph, agents = new.as_graph(self.keeps_react_agent), source["agents"].value
@@ -109,6 +133,8 @@ class CallRewriter:
         group = _in_look(look, new.as_tools(), new.arguments)
         if tasks:
             self._define_above(tasks.definitions)
+        if self.traits.is_type_checked:
+            self._annotate_variable()
         if self.compile:  # This also takes the place of a limit that was bound to that call.
             self._absorb(self.compile.call, group)
             is_needed = not tasks or self.traits.step_limit or self.traits.limit_from_environment
@@ -138,7 +164,16 @@ class CallRewriter:
         ):
             return None
         start = str(prefix.literal.value) if prefix and prefix.literal else "transfer_to_"
-        return TaskFunctions(self.editor, self.call, self.near, start, bool(mode), traits.runs())
+        return TaskFunctions(
+            self.editor,
+            self.call,
+            self.near,
+            prefix=start,
+            full_history=bool(mode),
+            run_style=traits.runs(),
+            passes_config=traits.loses_async_callbacks,
+            is_type_checked=traits.is_type_checked,
+        )
 
     def _define_above(self, definitions: list[str]) -> None:
         editor, module = self.editor, self.editor.module
@@ -163,8 +198,16 @@ class CallRewriter:
         own_names = {"builder": target} if is_own else {}
         name = cache(partial(self._graph_name, own_names))
         loops = self.traits.has_tools and not (self.keeps_react_agent or self.traits.step_limit)
+        if module.indent_at(module.start(self.call.node)) != module.indent_at(
+            module.start(statement)
+        ):
+            look = replace(look, item_indent=None, closing_indent=None)  # The call moves left.
         graph = graph._replace(supervisor=_in_look(look, graph.supervisor, new.arguments))
-        lines = self._printed(graph_statements(graph, agents, name, self._limit() if loops else ""))
+        may_declare = not is_own or undeclared_target(module, statement, self.call.node)
+        is_declared = self.traits.is_type_checked and may_declare and not new.keeps_versions
+        builder_type = self._graph_type(is_compiled=False) if is_declared else ""
+        limit = self._limit() if loops else ""
+        lines = self._printed(graph_statements(graph, agents, name, limit, builder_type))
         if is_own:
             indent = module.indent_at(module.start(statement))
             editor.replace_node(statement, f"\n{indent}".join(lines))
@@ -223,7 +266,10 @@ class CallRewriter:
         if absorbed and absorbed.statements:
             first, second = absorbed.statements
             start = module.start(first)
-            parts = [module.text[module.start(second) : module.start(absorbed.call)], *parts]
+            if isinstance(first, ast.AnnAssign):
+                names = ast.walk(first.annotation)
+                editor.released.update(name for name in names if isinstance(name, ast.expr))
+            parts = [editor.text_between(module.start(second), module.start(absorbed.call)), *parts]
         column = start - module.line_start(start)
         editor.replace(start, end, printed(parts, editor.style, module.indent_at(start), column))
 

@@ -37,12 +37,12 @@ def unusual_state(project: Project, call: SupervisorCall) -> Iterator[Coupling]:
 
 
 def state_of(project: Project, call: SupervisorCall) -> Schema:
-    """The keys of the supervisor's own state."""
+    """Read the keys of the supervisor's own state."""
     return _described(project, _keys(project, call.options.get("state_schema")))
 
 
 def worker_states(project: Project, call: SupervisorCall) -> dict[str, Schema]:
-    """The keys of each worker's state, by the worker's name or else by its code."""
+    """Read the keys of each worker's state, by the worker's name or else by its code."""
     states = {}
     for worker in call.workers:
         name = worker.name or ast.unparse(worker.expression.node)
@@ -94,7 +94,7 @@ def _worker_keys(project: Project, worker: WorkerSource) -> Keys | None:
 
 
 def _keys(project: Project, schema: Ref | None, depth: int = 0) -> Keys | None:
-    """The fields that the project declares, inherited ones too. None if they cannot be known."""
+    """Read a schema's fields, inherited ones too. Returns None if they cannot be known."""
     if schema is None:
         return {}
     (origin, *others) = project.origins(schema.module, schema.node)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import textwrap
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,9 +11,10 @@ from codemods.python.editing.file_editor import FileEditor
 from codemods.python.editing.layout import Copied, Part, call
 from codemods.python.scopes import LOOPS
 
-Style = Literal["sync", "async", "both"]
+RunStyle = Literal["sync", "async", "both"]
 _ADVICE = "Give every fact: it sees nothing else."
 _PLAIN_NAME = re.compile(r"[\w -]+")
+_LOCAL_NAMES = ("request", "result", "config")
 
 
 @dataclass
@@ -24,71 +26,103 @@ class TaskFunctions:
     near: ast.alias
     prefix: str
     full_history: bool
-    style: Style
+    run_style: RunStyle
+    # On Python 3.10, an async function must hand the run's config on itself.
+    passes_config: bool = False
+    is_type_checked: bool = False
     definitions: list[str] = field(default_factory=list)
     _factory: str = ""
 
     def tool_for(self, agent: Part) -> Part:
-        names = {worker.expression.node: worker.name for worker in self.supervisor.workers}
-        name = names.get(agent.node) if isinstance(agent, Copied) else None
-        if not (isinstance(agent, Copied) and name and self._is_settled(agent.node)):
-            return call(self._factory or self._define_factory(), agent)
+        """Return the tool for a worker: its own function, or else a call of a factory."""
+        name = self._settled_name(agent)
         tool = self.prefix + "_".join(name.lower().split())
         if not (_PLAIN_NAME.fullmatch(name) and _PLAIN_NAME.fullmatch(tool)):
             return call(self._factory or self._define_factory(), agent)
+        assert isinstance(agent, Copied)
         function = self._variable(re.sub(r"\W|^(?=\d)", "_", tool))
-        about = f"Ask agent '{name}' for help. {_ADVICE}"
-        label = "" if function == tool else f'"{tool}"'
-        self.definitions += self._functions(function, ast.unparse(agent.node), label, about)
+        self.definitions += self._functions(
+            function,
+            ast.unparse(agent.node),
+            tool_arguments="" if function == tool else f'"{tool}"',
+            docstring=f"Ask agent '{name}' for help. {_ADVICE}",
+        )
         return function
 
-    def _is_settled(self, agent: ast.AST) -> bool:
-        """A function reads a variable late, so it must never get another value."""
+    def _settled_name(self, agent: Part) -> str:
+        """Return the worker's name, if it is known and its variable never gets another value.
+
+        A function reads that variable only when it is called.
+        """
         module = self.editor.module
-        if not isinstance(agent, ast.Name) or agent.id in ("request", "result"):
-            return False
-        bindings = module.scopes.visible(agent.id, agent)
-        in_loop = any(isinstance(outer, LOOPS) for outer in module.ancestors(agent))
-        return len(bindings) == 1 and not in_loop
+        variable = agent.node if isinstance(agent, Copied) else None
+        if not isinstance(variable, ast.Name) or variable.id in _LOCAL_NAMES:
+            return ""
+        names = {worker.expression.node: worker.name for worker in self.supervisor.workers}
+        if variable not in names:
+            return ""
+        is_in_loop = any(isinstance(outer, LOOPS) for outer in module.ancestors(variable))
+        if is_in_loop or len(module.scopes.visible(variable.id, variable)) != 1:
+            return ""
+        return names[variable] or ""
 
     def _define_factory(self) -> str:
         self._factory = self._variable("task_tool")
-        about = f"f\"Ask agent '{{agent.name}}' for help. {_ADVICE}\""
-        functions = self._functions("ask", "agent", "name, description=about", "")
-        body = [
-            f'"""A tool that gives `agent` a written request."""\n'
-            f'name = {self.prefix!r} + "_".join(agent.name.lower().split())\n'.replace("'", '"')
-            + f"about = {about}",
-            *functions,
-            "return ask",
-        ]
-        lines = "\n\n".join(body).split("\n")
-        indented = "\n".join(f"    {line}" if line else "" for line in lines)
-        self.definitions.append(f"def {self._factory}(agent):\n{indented}")
+        signature = "(agent)"
+        if self.is_type_checked:
+            anything = self._imported("typing", "Any")
+            signature = f"(agent: {anything}) -> {anything}"
+        prefix = repr(self.prefix).replace("'", '"')
+        opening = (
+            '"""Make a tool that gives `agent` a written request."""\n'
+            f'name = {prefix} + "_".join(agent.name.lower().split())\n'
+            f"about = f\"Ask agent '{{agent.name}}' for help. {_ADVICE}\""
+        )
+        functions = self._functions("ask", "agent", tool_arguments="name, description=about")
+        body = textwrap.indent("\n\n".join([opening, *functions, "return ask"]), "    ")
+        self.definitions.append(f"def {self._factory}{signature}:\n{body}")
         return self._factory
 
-    def _functions(self, function: str, agent: str, label: str, about: str) -> list[str]:
-        tool = self._imported("langchain.tools", "tool")
-        answer = 'result["messages"][-1].text'
+    def _functions(
+        self, function: str, agent: str, tool_arguments: str, docstring: str = ""
+    ) -> list[str]:
+        """Write the tool's function, and an async twin if the app runs in both ways."""
+        decorator = "@" + self._imported("langchain.tools", "tool")
+        if tool_arguments:
+            decorator += f"({tool_arguments})"
+        first = self._function(function, agent, self.run_style == "async", docstring)
+        if self.run_style != "both":
+            return [f"{decorator}\n{first}"]
+
+        is_in_factory = not docstring
+        twin = f"{function}_async" if is_in_factory else self._variable(f"{function}_async")
+        assignment = f"{function}.coroutine = {twin}"
+        if self.is_type_checked:
+            assignment += "  # type: ignore[attr-defined]"
+        return [f"{decorator}\n{first}", self._function(twin, agent, is_async=True), assignment]
+
+    def _function(self, name: str, agent: str, is_async: bool, docstring: str = "") -> str:
+        parameters, arguments = "request: str", '{"messages": [("user", request)]}'
+        if self.passes_config:
+            config_type = self._imported("langchain_core.runnables", "RunnableConfig")
+            parameters += f", config: {config_type}"
+            arguments += ", config"
+        keyword, run = ("async def", f"await {agent}.ainvoke")
+        if not is_async:
+            keyword, run = ("def", f"{agent}.invoke")
+
+        lines = [f"{keyword} {name}({parameters}) -> str:"]
+        if docstring:
+            lines.append(f'    """{docstring}"""')
+        lines += [f"    result = {run}({arguments})", f"    return {self._answer()}"]
+        return "\n".join(lines)
+
+    def _answer(self) -> str:
         if self.full_history:
             transcript = self._imported("langchain_core.messages", "get_buffer_string")
-            answer = f'{transcript}(result["messages"][1:])'
-
-        def define(name: str, is_async: bool, docstring: str = "") -> str:
-            run = f"await {agent}.ainvoke" if is_async else f"{agent}.invoke"
-            return (
-                f"{'async ' * is_async}def {name}(request: str) -> str:\n"
-                + (f'    """{docstring}"""\n' if docstring else "")
-                + f'    result = {run}({{"messages": [("user", request)]}})\n'
-                + f"    return {answer}"
-            )
-
-        decorator = f"@{tool}({label})" if label else f"@{tool}"
-        functions = [f"{decorator}\n{define(function, self.style == 'async', about)}"]
-        if self.style == "both":
-            twin = f"{function}_async" if not about else self._variable(f"{function}_async")
-            functions += [define(twin, True), f"{function}.coroutine = {twin}"]
-        return functions
+            return f'{transcript}(result["messages"][1:])'
+        text = 'result["messages"][-1].text'
+        return f"str({text})" if self.is_type_checked else text
 
     def _variable(self, name: str) -> str:
         return self.editor.names.variable(name, "supervisor", self.supervisor.node)

@@ -14,8 +14,9 @@ from codemods.python.kinds import is_call_of, is_list, is_text
 from codemods.python.project import Project, Ref
 from codemods.python.supervisor.old_python import loses_async_callbacks
 from codemods.python.supervisor.passed_on import PassedOn, passed_on_options
-from codemods.python.supervisor.vocabulary import Vocabulary
+from codemods.python.supervisor.typed import is_type_checked, is_typed_as_runnable
 from codemods.python.values import keyword, possible_values
+from codemods.python.vocabulary import Vocabulary
 
 _HAND_WRITTEN_HANDOFF = ("handoff_destination", "HANDOFF_DESTINATION")
 _HANDOFF_TOOLS = ("create_handoff_tool", *_HAND_WRITTEN_HANDOFF)
@@ -45,6 +46,8 @@ class Traits:
     may_reach_limit: bool
     loses_async_callbacks: bool
     passed_on: PassedOn | None
+    is_type_checked: bool
+    model_needs_cast: bool
     has_tools: bool = False
     # A list, with no handoff tool in it.
     has_plain_tool_list: bool = False
@@ -57,12 +60,13 @@ class TraitReader:
     def __init__(self, project: Project) -> None:
         self._project, self._app = project, Vocabulary(project)
         self._runs = cache(self._find_how_it_runs)
-        self._sets_default_limit = cache(self._find_default_limit)
+        self.sets_default_limit = cache(self._find_default_limit)
 
     def read(self, call: SupervisorCall, held_below_v1: bool, step_limit: int | None) -> Traits:
         project = self._project
         passed_on = passed_on_options(project, call) if call.open_ended else None
         prompts = _values_of("prompt", call, passed_on)
+        is_checked, model = is_type_checked(project, call.module), call.options.get("model")
         traits = Traits(
             prompt_is_text=all(is_text(project, each.module, each.node) for each in prompts),
             features=self._features(call, step_limit),
@@ -71,9 +75,11 @@ class TraitReader:
             held_below_v1=held_below_v1,
             step_limit=step_limit,
             may_reach_limit=bool(step_limit or self._sets_a_limit() or served_graphs(project.tree)),
-            limit_from_environment=self._sets_default_limit(),
+            limit_from_environment=self.sets_default_limit(),
             loses_async_callbacks=loses_async_callbacks(project, call.module.path),
             passed_on=passed_on,
+            is_type_checked=is_checked,
+            model_needs_cast=is_checked and bool(model and is_typed_as_runnable(project, model)),
         )
         tools = call.options.get("tools")
         if passed_on and "tools" in passed_on.values:
@@ -200,7 +206,7 @@ class TraitReader:
         )
 
     def _sets_a_limit(self) -> bool:
-        return self._app.has("recursion_limit") or self._sets_default_limit()
+        return self._app.has("recursion_limit") or self.sets_default_limit()
 
     def _has_model_from(self, call: SupervisorCall, *packages: str) -> bool:
         model = call.options.get("model")
@@ -215,7 +221,7 @@ class TraitReader:
         return any(name.startswith(packages) for name in names)
 
     def _find_how_it_runs(self) -> Literal["sync", "async", "both"]:
-        """A worker can be async-only only where the project has async code, or MCP tools."""
+        """Tell how the app runs its graphs. Async code or MCP tools may make a worker async."""
         tree = self._project.tree
         has_async_code = tree.containing([b"async def"], PYTHON_ENDINGS)
         if not (

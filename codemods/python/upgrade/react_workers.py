@@ -22,6 +22,7 @@ from codemods.python.upgrade.react_agent import Kept, ReactAgent
 from codemods.python.upgrade.repository import Repository
 from codemods.python.upgrade.subprojects import Subproject
 from codemods.python.upgrade.surroundings import Surroundings
+from codemods.python.vocabulary import Vocabulary
 
 # Runs the flow analysis on these calls.
 AnalyseAgents = Callable[[Mapping[Ref, AgentSite]], dict[Ref, AgentUse]]
@@ -172,7 +173,8 @@ class ReactAgents:
     def _files_setting_a_limit(self, path: str) -> list[str]:
         subprojects = self._repository.subprojects
         naming = subprojects.containing(subprojects.owner(path), b"recursion_limit")
-        return [path for path in naming if not holds_helpers(self._project.tree, path)]
+        vocabulary = Vocabulary(self._project)
+        return [path for path in naming if vocabulary.has_at(path, "recursion_limit")]
 
 
 def _may_make_agents(data: bytes) -> bool:

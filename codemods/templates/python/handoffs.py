@@ -69,7 +69,11 @@ def _with_only_call(message: AIMessage, call_id: str) -> AIMessage:
     if isinstance(content, list):
         content = [block for block in content if not is_other_call(block)]
     calls = [call for call in message.tool_calls if call["id"] == call_id]
-    return AIMessage(content, tool_calls=calls, name=message.name, id=str(uuid4()))
+    trimmed = AIMessage(content, tool_calls=calls, name=message.name, id=str(uuid4()))
+    # The model's name tells whether its thinking may be shown to the agent.
+    if model_name := message.response_metadata.get("model_name"):
+        trimmed.response_metadata["model_name"] = model_name
+    return trimmed
 
 
 def create_handoff_back_messages(

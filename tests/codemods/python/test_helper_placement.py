@@ -259,3 +259,14 @@ def test_a_served_project_gets_a_module_and_can_still_be_built(pyproject, others
     _, files = migrated({**SERVED, "pyproject.toml": pyproject, **others})
     assert "\nfrom subagents import " in files["agent.py"]
     assert files["pyproject.toml"] == pyproject + added
+
+
+def test_a_file_uses_the_route_that_its_neighbour_shows_from_the_same_root():
+    sources = {
+        "config/llm.py": "model = 1\n",
+        "team/tools.py": "x = 1\n",
+        "team/lead.py": SITE.format("from team.tools import x\nfrom other import build as b"),
+        "team/other.py": SITE.format("from config.llm import model") + MAIN,
+        "main.py": "import team.other\n",
+    }
+    assert migrated(sources)[1].keys() - sources.keys() == {"team/subagents.py"}

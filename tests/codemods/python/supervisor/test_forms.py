@@ -82,7 +82,7 @@ def test_the_task_form_is_plain_functions_that_work(agents, style):
 
 def test_a_graph_goes_on_to_tools_with_the_owners_edits(undefined_names):
     files = on_graph()
-    assert "workflow.add_edge(agent.name, supervisor.name)\n" in files["app.py"]
+    assert "workflow.add_edge(agent.get_name(), supervisor.get_name())\n" in files["app.py"]
     files["app.py"] = (
         files["app.py"]
         .replace("Lead.", "Lead well.")
@@ -111,7 +111,7 @@ def test_a_graph_stays_unless_tools_are_asked_for(target):
     ("old", "new"),
     [
         ("app = ", "workflow.add_node(review)\napp = "),
-        ("(agent.name, supervisor.name)", "(agent.name, END)"),
+        ("(agent.get_name(), supervisor.get_name())", "(agent.name, END)"),
         ("app = ", "print(supervisor)\napp = "),
         ("handoff_tools(agents)", "handoff_tools(agents[:1])"),
     ],

@@ -35,13 +35,14 @@ class Vocabulary:
         present = [fragment for fragment in fragments if fragment in module.text]
         return any(fragment in name for fragment in present for name in self._names_in(module))
 
+    def has_at(self, path: str, *fragments: str) -> bool:
+        """Tell whether one file has any of these. One that cannot be parsed may."""
+        module = self._project.module(path)
+        return module is None or self.has_in(module, *fragments)
+
     def _search(self, fragment: str) -> bool:
-        for path, data in self._app_files.items():
-            if fragment.encode() in data:
-                module = self._project.module(path)
-                if module is None or self.has_in(module, fragment):
-                    return True
-        return False
+        paths = (path for path, data in self._app_files.items() if fragment.encode() in data)
+        return any(self.has_at(path, fragment) for path in paths)
 
     @cached_property
     def _app_files(self) -> dict[str, bytes]:
