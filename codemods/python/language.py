@@ -26,7 +26,11 @@ from codemods.python.supervisor.compiling import find_compiles
 from codemods.python.supervisor.describe import SiteDescriber
 from codemods.python.supervisor.graph_removal import own_nodes
 from codemods.python.supervisor.helper_uses import HelperUses
-from codemods.python.supervisor.lowered import Special, lowered_call, lowered_tools
+from codemods.python.supervisor.lowered import (
+    lowered_call,
+    lowered_tools,
+    lowered_worker_middleware,
+)
 from codemods.python.supervisor.migration import Supervisor, SupervisorMigration
 from codemods.python.supervisor.old_python import loses_async_callbacks
 from codemods.python.supervisor.on_graph import find_graphs
@@ -58,7 +62,7 @@ class PythonLanguage:
         return calls | dict.fromkeys(find_graphs(self._helpers))
 
     def program(self, agents: Collection[Ref] = ()) -> PythonProgram:
-        special: Special = {}
+        special = lowered_worker_middleware(self._helpers)
         for call in self._calls:
             special |= lowered_call(call)
         for tools_call in self._as_tools.calls.values():

@@ -1,6 +1,5 @@
 """The TypeScript and JavaScript side of the pipeline."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, partial
 
@@ -27,7 +26,11 @@ from codemods.typescript.supervisor.exports import replace_export
 from codemods.typescript.supervisor.files import Files
 from codemods.typescript.supervisor.graph_to_tools import GraphToTools
 from codemods.typescript.supervisor.helper_uses import HelperUses
-from codemods.typescript.supervisor.lowered import Special, lowered_call, lowered_tools
+from codemods.typescript.supervisor.lowered import (
+    lowered_call,
+    lowered_tools,
+    lowered_worker_middleware,
+)
 from codemods.typescript.supervisor.mocks import move_mock
 from codemods.typescript.supervisor.on_graph import find_graphs
 from codemods.typescript.supervisor.pruning import prune_helpers
@@ -69,7 +72,7 @@ class TypeScriptLanguage:
         return {call.builder.location: call for call in calls}
 
     def program(self, agents: Collection[Expr] = ()) -> TypeScriptProgram:
-        special: dict[str, Special] = defaultdict(dict)
+        special = lowered_worker_middleware(self._helpers)
         for location, call in self._calls.items():
             special[location.path] |= lowered_call(call)
         for location, tools_call in self._as_tools.calls.items():

@@ -164,8 +164,16 @@ def test_an_edited_helper_holds_its_site_and_is_named(language, form):
     assert {(f.code.id, f.location.path) for f in plan.blockers} == {("SM133", path)}
 
 
+@pytest.mark.parametrize("target", ["subagents.AgentNode.invoke", "subagents.AgentNode"])
+def test_a_helper_that_another_file_patches_counts_as_edited(target):
+    files = with_reader(in_form("python", Form.GRAPH), "python", Form.PRIVATE)
+    files["audit.py"] = f"import subagents\nfrom shop import masked\n{target} = masked\n"
+    plan = migrated(files, target="tools")[0]
+    assert not plan.changes and [str(found.location) for found in plan.blockers] == ["audit.py:3"]
+
+
 @LANGUAGES
-def test_an_edit_to_the_result_survives(language):
+def test_the_owners_own_definitions_survive(language):
     files = with_reader(in_form(language, Form.KEEP), language, Form.PRIVATE)
     addition = {
         "python": "\n\ndef mask(text):\n    return text\n",
@@ -175,6 +183,36 @@ def test_an_edit_to_the_result_survives(language):
     plan, files = migrated(files, simplify=True)
     assert plan.sites[0].wanted is Form.PRIVATE
     assert addition[language].strip() in files[HELPERS[language]]
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "manifest"),
+    [
+        (
+            "python",
+            "from langchain_openai import ChatOpenAI\n"
+            "from langgraph.prebuilt import create_react_agent\n"
+            "def look(): 'Look.'\n"
+            'poet = create_react_agent(ChatOpenAI(), [look], name="poet")\n'
+            "app = create_supervisor([poet], model=model).compile()\n",
+            {"requirements.txt": "langgraph==0.6.6\nlanggraph-supervisor\n"},
+        ),
+        (
+            "typescript",
+            'import { ChatOpenAI } from "@langchain/openai";\n'
+            'import { createReactAgent } from "@langchain/langgraph/prebuilt";\n'
+            'const poet = createReactAgent({ llm: new ChatOpenAI(), tools: [], name: "poet" });\n'
+            "const app = createSupervisor({ agents: [poet], llm }).compile();\n",
+            {},
+        ),
+    ],
+    ids=["python", "typescript"],
+)
+def test_our_middleware_on_a_converted_worker_holds_nothing(language, source, manifest):
+    files = files_of(language, source + READERS[language][Form.PRIVATE]) | manifest
+    files = migrated(files, keep="on")[1]
+    assert files[MAIN[language]].count("middleware") == 2
+    assert migrated(files, simplify=True)[0].sites[0].wanted is Form.PRIVATE
 
 
 def test_a_shared_wrap_stays_while_one_supervisor_needs_it():

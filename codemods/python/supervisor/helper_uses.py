@@ -90,8 +90,25 @@ class HelperUses:
         if not written:  # So little is left of ours that none of it is recognised.
             used = [node for node in home.tree.body if getattr(node, "name", None) in names]
             lines = {_our_name(node): home.location(node).line for node in used}
+        for helper in written.needed_by(names):
+            if patch := self._patches.get(helper.name):
+                yield codes.helper_edited(helper.name, patch)
         for name, line in lines.items():
             yield codes.helper_edited(name, Location(home.path, line))
+
+    @cached_property
+    def _patches(self) -> dict[str, Location]:
+        """The places where other files assign to a helper, or to one of its attributes."""
+        patches = {}
+        for module in self.users:
+            if module in self._home_set:
+                continue  # There, such an assignment makes the helper itself count as edited.
+            for target in module.nodes(ast.Attribute):
+                if not isinstance(target.ctx, ast.Store):
+                    continue
+                if name := self.named(module, target) or self.named(module, target.value):
+                    patches[name] = module.location(target)
+        return patches
 
     def _definition(self, module: Module, expression: ast.AST) -> Ref | None:
         for origin in self.project.origins(module, expression):

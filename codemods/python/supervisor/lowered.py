@@ -23,14 +23,14 @@ _OF_COMPILE = ("checkpointer", "store", "interrupt_before", "interrupt_after", "
 
 
 def lowered_call(call: SupervisorCall) -> Special:
-    """For a call of the library, or a graph."""
+    """Translate a call of the library, or a graph."""
     special: Special = {part: partial(_own_part, part) for part in call.form}
     special[call.node] = partial(_supervisor, call)
     return special
 
 
 def lowered_tools(helpers: HelperUses, call: ToolsCall) -> Special:
-    """For a call of `create_agent` that has workers among its tools."""
+    """Translate a call of `create_agent` that has workers among its tools."""
     special: Special = {d.call: partial(_delegated, d) for d in call.delegations}
     builder = partial(_tools_supervisor, helpers, call)
     after = call.module.parents[call.node]
@@ -39,6 +39,24 @@ def lowered_tools(helpers: HelperUses, call: ToolsCall) -> Special:
     else:
         special[call.node] = lambda lowering: _compiled(call, builder(lowering), lowering)
     return special
+
+
+def lowered_worker_middleware(helpers: HelperUses) -> Special:
+    """Leave out our middleware that keeps an agent's old behaviour. It is no hook of the app's."""
+    special: Special = {}
+    for module in helpers.users:
+        for argument in module.nodes(ast.keyword):
+            if argument.arg != "middleware" or not isinstance(argument.value, ast.List):
+                continue
+            for layer in argument.value.elts:
+                is_bare = isinstance(layer, ast.Call) and not (layer.args or layer.keywords)
+                if is_bare and helpers.called(module, layer):
+                    special[layer] = partial(_nothing, layer)
+    return special
+
+
+def _nothing(at: ast.AST, lowering: Lowering) -> ir.Node:
+    return ir.Constant(at, None)
 
 
 def _supervisor(call: SupervisorCall, lowering: Lowering) -> ir.Node:
@@ -63,7 +81,7 @@ def _own_part(part: ast.AST, lowering: Lowering) -> ir.Node:
 
 
 def _delegated(delegation: Delegation, lowering: Lowering) -> ir.Node:
-    """A worker's tool stands for the worker."""
+    """Translate a worker's tool as the worker itself."""
     call = delegation.call
     if delegation.helper == ALL_WORKERS:
         return _listed(call, [*call.args[:1], delegation.given], lowering)
@@ -103,7 +121,7 @@ def _output_mode(
 
 
 def _middleware(helpers: HelperUses, call: ToolsCall, lowering: Lowering) -> dict[str, ir.Node]:
-    """The hooks that our middleware was given, and the owner's own middleware."""
+    """Find the hooks that our middleware was given, and the owner's own middleware."""
     listed = keyword(call.node, "middleware")
     if listed is None:
         return {}

@@ -3,6 +3,7 @@
 So the same rules judge its readers before a migration and after it.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -37,7 +38,7 @@ _OF_COMPILE = ("checkpointer", "store", "name")
 
 
 def lowered_call(call: Call) -> Special:
-    """For a call of the library, or a graph."""
+    """Translate a call of the library, or a graph."""
     special: Special = {}
     # What an earlier run wrote is the supervisor itself, and no use of it.
     for part in call.graph.own_calls if call.graph else ():
@@ -47,7 +48,7 @@ def lowered_call(call: Call) -> Special:
 
 
 def lowered_tools(helpers: HelperUses, call: ToolsCall) -> Special:
-    """For a call of `createAgent` that has workers among its tools."""
+    """Translate a call of `createAgent` that has workers among its tools."""
     # A worker's tool stands for the worker.
     special: Special = {d.call: partial(_as, d.given) for d in call.delegations}
     for delegation in call.delegations:
@@ -66,6 +67,20 @@ def lowered_tools(helpers: HelperUses, call: ToolsCall) -> Special:
         if graph := _member(use, "graph"):
             special[graph] = partial(_as, use)
     special[call.expr.node] = lambda lowering: _compiled(call, builder(lowering), lowering)
+    return special
+
+
+def lowered_worker_middleware(helpers: HelperUses) -> dict[str, Special]:
+    """Leave out our middleware that keeps an agent's old behaviour. It is no hook of the app's.
+
+    The result is by file.
+    """
+    special: dict[str, Special] = defaultdict(dict)
+    for source in helpers.users("middleware:"):
+        for call in helpers.calls_in(source):
+            entry = call.parent and call.parent.parent
+            if entry and entry_name(entry) == "middleware" and not arguments(call):
+                special[source.path][call] = partial(_as, None)
     return special
 
 
@@ -142,7 +157,7 @@ def _output_mode(
 
 
 def _middleware(helpers: HelperUses, call: ToolsCall, lowering: Lowering) -> dict[str, ir.Node]:
-    """The hooks that our middleware was given, and the owner's own middleware."""
+    """Find the hooks that our middleware was given, and the owner's own middleware."""
     options, own = {}, []
     for layer in call.middleware:
         helper = helpers.called(call.expr.at(layer))
