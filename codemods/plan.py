@@ -16,6 +16,7 @@ from codemods.model.edited_tree import EditedTree
 from codemods.model.facts import Team
 from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS, SIGNS_OF_AGENTS
 from codemods.model.findings import Finding, Location
+from codemods.model.forms import Form
 from codemods.model.ir import Program
 from codemods.model.options import Options
 from codemods.model.served import served_graphs
@@ -52,6 +53,8 @@ class Plan:
     library_users: list[str]
     neighbours: list[Neighbour]
     commands: list[str]
+    # The projects were searched for what is deprecated, as they are when they leave the library.
+    names_all_deprecations: bool = False
 
     @property
     def blockers(self) -> list[Finding]:
@@ -84,6 +87,8 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
         library_users=sorted(users),
         neighbours=sorted(neighbours, key=lambda neighbour: neighbour.location),
         commands=list(dict.fromkeys(workspace.commands)),
+        names_all_deprecations=options.rules >= {"react-workers", "deprecations"}
+        and any(site.current is Form.LIBRARY or site.was_held for site in sites),
     )
 
 

@@ -138,6 +138,7 @@ PYTHON_CLAIMS = [
         for name, last in pypi.LAST_FOR_0_3.items()
     ),
     *(Claim([name], "import langchain_core", "ModuleNotFoundError") for name in pypi.INDEPENDENT),
+    *(Claim([NEW, f"{name}=={v}"], "") for name, v in pypi.KNOWN_TO_ADMIT_V1.items()),
     Claim(["poetry<2"], POETRY_LOCK.format(True, "2.0")),
     Claim(["poetry>=2"], POETRY_LOCK.format(False, "2.1")),
 ]

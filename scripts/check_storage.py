@@ -15,6 +15,7 @@ import psycopg
 
 from codemods.knowledge.packages import npm, pypi
 from codemods.knowledge.packages.storage import (
+    OLDEST_SAVER_FOR_V1,
     PYTHON_TABLE_CHANGES,
     SCRIPT_TABLE_CHANGES,
     TableChange,
@@ -129,6 +130,15 @@ def unreadable_verdict(url: str) -> bool:
     )
 
 
+def staying_verdicts(url: str) -> Iterator[bool]:
+    """Test that the savers which are not raised go on serving their threads on 1.x."""
+    for change in PYTHON_TABLE_CHANGES:
+        for pin in (f"=={OLDEST_SAVER_FOR_V1}", f"<{change.release}"):
+            old, new = (python_runner([*s, change.package + pin]) for s in (OLD_PYTHON, NEW_PYTHON))
+            found = needs_setup(url, change, PYTHON_TURNS[change.name], old, new)
+            yield judged(not found, f"{change.name}, {change.package}{pin} stays beside 1.x")
+
+
 def script_verdicts(url: str, change: TableChange) -> Iterator[bool]:
     """Test that a database from 0.x needs `setup()` from the changed release on, and not before."""
     raises = {"1.0.0": False, f"<{change.release}": False, change.release: True, "latest": True}
@@ -142,6 +152,7 @@ def script_verdicts(url: str, change: TableChange) -> Iterator[bool]:
 def main() -> bool:
     verdicts: list[bool] = []
     with postgres_server() as url:
+        verdicts += staying_verdicts(url)
         verdicts.append(unreadable_verdict(url))
         for change in PYTHON_TABLE_CHANGES:
             verdicts += python_verdicts(url, change)

@@ -116,7 +116,9 @@ def _print_left(output: Output, tree: DiskTree, plan: Plan) -> None:
     if tasks:
         left = f"Left for you: {counted(len(tasks), 'thing')} to do or decide, listed first above."
         output.section((left, "bold red" if plan.blockers else "bold"))
-    elif all(site.target for site in plan.sites) and not unsearched_folders(tree):
+        return
+    all_migrated = all(site.target for site in plan.sites)
+    if all_migrated and plan.names_all_deprecations and not unsearched_folders(tree):
         output.section(("Nothing is left to migrate by hand.", "green"))
 
 

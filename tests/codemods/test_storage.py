@@ -6,13 +6,15 @@ from tests.codemods.python.upgrade import apps as python
 from tests.codemods.typescript import apps as typescript
 
 SAVER = "langgraph-checkpoint-postgres"
+# It needs a langgraph-checkpoint that the early savers refuse.
+SERVER = "langgraph-api\n"
 IMPORTS = "from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver\n"
 MADE = "saver = AsyncPostgresSaver(pool)\n"
 SCRIPT = "const saver = PostgresSaver.fromConnString(url);\n"
 
 
 def python_steps(pin, code, **more):
-    files = {"main.py": python.APP, "requirements.txt": f"{python.HELD}{SAVER}{pin}\n"}
+    files = {"main.py": python.APP, "requirements.txt": f"{python.HELD}{SAVER}{pin}\n{SERVER}"}
     return python.migrate({**files, "db.py": IMPORTS + code, **more}).found("SM313")
 
 
@@ -37,6 +39,13 @@ def script_steps(spec, code, **more):
 def test_a_python_raise_past_a_change_of_tables_is_named(pin, code, column):
     found = python_steps(pin, code)
     assert [column in finding.message for finding in found] == [True] * bool(column)
+
+
+def test_a_saver_that_need_not_move_keeps_its_pin_and_its_tables():
+    files = {"main.py": python.APP, "db.py": IMPORTS + MADE}
+    result = python.migrate({**files, "requirements.txt": f"{python.HELD}{SAVER}==2.0.11\n"})
+    listed = [python.LANGCHAIN, "langgraph>=1.1.5", f"{SAVER}==2.0.11"]
+    assert (result["requirements.txt"].split(), result.found("SM313")) == (listed, [])
 
 
 def test_the_old_release_may_be_in_a_lock_file():

@@ -154,6 +154,7 @@ TABLES_CHANGE = Code(
     "saver = PostgresSaver(pool)\n"
     "# requirements.txt\n"
     "langgraph==0.4.8\n"
+    "langgraph-api==0.2.0\n"
     "langgraph-checkpoint-postgres==2.0.9",
     is_task=True,
     typescript_example="const saver = PostgresSaver.fromConnString(url);\n"

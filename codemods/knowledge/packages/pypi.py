@@ -30,6 +30,13 @@ GRAPH_FLOOR_IF_HELD = Version("0.3.5")
 
 # No release of these, up to the one given, installs beside LangChain 1.x.
 LAST_FOR_0_3 = {"langgraph-codeact": Version("0.1.3")}
+# Packages that build on LangChain and are not raised, each with a release that installs beside 1.x.
+KNOWN_TO_ADMIT_V1 = {
+    "langchain-arcade": Version("2.0.1"),
+    "langgraph-bigtool": Version("0.0.3"),
+    "langgraph-checkpoint-cosmosdb": Version("0.4.0"),
+    "langserve": Version("0.3.3"),
+}
 # These install beside any LangChain, since they require none of it.
 INDEPENDENT = {"langchainhub"}
 # Earlier releases of these resolve beside 1.x, but use parts of it that are gone. The

@@ -36,6 +36,10 @@ class TableChange:
         return TABLES_CHANGE.at(location, message, remedy=remedy)
 
 
+# The Python saver's releases from this one on run beside 1.x, as long as langgraph-checkpoint is
+# below 3. So a pin of one need not move, unless another package needs the later checkpoint.
+OLDEST_SAVER_FOR_V1, CHECKPOINT_FOR_NEW_SAVERS = "2.0.3", "3"
+
 PYTHON_TABLE_CHANGES = (
     TableChange(
         "langgraph-checkpoint-postgres",

@@ -168,8 +168,7 @@ class DependencyChange:
         return raised(declaration.specifier, floor)
 
     def _report_unknown_pin(self, declaration: Declaration) -> None:
-        pin = str(declaration.specifier) or "a URL"
-        message = f"`{declaration.name}` is held at {pin}, which may not admit 1.x."
+        message = f"`{declaration.name}{declaration.specifier}` may not admit LangChain 1.x."
         self._workspace.report(codes.UNKNOWN_PIN.at(declaration.location, message))
 
     def _add_beside(self, neighbour: Entry, name: str) -> None:

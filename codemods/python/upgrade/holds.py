@@ -112,21 +112,24 @@ class Holds:
             self._subproject, declaration
         ):
             return ""
-        pin = "from a URL" if declaration.is_url else f"at {declaration.specifier}"
-        return (
-            f"`{declaration.name}` {pin} builds on LangChain, and nothing shows that it admits 1.x"
-        )
+        requirement = f"`{declaration.name}{declaration.specifier}`"
+        if declaration.is_url:
+            requirement += " from a URL"
+        return f"{requirement} builds on LangChain, and nothing shows that it admits 1.x"
 
 
 def may_keep_out_v1(subproject: Subproject, declaration: Declaration) -> bool:
-    """Tell whether this caps a package that builds on LangChain, and that nothing is known of."""
-    name = declaration.name
+    """Tell whether this asks for a package that builds on LangChain, in no release known to fit."""
+    name, specifier = declaration.name, declaration.specifier
     if name == pypi.LIBRARY:
         return False
     if declaration.is_url:
         return pypi.is_family(name)
-    if pypi.is_known(name) or not has_upper_bound(declaration.specifier):
+    if pypi.is_known(name) or any(lock.admits_v1(name) for lock in subproject.locks):
         return False
-    if any(lock.admits_v1(name) for lock in subproject.locks):
-        return False
-    return pypi.is_family(name) or any(lock.builds_on_langchain(name) for lock in subproject.locks)
+    if name in pypi.KNOWN_TO_ADMIT_V1:
+        return stays_below(specifier, pypi.KNOWN_TO_ADMIT_V1[name])
+    if pypi.is_family(name):
+        return not declaration.is_constraint or has_upper_bound(specifier)
+    is_locked_on_it = any(lock.builds_on_langchain(name) for lock in subproject.locks)
+    return is_locked_on_it and has_upper_bound(specifier)

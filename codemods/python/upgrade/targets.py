@@ -13,6 +13,11 @@ from codemods.knowledge.packages.pypi import (
     is_family,
     releases,
 )
+from codemods.knowledge.packages.storage import (
+    CHECKPOINT_FOR_NEW_SAVERS,
+    OLDEST_SAVER_FOR_V1,
+    PYTHON_TABLE_CHANGES,
+)
 from codemods.python.upgrade.manifests.model import Declaration
 from codemods.python.upgrade.subprojects import Subproject
 from codemods.python.upgrade.versions import is_exact, lower_bound, lowest, stays_below
@@ -38,8 +43,8 @@ class Targets:
 
     Floors are the lowest releases that work. But a list with only some exact pins goes to the
     newest releases: an old release often fails beside the newest of what it needs, and only a
-    frozen list, which pins everything, keeps those out. Where the project's Python is too old for
-    the newest releases, its exact pins become ranges.
+    frozen list, which pins everything, keeps those out. Where the project's Python or its saver is
+    too old for the newest releases, its exact pins become ranges.
     """
 
     def __init__(
@@ -54,13 +59,16 @@ class Targets:
         self._declarations = [d for manifest in subproject.manifests for d in manifest.declarations]
         # A project that is on 1.x already has provider packages that fit it.
         providers = {d.name for d in subproject.declarations} if leaves_0_3 else set()
+        staying = _savers_that_can_stay(subproject, floors_for(needed | providers))
+        providers -= staying
         self.floors = floors_for(needed | providers) | integrations
         self._table: Table = "lowest"
 
         exact_pins = [d for d in self._declarations if is_exact(d.specifier) and d.name != LIBRARY]
         # Nobody asks for this package by hand, so a pin of it comes from `pip freeze`.
         self._is_frozen = any(pin.name == PREBUILT for pin in exact_pins)
-        self._runs_newest = not subproject.python or subproject.python >= PYTHON_FOR_NEWEST
+        has_old_python = subproject.python is not None and subproject.python < PYTHON_FOR_NEWEST
+        self._runs_newest = not has_old_python and not staying
         must_repin = any(is_family(pin.name) and self.is_too_low(pin) for pin in exact_pins)
         if must_repin and not self._is_frozen and self._runs_newest:
             self._aim_at_newest(needed, providers)
@@ -125,6 +133,23 @@ class Targets:
         if stays_below(declaration.specifier, lowest(wanted)):
             return False
         return not stays_below(wanted, lowest(declaration.specifier))
+
+
+def _savers_that_can_stay(subproject: Subproject, floors: dict[str, Version]) -> set[str]:
+    """Return the savers that are pinned before a change of their tables, and need not move."""
+    checkpoint, too_new = "langgraph-checkpoint", Version(CHECKPOINT_FOR_NEW_SAVERS)
+    starts = [lowest(d.specifier) for d in subproject.declarations if d.name == checkpoint]
+    # The command brings LangGraph's server, which needs the later checkpoint.
+    if subproject.declares("langgraph-cli") or max([floors[checkpoint], *starts]) >= too_new:
+        return set()
+    staying = set()
+    for change in PYTHON_TABLE_CHANGES:
+        for pin in subproject.declarations:
+            is_before = stays_below(pin.specifier, Version(change.release))
+            is_too_old = stays_below(pin.specifier, Version(OLDEST_SAVER_FOR_V1))
+            if pin.name == change.package and is_before and not is_too_old:
+                staying.add(pin.name)
+    return staying
 
 
 def _may_refuse(package: str, versions: dict[str, Version]) -> bool:

@@ -127,6 +127,16 @@ def test_the_other_answers(sandbox, answering, answers, status, migrated):
     assert (new == old) == (not migrated)
 
 
+@pytest.mark.parametrize(
+    ("more", "flags"),
+    [("from langgraph.errors import NodeInterrupt", []), ("", ["--skip=deprecations"])],
+)
+def test_nothing_is_left_only_when_nothing_is_deprecated(sandbox, more, flags):
+    sandbox.write({"app.py": f"{APP}\napp.invoke({{}})\n{more}\n"})
+    said = sandbox.migrate("apply", *flags).out
+    assert "Changed" in said and "Nothing is left" not in said
+
+
 def test_nothing_is_left_only_when_every_reader_was_seen(sandbox):
     sandbox.write({"app.py": f"{APP}\napp.invoke({{}})\n"})
     assert "Nothing is left" in sandbox.migrate("apply").out

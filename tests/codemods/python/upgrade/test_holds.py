@@ -27,6 +27,8 @@ def targets(result):
         ("", {"setup.py": "setup(install_requires=['langchain<0.4'])"}, "setup.py:1", "SM306"),
         ("langgraph-codeact", {}, "requirements.txt:4", "SM309"),
         ("langchain-acme==0.1.0", {}, "requirements.txt:4", "SM307"),
+        ("langchain-acme", {}, "requirements.txt:4", "SM307"),
+        ("langserve==0.3.1", {}, "requirements.txt:4", "SM307"),
         ("kit==1", {"uv.lock": UV_LOCK}, "requirements.txt:4", "SM307"),
         ("kit==1", {"pdm.lock": PDM_LOCK.replace("RANGE", "<1")}, "requirements.txt:4", "SM309"),
         (
@@ -58,7 +60,7 @@ def test_what_holds_a_project_is_named_and_its_versions_stay(pin, files, place, 
         ("", {"more.py": f"# {LANGFUSE}"}),
         ("", {"more.py": MCP + "async with MultiServerMCPClient({}).session('a') as session: ..."}),
         ("", {"more.py": "from langgraph.graph import Graph\n"}),
-        ("langchainhub==0.1.21\nlanggraph-cli==0.3.3\nlangchain-acme>=1\nrich==14", {}),
+        ("langchainhub==0.1.21\nlanggraph-cli==0.3.3\nlangserve>=0.3\nrich==14", {}),
         ("kit==1", {"poetry.lock": POETRY_LOCK.replace("RANGE", ">=0.3,<2")}),
     ],
 )
