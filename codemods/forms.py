@@ -31,6 +31,7 @@ def choose_forms(
         team = teams[site.location]
         names = [site.supervisor_name, *(worker.name for worker in site.workers)]
         team.names, team.knows_all_names = frozenset(filter(None, names)), all(names)
+        team.supervisor_name = site.supervisor_name
         readers[site.location] = readers_of(team)
     place_wraps(sites, readers, teams)
     unwrappable = free_of_wraps(sites, readers, teams, options)
@@ -123,6 +124,7 @@ class _Choice:
         needing = [reader for reader in self.readers if reader.verdict.need > Need.NOTHING]
         if self._gives_tasks:
             site.wraps = []
+        site.renames = list(dict.fromkeys(filter(None, (r.rename for r in self.readers))))
         site.wanted = self._form_of_tools(needing)
         site.reason = self._reason_for_tools(needing)
         if site.keep and needing:

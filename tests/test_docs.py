@@ -71,7 +71,7 @@ def test_the_forms_shown_are_what_apply_writes():
 
 
 def test_the_rule_shown_is_the_whole_rule():
-    (shown,) = page("architecture").blocks("python")
+    shown = page("architecture").blocks("python")[-1]
     source = (ROOT / "codemods/rules/graph_name.py").read_text("utf-8")
     assert shown == source[source.index("CODE =") :]
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from codemods.flow.callers_thread import thread_facts
-from codemods.flow.cells import OUTSIDE, Cell
+from codemods.flow.cells import NONE, OUTSIDE, Cell
 from codemods.flow.clients import Clients
 from codemods.flow.dispatch import Dispatch
 from codemods.flow.groups import Group, with_importers
 from codemods.flow.members import Role
 from codemods.flow.modules import Modules
-from codemods.flow.values import Function, GraphRead, Instance, Invocation, Object
+from codemods.flow.values import Function, GraphRead, Instance, Invocation, Object, Shape, has_shape
 from codemods.knowledge.summaries.table import summaries_for
 from codemods.model import ir
 from codemods.model.facts import Actor, Escape, Fact, Kind, Place, Team, Use, Value, place_at
@@ -27,6 +27,7 @@ _OPTIONS = (
     "post_model_hook",
     "pre_model_hook",
     "response_format",
+    "tools",
 )
 
 
@@ -38,9 +39,9 @@ def lost(site: Location) -> Team:
 class Analysis:
     """Walks all the code of a group's roots, and of other files what that code comes to."""
 
-    def __init__(self, program: ir.Program, group: Group, horizon: float) -> None:
+    def __init__(self, program: ir.Program, group: Group, horizon: float, budget: float) -> None:
         self._program, self._group = program, group
-        self._dispatch = Dispatch(summaries_for(program.language))
+        self._dispatch = Dispatch(summaries_for(program.language), budget)
         self._solver, self._heap = self._dispatch.solver, self._dispatch.heap
         self._sinks = self._dispatch.sinks
         self._modules = Modules(program, self._dispatch, group.roots, horizon)
@@ -70,7 +71,19 @@ class Analysis:
 
     def _facts(self) -> list[Fact]:
         threads = thread_facts(self._dispatch.members, self._heap)
-        return [*self._sinks.facts, *self._dispatch.decisions.facts(), *threads]
+        facts = (*self._sinks.facts, *self._dispatch.decisions.facts(), *threads)
+        return [self._completed(fact) for fact in facts]
+
+    def _completed(self, fact: Fact) -> Fact:
+        """Add to a fact what could be known only once the solver was done."""
+        value, members = fact.value, self._dispatch.members
+        if fact.how is Escape.LIBRARY and fact.place in members.feeding_models:
+            return fact._replace(how=Escape.MODEL)
+        if value.kind is Kind.UPDATE and value.stream and value.stream.is_last:
+            owners = self._heap.keyed.get(fact.place.at)
+            is_alone = owners and all(one == value or _is_empty(one) for one in owners.values)
+            return fact._replace(is_open=fact.is_open or not is_alone)
+        return fact
 
     def _solve(self) -> None:
         roots = self._group.roots
@@ -163,10 +176,12 @@ class Analysis:
             full_history=not options["output_mode"].is_always("last_message"),
             unusual_handoffs=not _has_usual_handoffs(options),
             has_inner_steps=not all(option.is_always(None) for option in inner_steps),
+            has_own_tools=_may_have_items(options["tools"]),
+            has_custom_workers=site in self._dispatch.members.with_custom_workers,
             nested=list(self._dispatch.members.nested[site]),
             graph_has_name=usage.has_name,
-            is_run=usage.is_run,
-            may_run_sync=usage.is_run_sync or not (usage.is_run or self._served[site]),
+            runs=list(usage.runs),
+            may_run_sync=usage.is_run_sync or not (usage.runs or self._served[site]),
             served=list(self._served[site]),
             offset=place.source.span(place.at)[0],
             savers=usage.savers,
@@ -217,6 +232,17 @@ def _has_usual_handoffs(options: dict[str, Cell]) -> bool:
         and _is_certain(options["add_handoff_back_messages"])
         and _is_certain(options["output_mode"])
     )
+
+
+def _is_empty(value: object) -> bool:
+    """Whether it is None, or a list or a mapping that nothing is put into."""
+    return value == NONE or (
+        has_shape(value, Shape.LIST, Shape.MAPPING) and not value.contents.values
+    )
+
+
+def _may_have_items(option: Cell) -> bool:
+    return not all(map(_is_empty, option.values))
 
 
 def _is_certain(option: Cell) -> bool:

@@ -56,7 +56,8 @@ class Callbacks:
 
     def _visit_method(self, source: Value, name: str, event: str, method: object) -> None:
         place = method.place if isinstance(method, Function) else None
-        if event == "tool_error":
+        knows_of_pauses = place and callbacks.PAUSE.search(place.source.quote(place.at))
+        if event == "tool_error" and not knows_of_pauses:
             self._record(source, Insider.TOOL_CALLBACK, place)
         elif callbacks.is_given_messages(event):
             self._record(source, Insider.CALLBACK)

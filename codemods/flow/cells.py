@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 
 from codemods.model.ir import Scalar
 
-# The budget of one connected group of supervisors. A step tells one listener of one value.
-MAX_STEPS = 1_000_000
 # Past these, a cell says no more than `OUTSIDE` does, and costs far more.
 MAX_CONSTANTS = 40
 MAX_OBJECTS = 24
@@ -52,15 +50,18 @@ class TooMuchCode(Exception):
 
 
 class Solver:
-    """Makes cells, and passes each new value on to their listeners."""
+    """Makes cells, and passes each new value on to their listeners.
 
-    def __init__(self) -> None:
+    `budget` is a number of steps. A step tells one listener of one value.
+    """
+
+    def __init__(self, budget: float) -> None:
         self.queue: deque[tuple[Listener, object]] = deque()
         self._when_idle: deque[Job] = deque()
         self._at_last: deque[Job] = deque()
         # The values that some cell had no room for.
         self.dropped = self.cell()
-        self._steps = 0
+        self._steps_left = budget
 
     def cell(self, *values: object) -> "Cell":
         return Cell(self, dict.fromkeys(values))
@@ -92,8 +93,8 @@ class Solver:
                 waiting = self._when_idle or self._at_last
                 waiting.popleft()()
             while queue:
-                self._steps += 1
-                if self._steps > MAX_STEPS:
+                self._steps_left -= 1
+                if self._steps_left < 0:
                     raise TooMuchCode
                 listener, value = queue.popleft()
                 listener(value)

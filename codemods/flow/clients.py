@@ -11,6 +11,7 @@ from functools import partial
 
 from codemods.flow.cells import NONE, OUTSIDE, Cell, const
 from codemods.flow.dispatch import Dispatch
+from codemods.flow.fields import last_chunk
 from codemods.flow.streams import give_chunk
 from codemods.flow.values import (
     Invocation,
@@ -140,8 +141,10 @@ class Clients:
         if is_list(mode) or mode == NONE:
             return
         part = call.makes("part", lambda: Object(self._solver, Shape.MAPPING))
-        give_chunk(self._heap, call, part)
+        last = call.makes("last part", lambda: Object(self._solver, Shape.MAPPING))
+        give_chunk(self._heap, call, part).last = last
         part.loose.add(OUTSIDE)
+        last.loose.add(OUTSIDE)
         subgraphs = self._heap.option(call, "stream_subgraphs")
         name = literal_text(mode)
 
@@ -149,8 +152,9 @@ class Clients:
             is_deep = not subgraphs.is_always(False, None)
             for each in [name] if name else ["values", "updates", "messages-tuple"]:
                 payload = self._payload(call, graph, each, is_deep)
-                part.field("data").add(payload)
-                part.field(1).add(payload)
+                for key in ("data", 1):
+                    part.field(key).add(payload)
+                    last.field(key).add(last_chunk(payload))
 
         self._solver.when_idle(add_payloads)
 

@@ -42,7 +42,9 @@ class Decisions:
 
         def against(other: object) -> None:
             if shapes.names_a_notice(_text_of(other) or ""):
-                out.add(value._replace(kind=Kind.NOTICE_TEST, newest=False, as_text=False))
+                out.add(
+                    value._replace(kind=Kind.NOTICE_TEST, newest=False, as_text=False, origin="")
+                )
 
         if value.as_text or value.kind in (Kind.FIELD, Kind.RUN_NAME):
             others.watch(against)
@@ -71,7 +73,7 @@ class Decisions:
             outcome_for_a_notice = not value.negated
             if value.kind is Kind.NOTICE_TEST and outcome_for_a_notice in acts_on:
                 self._heap.sinks.record(value, Use.ACT, place)
-            elif value.kind in (Kind.NODE, Kind.INTERNALS):
+            elif value.kind in (Kind.NODE, Kind.INTERNALS, Kind.FIELD):
                 self._heap.sinks.record(value, Use.TEST, place)
 
         values.watch(test_one)

@@ -5,8 +5,17 @@ from dataclasses import replace
 from functools import cache, partial
 
 from codemods.flow.cells import Cell
+from codemods.flow.dumps import function_is_a_dump
 from codemods.flow.scopes import Scope
-from codemods.flow.values import Frame, Function, Instance, Invocation, Library, ThreadBound
+from codemods.flow.values import (
+    Frame,
+    Function,
+    Instance,
+    Invocation,
+    Library,
+    ThreadBound,
+    is_own_object,
+)
 from codemods.flow.walker import Walker
 from codemods.model import ir
 from codemods.model.facts import Value
@@ -24,7 +33,7 @@ def define_function(walker: Walker, node: ir.Function) -> Cell:
         function.start()
     calls, values = walker.file.dispatch.calls, walker.cell(function)
     for decorator in reversed(node.decorators):
-        if isinstance(decorator, ir.Name) and decorator.name.endswith("property"):
+        if ir.last_name(decorator).endswith("property"):
             # A property is a field that holds what the function returns.
             return calls.call_back(values, walker.invocation(node, ()))
         call = Invocation(walker.place(decorator), walker.cell(), walker.cell(), [values])
@@ -37,7 +46,7 @@ def _new_function(walker: Walker, node: ir.Function) -> Function:
     def walk_body_soon(function: Function) -> None:
         walker.heap.solver.soon(lambda: _walk_body(walker, node, function))
 
-    function = Function(walker.place(node), [], walker.cell(), walker.cell(), walk_body_soon)
+    function = Function(node, walker.place(node), [], walker.cell(), walker.cell(), walk_body_soon)
     for parameter in node.parameters:
         function.parameters.append((parameter, walker.cell()))
         function.annotations[parameter.name] = walker.cell()
@@ -50,7 +59,7 @@ def _walk_body(walker: Walker, node: ir.Function, function: Function) -> None:
     inside = Walker(
         walker.file,
         Scope(solver, body.names, walker.scope, function),
-        Frame(function.effects),
+        Frame(function.effects, body, partial(function_is_a_dump, node, body), walker.frame),
         function.result,
         walker.heap.new_list(),
         guard=walker.guard,
@@ -73,7 +82,7 @@ def _inject(parameter: Cell, declared: object) -> None:
     """Give a parameter what a framework may: an object of its class, or what `Depends` made."""
     if isinstance(declared, Instance):
         declared.selves.into(parameter)
-    elif isinstance(declared, Value):
+    elif isinstance(declared, Value | Function) or is_own_object(declared):
         parameter.add(declared)
 
 

@@ -23,8 +23,10 @@ from codemods.flow.sinks import Sinks
 from codemods.flow.summaries import SummarisedCall
 from codemods.flow.values import (
     UNKNOWN_CODE,
+    Expectation,
     Foreign,
     Function,
+    Getter,
     Instance,
     Invocation,
     Library,
@@ -41,6 +43,7 @@ from codemods.knowledge.summaries.table import Summaries
 from codemods.knowledge.summaries.terms import (
     DATA_METHODS,
     FOREIGN_METHODS,
+    MATCHERS,
     PROMISE_METHODS,
     Summary,
 )
@@ -54,9 +57,9 @@ _NORMALISING = ("lower", "toLowerCase", "casefold", "strip")
 class Dispatch:
     """Holds the parts of one analysis, and chooses among them for each callee."""
 
-    def __init__(self, summaries: Summaries) -> None:
+    def __init__(self, summaries: Summaries, budget: float) -> None:
         self.summaries = summaries
-        self.solver = Solver()
+        self.solver = Solver(budget)
         self.sinks = Sinks(self.solver)
         self.heap = Heap(self.solver, self.sinks, summaries)
         self.decisions = Decisions(self.heap)
@@ -91,6 +94,9 @@ class Dispatch:
             self.graphs.call(callee.owner, callee.name, call)
         elif isinstance(callee, Method):
             self.call_method(self.solver.cell(callee.owner), callee.name, call)
+        elif isinstance(callee, Getter):
+            owners = self.solver.union(*call.positional[:1])
+            self.heap.lookup(owners, callee.keys, call.place, call.result)
         elif isinstance(callee, ThreadBound):  # It marks a class, and so its instances.
             call.result.add(callee)
         elif isinstance(callee, Foreign):
@@ -115,6 +121,9 @@ class Dispatch:
     def _call_method_of(self, name: str, call: Invocation, summarised: Cell, owner: object) -> None:
         if owner == NONE:
             return
+        if isinstance(owner, Expectation):
+            self._call_matcher(owner, name, call)
+            return
         is_data = _is_data(owner)
         summary = self.summaries.find(PROMISE_METHODS, name)
         if is_data and not summary:
@@ -132,6 +141,14 @@ class Dispatch:
         else:
             self._call_foreign_method(owner, name, call)
 
+    def _call_matcher(self, expectation: Expectation, name: str, call: Invocation) -> None:
+        call.callees.add(expectation)
+        if summary := self.summaries.find(MATCHERS, name):
+            self._apply(summary, call, expectation.subject)
+        else:
+            self.sinks.escape(expectation.subject, call.place)
+            self.libraries.call(UNKNOWN_CODE, call)
+
     def _call_field(self, owner: object, name: str, call: Invocation) -> None:
         """Read the method as a field, and call whatever that is."""
         methods = self.heap.get(self.solver.cell(owner), name, call.place)
@@ -141,7 +158,8 @@ class Dispatch:
 
     def _call_inherited(self, instance: Instance, call: Invocation, method: object) -> None:
         """A method of a library's base class sees every field, and may return the object."""
-        if method == OUTSIDE or isinstance(method, Library):
+        is_unknown = isinstance(method, Library) and not self.summaries.find(*method)
+        if method == OUTSIDE or is_unknown:
             self.sinks.escape(self.solver.cell(instance), call.place)
             call.result.add(instance)
 

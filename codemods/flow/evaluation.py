@@ -8,8 +8,7 @@ from dataclasses import replace
 from codemods.flow import definitions, idioms, loops, operations
 from codemods.flow.cells import OUTSIDE, Cell, const
 from codemods.flow.decisions import notice_tests
-from codemods.flow.operators import sliced
-from codemods.flow.scopes import Scope
+from codemods.flow.histories import copied, sliced
 from codemods.flow.values import Container, Library, Shape
 from codemods.flow.walker import Evaluators, Walker
 from codemods.model import ir
@@ -44,6 +43,7 @@ def _import(walker: Walker, node: ir.Import) -> Cell:
 def _get(walker: Walker, node: ir.Get) -> Cell:
     heap, owners, place = walker.heap, walker.value(node.owner), walker.place(node)
     if isinstance(node.key, ir.Constant) and isinstance(node.key.value, str | int):
+        heap.keyed[node.at] = owners
         return heap.get(owners, node.key.value, place)
     if position := idioms.from_the_end(node, walker.file.source):
         return heap.get(owners, position, place)
@@ -54,16 +54,27 @@ def _get(walker: Walker, node: ir.Get) -> Cell:
 
 def _slice(walker: Walker, node: ir.Slice) -> Cell:
     heap, owners, place = walker.heap, walker.value(node.owner), walker.place(node)
-    bounds = [walker.value(bound) for bound in node.bounds if bound]
+    start, stop = (walker.value(bound) if bound else None for bound in node.bounds)
     out = walker.cell()
-    sliced(heap, owners, bounds, place, out)
-    if node.is_reversed:
-        return walker.cell(heap.new_list(heap.items(out, place)))
+    match node.step:
+        case None:
+            sliced(heap, owners, start, stop, place, out)
+        case ir.Constant(value=-1) if start is None and stop is None:
+            copied(heap, owners, place, out, backwards=True)
+        case step:
+            # With any other step, the slice may end anywhere.
+            ends = heap.solver.union(walker.value(step), stop or walker.cell())
+            sliced(heap, owners, start, ends, place, out)
     return out
 
 
 def _container(walker: Walker, node: ir.Container) -> Cell:
     heap, place = walker.heap, walker.place(node)
+    match node.entries:
+        case [ir.Entry(value=listed, spread="items")]:
+            copy = walker.cell()
+            copied(heap, walker.value(listed), place, copy)
+            return copy
     made = Container(heap.solver, Shape.MAPPING if node.is_mapping else Shape.LIST)
     out = walker.cell(made)
     positions_are_known = True
@@ -88,25 +99,23 @@ def _container(walker: Walker, node: ir.Container) -> Cell:
 
 def _call(walker: Walker, node: ir.Call) -> Cell:
     dispatch, callee = walker.file.dispatch, node.callee
+    first = node.arguments[0].value if node.arguments else None
     if isinstance(callee, ir.Get) and isinstance(callee.key, ir.Constant):
         owners = walker.value(callee.owner)
         call = walker.invocation(node, node.arguments)
         call.receiver = walker.place(callee.owner)
-        call.name, call.receiver_name = _last_name(callee), _last_name(callee.owner)
+        call.name, call.receiver_name = ir.last_name(callee), ir.last_name(callee.owner)
+        call.has_temporary_subject = idioms.is_temporary(callee.owner)
+        if isinstance(first, ir.Constant):
+            walker.heap.keyed[node.at] = owners
         dispatch.call_method(owners, str(callee.key.value), call)
     else:
         callees = walker.value(callee)
         call = walker.invocation(node, node.arguments)
-        call.name = _last_name(callee)
+        call.name = ir.last_name(callee)
+        call.has_temporary_subject = first is not None and idioms.is_temporary(first)
         dispatch.call(callees, call)
     return call.result
-
-
-def _last_name(node: ir.Node) -> str:
-    match node:
-        case ir.Name(name=name) | ir.Get(key=ir.Constant(value=str(name))):
-            return name
-    return ""
 
 
 def _supervisor(walker: Walker, node: ir.Supervisor) -> Cell:
@@ -124,11 +133,12 @@ def _supervisor(walker: Walker, node: ir.Supervisor) -> Cell:
 
 
 def _block(walker: Walker, node: ir.Block) -> Cell:
-    scope = Scope(walker.heap.solver, node.names, walker.scope, walker.scope.owner)
-    return replace(walker, scope=scope).run(node.body)
+    return walker.in_block(node).run(node.body)
 
 
 def _if(walker: Walker, node: ir.If) -> Cell:
+    if node.repeats:
+        walker = replace(walker, frame=walker.frame.loop())
     tests = walker.value(node.test)
     acts_on = []
     for outcome, nodes in ((True, node.then), (False, node.otherwise)):
@@ -139,8 +149,8 @@ def _if(walker: Walker, node: ir.If) -> Cell:
         if returned is not None:
             notice_tests(tests, walker.result, flip=returned != outcome)
     walker.file.dispatch.decisions.test(tests, walker.place(node.test), acts_on=tuple(acts_on))
-    then = walker.branch(node.then, idioms.tested_texts(node.test))
-    return walker.heap.solver.union(then, walker.branch(node.otherwise))
+    then = walker.branch(node.then, idioms.tested_texts(node.test), repeats=node.repeats)
+    return walker.heap.solver.union(then, walker.branch(node.otherwise, repeats=False))
 
 
 def _exit(walker: Walker, node: ir.Exit) -> Cell:

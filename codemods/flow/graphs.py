@@ -29,7 +29,7 @@ _NODE_OPTIONS = {
 class Usage:
     """What is done with one supervisor's graph, besides the facts. `Team` explains the fields."""
 
-    is_run: bool = False
+    runs: dict[Place, None] = field(default_factory=dict)
     is_run_sync: bool = False
     has_name: bool = False
     savers: dict[Location, bool] = field(default_factory=dict)
@@ -163,7 +163,7 @@ class Graphs:
             call.result.add(OUTSIDE)
 
     def _run(self, graph: Value, method: str, call: Invocation) -> None:
-        self.usage[graph.site].is_run = True
+        self.usage[graph.site].runs[call.place] = None
         call.effects.add(graph)
         if call.is_first("input"):
             inputs = self._solver.union(*call.positional[:1], self._heap.option(call, "input"))

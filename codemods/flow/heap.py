@@ -9,10 +9,12 @@ from collections.abc import Callable
 from functools import partial
 
 from codemods.flow.cells import NONE, OUTSIDE, Cell, Const, Solver, const
-from codemods.flow.fields import read_field
+from codemods.flow.fields import item_of, last_chunk, read_field
 from codemods.flow.sinks import Sinks
 from codemods.flow.values import (
     Channel,
+    Chunks,
+    Expectation,
     Foreign,
     Instance,
     Invocation,
@@ -36,10 +38,11 @@ from codemods.knowledge.summaries.common import ADD
 from codemods.knowledge.summaries.python import THREAD_BOUND_PACKAGES
 from codemods.knowledge.summaries.table import Summaries
 from codemods.knowledge.summaries.terms import DATA_METHODS
-from codemods.model.facts import Comparison, Escape, Fact, Key, Kind, Place, Use, Value
+from codemods.model.facts import Comparison, Escape, Extent, Fact, Key, Kind, Place, Use, Value
 
 # An agent's `graph`, or a tool's `func`, runs the same code as the agent or the tool.
 _SAME_CODE = ("graph", "func", "coroutine")
+_CHUNKS = (Kind.UPDATE, Kind.STATE, Kind.SNAPSHOT)
 
 
 class Heap:
@@ -51,6 +54,8 @@ class Heap:
         self.graph_writes = solver.cell()
         # Each value is an `UnknownRead`.
         self.unknown_reads = solver.cell()
+        # For code that asks for a key which it spells out, such as `"a" in x`, the set of `x`.
+        self.keyed: dict[object, Cell] = {}
         # The sets of what is written where it outlasts a call: to a field or an outer variable.
         self.lasting: list[Cell] = []
         self._stores: dict[str, Object] = defaultdict(lambda: Object(solver, Shape.STORE))
@@ -120,7 +125,7 @@ class Heap:
             owner.variable(key).into(out)
         elif isinstance(owner, Library) and isinstance(key, str):
             self._read_library(owner, key, place, out)
-        elif isinstance(owner, Foreign) and key in _SAME_CODE:
+        elif (isinstance(owner, Foreign) and key in _SAME_CODE) or isinstance(owner, Expectation):
             out.add(owner)
         elif isinstance(owner, ThreadBound):
             use_thread(owner, place)
@@ -161,13 +166,22 @@ class Heap:
             # `items.append` may be handed on as a callback.
             adds_items = self._summaries.find(DATA_METHODS, key) is ADD
             out.add(Method(owner, key) if adds_items else OUTSIDE)
+        elif key == -1 and self.give_last_chunks(owner, out):
+            return
         else:
             _read_stored(owner, key, out)
-        if isinstance(key, int):
+        if not isinstance(key, str):
             self.each_tainted_list(
                 self.solver.cell(owner),
                 lambda history: self.sinks.record(history, Use.READ, place, key=key),
             )
+
+    def give_last_chunks(self, owner: object, out: Cell) -> bool:
+        """If the owner is a whole stream, put its last chunk into `out`. Says whether it is one."""
+        if not isinstance(owner, Chunks):
+            return False
+        owner.contents.watch(lambda chunk: out.add(owner.last or last_chunk(chunk)))
+        return True
 
     def _read_record(self, owner: Object, key: Key | None, place: Place, out: Cell) -> None:
         _read_stored(owner, key, out)
@@ -183,12 +197,12 @@ class Heap:
         """
 
         def with_item(item: object) -> None:
-            if not isinstance(item, Value) or item.newest:
+            if not isinstance(item, Value):
                 return
-            if item.stream is None and item.kind in (Kind.MESSAGE, Kind.FIELD):
-                found(item.to(Kind.MESSAGES))
-            elif item.stream and item.kind in (Kind.UPDATE, Kind.STATE, Kind.SNAPSHOT):
-                found(item.to(Kind.STEPS))
+            if item.stream and (item.newest or item.kind in _CHUNKS):
+                found(item._replace(kind=Kind.STEPS, newest=False, origin=""))
+            elif item.kind in (Kind.MESSAGE, Kind.FIELD) and not item.newest:
+                found(item._replace(kind=Kind.MESSAGES, extent=Extent.COLLECTED, origin=""))
 
         def with_list(owner: object) -> None:
             if isinstance(owner, Value) and owner.is_history:
@@ -205,15 +219,19 @@ class Heap:
             if value.kind is Kind.STEPS:
                 self.sinks.record(value, Use.READ, place)
             else:
-                out.add(value.to(Kind.COUNT))
+                out.add(value._replace(kind=Kind.COUNT, origin="", is_backwards=False))
 
-        def of_nodes(value: object) -> None:
-            if isinstance(value, Value) and value.kind in (Kind.NODE, Kind.INTERNALS, Kind.UPDATE):
+        def of_other(value: object) -> None:
+            if not isinstance(value, Value):
+                return
+            if value.kind in (Kind.NODE, Kind.INTERNALS, Kind.UPDATE):
                 self.sinks.record(value, Use.TEST, place)
+            elif value.kind is Kind.FIELD or value.as_text:
+                out.add(value)
 
         out.add(OUTSIDE)
         self.each_tainted_list(lists, of_tainted_list)
-        lists.watch(of_nodes)
+        lists.watch(of_other)
 
     def items(self, owners: Cell, place: Place, out: Cell | None = None) -> Cell:
         """What a loop over each owner gives, in `out` or a new cell."""
@@ -225,7 +243,7 @@ class Heap:
         """Put what a loop over one owner gives into `out`."""
         if isinstance(owner, Value):
             self.sinks.record(owner, Use.ITERATE, place)
-            out.add(_item_of(owner))
+            out.add(item_of(owner))
             if owner.is_guessed and owner.is_history:
                 out.add(owner)
         elif has_shape(owner, Shape.MAPPING):
@@ -358,17 +376,6 @@ def _read_stored(owner: Object, key: Key | None, out: Cell) -> None:
     else:
         owner.field(key).into(out)
         owner.loose.into(out)
-
-
-def _item_of(value: Value) -> object:
-    """What a loop over a tainted value gives."""
-    if value.kind is Kind.UPDATE:
-        return value.to(Kind.NODE)
-    if value.as_text or value.kind in shapes.PLAIN:
-        return value
-    if value.kind in shapes.ITEMS:
-        return value.to(shapes.ITEMS[value.kind])
-    return OUTSIDE
 
 
 def _unwrap_type(argument: object, out: Cell) -> None:

@@ -30,7 +30,7 @@ from codemods.flow.values import (
     literal_text,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Value
+from codemods.model.facts import Escape, Value
 
 # The key under which a `Foreign` object holds the one whose method made it.
 MADE_FROM = "<made from>"
@@ -72,6 +72,10 @@ class Libraries:
             call.result.add(call.makes("output", self._output_of_another_agent))
         else:
             call.result.add(OUTSIDE)
+        if _runs_a_model(callee, receiver):
+            call.callees.add(receiver)
+            self._sinks.escape(self._solver.union(*call.arguments), call.place, Escape.MODEL)
+            return
         if call.is_first(self):
             self._give_arguments_away(callee, call)
         for observer in self.observers:
@@ -164,6 +168,11 @@ class Libraries:
             self._outer_graphs.extend(builder, method, call)
 
 
+def _runs_a_model(callee: Library, receiver: object) -> bool:
+    is_a_model = isinstance(receiver, Foreign) and shapes.makes_a_model(receiver.maker.name)
+    return is_a_model and callee.name.removeprefix("a") in ("invoke", "stream")
+
+
 def _is_agent(value: object) -> bool:
     return isinstance(value, Foreign) and value.maker.name in shapes.AGENT_MAKERS
 
@@ -182,7 +191,8 @@ def _makes_a_part(callee: Library, receiver: object) -> bool:
         return False
     if isinstance(receiver, Foreign):
         is_used_as_decorator = callee.name == receiver.maker.name
-        return callee.name in _DERIVING or is_used_as_decorator
+        is_bound_model = shapes.makes_a_model(callee.name)
+        return callee.name in _DERIVING or is_bound_model or is_used_as_decorator
     return shapes.is_framework(callee.package)
 
 

@@ -29,7 +29,7 @@ from codemods.flow.values import (
     has_shape,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Actor, Insider, Key, Kind, Option, Place, Use, Value, View
+from codemods.model.facts import Actor, Escape, Insider, Key, Kind, Option, Place, Use, Value, View
 from codemods.model.findings import Location
 
 
@@ -90,6 +90,9 @@ class Members:
         self.unidentified: set[tuple[Location, Role]] = set()
         # The commands for a parent graph that some team's code is known to make.
         self.placed_jumps: set[Jump] = set()
+        self.with_custom_workers: set[Location] = set()
+        # The places of the functions whose result goes to a model, or back into a worker's state.
+        self.feeding_models: set[Place] = set()
         # The functions that the library calls on the caller's thread, with the state of their team.
         self.on_callers_thread: list[tuple[Function, Value, Actor]] = []
 
@@ -118,6 +121,8 @@ class Members:
         if isinstance(value, Const) or (value, position) in self._visited:
             return
         self._visited.add((value, position))
+        if position.role is Role.WORKER and not _is_prebuilt(value):
+            self.with_custom_workers.add(position.state.site)
         if isinstance(value, Value):
             if value.kind is Kind.GRAPH:
                 self._nest(position, value)
@@ -184,6 +189,8 @@ class Members:
         has_only_settings = maker in ("with_config", "compile")
         if maker in shapes.AGENT_MAKERS:
             self._visit_agent_option(held.key, held.cell, position)
+        elif held.key == "tools":
+            self._search(held.cell, position.with_role(Role.TOOL))
         elif held.key == NODE:
             self._search(held.cell, position.with_role(Role.WORKER))
         elif held.key == MADE_FROM or not has_only_settings:
@@ -230,11 +237,27 @@ class Members:
             return
         # Tools have always run on the threads of a pool. All else has not.
         self.on_callers_thread.append((function, position.state, position.actor))
-        if position.role in (Role.HOOK, Role.PROMPT):
+        if position.role is Role.HOOK:
             self._record_insider(position, function.place, Insider.HOOK)
+        elif position.role in (Role.PROMPT, Role.WORKER):
+            self.feeding_models.add(function.place)
+            function.result.watch(partial(self._escape_through_state, function))
         if function.parameters:
             _, first = function.parameters[0]
             first.add(position.state)
+
+    def _escape_through_state(self, node: Function, update: object) -> None:
+        """What a node puts under another key than `messages` is not followed to its readers."""
+
+        def escape(key: Key) -> None:
+            if key != "messages" and isinstance(update, Object):
+                self._sinks.escape(update.field(key), node.place, Escape.STORED)
+
+        if has_shape(update, Shape.MAPPING):
+            update.names.watch(escape)
+            self._sinks.escape(update.loose, node.place, Escape.STORED)
+        elif isinstance(update, Instance):
+            self._sinks.escape(update.contents, node.place, Escape.STORED)
 
     def _inject_state(self, tool: Function, state: Value) -> None:
         """Give the state to the parameters of a tool that ask for it, by name or by type."""
@@ -267,6 +290,13 @@ class Members:
             self._nest(position, effect)
 
 
+def _is_prebuilt(value: object) -> bool:
+    """Whether it is an agent of LangChain's making, or only a list that holds workers."""
+    if isinstance(value, Foreign):
+        return value.maker.name in (*shapes.AGENT_MAKERS, "with_config")
+    return has_shape(value, Shape.LIST, Shape.MAPPING)
+
+
 def _is_custom_worker(made: Foreign, role: Role) -> bool:
     name = made.maker.name
     return role is Role.WORKER and name not in shapes.AGENT_MAKERS and name != "with_config"
@@ -274,14 +304,19 @@ def _is_custom_worker(made: Foreign, role: Role) -> bool:
 
 def _reads_messages_unseen(made: Foreign, role: Role) -> bool:
     """Whether a library's code gets the state. A graph of the app's own is judged by its nodes."""
-    is_own_graph = made.maker.name in ("compile", "state_graph")
-    return role is Role.HOOK or (_is_custom_worker(made, role) and not is_own_graph)
+    name = made.maker.name
+    if role is Role.HOOK:
+        return name not in shapes.SELF_CONTAINED_MIDDLEWARE
+    is_judged_by_parts = name in ("compile", "state_graph", "create_swarm", "tool_node")
+    return _is_custom_worker(made, role) and not is_judged_by_parts
 
 
 def _role_of_parts(made: Foreign, role: Role) -> Role:
     """The role of the arguments that an object in this role was made with."""
     if made.maker.name in shapes.TOOL_MAKERS:
         return Role.TOOL
-    if _is_custom_worker(made, role) and made.maker.name != "compile":
+    if made.maker.name in shapes.SELF_CONTAINED_MIDDLEWARE:
+        return Role.PART
+    if _is_custom_worker(made, role) and made.maker.name not in ("compile", "create_swarm"):
         return Role.PART
     return role

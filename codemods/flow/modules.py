@@ -91,7 +91,7 @@ class Modules:
             self.sites,
             is_root=key in self._roots,
         )
-        new_walker(self.walked[key], self._scopes[key]).run(file.body.body)
+        new_walker(self.walked[key], self._scopes[key], file.body).run(file.body.body)
 
     def _import(self, importer: str, node: ir.Import) -> object:
         """The value of an imported module."""

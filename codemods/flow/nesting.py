@@ -74,4 +74,5 @@ def _inherit(team: Team, facts: Iterable[Fact]) -> None:
 
 def _sort_of(fact: Fact) -> object:
     """All that a fact says, less its supervisor and its place."""
-    return fact.value[1:], fact.use, fact[3:]
+    frame = fact.place.frame
+    return fact.value[1:], fact.use, fact[3:], frame is not None and frame.is_in_dump

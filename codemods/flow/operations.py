@@ -26,6 +26,8 @@ def walk_operation(walker: Walker, node: ir.Operation) -> Cell:
             decisions.test(operands[0], place)
             notice_tests(operands[0], out)
         case "==" | "in" | "<", _:
+            if isinstance(node.operands[0], ir.Constant):
+                heap.keyed[node.at] = operands[1]
             decisions.compare(operands[0], operands[1], Comparison(node.operator), place, out)
         case "+" | "-", _:
             summed(heap, operands, _shift(node), place, out)

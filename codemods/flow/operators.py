@@ -1,12 +1,12 @@
-"""How taint passes through strings, sums and slices."""
+"""How taint passes through strings and sums."""
 
 from functools import partial
 
-from codemods.flow.cells import OUTSIDE, Cell, Const, const
+from codemods.flow.cells import OUTSIDE, Cell, const
 from codemods.flow.heap import Heap
 from codemods.flow.values import Shifted, is_list, is_own_object
 from codemods.knowledge import shapes
-from codemods.model.facts import Kind, Place, Use, Value
+from codemods.model.facts import Kind, Place, Value
 
 
 def as_text(values: Cell, out: Cell) -> None:
@@ -56,27 +56,3 @@ def summed(heap: Heap, operands: list[Cell], shift: int | None, place: Place, ou
     out.add(OUTSIDE)
     if shift:
         heap.solver.at_last(shift_unless_counted)
-
-
-def sliced(heap: Heap, owners: Cell, bounds: list[Cell], place: Place, out: Cell) -> None:
-    """Take a slice of each owner."""
-    part = heap.new_list()
-
-    def record_bounds(history: Value) -> None:
-        def record_bound(bound: object) -> None:
-            if isinstance(bound, Const) and type(bound.value) is int:
-                heap.sinks.record(history, Use.SLICE, place, key=bound.value)
-
-        heap.sinks.record(history, Use.SLICE, place)
-        for cell in bounds:
-            cell.watch(record_bound)
-
-    def cut(owner: object) -> None:
-        if is_list(owner):
-            owner.contents.into(part.loose)
-            out.add(part)
-        else:
-            out.add(owner if isinstance(owner, Value) else OUTSIDE)
-
-    heap.each_tainted_list(owners, record_bounds)
-    owners.watch(cut)

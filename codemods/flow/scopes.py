@@ -22,16 +22,12 @@ class Variable:
         self.now = solver.cell()
         self._connect()
 
-    def renew(self, in_branch: "dict[Variable, Cell] | None") -> None:
-        """Start the set of a new assignment.
-
-        `in_branch` collects what each variable is after the current branch: what it was before,
-        or anything that it was within.
-        """
+    def renew(self, branch: "Branch | None") -> None:
+        """Start the set of a new assignment, which stands in this branch."""
         before, self.now = self.now, self._solver.cell()
         self._connect()
-        if in_branch is not None:
-            self.now.into(in_branch.setdefault(self, before))
+        if branch is not None:
+            branch.note(self, before)
 
     def _connect(self) -> None:
         self._written_elsewhere.into(self.now)
@@ -44,6 +40,31 @@ class Variable:
         while self.on_first_read:
             self._solver.soon(self.on_first_read.pop())
         return self.ever if from_elsewhere else self.now
+
+
+class Branch:
+    """Code that may not run. After it, a variable is what it was before, or anything it was within.
+
+    If the code `repeats`, that is also true at its start.
+    """
+
+    def __init__(self, solver: Solver, outer: "Branch | None", *, repeats: bool) -> None:
+        self._solver, self._outer, self._repeats = solver, outer, repeats
+        # For each variable that it assigns, its sets before the branch and after it.
+        self._sets: dict[Variable, tuple[Cell, Cell]] = {}
+
+    def note(self, variable: Variable, before: Cell) -> None:
+        """Note that the variable has just changed."""
+        if variable not in self._sets:
+            afterwards = before if self._repeats else self._solver.union(before)
+            self._sets[variable] = before, afterwards
+        variable.now.into(self._sets[variable][1])
+
+    def close(self) -> None:
+        for variable, (before, afterwards) in self._sets.items():
+            variable.now = afterwards
+            if self._outer is not None:
+                self._outer.note(variable, before)
 
 
 class Scope:

@@ -14,8 +14,8 @@ class Sinks:
         self.facts: dict[Fact, None] = {}
         # The values that went to code which may hand them to other code of the app's.
         self.at_large = solver.cell()
-        # An object is opened once for each use, at the first place that releases it.
-        self._opened: set[tuple[object, Use]] = set()
+        # An object is opened once for each way out, at the first place that releases it.
+        self._opened: set[tuple[object, Escape | None]] = set()
 
     def add(self, fact: Fact) -> None:
         self.facts[fact] = None
@@ -42,6 +42,7 @@ class Sinks:
         for parameter, cell in function.parameters:
             if parameter.spread is None:
                 cell.add(OUTSIDE)
+            function.defaults[parameter.name].into(cell)
         self.escape(function.result, function.place, how)
 
     def _release(self, values: Cell, use: Use, place: Place, how: Escape | None) -> None:
@@ -51,9 +52,9 @@ class Sinks:
             if isinstance(value, Value):
                 self.record(value, use, place, how)
                 return
-            if not isinstance(value, Object | Function) or (value, use) in self._opened:
+            if not isinstance(value, Object | Function) or (value, how) in self._opened:
                 return
-            self._opened.add((value, use))
+            self._opened.add((value, how))
             if isinstance(value, Function):
                 if how is not None:
                     self.expose(value, how)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codemods.flow.cells import NONE, OUTSIDE, Cell, Const, const
 from codemods.flow.heap import Heap
-from codemods.flow.values import Invocation, Object, Shape, is_list
+from codemods.flow.values import Chunks, Invocation, Object, Shape, is_list
 from codemods.model.facts import Kind, Stream, Value, View
 from codemods.model.findings import Location
 
@@ -106,11 +106,12 @@ class Streams:
         return call.makes((source, "payload"), lambda: self._heap.new_tuple(message, metadata))
 
 
-def give_chunk(heap: Heap, call: Invocation, chunk: object) -> None:
-    """Let the call return a list that has this among its items."""
-    chunks = call.makes(Shape.LIST, heap.new_list)
+def give_chunk(heap: Heap, call: Invocation, chunk: object) -> Chunks:
+    """Let the call return a list that has this among its items, and give that list."""
+    chunks = call.makes(Shape.LIST, lambda: Chunks(heap.solver, Shape.LIST))
     chunks.loose.add(chunk)
     call.result.add(chunks)
+    return chunks
 
 
 def with_listed_modes(options: Cell) -> Cell:

@@ -1,11 +1,28 @@
 """Carries out a row of the table of summaries for one call."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from codemods.flow import histories, searches
 from codemods.flow.calls import Calls
 from codemods.flow.cells import OUTSIDE, Cell, const
 from codemods.flow.decisions import Decisions, notice_tests
 from codemods.flow.heap import Heap
-from codemods.flow.operators import as_text, sliced
-from codemods.flow.values import Invocation, Library, Object, Shape, ThreadBound, is_list
+from codemods.flow.operators import as_text
+from codemods.flow.values import (
+    Expectation,
+    Getter,
+    Invocation,
+    Library,
+    Object,
+    Shape,
+    ThreadBound,
+    is_history,
+    is_list,
+    literal_text,
+)
+from codemods.knowledge import shapes
 from codemods.knowledge.summaries.terms import Action, Effect, Op, Summary, Term
 from codemods.model.facts import Comparison, Escape, Kind, Use, Value
 
@@ -53,7 +70,7 @@ class SummarisedCall:
                 first.watch(lambda owner: self._fill(owner, last))
             case Action.REMOVES_FROM:
                 first.watch(self._remove_from)
-            case Action.PICKS_BY:
+            case Action.DECIDES_BY:
                 self._decisions.test(first, self._place, acts_on=(True,))
             case Action.SHOWS:
                 self._sinks.show(first, self._place)
@@ -71,6 +88,8 @@ class SummarisedCall:
             cells = self._arguments(term)
             return cells[0] if len(cells) == 1 else self._solver.union(*cells)
         match term.op:
+            case Op.RESULT:
+                return self._call.result
             case Op.UNKNOWN:
                 return self._solver.cell(OUTSIDE)
             case Op.THREAD_BOUND:
@@ -89,7 +108,7 @@ class SummarisedCall:
         if term.op is Op.EITHER:
             return self._solver.union(*operands)
         out = self._solver.cell()
-        self._derive(term.op, operands, out)
+        self._derive(term, operands, out)
         return out
 
     def _arguments(self, term: Term) -> list[Cell]:
@@ -107,10 +126,10 @@ class SummarisedCall:
                 return [self._call.keywords[name]] if name in self._call.keywords else []
         return self._call.arguments
 
-    def _derive(self, op: Op, operands: list[Cell], out: Cell) -> None:
+    def _derive(self, term: Term, operands: list[Cell], out: Cell) -> None:
         """Put what the operation makes of its operands into `out`."""
         heap, place, first = self._heap, self._place, operands[0]
-        match op:
+        match term.op:
             case Op.TAINTED:
                 first.watch(lambda value: _keep_tainted(value, out))
             case Op.ITEMS:
@@ -125,20 +144,31 @@ class SummarisedCall:
             case Op.ENTERED:
                 first.watch(lambda manager: _enter(manager, out))
             case Op.PART:
-                sliced(heap, first, self._others, place, out)
+                start, stop, *_ = *self._others, None, None
+                histories.sliced(heap, first, start, stop, place, out)
+            case Op.FIRST:
+                first.watch(partial(self._take_first, out))
+            case Op.COPY_OF | Op.BACKWARDS:
+                histories.copied(heap, first, place, out, backwards=term.op is Op.BACKWARDS)
+            case Op.FILTERED:
+                self._filter(first, operands[1], out)
+            case Op.MAPPED:
+                self._map(first, operands[1], out)
+            case Op.ZIPPED:
+                out.add(self._zip())
             case Op.COUNT:
                 heap.count(first, place, out)
             case Op.TEXT:
                 as_text(first, out)
             case Op.TYPE_OF:
-                first.watch(self._read_type)
+                first.watch(partial(self._read_type, out))
                 out.add(OUTSIDE)
             case Op.TRUTH:
                 self._decisions.test(first, place)
                 notice_tests(first, out)
                 out.add(OUTSIDE)
-            case Op.MATCH:
-                self._decisions.compare(first, operands[1], Comparison.CONTAINS, place, out)
+            case Op.COMPARED:
+                self._decisions.compare(first, operands[1], Comparison(term.literal), place, out)
                 out.add(OUTSIDE)
             case Op.LIST_OF:
                 out.add(heap.new_list(first))
@@ -150,15 +180,92 @@ class SummarisedCall:
                 out.add(mapping)
             case Op.RESULT_OF:
                 self._calls.call_back(first, self._call, *operands[1:]).into(out)
+            case Op.FORWARDED:
+                others = self._others[int(term.literal or 0) :]
+                self._calls.call(first, replace(self._call.redirected(out), positional=others))
+            case Op.INJECTED:
+                anything = [self._solver.cell(OUTSIDE)]
+                self._calls.call(
+                    first, Invocation(place, out, self._call.effects, [], {}, anything)
+                )
+            case Op.GETTER:
+                out.add(Getter(first))
+            case Op.EXPECTATION:
+                out.add(Expectation(first))
 
-    def _read_type(self, value: object) -> None:
-        if isinstance(value, Value) and value.kind is Kind.MESSAGE:
-            self._heap.read(value, "type", self._place, self._solver.cell())
+    def _read_type(self, out: Cell, value: object) -> None:
+        """Taint the answer to a question about a message's class, unless all give the same."""
+        if not isinstance(value, Value) or value.kind is not Kind.MESSAGE:
+            return
+
+        def ask_about(asked: object) -> None:
+            name = asked.name if isinstance(asked, Library) else literal_text(asked)
+            if name not in shapes.SAME_FOR_ALL_MESSAGES:
+                self._heap.read(value, "type", self._place, out)
+
+        if self._others:
+            self._others[0].watch(ask_about)
+        else:
+            ask_about(OUTSIDE)
 
     def _remove_from(self, owner: object) -> None:
-        # What is left of a history ends at another message.
-        if isinstance(owner, Value) and owner.kind is Kind.MESSAGES:
-            self._sinks.record(owner, Use.NEIGHBOUR, self._place)
+        if is_history(owner) and not self._call.has_temporary_subject:
+            self._sinks.record(owner, Use.REMOVE, self._place)
+
+    def _take_first(self, out: Cell, iterator: object) -> None:
+        if not is_history(iterator):
+            self._heap.iterate(iterator, self._place, out)
+        else:
+            position = 0 if self._call.has_temporary_subject else None
+            self._heap.read(iterator, position, self._place, out)
+
+    def _filter(self, lists: Cell, callbacks: Cell, out: Cell) -> None:
+        def shortcut(value: object, callback: object) -> object:
+            choice = searches.choice_of_callback(callback)
+            return histories.filtered(self._heap, value, choice, self._place)
+
+        items, tests = self._call_for_each(lists, callbacks, shortcut, out)
+        self._decisions.test(tests, self._place, acts_on=(True,))
+        out.add(self._heap.new_list(items))
+
+    def _map(self, lists: Cell, callbacks: Cell, out: Cell) -> None:
+        def shortcut(value: object, callback: object) -> object:
+            return histories.projected(value, searches.field_of_callback(callback))
+
+        _, results = self._call_for_each(lists, callbacks, shortcut, out)
+        out.add(self._heap.new_list(results))
+
+    def _call_for_each(
+        self, lists: Cell, callbacks: Cell, shortcut: Callable[[object, object], object], out: Cell
+    ) -> tuple[Cell, Cell]:
+        """Call the callbacks with each item of the lists, and give the items and the results.
+
+        Where `shortcut` knows what a callback makes of a whole history, that goes into `out`.
+        """
+        followed, positions = self._solver.cell(), self._solver.cell(OUTSIDE)
+
+        def with_callback(history: Value, callback: object) -> None:
+            if (made := shortcut(history, callback)) is None:
+                followed.add(history)
+            else:
+                out.add(made)
+
+        def with_list(value: object) -> None:
+            if is_history(value):
+                callbacks.watch(partial(with_callback, value))
+            else:
+                followed.add(value)
+
+        lists.watch(with_list)
+        self._heap.each_tainted_list(followed, lambda listed: positions.add(_position_in(listed)))
+        items = self._heap.items(followed, self._place)
+        return items, self._calls.call_back(callbacks, self._call, items, positions, followed)
+
+    def _zip(self) -> Object:
+        items = [self._heap.items(cell, self._place) for cell in (*self._subject, *self._others)]
+        if self._call.spread_items:
+            return self._heap.new_list(*items)
+        return self._heap.new_tuple(*items)
 
     def _fill(self, mapping: object, sources: Cell) -> None:
         """Fill a mapping from other mappings, from lists of pairs, and from the call's keywords."""

@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from codemods.flow import clients
 from codemods.flow.analysis import Analysis, lost
@@ -18,8 +18,10 @@ from codemods.model.findings import Location
 from codemods.model.served import ServedGraph
 from codemods.model.tree import SourceTree, folders_above
 
-# How many imports away a file may be. Where following all takes too long, the second is tried.
-_HORIZONS = (float("inf"), 1)
+Result = TypeVar("Result")
+
+# The budget of one connected group of supervisors.
+MAX_STEPS = 1_000_000
 # The files that make a folder something to install, import or deploy.
 _PACKAGING = (
     "__init__.py",
@@ -44,16 +46,17 @@ def find_teams(
     """Follow every supervisor of the programs, and give its team by its place."""
     teams: dict[Location, Team] = {}
     served_graphs: dict[str, list[Value]] = defaultdict(list)
+    attempts = _Attempts()
     for program in programs:
         if not program.sites:
             continue
         found: dict[Location, Team] = {}
         for group in find_groups(program, tree, served):
-            found |= _analyse(program, group, served_graphs)
+            found |= _follow_supervisors(attempts, program, group, served_graphs)
         _add_unseen_callers(found, program, tree)
         teams |= found
     for program in programs:
-        for fact in _facts_of_clients(program, tree, served_graphs):
+        for fact in _follow_clients(attempts, program, tree, served_graphs):
             if fact.value.site in teams:
                 teams[fact.value.site].facts.append(fact)
     _add_queries(teams, tree)
@@ -61,31 +64,53 @@ def find_teams(
     return teams
 
 
-def _analyse(
-    program: ir.Program, group: Group, served_graphs: dict[str, list[Value]]
+class _Attempts:
+    """Runs the analysis of a group, and runs it again on fewer files if its budget is used up."""
+
+    def __init__(self) -> None:
+        self._failures = 0
+
+    def run(
+        self, program: ir.Program, group: Group, solve: Callable[[Analysis], Result]
+    ) -> Result | None:
+        # Where many groups import one large package, each would spend its whole budget on that.
+        first_budget = MAX_STEPS if self._failures < 2 else MAX_STEPS / 10
+        for horizon, budget in ((float("inf"), first_budget), (1, MAX_STEPS)):
+            try:
+                return solve(Analysis(program, group, horizon, budget))
+            except (TooMuchCode, RecursionError):
+                self._failures += 1
+        return None
+
+
+def _follow_supervisors(
+    attempts: _Attempts, program: ir.Program, group: Group, served_graphs: dict[str, list[Value]]
 ) -> dict[Location, Team]:
     """Find the teams of one group, and add those that a server has to `served_graphs`."""
-    for horizon in _HORIZONS:
-        with suppress(TooMuchCode, RecursionError):
-            analysis = Analysis(program, group, horizon)
-            teams = analysis.teams()
-            for graph_id, graphs in analysis.served_graphs.items():
-                served_graphs[graph_id] += graphs
-            return teams
-    return {site: lost(site) for site in group.sites}
+
+    def solve(analysis: Analysis) -> dict[Location, Team]:
+        teams = analysis.teams()
+        for graph_id, graphs in analysis.served_graphs.items():
+            served_graphs[graph_id] += graphs
+        return teams
+
+    return attempts.run(program, group, solve) or {site: lost(site) for site in group.sites}
 
 
-def _facts_of_clients(
-    program: ir.Program, tree: SourceTree, served_graphs: dict[str, list[Value]]
+def _follow_clients(
+    attempts: _Attempts,
+    program: ir.Program,
+    tree: SourceTree,
+    served_graphs: dict[str, list[Value]],
 ) -> list[Fact]:
     """Follow the served graphs into the program's clients, whichever language serves them."""
     paths = tree.containing(clients.MARKS, program.endings) if served_graphs else []
     if not paths:
         return []
     group = Group([], with_importers(program, paths))
-    for horizon in _HORIZONS:
-        with suppress(TooMuchCode, RecursionError):
-            return Analysis(program, group, horizon).facts_of_clients(served_graphs)
+    facts = attempts.run(program, group, lambda analysis: analysis.facts_of_clients(served_graphs))
+    if facts is not None:
+        return facts
     place = place_at(Location(paths[0]))
     return [Fact(graph, Use.LOST, place) for graphs in served_graphs.values() for graph in graphs]
 

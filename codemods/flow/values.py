@@ -53,11 +53,36 @@ class ThreadBound:
     """An object that is bound to a thread. It is also the effect of the call that makes it."""
 
 
-class Frame:
-    """A loop's body, a function or a module, with the effects of the function that it is in."""
+class Getter(NamedTuple):
+    """A function that reads one of these keys from its argument, as `itemgetter` makes."""
 
-    def __init__(self, effects: Cell) -> None:
-        self.effects = effects
+    keys: Cell
+
+
+class Expectation(NamedTuple):
+    """What a test's `expect(subject)` gives. Its methods are about the subject."""
+
+    subject: Cell
+
+
+@dataclass(eq=False)
+class Frame:
+    """The body of a loop, a function or a module."""
+
+    # The effects and the code of the function or the module that it is, or is in.
+    effects: Cell
+    code: ir.Node
+    # Asked only if a rule needs to know.
+    is_dump: Callable[[], bool] = lambda: False
+    outer: "Frame | None" = None
+
+    def loop(self, is_dump: Callable[[], bool] = lambda: False) -> "Frame":
+        """The frame of a loop that stands in this one."""
+        return Frame(self.effects, self.code, is_dump, self)
+
+    @cached_property
+    def is_in_dump(self) -> bool:
+        return self.is_dump() or (self.outer is not None and self.outer.is_in_dump)
 
 
 class Shape(Enum):
@@ -118,6 +143,13 @@ class Container(Object, Counted):
     """A list or a mapping that the source writes out."""
 
 
+class Chunks(Object):
+    """All the chunks of a stream, in their order."""
+
+    # The object that stands for the last chunk, where the chunks are objects around the data.
+    last: Object | None = None
+
+
 class Instance(Object):
     """A class of the app's own. The one object stands for the class and for all its instances."""
 
@@ -151,6 +183,7 @@ class Foreign(Object):
 class Function:
     """A function of the app's own. All its calls share one set for each parameter."""
 
+    node: ir.Function
     place: Place
     parameters: list[tuple[ir.Parameter, Cell]]
     result: Cell
@@ -244,6 +277,8 @@ class Invocation:
     # The last name in the callee and in the receiver: `stream` and `runs` in `api.runs.stream()`.
     name: str = ""
     receiver_name: str = ""
+    # No other code can hold its receiver or, for a function, its first argument.
+    has_temporary_subject: bool = False
     made: dict[object, Object] = field(default_factory=dict)
     callees: set[object] = field(default_factory=set)
 
@@ -274,6 +309,10 @@ def has_shape(value: object, *shapes: Shape) -> TypeGuard[Object]:
 
 def is_list(value: object) -> TypeGuard[Object]:
     return isinstance(value, Object) and value.shape is Shape.LIST
+
+
+def is_history(value: object) -> TypeGuard[Value]:
+    return isinstance(value, Value) and value.is_history
 
 
 def is_own_object(value: object) -> TypeGuard[Object]:

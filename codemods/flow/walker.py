@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from codemods.flow.cells import Cell
+from codemods.flow.cells import Cell, const
 from codemods.flow.dispatch import Dispatch
 from codemods.flow.heap import Heap
-from codemods.flow.scopes import Scope, Variable
+from codemods.flow.histories import sliced
+from codemods.flow.scopes import Branch, Scope
 from codemods.flow.values import Frame, Function, Invocation, Object, Shape
 from codemods.model import ir
 from codemods.model.facts import Escape, Place
@@ -44,8 +45,7 @@ class Walker:
     # What the enclosing function returns and yields.
     result: Cell
     yielded: Object
-    # The variables that the current branch has assigned, with what each is after the branch.
-    assigned: dict[Variable, Cell] | None = None
+    in_branch: Branch | None = None
     # The strings that the enclosing conditions test for.
     guard: frozenset[str] = frozenset()
 
@@ -70,13 +70,22 @@ class Walker:
             last = self.value(node)
         return self.cell() if last is None else last
 
-    def branch(self, nodes: Sequence[ir.Node], guard: Iterable[str] = ()) -> Cell:
-        """Walk code that may run any number of times, or never."""
-        assigned: dict[Variable, Cell] = {}
-        out = replace(self, assigned=assigned, guard=self.guard.union(guard)).run(nodes)
-        for variable, afterwards in assigned.items():
-            variable.now = afterwards
+    def branch(self, nodes: Sequence[ir.Node], guard: Iterable[str] = (), *, repeats: bool) -> Cell:
+        """Walk code that may not run, and with `repeats` may run many times."""
+        branch = Branch(self.heap.solver, self.in_branch, repeats=repeats)
+        out = replace(self, in_branch=branch, guard=self.guard.union(guard)).run(nodes)
+        branch.close()
         return out
+
+    def in_block(self, block: ir.Block) -> "Walker":
+        """A walker in the scope of a block."""
+        scope = Scope(self.heap.solver, block.names, self.scope, self.scope.owner)
+        return replace(self, scope=scope)
+
+    def declares(self, name: str) -> bool:
+        """Whether the name is a variable of the function or the module that is being walked."""
+        scope = self.scope.find(name)
+        return scope is not None and scope.owner is self.scope.owner
 
     def with_names(self, bound: dict[str, Cell]) -> "Walker":
         """A walker in a new scope that declares these names."""
@@ -109,7 +118,7 @@ class Walker:
             if is_elsewhere:
                 heap.lasting.append(values)
             else:
-                variable.renew(self.assigned)
+                variable.renew(self.in_branch)
             values.into(variable.to_write(from_elsewhere=is_elsewhere))
         elif isinstance(target, ir.Get):
             heap.store(self.value(target.owner), self.value(target.key), values, place)
@@ -125,9 +134,16 @@ class Walker:
         offset = 0
         for position, entry in enumerate(pattern.entries):
             part = self.cell()
-            if entry.spread:
-                values.into(part)
+            if entry.spread == "items":
+                # Unless it is the last entry, `*rest` lacks the end.
+                start = self.cell(const(position)) if position else None
+                later = len(pattern.entries) - position - 1
+                stop = self.cell(const(-later)) if later else None
+                if ir.last_name(entry.value) != "_":
+                    sliced(self.heap, values, start, stop, place, part)
                 offset = len(pattern.entries)
+            elif entry.spread:
+                values.into(part)
             elif entry.key:
                 self.heap.lookup(values, self.value(entry.key), place, part)
             else:
@@ -135,7 +151,9 @@ class Walker:
             self.assign(entry.value, part)
 
 
-def new_walker(file: WalkedFile, scope: Scope) -> Walker:
+def new_walker(file: WalkedFile, scope: Scope, code: ir.Block) -> Walker:
     """A walker for the top level of a file."""
     solver = file.dispatch.solver
-    return Walker(file, scope, Frame(solver.cell()), solver.cell(), Object(solver, Shape.LIST))
+    return Walker(
+        file, scope, Frame(solver.cell(), code), solver.cell(), Object(solver, Shape.LIST)
+    )

@@ -3,10 +3,14 @@
 The sources are `langchain_core.callbacks.base` and `@langchain/core/callbacks/base`.
 """
 
+import re
+
 from codemods.knowledge.shapes import snake_case
 
 # These methods are told the same in every form, and are never given the conversation.
 _SAME_IN_EVERY_FORM = ("llm_new_token", "llm_end", "llm_error", "tool_start", "retriever", "custom")
+# A handler that names one of these tells a pause from a failure.
+PAUSE = re.compile("GraphInterrupt|GraphBubbleUp")
 # JavaScript passes everything by position. These are the positions of `metadata` and `runName`.
 POSITIONS = {
     "handleLLMStart": (6, 7),

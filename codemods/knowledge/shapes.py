@@ -47,6 +47,8 @@ FIELDS: dict[Kind, dict[str, tuple[Kind, ...]]] = {
     Kind.RUN: {"output": (Kind.STATE,)},
     Kind.TASK: {"name": (Kind.NODE,), "path": (Kind.INTERNALS,), "state": (Kind.INTERNALS,)},
 }
+# The fields of a `RUN` that do not show its steps.
+RESULTS_OF_A_RUN = ("output", "interrupts", "interrupted")
 # What a sequence holds.
 ITEMS = {Kind.MESSAGES: Kind.MESSAGE, Kind.NEXT: Kind.NODE, Kind.TASKS: Kind.TASK}
 # Whatever is taken from one of these is of the same kind.
@@ -60,6 +62,22 @@ MESSAGE_FIELDS = frozenset(
         *("tool_calls", "additional_kwargs", "response_metadata", "usage_metadata"),
     }
 )
+MESSAGE_CLASSES = {
+    "AIMessage": "ai",
+    "HumanMessage": "human",
+    "SystemMessage": "system",
+    "ToolMessage": "tool",
+}
+# Every message is of these classes or has these attributes, or else none does.
+SAME_FOR_ALL_MESSAGES = ("BaseMessage", "dict", "list", "str", "tuple", "content", "pretty_print")
+# The methods of a message that give a field.
+FIELD_GETTERS = {"getType": "type", "_getType": "type", "text": "text"}
+# The fields of a message that a dump shows, under the names that `Value.origin` has for them.
+FIELD_ORIGINS = {
+    **dict.fromkeys(("content", "text"), "content"),
+    **dict.fromkeys(("type", "role", "getType", "_getType", "constructor", "__class__"), "type"),
+    "name": "name",
+}
 NAMESPACE_KEYS = frozenset({"checkpoint_ns", "langgraph_checkpoint_ns"})
 # A value with one of these keys may be LangGraph's, wherever it comes from.
 TELLING_KEYS = frozenset({"messages", "channel_values", "streamMetadata", *NAMESPACE_KEYS})
@@ -85,6 +103,13 @@ TOOL_MAKERS = frozenset(
 )
 _ENTRY_METHODS = re.compile(
     r"__call__|execute|_call|_a?run|a?invoke|a?(before|after)_(model|agent)|a?wrap_model_call"
+)
+# These middleware act on the agent's own calls, and never look at another agent's messages.
+SELF_CONTAINED_MIDDLEWARE = frozenset(
+    {
+        *("human_in_the_loop_middleware", "model_fallback_middleware"),
+        *("model_retry_middleware", "tool_retry_middleware"),
+    }
 )
 MEMORY_SAVERS = frozenset({"memory_saver", "in_memory_saver"})
 # The steps inside `create_react_agent` that `create_agent` names differently.
@@ -125,6 +150,12 @@ def rules_out_nodes(tested: Collection[str]) -> bool:
 def is_entry_method(name: str) -> bool:
     """Whether LangChain calls a node, a tool or a middleware that is a class by this method."""
     return _ENTRY_METHODS.fullmatch(name) is not None
+
+
+def makes_a_model(name: str) -> bool:
+    """Whether a LangChain class or method, by its name in snake case, gives a chat model."""
+    is_a_model_class = "chat_" in name and not re.search("prompt|message|history", name)
+    return is_a_model_class or name in ("bind_tools", "with_structured_output")
 
 
 def package_of(module: str) -> str:

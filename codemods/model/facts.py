@@ -5,9 +5,9 @@ In the terms of taint analysis, each supervisor is a source, a `Value` is tainte
 """
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from codemods.model.findings import Location
 from codemods.model.ir import Source
@@ -57,10 +57,22 @@ class View(Enum):
     MEMBER = auto()  # a worker, a tool, or a hook after the model
 
 
+class Extent(IntEnum):
+    """How much of the history a list has. A message or a field has that of its list."""
+
+    WHOLE = auto()
+    RECENT = auto()  # all the messages from some turn on
+    PICKED = auto()  # some of them, with the last
+    SHORTENED = auto()  # some of them, perhaps without the last
+    COLLECTED = auto()  # a list of the app's own, into which it put messages or fields
+
+
 class Use(Enum):
     """What is done with a value."""
 
     READ = auto()  # of the field or the position in `Fact.key`, or of any
+    PICK_USER = auto()  # only the user's own messages are taken from a history
+    REMOVE = auto()  # an item is taken out of a list that other code may hold
     NEIGHBOUR = auto()  # an item is read at some distance from another
     SLICE = auto()  # with one fact more for each known bound, which is in `Fact.key`
     ITERATE = auto()
@@ -92,6 +104,7 @@ class Escape(Enum):
 
     LIBRARY = auto()  # it is an argument of unknown code
     STORED = auto()  # in an object that is not the app's own
+    MODEL = auto()  # a model is shown it, or a worker's graph gets it back
     FILE = auto()
     OTHER_GRAPH = auto()  # as its input
     CHAIN = auto()  # the graph is joined to other runnables
@@ -156,6 +169,17 @@ class Spot:
         return ""
 
 
+class Frame(Protocol):
+    """The body of a loop, a function or a module. Each has one frame, which is its identity."""
+
+    # For the analysis: what the function does when it runs.
+    effects: Any
+
+    @property
+    def is_in_dump(self) -> bool:
+        """Whether this code, or code around it, prints every message and does nothing else."""
+
+
 class Place(NamedTuple):
     """A piece of code: the syntax node `at` in `source`."""
 
@@ -163,8 +187,8 @@ class Place(NamedTuple):
     at: Any
     # The strings that the enclosing conditions test for.
     guard: frozenset[str] = frozenset()
-    # Stands for the innermost loop, function or module around it.
-    frame: Any = None
+    # The innermost one around it.
+    frame: Frame | None = None
 
     @property
     def location(self) -> Location:
@@ -185,6 +209,8 @@ class Stream(NamedTuple):
     call: Place
     # The expression before `.stream(`, if `by_agent` can go around it.
     graph: Place | None = None
+    # Only its last chunk is meant.
+    is_last: bool = False
 
 
 class Value(NamedTuple):
@@ -205,8 +231,11 @@ class Value(NamedTuple):
     is_guessed: bool = False
     # It is seen by a client of the server that runs the graph.
     is_remote: bool = False
-    # For a node's name or a field, the key under which it was found.
+    # The key under which a node's name was found. For a field, or a history that was mapped to
+    # one, it is `content`, `name`, `type` or `other`.
     origin: str = ""
+    extent: Extent = Extent.WHOLE
+    is_backwards: bool = False
 
     def to(self, kind: Kind) -> "Value":
         """A part of this value, or something made from it."""
@@ -216,6 +245,27 @@ class Value(NamedTuple):
     def is_history(self) -> bool:
         """Whether it is the list of messages itself, and not its text."""
         return self.kind is Kind.MESSAGES and not self.as_text
+
+    @property
+    def is_mid_run(self) -> bool:
+        """Whether it may be seen before the supervisor has answered."""
+        if self.view in (View.HOOK, View.MEMBER):
+            return True
+        if self.stream is None or self.stream.is_last:
+            return False
+        return self.view is View.CALLER or self.stream.is_deep
+
+    @property
+    def is_in_an_update(self) -> bool:
+        """Whether it comes from one node's update, which as tools has only what that node added."""
+        if self.stream is None or self.stream.mode != "updates":
+            return False
+        return self.view is View.CALLER or self.stream.is_deep
+
+    @property
+    def ends_with_the_answer(self) -> bool:
+        """Whether a history has the supervisor's answer as its latest message."""
+        return not self.is_mid_run and self.extent <= Extent.PICKED
 
     @property
     def is_runnable(self) -> bool:
@@ -233,7 +283,8 @@ class Fact(NamedTuple):
     key: Key | None = None
     texts: frozenset[str] = frozenset()
     numbers: frozenset[int] = frozenset()
-    # The other side of a comparison may be something besides `texts` and `numbers`.
+    # The other side of a comparison may be something besides `texts` and `numbers`. For a key of
+    # the last update, the same code may be given other values too.
     is_open: bool = False
 
     def is_about(self, *kinds: Kind) -> bool:
@@ -264,13 +315,18 @@ class Team:
     unusual_handoffs: bool = True
     # A hook or a structured response adds steps inside the supervisor.
     has_inner_steps: bool = True
+    has_own_tools: bool = True
+    # Some worker is no prebuilt agent, and so may answer with a message of any type.
+    has_custom_workers: bool = True
     # The supervisors among its workers.
     nested: list[Location] = field(default_factory=list)
     # The names of the supervisor and its workers, and whether these are all.
     names: frozenset[str] = frozenset()
     knows_all_names: bool = False
+    supervisor_name: str | None = None
     graph_has_name: bool = False
-    is_run: bool = False
+    # The calls that run its graph.
+    runs: list[Place] = field(default_factory=list)
     # Some run may be synchronous, and so has its nodes on the caller's thread.
     may_run_sync: bool = True
     # The entries of a server's settings that lead to it.
@@ -288,6 +344,15 @@ class Team:
     facts: list[Fact] = field(default_factory=list)
 
     @property
+    def is_run(self) -> bool:
+        return bool(self.runs)
+
+    @property
+    def has_plain_steps(self) -> bool:
+        """Whether, as tools, its only nodes are the model's and the tools'."""
+        return not self.unusual_handoffs and not self.has_inner_steps
+
+    @property
     def is_served(self) -> bool:
         return bool(self.served)
 
@@ -300,3 +365,15 @@ class Team:
             for fact in counts
             if fact.use is not Use.SHOW and not fact.is_about_emptiness
         }
+
+    @cached_property
+    def shown_texts(self) -> set[Stream | None]:
+        """The streams whose messages are printed with their text. None stands for a result."""
+        shown = set()
+        for fact in self.facts:
+            has_text = fact.is_about(
+                Kind.UPDATE, Kind.STATE, Kind.MESSAGES, Kind.MESSAGE, Kind.FIELD
+            )
+            if fact.use is Use.SHOW and has_text and fact.value.origin in ("", "content"):
+                shown.add(fact.value.stream)
+        return shown

@@ -3,7 +3,7 @@
 It keeps what moves values and what decides by them. `at` is the front end's own syntax node.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -67,7 +67,7 @@ class Get(Node):
 class Slice(Node):
     owner: Node
     bounds: Sequence[Node | None]
-    is_reversed: bool = False
+    step: Node | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -124,9 +124,12 @@ class Generator(Node):
 
 @dataclass(eq=False, slots=True)
 class If(Node):
+    """A choice between two branches. With `repeats`, it is a loop that has no items."""
+
     test: Node
     then: Sequence[Node]
     otherwise: Sequence[Node] = ()
+    repeats: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -228,3 +231,50 @@ def call(at: Any, name: str, *arguments: Node) -> Call:
 
 def member(at: Any, owner: Node, name: str | int) -> Get:
     return Get(at, owner, Constant(at, name))
+
+
+def last_name(node: Node) -> str:
+    """The name in which an expression ends, such as `c` for `a.b.c`, or else the empty string."""
+    match node:
+        case Name(name=name) | BuiltIn(name=name) | Get(key=Constant(value=str(name))):
+            return name
+    return ""
+
+
+def parts(node: Node) -> Iterator[Node]:
+    """The nodes directly inside a node. A function and a class have none."""
+    inside: Iterable[Node | Entry | None] = ()
+    match node:
+        case Get():
+            inside = node.owner, node.key
+        case Slice():
+            inside = node.owner, *node.bounds, node.step
+        case Call():
+            inside = node.callee, *node.arguments
+        case Supervisor(arguments=inside) | Container(entries=inside):
+            pass
+        case Operation(operands=inside) | Block(body=inside):
+            pass
+        case Assign():
+            inside = node.target, node.value
+        case Generator():
+            inside = (node.body,)
+        case If():
+            inside = node.test, *node.then, *node.otherwise
+        case Loop():
+            inside = node.target, node.items, *node.body
+        case Exit():
+            inside = (node.value,)
+    for part in inside:
+        if isinstance(part, Entry):
+            yield from filter(None, (part.key, part.value))
+        elif part is not None:
+            yield part
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all that are inside it, in no particular order."""
+    waiting = [node]
+    while waiting:
+        yield (current := waiting.pop())
+        waiting += parts(current)

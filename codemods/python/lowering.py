@@ -29,6 +29,15 @@ class Lowering:
     def scope(self, at: ast.AST, body: Iterable[ir.Node], names: Collection[str] = ()) -> ir.Block:
         return ir.Block(at, list(body), {*self._names, *names} - self._outer_names)
 
+    def top_level(self, statements: Iterable[ast.stmt], *, in_notebook: bool) -> list[ir.Node]:
+        """Translate a file's statements. A notebook shows the value of an expression."""
+        nodes = []
+        for statement in statements:
+            node = self.node(statement)
+            is_shown = in_notebook and isinstance(statement, ast.Expr)
+            nodes.append(ir.call(statement, "show", node) if is_shown else node)
+        return nodes
+
     def all(self, nodes: Iterable[ast.AST]) -> list[ir.Node]:
         return [self.node(node) for node in nodes]
 
@@ -78,7 +87,8 @@ class Lowering:
                 ast.If(test=test, body=body, orelse=rest)
                 | ast.While(test=test, body=body, orelse=rest)
             ):
-                return ir.If(node, self.node(test), self.all(body), self.all(rest))
+                repeats = isinstance(node, ast.While)
+                return ir.If(node, self.node(test), self.all(body), self.all(rest), repeats)
             case ast.Assert(test=test):
                 return ir.If(node, self.node(test), [], [ir.Exit(node, "break")])
             case ast.For() | ast.AsyncFor():
@@ -179,7 +189,7 @@ class Lowering:
                 return ir.Call(node, self.node(callee), self.arguments(node))
             case ast.Subscript(value=owner, slice=ast.Slice(lower=lower, upper=upper, step=step)):
                 bounds = [self.node(bound) if bound else None for bound in (lower, upper)]
-                return ir.Slice(node, self.node(owner), bounds, is_reversed=step is not None)
+                return ir.Slice(node, self.node(owner), bounds, self.node(step) if step else None)
             case ast.Subscript(value=owner, slice=key):
                 return ir.Get(node, self.node(owner), self.node(key))
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):

@@ -71,7 +71,8 @@ class PythonProgram:
                 if is_definition and start <= module.start(node) < end:
                     self._special[node] = partial(_helper, node)
         lowering = Lowering(partial(self._imported, key), self._special)
-        body = lowering.scope(module.tree, lowering.all(module.tree.body))
+        statements = lowering.top_level(module.tree.body, in_notebook=key.endswith(".ipynb"))
+        body = lowering.scope(module.tree, statements)
         return ir.File(_Source(module), body, lowering.stars)
 
     def submodule(self, key: str, name: str) -> str | None:

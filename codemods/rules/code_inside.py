@@ -1,4 +1,4 @@
-"""Hooks, prompt functions, custom workers and callbacks. They are given the messages."""
+"""Hooks, callbacks and unknown workers, which are given the messages and may read any."""
 
 from codemods.model.facts import Fact, How, Insider, Team
 from codemods.model.findings import Code
@@ -9,7 +9,7 @@ CODE = Code(
     "code-inside-team",
     "note",
     "This runs inside the team, and is given its messages.",
-    "Delete `keep=` once this works with a worker's answer as a tool message.",
+    "Once this works with a worker's answer as a tool message, run `migrate apply --keep off`.",
 )
 _REASONS: dict[How | None, str] = {
     Insider.HOOK: "is given the messages",

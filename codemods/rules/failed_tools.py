@@ -9,8 +9,8 @@ CODE = Code(
     "failed-tools",
     "note",
     "This is told of failed tools. As a tool, a worker that pauses or fails would be one.",
-    "Pass over `GraphInterrupt`, and the tools named `transfer_to_<worker>`. Then use `--target "
-    "tools`.",
+    "Pass over `GraphInterrupt`. A worker's failure is told a second time, as that of the tool "
+    "`transfer_to_<worker>`.",
 )
 
 

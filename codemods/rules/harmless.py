@@ -1,6 +1,7 @@
 """The uses that give the same result in every form. A use that no rule knows takes `keep=`."""
 
-from codemods.model.facts import Comparison, Fact, Insider, Kind, Team, Use, View
+from codemods.knowledge import shapes
+from codemods.model.facts import Comparison, Escape, Extent, Fact, Insider, Kind, Team, Use, View
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
 # These only hold other values. What is taken from one is followed, and judged by its own use.
@@ -20,7 +21,7 @@ _ABOUT_NODES = (Kind.NODE, Kind.INTERNALS, Kind.STEPS, Kind.NEXT, Kind.METADATA,
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    if _is_about_an_outer_graph(fact) or _is_the_same_in_every_form(fact):
+    if _is_about_an_outer_graph(fact) or _is_the_same_in_every_form(fact, team):
         return Verdict(Need.NOTHING)
     return None
 
@@ -39,17 +40,24 @@ def _is_about_an_outer_graph(fact: Fact) -> bool:
     return fact.is_about(Kind.UPDATE, Kind.GRAPH) and fact.use not in (Use.ESCAPE, Use.SAVE)
 
 
-def _is_the_same_in_every_form(fact: Fact) -> bool:
+def _is_the_same_in_every_form(fact: Fact, team: Team) -> bool:
     value = fact.value
     if value.newest and value.view is View.MEMBER:
         return True  # That message is the handoff, or one that the worker itself has added since.
+    if _shows_a_model_the_conversation(fact):
+        return True
     match value.kind:
         case Kind.DRAWING:
             return True
         case Kind.GRAPH | Kind.BUILDER | Kind.NOTICE_TEST:
             return fact.use is Use.SHOW
+        case Kind.MESSAGE | Kind.FIELD:
+            # The lines or the blocks of a text are followed in turn.
+            return fact.use is Use.ITERATE and (value.as_text or value.origin == "content")
         case Kind.MESSAGES:
-            return _only_leads_to_messages(fact)
+            return not value.as_text and _is_harmless_use_of_history(fact, team)
+        case Kind.UPDATE if _opens_any_update(fact):
+            return team.has_plain_steps
         case Kind.UPDATE | Kind.NODE:
             return _names_only_special_keys(fact)
         case Kind.COUNT | Kind.INDEX:
@@ -58,15 +66,56 @@ def _is_the_same_in_every_form(fact: Fact) -> bool:
             # Every node is a chain. Models and tools have the same events in every form.
             return not any("chain" in text or "tool_error" in text for text in fact.texts)
         case Kind.RUN:
-            return fact.use is Use.READ and fact.key in ("output", "interrupts", "interrupted")
+            return fact.use is Use.READ and fact.key in shapes.RESULTS_OF_A_RUN
+        case Kind.STATE if fact.value.is_in_an_update:
+            # On the library a node's update has the whole state, and as tools only what changed.
+            return fact.key == "messages" or (fact.texts == {"messages"} and not fact.is_open)
     return fact.is_about(*_HOLDERS) and _only_opens_a_holder(fact)
 
 
-def _only_leads_to_messages(fact: Fact) -> bool:
-    """Whether the history is looped over or read at an end. Each message is then followed."""
-    if fact.value.as_text or fact.use not in (Use.READ, Use.ITERATE):
+def _shows_a_model_the_conversation(fact: Fact) -> bool:
+    """Whether code inside the team gives its model all the messages, as a prebuilt agent does."""
+    value = fact.value
+    if fact.how is not Escape.MODEL or value.view not in (View.HOOK, View.MEMBER):
         return False
-    return not isinstance(fact.key, int) or fact.key in (0, -1)
+    is_whole = value.extent is Extent.WHOLE and not (value.as_text or value.origin or value.newest)
+    return is_whole and fact.is_about(Kind.STATE, Kind.MESSAGES, Kind.MESSAGE)
+
+
+def _is_harmless_use_of_history(fact: Fact, team: Team) -> bool:
+    """Whether a history only gives up messages that are the same, or are followed in turn."""
+    match fact.use:
+        case Use.ITERATE:
+            return fact.value.extent <= Extent.RECENT
+        case Use.READ:
+            is_by_position = isinstance(fact.key, int) and fact.key not in (0, -1)
+            return not is_by_position and fact.value.extent is not Extent.COLLECTED
+        case Use.PICK_USER:
+            return not team.has_custom_workers and not fact.value.is_in_an_update
+        case Use.REMOVE:
+            return _is_the_only_read_of_an_end(fact, team)
+    return False
+
+
+def _is_the_only_read_of_an_end(removal: Fact, team: Team) -> bool:
+    """Whether `pop()` happens once for each run, and nothing reads the end that it leaves."""
+    running = {run.frame for run in team.runs}
+    frame = removal.place.frame
+    if frame not in running:
+        return False
+    for fact in team.facts:
+        reads_an_end = fact.use is Use.REMOVE or isinstance(fact.key, int)
+        if not reads_an_end or not fact.is_about(Kind.MESSAGES) or fact.place == removal.place:
+            continue
+        has_its_own_run = fact.place.frame is not frame and fact.place.frame in running
+        if fact.value.view is removal.value.view and not has_its_own_run:
+            return False
+    return True
+
+
+def _opens_any_update(fact: Fact) -> bool:
+    """Whether it takes an update's nodes or states whatever they are. Each is then followed."""
+    return fact.use in (Use.READ, Use.ITERATE) and fact.key is None and not fact.value.as_text
 
 
 def _names_only_special_keys(fact: Fact) -> bool:
@@ -79,9 +128,15 @@ def _names_only_special_keys(fact: Fact) -> bool:
 
 
 def _is_harmless_number(fact: Fact) -> bool:
-    """Whether a count or a position is only printed, tested for none, or used to get an item."""
-    gets_an_item = fact.is_about(Kind.INDEX) and fact.how is Comparison.CONTAINS
-    return fact.use is Use.SHOW or fact.is_about_emptiness or gets_an_item
+    """Whether a count or a position only labels or gets an item, or tells if there is an answer."""
+    if fact.is_about_emptiness:
+        return not (fact.value.is_in_an_update and 1 in fact.numbers)
+    if fact.is_about(Kind.INDEX):
+        return fact.use is Use.SHOW or fact.how is Comparison.CONTAINS
+    # A turn has two messages without a delegation, and more with one, in every form.
+    counts_a_result = fact.value.extent is Extent.WHOLE and fact.value.stream is None
+    is_known_comparison = fact.use is Use.COMPARE and not fact.is_open
+    return counts_a_result and is_known_comparison and fact.numbers <= {0, 1, 2}
 
 
 def _only_opens_a_holder(fact: Fact) -> bool:
@@ -160,14 +215,8 @@ RULE = Rule(
         ),
         Example(
             "tools",
-            """
-            app.invoke(ask)
-            send(app.get_graph().draw_mermaid())
-            """,
-            """
-            await app.invoke(ask);
-            send((await app.getGraphAsync()).drawMermaid());
-            """,
+            'send([m.content for m in app.invoke(ask)["messages"] if m.type == "human"])',
+            'send((await app.invoke(ask)).messages.filter((m) => m.type === "human"));',
         ),
     ),
 )

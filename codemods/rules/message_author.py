@@ -1,6 +1,6 @@
 """Code that reads who wrote a message."""
 
-from codemods.model.facts import Fact, Kind, Team, Use
+from codemods.model.facts import Fact, Kind, Team
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -10,13 +10,14 @@ CODE = Code(
     "note",
     "This tells messages apart by their author.",
     "Without `keep=`, a worker's answer is a tool message named `transfer_to_<worker>`. Read "
-    "that, and delete `keep=`.",
+    "that, and run `migrate apply --keep off`.",
 )
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    reads_name = fact.is_about(Kind.MESSAGE) and fact.use is Use.READ and fact.key == "name"
-    return Verdict(Need.KEEP, "reads the authors of messages") if reads_name else None
+    if fact.is_about(Kind.FIELD, Kind.MESSAGES) and fact.value.origin == "name":
+        return Verdict(Need.KEEP, "reads the authors of messages")
+    return None
 
 
 RULE = Rule(

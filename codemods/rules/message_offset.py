@@ -32,7 +32,9 @@ def _reason(fact: Fact) -> str | None:
     position = abs(fact.key) if isinstance(fact.key, int) else 0
     if fact.use is Use.SLICE:
         return "takes a few messages by position" if 1 < position <= shapes.TURN_LENGTH else None
-    return "reads a message by its position" if position or fact.use is Use.NEIGHBOUR else None
+    if position > 1 or fact.key == 1 or fact.use in (Use.NEIGHBOUR, Use.REMOVE):
+        return "reads a message by its position"
+    return None
 
 
 RULE = Rule(

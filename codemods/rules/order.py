@@ -4,6 +4,7 @@ from codemods.rules import (
     builder_extended,
     callers_thread,
     code_inside,
+    drawing,
     failed_tools,
     graph_name,
     hand_written_handoff,
@@ -11,6 +12,7 @@ from codemods.rules import (
     harmless,
     inner_node,
     interrupt_at_node,
+    last_update,
     message_author,
     message_offset,
     output_changes,
@@ -25,7 +27,9 @@ from codemods.rules import (
 )
 
 RULES = (
+    drawing.RULE,
     harmless.RULE,
+    last_update.RULE,
     output_changes.RULE,
     recorded_runs.RULE,
     callers_thread.RULE,

@@ -16,6 +16,7 @@ CODE = Code(
 _REASONS = {
     Escape.LIBRARY: "hands it to code outside the project",
     Escape.STORED: "stores it where other code can find it",
+    Escape.MODEL: "shows it to a model",
     Escape.FILE: "writes it to a file",
     Escape.OTHER_GRAPH: "gives it to another graph",
     Escape.CHAIN: "joins it to other code",
@@ -33,7 +34,9 @@ _REASONS = {
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    if isinstance(fact.how, Escape):
+    # Code that takes a field out of each message is a reader in plain view, wherever that goes.
+    is_in_plain_view = bool(fact.value.origin) and fact.how is not Escape.CROWDED
+    if isinstance(fact.how, Escape) and not is_in_plain_view:
         return Verdict(Need.KEEP, _REASONS[fact.how].format(key=fact.key))
     return None
 

@@ -26,6 +26,8 @@ class Verdict(NamedTuple):
     reason: str = ""
     # The reader takes the last message of a worker's step, which was the library's notice.
     needs_notice: bool = False
+    # A word in the reader's code, and what must stand there as tools.
+    rename: tuple[str, str] | None = None
 
 
 class Example(NamedTuple):

@@ -18,7 +18,8 @@ REWRITTEN = Code(
     "reader-rewritten",
     "note",
     "This stream is read by node or by step, so `by_agent` now goes around its graph.",
-    "Delete `by_agent` once the reader knows the steps of `create_agent`: `model` and `tools`.",
+    "Once the reader knows the steps of `create_agent`, `model` and `tools`, run `migrate apply "
+    "--keep off`.",
 )
 
 
@@ -32,14 +33,13 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
         return Verdict(Need.GRAPH, "reads the subgraphs or the steps of a run")
     if fact.is_about(Kind.EVENT_TYPE):
         return Verdict(Need.GRAPH, "follows the start or the end of nodes")
-    is_newest = value.newest or (fact.use is Use.SLICE and fact.key == -1)
-    if is_newest and stream.mode in ("updates", "values"):
+    if value.newest and stream.mode in ("updates", "values"):
         # A notice that only the stream has would put a running count out of step.
         is_counted = stream in team.counted_streams
         can_wrap = _can_wrap(fact, team) and not (team.hands_back and is_counted)
         need = Need.NAMES if can_wrap else Need.GRAPH
         return Verdict(need, "reads the last message of each step", team.hands_back)
-    if fact.is_about(Kind.NODE, Kind.UPDATE, Kind.STEPS):
+    if value.is_in_an_update or fact.is_about(Kind.NODE, Kind.UPDATE, Kind.STEPS):
         return Verdict(
             Need.NAMES if _can_wrap(fact, team) else Need.GRAPH, "reads a stream by node"
         )

@@ -1,6 +1,6 @@
 """Any other use of the messages. Nothing has shown it to be harmless."""
 
-from codemods.model.facts import Fact, Team
+from codemods.model.facts import Fact, Team, Use
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -10,12 +10,21 @@ CODE = Code(
     "note",
     "This reads messages other than the final answer.",
     "Without `keep=`, a worker adds one tool message. Read that, or have the worker write what "
-    "you need to a state key, and delete `keep=`.",
+    "you need to a state key, and run `migrate apply --simplify`.",
 )
+_FIELDS = {"content": "text", "type": "type"}
+_REASONS = {
+    Use.SHOW: "prints only a part of the messages",
+    Use.ESCAPE: "hands on more than the final answer",
+}
 
 
 def judge(fact: Fact, team: Team) -> Verdict:
-    return Verdict(Need.KEEP, "reads the messages")
+    if fact.use is Use.PICK_USER:
+        return Verdict(Need.KEEP, "picks the user's messages, and a worker may write such too")
+    if fact.use in (Use.TEST, Use.COMPARE) and fact.value.origin in _FIELDS:
+        return Verdict(Need.KEEP, f"picks messages by their {_FIELDS[fact.value.origin]}")
+    return Verdict(Need.KEEP, _REASONS.get(fact.use, "reads the messages"))
 
 
 RULE = Rule(

@@ -98,7 +98,10 @@ class Lowering:
             case "if_statement" | "while_statement" | "do_statement":
                 then = self._branch(field(node, "consequence") or body)
                 otherwise = self._branch(field(node, "alternative"))
-                return ir.If(node, self.node(field(node, "condition")), then, otherwise)
+                repeats = node.type != "if_statement"
+                return ir.If(node, self.node(field(node, "condition")), then, otherwise, repeats)
+            case "for_statement" if counter := _counter_from_the_end(node):
+                return self._count_down(node, counter)
             case "for_in_statement":
                 inner, items = self._inner(), self.node(field(node, "right"))
                 target = inner._target(field(node, "left"), inner if field(node, "kind") else None)
@@ -129,7 +132,16 @@ class Lowering:
                 return self.node(body)
         # `for (;;)`, `try`, labels: any part may run, or not.
         inner = self._inner()
-        return inner.scope(node, [ir.If(node, ir.Constant(node, True), inner.all(parts(node)))])
+        always, repeats = ir.Constant(node, True), node.type == "for_statement"
+        return inner.scope(node, [ir.If(node, always, inner.all(parts(node)), (), repeats)])
+
+    def _count_down(self, loop: Node, counter: Node) -> ir.Node:
+        """Translate a loop over a list's positions from the end, as Python would write it."""
+        inner, step = self._inner(), ir.Constant(loop, -1)
+        positions = ir.call(loop, "range", self.node(field(counter, "value")), step, step)
+        target = inner._target(field(counter, "name"), inner)
+        body = inner._branch(field(loop, "body"))
+        return inner.scope(loop, [ir.Loop(loop, target, positions, body)])
 
     def _variable(self, declarator: Node, scope: "Lowering") -> ir.Node:
         target = self._target(field(declarator, "name"), scope)
@@ -137,11 +149,13 @@ class Lowering:
 
     def _case(self, subject: Node | None, case: Node) -> ir.Node:
         value = field(case, "value")
-        test = (
+        test: ir.Node = (
             ir.Operation(case, "==", self.all([subject, value]))
             if value
             else ir.Constant(case, True)
         )
+        # A case may be entered from the one above, so its test alone never settles that it is not.
+        test = ir.Operation(case, "and", [ir.Constant(case, True), test])
         return ir.If(case, test, self.all(case.children_by_field_name("body")))
 
     def _target(self, node: Node | None, scope: "Lowering | None") -> ir.Node:
@@ -329,8 +343,10 @@ class Lowering:
                 return ir.Constant(node, -number)
             case "!", _:
                 return ir.Operation(node, "not", operands)
-            case "typeof" | "instanceof", _:
-                return ir.Call(node, ir.BuiltIn(node, "isinstance"), [*map(ir.Entry, operands)])
+            case "typeof", _:
+                return ir.call(node, "isinstance", *operands, ir.BuiltIn(node, "str"))
+            case "instanceof", _:
+                return ir.call(node, "isinstance", *operands)
         result = ir.Operation(
             node, _OPERATORS.get(operator, "?") if len(operands) == 2 else "?", operands
         )
@@ -389,3 +405,16 @@ class Lowering:
             elif value := field(part, "value") or field(part, "body"):
                 members.append((name, self.node(value)))
         return ir.Class(node, self.all(bases), members)
+
+
+def _counter_from_the_end(loop: Node) -> Node | None:
+    """The declaration of `i` in `for (let i = items.length - 1; i >= 0; i--)`."""
+    match parts(field(loop, "initializer")):
+        case [counter] if counter.type == "variable_declarator":
+            name = text(field(counter, "name"))
+            clauses = (field(loop, "condition"), field(loop, "increment"), field(counter, "value"))
+            test, step, start = ("".join(text(clause).split()).rstrip(";") for clause in clauses)
+            goes_to_zero = test == f"{name}>=0" and step in (f"{name}--", f"--{name}", f"{name}-=1")
+            if goes_to_zero and start.endswith(".length-1"):
+                return counter
+    return None

@@ -2,6 +2,7 @@
 
 from codemods.knowledge.summaries import terms as t
 from codemods.knowledge.summaries.terms import ARGUMENTS, LAST, OTHERS, SUBJECT, UNKNOWN
+from codemods.model.facts import Comparison
 from codemods.model.ir import SYNTAX
 
 EVERYTHING = t.either(SUBJECT, ARGUMENTS)
@@ -18,7 +19,15 @@ MAPPING = (t.returns(t.mapping_of(t.either(SUBJECT, OTHERS)), t.tainted(SUBJECT)
 TEXT = (t.returns(t.text(EVERYTHING)),)
 TYPE = (t.returns(t.type_of(SUBJECT)),)
 TRUTH = (t.returns(t.truth(SUBJECT)),)
-MATCH = (t.returns(t.match(SUBJECT, t.other(0))),)
+MATCH = (t.returns(t.compared(SUBJECT, Comparison.CONTAINS, t.other(0))),)
+EQUAL = (t.returns(t.compared(SUBJECT, Comparison.EQUAL, t.other(0))),)
+ORDER = (t.returns(t.compared(SUBJECT, Comparison.ORDER, t.other(0))),)
+ASSERT = (t.decides_by(SUBJECT), t.returns(UNKNOWN))
+ASSERT_TYPE = (t.decides_by(t.type_of(SUBJECT)), t.returns(UNKNOWN))
+COPY = (t.returns(t.copy_of(SUBJECT)),)
+BACKWARDS = (t.returns(t.backwards(SUBJECT)),)
+SHIFT = (t.removes_from(SUBJECT), t.returns(t.first(SUBJECT)))
+NUMBERS = (t.returns(t.list_of(UNKNOWN)),)
 ADD = (t.adds(SUBJECT, ARGUMENTS),)
 SHOW = (t.shows(EVERYTHING),)
 LOG = (t.shows(ARGUMENTS),)
@@ -39,7 +48,9 @@ ROWS: t.Rows = {
         "enter": (t.returns(t.entered(SUBJECT)),),
         "isinstance": TYPE,
         "next": AN_ITEM,
+        "range": NUMBERS,
         "same": SAME,
+        "show": SHOW,
     },
     t.FOREIGN_METHODS: {"debug info warn warning error exception critical log": LOG},
 }

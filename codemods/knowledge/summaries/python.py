@@ -14,7 +14,11 @@ _PRINT = (
 )
 # `@cache` gives the function, and `@lru_cache(maxsize=1)` gives a decorator that does.
 _TRANSPARENT_DECORATOR = (t.returns(t.if_given(SUBJECT, SUBJECT, t.function(SYNTAX, "same"))),)
-_APPLIED_TO_ITEMS = t.result_of(SUBJECT, t.items(OTHERS))
+# `@wraps(function)` and `@cached(cache)` always give a decorator.
+_MAKES_TRANSPARENT_DECORATOR = (t.returns(t.function(SYNTAX, "same")),)
+_SORT_KEYS = t.if_given(t.keyword("key"), t.result_of(t.keyword("key"), c.ITEMS), c.ITEMS)
+_ANY_ITEM = t.at(t.list_of(c.ITEMS), UNKNOWN)
+_CALLS_THE_FIRST = (t.returns(t.forwarded(SUBJECT)),)
 
 _THREAD_BOUND = (t.returns(t.THREAD_BOUND),)
 # Whoever passes `check_same_thread` turns it off.
@@ -26,9 +30,19 @@ THREAD_BOUND_PACKAGES = frozenset({"django.db", "streamlit"})
 ROWS: t.Rows = {
     t.GLOBALS: {
         "iter aiter staticmethod classmethod": c.SAME,
-        "list tuple set frozenset reversed": c.SAME_ITEMS,
-        "next anext min max": c.AN_ITEM,
-        "any all": c.ITEM_OR_ALL,
+        "int float round abs": (t.returns(t.tainted(SUBJECT), UNKNOWN),),
+        "list tuple": c.COPY,
+        "set frozenset": c.SAME_ITEMS,
+        "reversed": c.BACKWARDS,
+        "next anext": (t.returns(t.first(SUBJECT), OTHERS),),
+        "min max": (
+            t.decides_by(_SORT_KEYS),
+            t.returns(t.if_given(OTHERS, c.EVERYTHING, _ANY_ITEM)),
+        ),
+        "sorted": (t.decides_by(_SORT_KEYS), t.returns(t.list_of(c.ITEMS))),
+        "sum": (t.returns(c.ITEMS, OTHERS, UNKNOWN),),
+        "zip": (t.returns(t.list_of(t.zipped(t.either(SUBJECT, OTHERS)))),),
+        "any all": (t.returns(t.truth(c.ITEMS)),),
         "dict": c.MAPPING,
         "str repr format": c.TEXT,
         "isinstance type hasattr callable": c.TYPE,
@@ -38,10 +52,10 @@ ROWS: t.Rows = {
         # Notebooks have `display` without an import.
         "print display dir": _PRINT,
         "len": (t.returns(t.count(SUBJECT)),),
-        "range": (t.returns(t.list_of(UNKNOWN)),),
+        "range": c.NUMBERS,
         "enumerate": (t.returns(t.list_of(t.pair(t.positions(SUBJECT), c.ITEMS))),),
-        "filter": (t.picks_by(_APPLIED_TO_ITEMS), t.returns(t.list_of(t.items(OTHERS)))),
-        "map": (t.returns(t.list_of(_APPLIED_TO_ITEMS)),),
+        "filter": (t.returns(t.filtered(OTHERS, SUBJECT)),),
+        "map": (t.returns(t.mapped(OTHERS, SUBJECT)),),
     },
     t.DATA_METHODS: {
         # A future stands for its result, and a message's dump for the message.
@@ -49,7 +63,7 @@ ROWS: t.Rows = {
         "pretty_repr json model_dump_json join format": c.TEXT,
         "pretty_print": c.SHOW,
         "popleft get_nowait": c.AN_ITEM,
-        "reverse": c.SAME_ITEMS,
+        "reverse": c.BACKWARDS,
         "get": c.LOOK_UP,
         "pop": c.POP,
         "set setdefault": c.STORE,
@@ -61,21 +75,39 @@ ROWS: t.Rows = {
         "update": (t.merges(SUBJECT, OTHERS),),
         "startswith endswith match search fullmatch": c.MATCH,
     },
+    t.FOREIGN_METHODS: {
+        "run_until_complete": c.SAME,
+        "run_in_executor": (t.returns(t.forwarded(t.other(0), skipped=1)),),
+    },
+    "async_lru": {"alru_cache": _TRANSPARENT_DECORATOR},
     "asyncio": {
-        "run wait_for create_task shield": c.SAME,
+        "run wait_for create_task ensure_future shield": c.SAME,
+        "as_completed": c.SAME_ITEMS,
+        "wait": (t.returns(t.pair(t.list_of(c.ITEMS), t.list_of(c.ITEMS))),),
+        "to_thread": _CALLS_THE_FIRST,
         "gather": (t.returns(t.list_of(ARGUMENTS)),),
         "Queue": c.SAME_ITEMS,
     },
-    "asgiref": {"Local": _THREAD_BOUND},
+    "asgiref": {"Local": _THREAD_BOUND, "sync_to_async async_to_sync": _TRANSPARENT_DECORATOR},
+    "cachetools": {"cached cachedmethod": _MAKES_TRANSPARENT_DECORATOR},
     "collections": {"deque": c.SAME_ITEMS, "OrderedDict defaultdict": c.MAPPING},
     "contextlib": {"contextmanager asynccontextmanager aclosing closing": c.SAME},
     "contextvars": {"ContextVar": c.SAME_ITEMS},
     "copy": {"copy deepcopy": c.SAME},
     "django.db": {"atomic": _TRANSPARENT_DECORATOR},
-    "functools": {"cache lru_cache": _TRANSPARENT_DECORATOR},
+    "dependency_injector": {"inject": _TRANSPARENT_DECORATOR},
+    "fastapi": {
+        "Depends Security": (t.returns(t.entered(t.injected(SUBJECT)), UNKNOWN),),
+        "run_in_threadpool": _CALLS_THE_FIRST,
+    },
+    "functools": {"cache lru_cache": _TRANSPARENT_DECORATOR, "wraps": _MAKES_TRANSPARENT_DECORATOR},
     "IPython": {"display": _PRINT},
     "json": {"dumps": c.TEXT},
     "langchain_core": {"convert_to_messages dumpd messages_to_dict": c.SAME},
+    "langfuse": {"observe": _TRANSPARENT_DECORATOR},
+    "langsmith": {"traceable": _TRANSPARENT_DECORATOR},
+    # With several keys, the function gives a tuple. It is then left unknown.
+    "operator": {"itemgetter": (t.returns(t.if_given(t.other(0), UNKNOWN, t.getter(SUBJECT))),)},
     "playwright": {"sync_playwright": _THREAD_BOUND},
     "pprint": {"pprint pp": _PRINT, "pformat": c.TEXT},
     "queue": {"Queue SimpleQueue": c.SAME_ITEMS},
@@ -85,7 +117,16 @@ ROWS: t.Rows = {
     "sqlalchemy": {"scoped_session": _THREAD_BOUND},
     "sqlite3": {"connect Connection": (t.returns(_SQLITE_CONNECTION),)},
     "streamlit": {"cache_resource cache_data cache fragment": _TRANSPARENT_DECORATOR},
+    "starlette": {"run_in_threadpool": _CALLS_THE_FIRST},
+    "tenacity": {"retry": _TRANSPARENT_DECORATOR},
     "threading": {"local": _THREAD_BOUND},
     "typing": {"cast": (t.returns(OTHERS),)},
     "typing_extensions": {"cast": (t.returns(OTHERS),)},
+    "unittest": {
+        "assertTrue assertFalse assertIsNone assertIsNotNone": c.ASSERT,
+        "assertIsInstance": c.ASSERT_TYPE,
+        "assertIn assertNotIn": c.MATCH,
+        "assertEqual assertNotEqual": c.EQUAL,
+        "assertGreater assertGreaterEqual assertLess assertLessEqual": c.ORDER,
+    },
 }

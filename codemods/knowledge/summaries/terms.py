@@ -1,14 +1,15 @@
 """The vocabulary of the table of summaries.
 
 A row is a list of effects, and an effect names its values by terms. This is the row of Python's
-`filter(test, values)`, which calls `test` with each item and gives a list of some of the items:
+`sorted(values, key=...)`, which decides by what `key` makes of each item, and lists the items:
 
-    picks_by(result_of(SUBJECT, items(OTHERS))), returns(list_of(items(OTHERS)))
+    decides_by(result_of(keyword("key"), items(SUBJECT))), returns(list_of(items(SUBJECT)))
 """
 
 from enum import Enum, auto
 from typing import NamedTuple
 
+from codemods.model.facts import Comparison
 from codemods.model.ir import Scalar
 
 # These stand where a row has its module, for what no module provides.
@@ -19,6 +20,8 @@ DATA_METHODS = "<methods of data>"
 FOREIGN_METHODS = "<methods of foreign objects>"
 # The methods of promises. The analysis does not tell a promise from its value.
 PROMISE_METHODS = "<methods of promises>"
+# The methods of what a test's `expect(subject)` gives.
+MATCHERS = "<matchers>"
 
 
 class Op(Enum):
@@ -30,6 +33,7 @@ class Op(Enum):
     LAST = auto()
     ARGUMENTS = auto()
     KEYWORD = auto()
+    RESULT = auto()
     UNKNOWN = auto()
     THREAD_BOUND = auto()
     CONSTANT = auto()
@@ -42,16 +46,26 @@ class Op(Enum):
     AT = auto()
     VALUES = auto()
     ENTERED = auto()
+    FIRST = auto()
+    COPY_OF = auto()
+    BACKWARDS = auto()
+    FILTERED = auto()
+    MAPPED = auto()
+    ZIPPED = auto()
     PART = auto()
     COUNT = auto()
     TEXT = auto()
     TYPE_OF = auto()
     TRUTH = auto()
-    MATCH = auto()
+    COMPARED = auto()
     LIST_OF = auto()
     PAIR = auto()
     MAPPING_OF = auto()
     RESULT_OF = auto()
+    FORWARDED = auto()
+    INJECTED = auto()
+    GETTER = auto()
+    EXPECTATION = auto()
 
 
 class Term(NamedTuple):
@@ -70,7 +84,7 @@ class Action(Enum):
     ADDS = auto()
     MERGES = auto()
     REMOVES_FROM = auto()
-    PICKS_BY = auto()
+    DECIDES_BY = auto()
     SHOWS = auto()
     WRITES = auto()
 
@@ -93,6 +107,8 @@ OTHERS = Term(Op.OTHERS)
 LAST = Term(Op.LAST)
 # Every argument, with the keywords. A method's receiver is none.
 ARGUMENTS = Term(Op.ARGUMENTS)
+# What the call returns.
+RESULT = Term(Op.RESULT)
 # Any value that has nothing to do with a supervisor.
 UNKNOWN = Term(Op.UNKNOWN)
 # An object that works only on the thread that made it, or that differs from thread to thread.
@@ -160,6 +176,36 @@ def entered(managers: Term) -> Term:
     return Term(Op.ENTERED, (managers,))
 
 
+def first(iterators: Term) -> Term:
+    """The next item. That is the first if the iterator is made for this call, and else any."""
+    return Term(Op.FIRST, (iterators,))
+
+
+def copy_of(lists: Term) -> Term:
+    """A list of the same items in the same order."""
+    return Term(Op.COPY_OF, (lists,))
+
+
+def backwards(lists: Term) -> Term:
+    """A list of the same items in the opposite order."""
+    return Term(Op.BACKWARDS, (lists,))
+
+
+def filtered(lists: Term, tests: Term) -> Term:
+    """A list of the items that pass a callback, which gets each item, its position and the list."""
+    return Term(Op.FILTERED, (lists, tests))
+
+
+def mapped(lists: Term, callbacks: Term) -> Term:
+    """A list of what a callback makes of each item. It is called as that of `filtered` is."""
+    return Term(Op.MAPPED, (lists, callbacks))
+
+
+def zipped(lists: Term) -> Term:
+    """A tuple with an item of the subject and of each other argument. `lists` names them all."""
+    return Term(Op.ZIPPED, (lists,))
+
+
 def part(lists: Term) -> Term:
     """A slice, whose bounds are the call's other arguments."""
     return Term(Op.PART, (lists,))
@@ -185,9 +231,9 @@ def truth(values: Term) -> Term:
     return Term(Op.TRUTH, (values,))
 
 
-def match(left: Term, right: Term) -> Term:
-    """Whether one contains the other, or a pattern finds it."""
-    return Term(Op.MATCH, (left, right))
+def compared(left: Term, how: Comparison, right: Term) -> Term:
+    """The result of a comparison. A search with a pattern counts as `CONTAINS`."""
+    return Term(Op.COMPARED, (left, right), how.value)
 
 
 def list_of(values: Term) -> Term:
@@ -208,6 +254,26 @@ def mapping_of(sources: Term) -> Term:
 def result_of(callbacks: Term, *arguments: Term) -> Term:
     """What the callbacks return when they are called with these arguments."""
     return Term(Op.RESULT_OF, (callbacks, *arguments))
+
+
+def forwarded(callbacks: Term, skipped: int = 0) -> Term:
+    """What the callbacks return for the call's keywords and `OTHERS`, less the first few."""
+    return Term(Op.FORWARDED, (callbacks,), skipped)
+
+
+def injected(providers: Term) -> Term:
+    """What the providers return when a framework calls them with arguments of its own."""
+    return Term(Op.INJECTED, (providers,))
+
+
+def getter(keys: Term) -> Term:
+    """A function that reads the key from its argument."""
+    return Term(Op.GETTER, (keys,))
+
+
+def expectation(subjects: Term) -> Term:
+    """An object whose methods are the rows under `MATCHERS`, applied to the subjects."""
+    return Term(Op.EXPECTATION, (subjects,))
 
 
 def returns(*values: Term) -> Effect:
@@ -235,9 +301,9 @@ def removes_from(lists: Term) -> Effect:
     return Effect(Action.REMOVES_FROM, (lists,))
 
 
-def picks_by(tests: Term) -> Effect:
-    """The call keeps the items for which these are true."""
-    return Effect(Action.PICKS_BY, (tests,))
+def decides_by(tests: Term) -> Effect:
+    """The call picks, orders or fails by these values."""
+    return Effect(Action.DECIDES_BY, (tests,))
 
 
 def shows(values: Term) -> Effect:

@@ -5,11 +5,23 @@ https://developer.mozilla.org/docs/Web/JavaScript/Reference/Global_Objects is th
 
 from codemods.knowledge.summaries import common as c
 from codemods.knowledge.summaries import terms as t
-from codemods.knowledge.summaries.terms import SUBJECT
+from codemods.knowledge.summaries.terms import RESULT, SUBJECT
+from codemods.model.facts import Comparison
+from codemods.model.ir import DEFAULT
 
 # An array's callbacks get the item, its position and the array.
 _APPLIED_TO_ITEMS = t.result_of(t.other(0), c.ITEMS, t.positions(SUBJECT), SUBJECT)
-_PICKS = t.picks_by(_APPLIED_TO_ITEMS)
+_MAPPED = t.mapped(SUBJECT, t.other(0))
+_PASSING = t.filtered(SUBJECT, t.other(0))
+_ACCUMULATED = t.if_given(t.other(1), t.either(t.other(1), RESULT), t.either(c.ITEMS, RESULT))
+_SORT_KEYS = t.if_given(t.other(0), t.result_of(t.other(0), c.ITEMS, c.ITEMS), c.ITEMS)
+_HAS_KEY = t.compared(SUBJECT, Comparison.CONTAINS, t.other(0))
+_IS_EQUAL = t.compared(SUBJECT, Comparison.EQUAL, t.UNKNOWN)
+_EXPECT: dict[str, t.Summary] = {"expect": (t.returns(t.expectation(SUBJECT)),)}
+_ASSERTIONS = {
+    f"{DEFAULT} ok": c.ASSERT,
+    "equal notEqual strictEqual deepEqual deepStrictEqual": c.EQUAL,
+}
 
 ROWS: t.Rows = {
     t.GLOBALS: {
@@ -18,12 +30,15 @@ ROWS: t.Rows = {
         "Map": c.MAPPING,
         "String": c.TEXT,
         "Boolean": c.TRUTH,
+        **_EXPECT,
     },
     t.DATA_METHODS: {
         "toJSON toDict": c.SAME,
         "toString json join format": c.TEXT,
-        "shift": c.AN_ITEM,
-        "reverse toReversed concat flat": c.SAME_ITEMS,
+        "shift": c.SHIFT,
+        "reverse toReversed": c.BACKWARDS,
+        "concat flat": c.SAME_ITEMS,
+        "toSorted": (t.decides_by(_SORT_KEYS), t.returns(t.list_of(c.ITEMS))),
         "get at": c.LOOK_UP,
         "pop": c.POP,
         "set": c.STORE,
@@ -32,19 +47,41 @@ ROWS: t.Rows = {
         "entries": c.ENTRIES,
         "push unshift add append": c.ADD,
         "includes has hasOwnProperty startsWith endsWith test match search": c.MATCH,
-        "toBe toEqual toContain": c.MATCH,
         "slice": (t.returns(t.part(SUBJECT)),),
-        "map flatMap forEach": (t.returns(t.list_of(_APPLIED_TO_ITEMS)),),
+        "map": (t.returns(_MAPPED),),
+        "reduce": (t.returns(_ACCUMULATED, t.result_of(t.other(0), _ACCUMULATED, c.ITEMS)),),
+        "flatMap forEach": (t.returns(t.list_of(_APPLIED_TO_ITEMS)),),
         "some every": (t.returns(t.truth(_APPLIED_TO_ITEMS)),),
-        "filter": (_PICKS, t.returns(t.list_of(c.ITEMS))),
-        "find findLast": (_PICKS, t.returns(c.ITEMS)),
-        "findIndex findLastIndex": (_PICKS, t.returns(t.positions(SUBJECT))),
+        "filter": (t.returns(_PASSING),),
+        "find": (t.returns(t.at(_PASSING, t.constant(0))),),
+        "findLast": (t.returns(t.at(_PASSING, t.constant(-1))),),
+        "findIndex findLastIndex": (
+            t.decides_by(_APPLIED_TO_ITEMS),
+            t.returns(t.positions(SUBJECT)),
+        ),
     },
     t.PROMISE_METHODS: {
         "then": (t.returns(t.result_of(t.other(0), SUBJECT)),),
         "catch finally": c.SAME,
     },
-    "Array": {"from": c.SAME_ITEMS, "isArray": c.TYPE},
+    t.MATCHERS: {
+        "toBeDefined toBeUndefined toBeNull toBeTruthy toBeFalsy": c.ASSERT,
+        "toBeInstanceOf": c.ASSERT_TYPE,
+        "toContain toMatch": c.MATCH,
+        "toBe toEqual toStrictEqual": c.EQUAL,
+        "toBeGreaterThan toBeGreaterThanOrEqual toBeLessThan toBeLessThanOrEqual": c.ORDER,
+        # With a second argument, it compares the property too.
+        "toHaveProperty": (t.returns(t.if_given(t.other(1), _IS_EQUAL, _HAS_KEY)),),
+        "toHaveLength": (t.returns(t.compared(t.count(SUBJECT), Comparison.EQUAL, t.other(0))),),
+    },
+    "@jest/globals": _EXPECT,
+    "assert": _ASSERTIONS,
+    "assert/strict": _ASSERTIONS,
+    "vitest": _EXPECT,
+    "Array": {
+        "from": (t.returns(t.if_given(t.other(0), _MAPPED, t.copy_of(SUBJECT))),),
+        "isArray": c.TYPE,
+    },
     "JSON": {"stringify": c.TEXT},
     "Object": {
         "freeze": c.SAME,

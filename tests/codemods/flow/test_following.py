@@ -146,10 +146,3 @@ appREAD
 """)
 def test_across_files(code, wanted):
     assert form(app(ALSO_RUN), reader=code.replace("READ", READ)) == wanted
-
-
-NESTED = """
-inner = create_supervisor([math], model=model).compile(name="sums")
-outer = create_supervisor([inner, research], model=model, output_mode={mode!r}).compile()
-answers = [m for m in outer.invoke(q)["messages"] if m.name == "math"]
-"""

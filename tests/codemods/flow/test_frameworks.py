@@ -200,7 +200,7 @@ def f():
     for m in reversed(app.invoke(q)["messages"]):
         if t := text(m):
             return t
-# the answer, past other messages: keep
+# the answer, past other messages: tools
 def f():
     for m in reversed(app.invoke(q)["messages"]):
         if not isinstance(m, AIMessage):

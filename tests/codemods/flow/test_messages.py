@@ -6,11 +6,11 @@ RUN = "result = app.invoke(q)\nmessages = result['messages']\n"
 
 
 @cases("""
-# the answer: keep
+# the answer: tools
 print(messages[-1].content, messages[0].content, messages[len(messages) - 1])
 # the last AI message: keep
 answer = next(m for m in reversed(messages) if isinstance(m, AIMessage) and m.content)
-# printing all: keep
+# printing all: tools
 for m in messages:
     print(m.name, m.type, m.content)
 # the supervisor's own messages: keep
@@ -36,7 +36,7 @@ class Agents(Enum):
     MATH = "math"
 answer = [m for m in messages if m.name == Agents.MATH.value]
 # the authors as data: keep
-used = {m.name for m in messages}
+send({m.name for m in messages})
 # a dumped message: keep
 answer = [d for d in (m.model_dump() for m in messages) if d["name"] == "math"]
 # a filter by name: keep
@@ -56,7 +56,7 @@ kept = [m for m in messages if not any(words in m.content for words in NOISE)]
 # the name of a handoff: keep
 kept = [m for m in messages if not (m.name or "").startswith("transfer_")]
 # the metadata of a handoff: keep
-kept = [m for m in messages if not m.response_metadata.get("__is_handoff_back")]
+send([m for m in messages if not m.response_metadata.get("__is_handoff_back")])
 # a fixed offset: graph
 answer = messages[-4].content
 # an offset in a constant: graph
@@ -72,7 +72,7 @@ answer = [m for m in messages if m.type == "ai"][-2]
 # an exact count: graph
 assert len(messages) == 7
 # every AI message, joined: keep
-report = "".join(m.content for m in messages if isinstance(m, AIMessage))
+print("".join(m.content for m in messages if isinstance(m, AIMessage)))
 # the longest AI message: keep
 answers = [m for m in messages if m.type == "ai"]
 best = max(answers, key=lambda m: len(m.content))

@@ -64,6 +64,7 @@ def events():
 path = []
 for update in app.stream(q):
     path.extend(update.keys())
+print(path)
 # an update as the whole history: by_agent
 def history():
     for update in app.stream(q):
@@ -131,7 +132,7 @@ async def run():
 for update in app.stream(q):
     if "__interrupt__" in update:
         ask(update["__interrupt__"])
-# printing whatever arrives: by_agent
+# printing whatever arrives: tools
 for update in app.stream(q):
     for node, values in update.items():
         print(f"Update from {node}")
@@ -162,16 +163,16 @@ def show(mode="messages"):
         if node != previous:
             print(node)
         previous = node
-# the last state: by_agent
+# the last state: tools
 for state in app.stream(q, stream_mode="values"):
     answer = state["messages"][-1].content
+send(answer)
 """)
 def test_stream_readers(code, wanted):
     assert form(app(code)) == wanted
 
 
-PRINTS_MESSAGES = """
-for update in app.stream(q):
-    for node, values in update.items():
-        print(values["messages"][-1])
-"""
+def test_one_step_among_the_printed_is_no_dump():
+    code = "steps = [s['messages'][-1] for s in app.stream(q, stream_mode='values')]\n"
+    assert form(app(f"{code}print(steps)")) == "tools"
+    assert form(app(f"{code}print(steps[-2])")) == "by_agent"

@@ -118,7 +118,7 @@ create_supervisor([math], model=model, tools=[jump])
 # the library's tool in the supervisor: tools
 from langgraph_supervisor import create_handoff_tool
 create_supervisor([research], model=model, tools=[create_handoff_tool(agent_name="research")])
-# within a swarm: keep
+# within a swarm: tools
 from langgraph_swarm import create_swarm
 triage = create_agent("gpt", [jump], name="triage")
 swarm = create_swarm([triage, math], default_active_agent="triage").compile(name="swarm")

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from codemods.flow import cells
+from codemods.flow import teams
 from tests.codemods.flow.apps import WORKERS, app, form, forms
 from tests.support import migrated
 
@@ -30,7 +30,7 @@ def test_only_the_supervisor_that_is_read_is_held():
         ("", "output_mode='full_history'", f"outer{READ}", ["graph", "graph"]),
         ("pre_model_hook=tidy", "", "outer.invoke(q)", ["keep", "keep"]),
         ("", "", "for path, _ in outer.stream(q, subgraphs=True): print(path)", ["graph", "graph"]),
-        ("", "", "for m, _ in outer.stream(q, stream_mode='messages'): m.id", ["keep", "graph"]),
+        ("", "", "for m, _ in outer.stream(q, stream_mode='messages'): send(m)", ["keep", "graph"]),
         ("", "", "for update in outer.stream(q): print(*update)", ["tools", "by_agent"]),
     ],
 )
@@ -146,7 +146,7 @@ def test_a_graph_that_nothing_here_runs_is_run_from_elsewhere(path):
 
 
 def test_an_analysis_that_is_cut_short_takes_the_graph(monkeypatch):
-    monkeypatch.setattr(cells, "MAX_STEPS", 5)
+    monkeypatch.setattr(teams, "MAX_STEPS", 5)
     assert form(app(RUN)) == "graph"
 
 
@@ -154,7 +154,7 @@ def test_distant_files_are_out_of_sight_where_there_are_too_many(monkeypatch):
     chain = {f"m{n}": f"from m{n + 1} import f as g\ndef f(x):\n    g(x)\n" for n in range(200)}
     source = app("from m0 import f\nf(app.invoke(q))")
     assert form(source, **chain, m200="def f(x): ...") == "tools"
-    monkeypatch.setattr(cells, "MAX_STEPS", 1000)
+    monkeypatch.setattr(teams, "MAX_STEPS", 1000)
     assert form(source, **chain, m200="def f(x): ...") == "keep"
 
 
@@ -214,6 +214,6 @@ def test_a_reader_is_found_behind_any_chain_of_plain_code(seed):
 
 
 def test_each_connected_group_has_its_own_budget(monkeypatch):
-    monkeypatch.setattr(cells, "MAX_STEPS", 500)
+    monkeypatch.setattr(teams, "MAX_STEPS", 500)
     small = {f"small{n}.py": app(RUN) for n in range(20)}
     assert forms({"large.py": app(RUN * 200), **small}) == ["graph", *["tools"] * 20]
