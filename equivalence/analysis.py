@@ -38,12 +38,11 @@ class Reader:
 
 
 @dataclass(frozen=True)
-class Span:
-    """The lines of a function, its decorators included."""
+class FunctionStart:
+    """Where a function begins."""
 
     path: str
-    first_line: int
-    last_line: int
+    line: int
 
 
 class Analysis(Protocol):
@@ -79,5 +78,5 @@ class Analysis(Protocol):
     def readers(self) -> Sequence[Reader]:
         """List the readers of the old side's supervisors. Empty against a baseline."""
 
-    def graph_users(self, side: SideName) -> Sequence[Span]:
-        """List the functions that run or read a supervisor, directly or through other functions."""
+    def graph_users(self) -> Sequence[FunctionStart]:
+        """List the old side's functions that run or read a supervisor, directly or not."""

@@ -1,10 +1,10 @@
 """The code around one language's supervisors, and what the analysis knows about it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from equivalence.analysis import Analysis, Reader, Span
+from equivalence.analysis import Analysis, Reader
 from equivalence.edge import places
 from equivalence.edge.doors.code import CodeIndex, Definition, definitions_in
 from equivalence.edge.doors.finding import Door, doors_among
@@ -37,9 +37,11 @@ class Scope:
         return CodeIndex(self.project.sources, self.users)
 
     @cached_property
-    def graph_users(self) -> Sequence[Span]:
-        """The functions that the analysis followed a supervisor through."""
-        return self.analysis.graph_users("old") if self.analysis else ()
+    def graph_users(self) -> list[Definition]:
+        """The functions that run or read a supervisor, as the analysis found them."""
+        starts = self.analysis.graph_users() if self.analysis else ()
+        found = (self.index.starting_at(start.path, start.line) for start in starts)
+        return [function for function in found if function]
 
     @cached_property
     def readers(self) -> list[Reader]:
@@ -48,16 +50,21 @@ class Scope:
         return [reader for reader in found if reader.supervisor in self.supervisors]
 
     @cached_property
-    def graph_calls(self) -> list[tuple[str, int]]:
-        """The calls that may run or read a supervisor. Without the analysis, any call may."""
-        calls = places.calls_in(self.users, self.project)
-        known = [call for call in calls if any(_holds(span, *call) for span in self.graph_users)]
-        return known if self.graph_users else calls
-
-    @property
     def analysis_sees_all(self) -> bool:
-        """Whether each call that runs anything is one that the analysis knows of."""
-        return self.graph_calls == places.calls_in(self.users, self.project)
+        """Whether `graph_users` is whole. Where a graph goes out of sight, there is a reader."""
+        places_of_doubt = [(one.path, one.line) for one in self.readers if one.needs != "nothing"]
+        return bool(self.graph_users) and all(self._uses_graph(*one) for one in places_of_doubt)
+
+    @cached_property
+    def graph_calls(self) -> list[tuple[str, int]]:
+        """The calls that may run or read a supervisor, each as its file and line."""
+        calls = places.calls_in(self.users, self.project)
+        if not self.analysis_sees_all:
+            return calls
+        return [call for call in calls if self._uses_graph(*call) or not self.index.around(*call)]
+
+    def _uses_graph(self, path: str, line: int) -> bool:
+        return any(function.holds(path, line) for function in self.graph_users)
 
     def was_edited(self, route: Unreached) -> bool:
         """Tell whether the code behind a route differs from what the migration makes of it."""
@@ -74,10 +81,6 @@ class Scope:
                 if is_routes and _bare(one) not in now:
                     return True
         return False
-
-
-def _holds(span: Span, path: str, line: int) -> bool:
-    return span.path == path and span.first_line <= line <= span.last_line
 
 
 def _bare(definition: Definition) -> str:

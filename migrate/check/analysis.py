@@ -12,8 +12,7 @@ from codemods.model.findings import Finding
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.storage import setup_steps
-from equivalence.analysis import Edit, Reader, Span
-from equivalence.discovery.sources import reached_from
+from equivalence.analysis import Edit, FunctionStart, Reader
 from equivalence.results import SideName
 from migrate.check.app import App
 from migrate.check.sides import written_by
@@ -117,12 +116,9 @@ class SourceAnalysis:
         return readers
 
     @_once
-    def graph_users(self, side: SideName) -> Sequence[Span]:
-        files: set[str] = set()
-        for site in self.plan().sites if self._old else ():
-            start = site.location.path
-            files.update([start], reached_from(start, lambda file: self.importers(side, file)))
-        return [Span(f, 1, (self.read(side, f) or b"").count(b"\n") + 1) for f in sorted(files)]
+    def graph_users(self) -> Sequence[FunctionStart]:
+        sites = self.plan().sites if self._old else ()
+        return [FunctionStart(user.path, user.line) for site in sites for user in site.users]
 
     @_once
     def differing(self) -> list[str]:

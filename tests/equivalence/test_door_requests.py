@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from equivalence import Settings
-from equivalence.analysis import Edit, Reader, Span
+from equivalence.analysis import Edit, Reader
 from equivalence.edge import readers
-from equivalence.edge.doors.code import CodeIndex
+from equivalence.edge.doors.code import CodeIndex, definitions_in
 from equivalence.edge.doors.filling import Effort, request_for
 from equivalence.edge.doors.finding import doors_among
 from equivalence.edge.doors.routes import described, reaching_a_graph
@@ -91,7 +91,7 @@ def test_each_required_field_is_filled_whatever_its_schema(schema, effort, resum
 
 def test_the_analysis_picks_the_routes_unless_it_may_be_blind():
     source = "def chat(): go()\ndef title(): llm.invoke()\ndef health(): pass\n"
-    routes = routes_of("a.py", source, (1, 2, 3), [Span("a.py", 1, 1)])
+    routes = routes_of("a.py", source, (1, 2, 3), definitions_in("a.py", source.encode())[:1])
     assert [one.path for one in reaching_a_graph(routes, analysis_sees_all=True)] == ["/0"]
     assert [one.path for one in reaching_a_graph(routes, analysis_sees_all=False)] == ["/0", "/1"]
 
@@ -123,6 +123,14 @@ def test_a_value_that_the_old_side_makes_up_each_time_must_only_be_there():
     assert compared(old, third, Settings())[0] == []
     (lost,) = compared(old, run({"input": "a message"}), Settings())[0]
     assert lost.id == "a.py:POST /:input:thread"
+
+
+def test_a_route_that_failed_before_it_ran_a_graph_may_now_work():
+    request = Request(1, 1, "POST", "/")
+    old = Run("a.py", "door", visits=(Visit(request, 500),))
+    new = Run("a.py", "door", visits=(Visit(request, 200, inputs=({"input": "a message"},)),))
+    assert compared(old, new, Settings())[0] == []
+    assert [one.id for one in compared(new, old, Settings())[0]] == ["a.py:POST /:status"]
 
 
 HANDLERS = "def admin():\n    return app.invoke(1)\ndef health():\n    return 1\n"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from equivalence.analysis import Span
 from equivalence.edge.doors.code import READS_GRAPH, RUNS_GRAPH, CodeIndex, Definition
 from equivalence.edge.doors.keys import VALIDATES, Part, fields_of, keys_read
 from equivalence.edge.doors.protocol import ANY_PATH, RouteInfo
@@ -63,14 +62,16 @@ class Route:
         return method == self.method and bool(re.fullmatch(pattern, path.partition("?")[0]))
 
 
-def described(infos: Sequence[RouteInfo], index: CodeIndex, users: Sequence[Span]) -> list[Route]:
+def described(
+    infos: Sequence[RouteInfo], index: CodeIndex, users: Sequence[Definition]
+) -> list[Route]:
     """Describe all of an app's own routes. `users` are the functions that reach a supervisor."""
     routes: dict[str, Route] = {}
     for info in infos:
         found = (index.starting_at(place["file"], place["line"]) for place in info["handlers"])
         handlers = tuple(dict.fromkeys(one for one in found if one))
         code = tuple(index.reached_from(handlers))
-        is_certain = any(one.holds(use.path, use.first_line) for one in handlers for use in users)
+        is_certain = any(one.holds(u.path, u.first_line) for one in handlers for u in users)
         schemas = _schemas(info, code)
         method = info["method"] or _likely_method(schemas, _joined(handlers))
         route = Route(method, info["path"], schemas, handlers, code, is_certain)

@@ -99,9 +99,10 @@ def _differences(subject: Subject, old: Visit, new: Visit) -> Iterator[Differenc
     if old.status != new.status and not has_failed_before:
         yield subject.difference("status", "does not answer as it did.", outcome(old), outcome(new))
         return
+    if has_failed_before:  # Its user had nothing to lose, but it may have got as far as a graph.
+        yield from _input_differences(subject, old.inputs, new.inputs[: len(old.inputs)])
+        return
     yield from _input_differences(subject, old.inputs, new.inputs)
-    if has_failed_before:
-        return  # The old side gave its user nothing to lose.
     if lost := [name for name in old.fields if name not in new.fields]:
         yield subject.difference("output:fields", f"no longer sends {', '.join(lost)}.")
     yield from output_differences(subject, old, new)

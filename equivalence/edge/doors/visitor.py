@@ -21,7 +21,7 @@ from equivalence.settings import RequestScript
 DOOR_EVENTS = ("door_opened", "door_answered", "graph_input")
 PAUSE = "the request for approval"
 MAX_VISITS = 200
-MAX_GOT = 1200
+MAX_GOT, FEW_LINES = 1200, 4
 NOT_FOUND = 404
 FIELD_NAME = re.compile(r"[A-Za-z_]{1,32}")
 NO_PLAIN_WORD = re.compile(r"\S*[\d@/=]\S*")
@@ -160,7 +160,7 @@ class Visitor:
             fields=tuple(sorted(filter(FIELD_NAME.fullmatch, fields_in(answer["body"])))),
             shown=reading.shown,
             names=reading.names,
-            got="\n".join(reading.lines)[:MAX_GOT],
+            got=_telling_part(reading.lines),
             controls=controls,
         )
 
@@ -179,6 +179,12 @@ class Visitor:
 
     def _labelled(self, text: str) -> str:
         return with_labels(self._browsers.labelled(text), self._legend.labels)
+
+
+def _telling_part(lines: Sequence[str]) -> str:
+    """Shorten a page or a stream to the lines that show a scripted text."""
+    labelled = [line for line in lines if "<" in line]
+    return "\n".join(labelled if len(lines) > FEW_LINES and labelled else lines)[:MAX_GOT]
 
 
 def _control(kind: Any, label: str, is_empty: bool) -> Control:

@@ -38,7 +38,7 @@ class Sources:
     def readers(self):
         return []
 
-    def graph_users(self, side):
+    def graph_users(self):
         return []
 
     def paths(self, side):

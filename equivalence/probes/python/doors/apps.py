@@ -10,7 +10,7 @@ from ..hooks import after_import
 from ..loader import Loader
 from ..place import AppFolder
 from ..reach import names_in
-from .client import Client, ClosedError
+from .client import Client, ClosedError, load_whole
 
 APP_CLASSES = {"starlette.applications": "Starlette", "flask.app": "Flask"}
 MAKERS = {"FastAPI", "Starlette", "Flask"}
@@ -22,15 +22,14 @@ def open_app(folder: AppFolder, loader: Loader, files: Sequence[str]) -> Client:
     for module, name in APP_CLASSES.items():
         after_import(module, partial(_note_instances, name, made, folder))
     after_import("uvicorn", lambda uvicorn: setattr(uvicorn, "run", _do_not_serve))
-    failures = [failure for file in files for failure in loader.load(file, "", False, ())]
+    for file in files:
+        load_whole(loader, file)
+    if not any(file == files[0] for file, _ in made):
+        for factory in _factories(folder, files[0])[:1]:
+            load_whole(loader, files[0], factory)
     own = [app for file, app in made if file == files[0]]
-    for factory in [] if own else _factories(folder, files[0]):
-        failures += loader.load(files[0], factory, False, ())
-        if own := [app for file, app in made if file == files[0]]:
-            break
     if not own:
-        fatal = [failure for failure in failures if not failure.get("passed_over")]
-        raise ClosedError([*fatal, *failures, {"why": "it made no app", "where": ""}][0])
+        raise ClosedError({"why": "it made no app", "where": ""})
     if hasattr(own[0], "wsgi_app"):
         from .flask_app import FlaskApp
 

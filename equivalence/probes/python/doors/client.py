@@ -1,13 +1,16 @@
 """What each framework's test client is made to look like."""
 
+from collections.abc import Sequence
 from types import FunctionType
 from typing import Any, Protocol
 
 from ..channel import Json
+from ..loader import Loader
 from ..place import AppFolder
 from ..reach import is_apps_function, wrapped_by
 
 MAX_WRAPPERS = 4
+MAX_ATTEMPTS = 4
 HOST = "localhost"
 
 
@@ -25,6 +28,22 @@ class ClosedError(Exception):
     def __init__(self, failure: Json) -> None:
         super().__init__(failure["why"])
         self.failure = failure
+
+
+def load_whole(loader: Loader, file: str, factory: str = "", dummies: Sequence[str] = ()) -> None:
+    """Import a file, making up the variables that it insists on.
+
+    An app that only half loads would lack routes without a word, so any other failure is fatal.
+    """
+    for _ in range(MAX_ATTEMPTS):
+        failures = loader.load(file, factory, False, dummies)
+        fatal = [failure for failure in failures if not failure.get("passed_over")]
+        if not fatal:
+            return
+        dummies = fatal[0].get("unset", ())
+        if not dummies:
+            break
+    raise ClosedError(fatal[0])
 
 
 def route_info(method: str, path: str, handler: Any, app: AppFolder) -> Json:

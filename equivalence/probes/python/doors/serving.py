@@ -9,7 +9,7 @@ from ..environment import DJANGO_SETTINGS
 from ..lenience import PASSES_OVER
 from ..loader import Loader
 from ..stage import Stage
-from .client import Client, ClosedError
+from .client import Client, load_whole
 from .graph_calls import GraphCalls
 from .pauses import pause_in_stubbed_tools
 
@@ -44,9 +44,7 @@ def _open(stage: Stage, loader: Loader, kind: str, files: Sequence[str]) -> Clie
     if kind == "django":
         from .django_project import DjangoProject
 
-        failures = loader.load(files[0], "", False, [DJANGO_SETTINGS])
-        if fatal := [failure for failure in failures if not failure.get("passed_over")]:
-            raise ClosedError(fatal[0])
+        load_whole(loader, files[0], dummies=[DJANGO_SETTINGS])
         return DjangoProject(stage.app)
     from .apps import open_app
 
