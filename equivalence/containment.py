@@ -44,7 +44,7 @@ ASSIGNMENT = re.compile(r"^(?:export +)?([A-Za-z_]\w*) *= *(.*?)(?: +#.*)?\s*$",
 def environment(
     folder: Path, scratch: Path, given: dict[str, str], required: Iterable[str]
 ) -> dict[str, str]:
-    """Nothing of the user's reaches the app, except the values `given` in the settings."""
+    """Make the app's environment. Of the user's values, it has only those `given` in settings."""
     return {
         **{name: dummy_value(name) for name in required if not name.startswith(NOT_MADE_UP)},
         **_from_templates(folder),
@@ -69,7 +69,7 @@ def for_any_probe(scratch: Path) -> dict[str, str]:
 
 @functools.cache
 def without_network() -> tuple[str, ...]:
-    """A prefix that runs a command in an empty network namespace, or nothing."""
+    """Find the prefix that runs a command in an empty network namespace, if there is one."""
     unshare = shutil.which("unshare")
     if unshare is None:
         return ()
@@ -80,7 +80,7 @@ def without_network() -> tuple[str, ...]:
 
 
 def _from_templates(folder: Path) -> dict[str, str]:
-    """The variables of .env.example and the like, which settings classes insist on."""
+    """Read the variables of .env.example and the like, which settings classes insist on."""
     values = {}
     for name in ENV_TEMPLATES:
         for file in sorted([*folder.glob(name), *folder.glob(f"*/{name}")]):

@@ -45,8 +45,9 @@ class Probe:
         offline: bool = True,
         live_env: Mapping[str, str] | None = None,
     ) -> None:
-        """Without `offline` only the hook contains it, so that a request can reach a real store.
+        """Start the process.
 
+        Without `offline` only the hook contains it, so that a request can reach a real store.
         `live_env` takes the place of the scrubbed environment, for calls of real models.
         """
         self.name, self.side, self.language = name, side, language
@@ -183,6 +184,6 @@ class Probe:
 
 
 def _library_folder() -> str | None:
-    """Our own copy of the old library, for an old side whose environment no longer has it."""
+    """Find our own copy of the old library, for an old side whose environment lacks it."""
     spec = find_spec("langgraph_supervisor")
     return str(Path(spec.origin).parent.parent) if spec and spec.origin else None

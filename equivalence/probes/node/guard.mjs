@@ -134,7 +134,7 @@ function asPath(target) {
   return typeof target === "string" || Buffer.isBuffer(target) ? resolve(String(target)) : undefined;
 }
 
-/** Where a write would land, through any links, whether or not the file exists yet. */
+/** Works out where a write would land, through any links, whether or not the file exists yet. */
 function destination(path, hops = 40) {
   if (dirname(path) === path) return path;
   const inRealFolder = join(destination(dirname(path), hops), basename(path));

@@ -9,7 +9,7 @@ const WRAPPED = ["func", "bound", "first", "steps", "last"];
 const ENTRY_POINTS = ["_call", "invoke"];
 const bodies = new WeakMap();
 
-/** `tool()` hides the function that it is given inside one of its own. */
+/** Wraps `tool()` so that it notes the function it is given, which it hides inside one of its own. */
 export function rememberBodies(makeTool) {
   return (body, ...rest) => {
     const tool = makeTool(body, ...rest);
@@ -30,12 +30,12 @@ export function asGraph(value) {
   return [value.constructor?.name === "ReactAgent" ? value.graph : value].find((each) => each.lg_is_pregel);
 }
 
-/** An object of which only the attributes that the app's code names count. */
+/** Tells whether only those attributes of a value count that the app's code names. */
 export function isHolder(value) {
   return typeof value === "function" ? isOwn(value) && isClass(value) : isModule(value) || isOwn(value.constructor);
 }
 
-/** The variables from outside that a function names. Of a package's function, only its maker's. */
+/** Lists the outer variables that a function names. Of a package's function, only its maker's. */
 export function capturedBy(fn) {
   const scopes = scopesOf(fn).slice(0, isOwn(fn) ? undefined : -1);
   return [...new Set(wordsOfKind(fn, "name"))].flatMap((name) => {
@@ -44,7 +44,7 @@ export function capturedBy(fn) {
   });
 }
 
-/** Getters are not run, except a module's. One is given as its function. */
+/** Looks up an attribute. A getter is given as its function and not run, except a module's. */
 export function attributeOf(holder, name) {
   if (name.startsWith("#")) return hiddenFields(holder).get(name)?.();
   for (let owner = holder; owner && owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
@@ -55,7 +55,7 @@ export function attributeOf(holder, name) {
   return undefined;
 }
 
-/** What a container, a bound function or one of LangChain's wrappers holds. */
+/** Lists what a container, a bound function or one of LangChain's wrappers holds. */
 export function wrappedBy(value) {
   if (typeof value === "function") {
     return ["[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]"].map((name) => hiddenFields(value).get(name)?.());
@@ -67,7 +67,7 @@ export function wrappedBy(value) {
   return (isContainer ? Object.keys(value).slice(0, MAX_ITEMS) : WRAPPED).map((name) => attributeOf(value, name));
 }
 
-/** Nearest first. */
+/** Lists all that a value holds on to, nearest first. */
 export function reachable(start, { intoTools = true } = {}) {
   const found = new Set([start]);
   const names = new Set();

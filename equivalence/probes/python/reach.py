@@ -23,12 +23,12 @@ WRAPPED = ("func", "afunc", "coroutine", "bound", "first", "middle", "last")
 
 
 def graphs_behind(holder: Any, app: AppFolder) -> list[Any]:
-    """The graphs that a tool or a node can call, nearest first."""
+    """List the graphs that a tool or a node can call, nearest first."""
     return [found for found in reachable(holder, app) if issubclass(type(found), PregelProtocol)]
 
 
 def moves_control(tool: BaseTool, app: AppFolder) -> bool:
-    """Whether the tool is a handoff of some kind, which must run for real to have its effect."""
+    """Tell whether a tool is a handoff of some kind, which must really run to have its effect."""
     if HANDOFF_KEY in (tool.metadata or {}) or tool.name == "forward_message":
         return True
     found = reachable(tool, app, into_tools=False)
@@ -36,7 +36,7 @@ def moves_control(tool: BaseTool, app: AppFolder) -> bool:
 
 
 def bound_values(tool: BaseTool, app: AppFolder) -> dict[str, Any]:
-    """The plain values that tell apart two tools from one factory of the app's."""
+    """Collect the plain values that tell apart two tools from one factory of the app's."""
     function = getattr(tool, "func", None) or getattr(tool, "coroutine", None)
     if function is None or not is_apps_function(function, app):
         return {}
@@ -53,7 +53,10 @@ def is_async_only(tool: BaseTool) -> bool:
 
 
 def reachable(start: Any, app: AppFolder, *, into_tools: bool = True) -> list[Any]:
-    """Nearest first. Of the app's objects, only the attributes that its code names count."""
+    """List all that a value holds on to, nearest first.
+
+    Of the app's objects, only the attributes that its code names are followed.
+    """
     found, level, holders = {id(start): start}, [start], []
     names: set[str] = set()
     for _ in range(MAX_DEPTH):
@@ -76,7 +79,7 @@ def reachable(start: Any, app: AppFolder, *, into_tools: bool = True) -> list[An
 
 
 def wrapped_by(value: Any) -> list[Any]:
-    """What a function, a container or one of LangChain's wrappers holds."""
+    """List what a function, a container or one of LangChain's wrappers holds."""
     kind = type(value)  # `isinstance` would wake a lazy proxy.
     if kind is FunctionType:
         defaults = *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()
@@ -93,7 +96,7 @@ def wrapped_by(value: Any) -> list[Any]:
 
 
 def attributes(holder: Any, names: Collection[str]) -> Iterator[tuple[str, Any]]:
-    """Those of the names that the object has. A property is given as its function."""
+    """Look up these attributes without running code. A property is given as its function."""
     kind = holder if issubclass(type(holder), type) else type(holder)
     scopes = [fields_of(holder), *map(vars, kind.__mro__[:-1])]
     for name in names:
@@ -109,7 +112,7 @@ def attributes(holder: Any, names: Collection[str]) -> Iterator[tuple[str, Any]]
 
 
 def entry_points(holder: Any, app: AppFolder) -> dict[str, Any]:
-    """The methods that others call without the app naming them: overrides, and `__call__`."""
+    """Find the methods that others call without the app naming them: overrides, and `__call__`."""
     if issubclass(type(holder), type):
         return dict(attributes(holder, ("__init__", "__post_init__")))
     bases = type(holder).__mro__[:-1]
@@ -139,7 +142,7 @@ def is_apps_function(value: Any, app: AppFolder) -> bool:
 
 
 def is_apps_object(value: Any, app: AppFolder) -> bool:
-    """One of the app's modules or classes, or an instance of such a class."""
+    """Tell whether this is a module or a class of the app's, or an instance of such a class."""
     kind = type(value)
     if kind is ModuleType:
         return app.holds(vars(value).get("__file__") or "")

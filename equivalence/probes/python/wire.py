@@ -25,7 +25,7 @@ MAX_DEPTH = 12
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """JSON data for any value. An object that has no such form is given by its class."""
+    """Turn any value into JSON data. An object that has no such form is given by its class."""
     if isinstance(value, Enum):
         return plain(value.value, depth)
     if value is None or isinstance(value, str | int | float | bool):
@@ -44,7 +44,7 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 
 def class_name(kind: type) -> str:
-    """One of the app's classes also gets a hash of its members, which outlasts a rename."""
+    """Name a class. One of the app's also gets a hash of its members, which outlasts a rename."""
     file = getattr(sys.modules.get(kind.__module__), "__file__", None)
     if kind.__module__ != "__main__" and (not file or is_installed(file)):
         return kind.__name__
@@ -55,7 +55,7 @@ def class_name(kind: type) -> str:
 
 
 def fields_of(value: Any) -> Mapping[Any, Any] | None:
-    """The named parts of a mapping, a Pydantic model or a dataclass."""
+    """Return the named parts of a mapping, a Pydantic model or a dataclass."""
     if isinstance(value, Mapping):
         return value
     if isinstance(value, BaseModel):
@@ -107,7 +107,7 @@ def state(value: Any) -> State | None:
 
 
 def tool_specs(tool: Any) -> list[Json]:
-    """A tool as any provider's `bind_tools` formats it. Google's format holds several."""
+    """Describe a tool, in whatever format a provider bound it. Google's format holds several."""
     if hasattr(type(tool), "to_dict") and not isinstance(tool, BaseModel):
         tool = type(tool).to_dict(tool)
     if hasattr(tool, "function_declarations"):

@@ -10,7 +10,7 @@ MAX_BAR_WIDTH = 28
 
 
 def growth_chart(varies: str, rows: list[GrowthRow], highest: int) -> Markup:
-    """`highest` is the count that reaches the top, so that charts side by side share a scale."""
+    """Draw one series as bars. Charts with the same `highest` count share a scale."""
     step = WIDTH / len(rows)
     width = min(MAX_BAR_WIDTH, step / 2 - 4)
     marks = [tag("line.axis", x1=0, x2=WIDTH, y1=FLOOR, y2=FLOOR)]

@@ -9,12 +9,12 @@ _MARKERS = re.compile(rf" ?{MARKER.pattern}z|(?<!\S){MARKER.pattern} ")
 
 
 def unmarked(text: str) -> str:
-    """Without the markers at both ends of a planted text, which only the comparison needs."""
+    """Strip the markers from both ends of a planted text. Only the comparison needs them."""
     return _MARKERS.sub("", text).strip()
 
 
 def clipped(text: str, limit: int) -> str:
-    """One line of at most `limit` characters. Both ends stay: a cut answer shows at the end."""
+    """Clip a text to one line of `limit` characters. Both ends stay, so that a cut shows."""
     line = " ".join(text.split())
     if len(line) <= limit:
         return line
@@ -23,7 +23,7 @@ def clipped(text: str, limit: int) -> str:
 
 
 def contrasted(old: str, new: str, limit: int) -> tuple[str, str]:
-    """Both texts, clipped so that the place where they part is in sight."""
+    """Clip two texts so that the place where they part is in sight."""
     unequal = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     start = max(next(unequal, min(len(old), len(new))) - limit // 4, 0)
     if start and max(len(old), len(new)) > limit:

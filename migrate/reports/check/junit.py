@@ -29,7 +29,7 @@ def junit(report: CheckReport, *, verbose: bool = False) -> str:
 
 
 def _whole(suite: Element, report: CheckReport, verbose: bool) -> None:
-    """The first case follows the exit status, so the file never looks better than the run."""
+    """Add the cases of the check as a whole. The first one follows the exit status."""
     verdict = _case(suite, "verdict", report.tone, report.summary)
     SubElement(verdict, "system-out").text = plain_text(report, verbose=verbose)
     outline = Outline(report, brief=False)
@@ -45,7 +45,7 @@ def _whole(suite: Element, report: CheckReport, verbose: bool) -> None:
 
 
 def _scenarios(suite: Element, supervisor: SupervisorResult, report: CheckReport) -> None:
-    """A run that differs only points to its cause, whose own case has the evidence."""
+    """Add a case for each run. One that differs points to its cause, which has the evidence."""
     causes = {cause.id for cause in report.result.causes}
     for run in supervisor.scenarios:
         first = run.first_difference
@@ -58,7 +58,7 @@ def _scenarios(suite: Element, supervisor: SupervisorResult, report: CheckReport
 def _case(
     suite: Element, name: str, verdict: Verdict, message: str, details: Iterable[str] = ()
 ) -> Element:
-    """XML 1.0 cannot hold control characters at all, so they are spelled out."""
+    """Add one test case. Control characters are spelled out, since XML 1.0 cannot hold them."""
     case = SubElement(suite, "testcase", classname=suite.get("name", ""), name=printable(name))
     if verdict in TAGS:
         lines = map(printable, filter(None, details))

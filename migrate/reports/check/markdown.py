@@ -32,7 +32,7 @@ def markdown(report: CheckReport, *, verbose: bool = False) -> str:
 
 
 def _parts(outline: Outline) -> Iterator[str]:
-    """What went wrong comes first, where no cut can lose it."""
+    """Write the report in parts. What went wrong comes first, where no cut can lose it."""
     yield "## migrate check"
     yield f"**{_text(outline.report.summary)}**"
     sides = [Item(f"{label}: {text}") for label, text in outline.sides()]

@@ -14,7 +14,10 @@ Child = str | None | Iterable["Child"]
 
 
 def tag(name: str, *children: Child, **attributes: object) -> Markup:
-    """`name` may end in classes, as in `td.figure`. An `_` in an attribute's name becomes `-`."""
+    """Make an HTML element, escaping its text.
+
+    `name` may end in classes, as in `td.figure`. An `_` in an attribute's name becomes `-`.
+    """
     name, *classes = name.split(".")
     if classes:
         attributes["class"] = " ".join(classes)

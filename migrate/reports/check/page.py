@@ -196,7 +196,7 @@ def _message(message: Message) -> Markup:
 
 
 def _said(text: str) -> Markup:
-    """A scripted text says whose it is in its first words. The rest is filler."""
+    """Draw a scripted text, folded after its first words: they say whose it is."""
     plain = unmarked(text)
     if len(plain) <= MAX_GIST:
         return tag("pre", plain)
@@ -270,7 +270,7 @@ def _badge(outline: Outline, verdict: Verdict) -> Markup:
 
 
 def _prose(text: str) -> Child:
-    """Backticks mark code in the tool's sentences."""
+    """Draw one of the tool's sentences, with what stands in backticks as code."""
     return [tag("code", part) if n % 2 else part for n, part in enumerate(CODE.split(text))]
 
 

@@ -25,7 +25,7 @@ class Row:
 
     @property
     def messages(self) -> str:
-        """Such as `9 -> 4 messages`. A run that ends in an error leaves none to count."""
+        """The counts, such as `9 -> 4 messages`. Empty for a run that ends in an error."""
         sides = [side for side in (self.run.old, self.run.new) if side]
         if not sides or any(side.error for side in sides):
             return ""
@@ -63,7 +63,7 @@ def rows(supervisor: SupervisorResult) -> list[Row]:
 
 
 def growth_series(report: CheckReport) -> dict[str, dict[str, list[GrowthRow]]]:
-    """The rows by supervisor, and then by what varies."""
+    """Group the growth rows by supervisor, and then by what varies."""
     series: dict[str, dict[str, list[GrowthRow]]] = {}
     for row in report.result.growth if report.new else ():
         series.setdefault(row.supervisor, {}).setdefault(row.varies, []).append(row)
@@ -89,7 +89,7 @@ def boundary(handoff: Handoff) -> str:
 
 
 def handoffs(supervisor: SupervisorResult) -> Grid:
-    """Each boundary, as it was first crossed. A cell is `messages/characters/keys`."""
+    """Tabulate each boundary as it was first crossed. A cell is `messages/characters/keys`."""
     first: dict[str, tuple[str, ...]] = {}
     for run in supervisor.scenarios:
         old, new = (_first_crossings(side) for side in (run.old, run.new))
@@ -100,7 +100,7 @@ def handoffs(supervisor: SupervisorResult) -> Grid:
 
 
 def left_behind(supervisor: SupervisorResult) -> list[str]:
-    """What did not cross each boundary in some scenario: first on one side only, then on both."""
+    """List what did not cross each boundary: first on one side only, then on both."""
     found: dict[tuple[str, str], list[str]] = {}
     for run in supervisor.scenarios:
         old, new = _left(run.old), _left(run.new)

@@ -13,7 +13,7 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 
 def suggestion(report: CheckReport) -> tuple[str, list[str]]:
-    """A sentence, and the lines that it introduces. There may be no lines."""
+    """Suggest settings: a sentence, and the lines that it introduces, if there are any."""
     written = report.settings_written
     lines = suggested_lines(report.result.failures, written)
     if not written:
@@ -23,7 +23,7 @@ def suggestion(report: CheckReport) -> tuple[str, list[str]]:
 
 
 def suggested_lines(failures: Iterable[LoadFailure], current: Mapping[str, object]) -> list[str]:
-    """TOML allows a key once, so each line keeps what the user already has under its key."""
+    """Merge the advised settings with the user's own, since TOML allows a key only once."""
     values: dict[str, Any] = {}
     for line in (line for failure in failures for line in failure.settings):
         for key, advised in parse_toml(line).items():
