@@ -9,7 +9,7 @@ from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Coupling, ReaderLine, Site
-from codemods.reasons import notes_on_readers, once_a_line
+from codemods.reasons import is_out_of_sight, notes_on_readers, once_a_line
 from codemods.rules import stream_by_node
 from codemods.rules.readers import STRUCTURAL, Reader, readers_of
 from codemods.rules.rule import Need
@@ -182,4 +182,5 @@ class _Choice:
 
 
 def _line_of(reader: Reader) -> ReaderLine:
-    return ReaderLine(reader.location, Form(reader.verdict.need), reader.evidence)
+    needs = Form(reader.verdict.need)
+    return ReaderLine(reader.location, needs, reader.evidence, is_out_of_sight(reader))

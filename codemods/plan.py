@@ -94,7 +94,9 @@ def plan_migration(tree: SourceTree, options: Options) -> Plan:
 
 def _is_listed(site: Site, options: Options) -> bool:
     stays_as_tools = site.current.is_tools and site.wanted is not None and not site.changes
-    return not stays_as_tools or (options.lists_migrated and not site.is_plain)
+    if not stays_as_tools:
+        return True
+    return options.lists_plain if site.is_plain else options.lists_migrated
 
 
 def _languages(workspace: Workspace, options: Options) -> Iterator[Language]:

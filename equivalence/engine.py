@@ -233,7 +233,8 @@ def joined(results: Sequence[CheckResult], settings: Settings) -> CheckResult:
         items: list[Any] = []
         for result in results:
             items += [item for item in getattr(result, field.name) if item not in items]
-        values: dict[str, Any] = {field.name: tuple(items)}
+        kind = type(getattr(together, field.name))
+        values: dict[str, Any] = {field.name: kind(items)}
         together = replace(together, **values)
     notes = [note for note in together.notes if note != NO_SUPERVISOR or not together.supervisors]
     return replace(together, savings=savings(together, settings), notes=tuple(notes))

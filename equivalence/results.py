@@ -285,6 +285,8 @@ class CheckResult:
     no_longer_crosses: tuple[str, ...] = ()
     """With `Settings.task_context`: what a worker was shown and no longer is, in words."""
     exchanges: tuple[Exchange, ...] = ()
+    readers_not_run: tuple[str, ...] = ()
+    """As `path:line`, the code that needs more than the final answer, and that nothing ran."""
     edge_ran: frozenset[str] = frozenset()
     """The new side's functions (`path:name`) and files that ran in scripts, commands and routes."""
 

@@ -32,6 +32,8 @@ class Options:
     drops_keep: bool = False
     # Report on the supervisors that have tools already, even if they stay as they are.
     lists_migrated: bool = False
+    # List even those that have the plain pattern, and so need nothing more.
+    lists_plain: bool = False
     # Recognising swarms and routers parses more files, and only `scan` shows them.
     find_neighbours: bool = False
 

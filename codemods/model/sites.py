@@ -36,6 +36,8 @@ class ReaderLine:
     location: Location
     needs: Form
     evidence: str
+    # The real reading happens where no run of this project can show it, as in a server's client.
+    is_out_of_sight: bool = False
 
 
 @dataclass(frozen=True)

@@ -184,6 +184,7 @@ class _Edge:
             expected_changes=(*result.expected_changes, *changes),
             exchanges=(*result.exchanges, *(e for one in findings for e in one.exchanges)),
             not_checked=(*result.not_checked, *gaps),
+            readers_not_run=tuple(reader.place for reader in old.readers_needing_keep),
             edge_ran=frozenset(executed),
         )
 

@@ -109,7 +109,8 @@ class SourceAnalysis:
         readers = []
         for site in self.plan().sites if self._old else ():
             for reader in site.readers:
-                place, needs = reader.location, NEEDS[reader.needs]
+                # What the old form did not offer cannot be lost.
+                place, needs = reader.location, NEEDS[min(reader.needs, site.current)]
                 readers.append(
                     Reader(place.path, place.line, site.location.path, needs, reader.evidence)
                 )
@@ -187,7 +188,8 @@ class SourceAnalysis:
         from migrate.planning import chosen_options  # Slow to import.
 
         project = Project(str(self._app.root), self._app.paths, self._app.project.settings)
-        return chosen_options(project, Namespace(context=self._context))
+        options = chosen_options(project, Namespace(context=self._context))
+        return replace(options, lists_migrated=True, lists_plain=True)
 
     @_once
     def _plan_with(self, options: Options) -> "Plan":
@@ -219,7 +221,8 @@ def _with_other_forms(options: Options) -> list[Options]:
         replace(options, target="graph"),
         replace(options, target="tools"),
         replace(options, target="tools", keep="on"),
-        replace(options, target="tools", keep="off"),
+        replace(options, target="tools", keep="off", drops_keep=True),
+        replace(options, simplify=True),
     ]
     return list(dict.fromkeys(forms))
 

@@ -23,7 +23,7 @@ from migrate.writing.disk import replace_file
 
 FORMATS = ("text", "json", "junit", "markdown")
 PLAN_FLAGS = ("target", "keep", "only", "skip")
-COMPARING_FLAGS = ("context", "growth", "min_reduction", "shard", "report")
+COMPARING_FLAGS = ("context", "growth", "min_reduction", "shard", "report", "smallest")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,6 +64,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PERCENT",
         help="exit 1 unless the new app stores at least this many percent fewer messages",
     )
+    add(
+        "--smallest",
+        action="store_true",
+        help="also try each supervisor's next smaller form, and print the command if it passes",
+    )
     add("--shard", type=_shard, metavar="I/N", help="run one of N parts, for a CI matrix")
     add("--format", choices=FORMATS, default="text", help="default: text")
     add("-v", "--verbose", action="store_true", help="also show each scenario, and whole lists")
@@ -100,6 +105,7 @@ def run(args: argparse.Namespace) -> int:
             run=tuple(args.run or ()),
             context=args.context,
             install=args.install,
+            smallest=args.smallest,
             for_review=bool(args.report),
             plan_flags=argparse.Namespace(**{flag: getattr(args, flag) for flag in PLAN_FLAGS}),
             live=live_request(args),

@@ -25,6 +25,7 @@ class Request:
     run: tuple[str, ...] = ()
     context: str | None = None
     install: bool = False
+    smallest: bool = False
     for_review: bool = False
     plan_flags: Namespace = field(default_factory=Namespace)
     live: LiveRequest | None = None
@@ -38,6 +39,8 @@ class Request:
             raise UserError(f"--shard {index}/{count}: in I/N, I must be between 1 and N")
         if self.min_reduction is not None and not 0 <= self.min_reduction <= 100:
             raise UserError(f"--min-reduction {self.min_reduction:g}: give a percentage, 0 to 100")
+        if self.smallest and count > 1:
+            raise UserError("--smallest does not go with --shard: it needs every reader to run")
         if self.min_reduction is not None and count > 1:
             raise UserError(
                 "--min-reduction does not go with --shard: a part of the scenarios saves more "

@@ -4,6 +4,7 @@ import shlex
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import equivalence
@@ -16,6 +17,7 @@ from migrate.check.pairs import check_pair, empty_report, with_gaps
 from migrate.check.report import Report
 from migrate.check.request import Request
 from migrate.check.sides import Comparisons, Sides, named_sides, natural_sides, old_version_advice
+from migrate.check.smallest import smaller_forms
 from migrate.check.supervisors import KnownSite, known_sites, not_judged, plan_on_disk
 from migrate.errors import UserError
 
@@ -27,8 +29,8 @@ WHOLE_SHARD = (
 
 def run_check(request: Request) -> Report:
     app = request.app()
+    flags = Namespace(**vars(request.plan_flags), context=request.context)
     if request.against is None:
-        flags = Namespace(**vars(request.plan_flags), context=request.context)
         comparisons = natural_sides(app, flags, needs_old_code=bool(request.live))
     else:
         comparisons = named_sides(app, request.against)
@@ -43,6 +45,10 @@ def run_check(request: Request) -> Report:
     if request.shard[1] > 1 and not is_settled_by_share(report):
         whole = _check_pairs(replace(request, shard=(1, 1)), app, comparisons)
         return replace(whole, shard=request.shard, notes=(WHOLE_SHARD, *whole.notes))
+    if request.smallest and report.verdict is Verdict.EQUIVALENT:
+        scripted = replace(request, live=None, growth=False, for_review=False)
+        forms = smaller_forms(app, comparisons, flags, report, partial(_check_pairs, scripted, app))
+        return replace(report, smaller_forms=tuple(forms))
     return report
 
 

@@ -21,6 +21,7 @@ from migrate.history import git
 from migrate.history.past import nearest, path_in
 from migrate.history.revision import Revision
 from migrate.project import is_within, relative
+from migrate.writing.disk import current_bytes
 from migrate.writing.journal import Apply, applies_in, digest
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 ON_DISK = "the files on disk"
 PLANNED = "what `migrate apply` would write"
 LIBRARY_CALL = "create_?[sS]upervisor"
+REPLACING_CALL = "create_?[aA]gent|StateGraph"
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def natural_sides(app: App, flags: Namespace, *, needs_old_code: bool = False) -
     sites, applies = known_sites(app, plan), applies_in(app.root)
     steps = _steps(app, applies, sites)
     is_planned = any(site.is_pending for site in sites)
-    new = Version(app.root, _planned_files(app, plan) if is_planned else {})
+    new = planned_version(app, plan) if is_planned else Version(app.root)
     has_baseline = app.settings.names_baseline or os.path.lexists(app.settings.baseline)
     if has_baseline and not (needs_old_code and steps):
         pairs = _baseline_first(app, steps, new)
@@ -168,7 +170,9 @@ def _steps(app: App, applies: Sequence[Apply], sites: Sequence[KnownSite]) -> li
     for number, apply in enumerate(applies, start=1):
         which = f"apply {number} of {len(applies)}" if len(applies) > 1 else "the last apply"
         before = Version(app.root, past=apply.before)
-        add(before, f"the project before {which}", _migrated_by(apply, app, sites))
+        add(
+            before, f"the project before {which}", _migrated_by(apply, applies[number:], app, sites)
+        )
         since_last_step.append(apply)
     add(Version(app.root), ON_DISK, [site.path for site in sites if site.is_pending])
     if not steps and applies and not sites:
@@ -177,8 +181,13 @@ def _steps(app: App, applies: Sequence[Apply], sites: Sequence[KnownSite]) -> li
     return steps
 
 
-def _migrated_by(apply: Apply, app: App, sites: Sequence[KnownSite]) -> list[str]:
-    """List the chosen files with a supervisor that this apply changed."""
+def _migrated_by(
+    apply: Apply, later: Sequence[Apply], app: App, sites: Sequence[KnownSite]
+) -> list[str]:
+    """List the chosen files with a supervisor that this apply changed, and that stayed changed.
+
+    The journal does not learn of an apply that is taken back with git.
+    """
     with_sites = {site.path for site in sites}
     files = []
     for file, entry in apply.entries.items():
@@ -186,9 +195,23 @@ def _migrated_by(apply: Apply, app: App, sites: Sequence[KnownSite]) -> list[str
         is_chosen = not app.paths or any(is_within(path, chosen) for chosen in app.paths)
         if entry.before is None or path.startswith("../") or not is_chosen:
             continue
+        states = [one.entries[file].before for one in later if file in one.entries]
+        states.append(current_bytes(file))
+        if any(_is_unmigrated(state, entry.before) for state in states):
+            continue
         if path in with_sites or _calls_library(entry.before):
             files.append(path)
     return files
+
+
+def _is_unmigrated(source: bytes | None, original: bytes) -> bool:
+    """Whether a file names the library as often as it first did, and builds no more agents."""
+
+    def growth(pattern: str) -> int:
+        now, then = (len(re.findall(pattern.encode(), one or b"")) for one in (source, original))
+        return now - then
+
+    return _calls_library(source) and growth(LIBRARY_CALL) >= 0 and growth(REPLACING_CALL) <= 0
 
 
 def _calls_library(source: bytes | None) -> bool:
@@ -231,12 +254,13 @@ def _oldest_first(steps: Sequence[_Step], sites: Sequence[KnownSite], new: Versi
     return pairs + [Sides(step.before, new, step.label, tuple(step.files)) for step in later]
 
 
-def _planned_files(app: App, plan: "Plan") -> dict[str, bytes | None]:
+def planned_version(app: App, plan: "Plan") -> Version:
+    """Give the app as it would be with the plan's changes written."""
     files: dict[str, bytes | None] = {}
     for change in plan.changes:
         path = relative(os.path.join(app.project.root, change.path), str(app.root))
         files[path] = None if change.is_removed else change.after
-    return files
+    return Version(app.root, files)
 
 
 def _nothing_to_compare(app: App, plan: "Plan", sites: Sequence[KnownSite]) -> str:

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from codemods.model.forms import Form
@@ -30,10 +30,11 @@ class KnownSite:
 
 
 def plan_on_disk(app: App, flags: Namespace | None = None) -> "Plan":
-    """Plan what `apply` would do now."""
+    """Plan what `apply` would do now. The sites include those that are migrated already."""
     from migrate.planning import chosen_options, make_plan  # Slow to import.
 
-    return make_plan(DiskTree(app.project), chosen_options(app.project, flags))
+    options = replace(chosen_options(app.project, flags), lists_migrated=True, lists_plain=True)
+    return make_plan(DiskTree(app.project), options)
 
 
 def known_sites(app: App, plan: "Plan") -> list[KnownSite]:
@@ -46,13 +47,13 @@ def known_sites(app: App, plan: "Plan") -> list[KnownSite]:
 
 
 def not_judged(
-    files: Iterable[str], sites: Sequence[KnownSite], judged: Iterable[SupervisorResult]
+    files: Iterable[str], sites: Sequence[KnownSite], judged: Sequence[SupervisorResult]
 ) -> list[str]:
     """Keep the files that hold a supervisor which did not run, by itself or as a nested team."""
-    places: set[tuple[str, int]] = set()
-    for supervisor in judged:
-        places.update(supervisor.made_at or [(supervisor.path, supervisor.line)])
-    ran = Counter(path for path, _ in places)
+    places = {place for supervisor in judged for place in supervisor.made_at}
+    # A helper may make the graph on a file's behalf, so the old side's files count too.
+    old_places = {(supervisor.path, supervisor.line) for supervisor in judged}
+    ran = Counter(path for path, _ in places) | Counter(path for path, _ in old_places)
     written = Counter(site.path for site in sites if not site.is_nested)
     only_nested = {site.path for site in sites} - set(written)
     candidates = (file for file in files if not is_test(file) and file not in only_nested)

@@ -13,7 +13,7 @@ from equivalence import (
     SupervisorResult,
 )
 from migrate.reports.check.live import live_fields
-from migrate.reports.check.report import MEASURES, CheckReport, Source, reduction
+from migrate.reports.check.report import MEASURES, CheckReport, SmallerForm, Source, reduction
 
 Fields = dict[str, object]
 
@@ -41,6 +41,7 @@ def check_fields(report: CheckReport) -> Fields:
         ],
         "before_deploying": [finding.message for finding in report.before_deploying],
         "exchanges": [_exchange(exchange) for exchange in result.exchanges],
+        "smaller_forms": [_smaller_form(form) for form in report.smaller_forms or ()],
         "identical": report.is_identical,
         "not_checked": [_gap(gap) for gap in report.not_checked],
         "savings": [{"option": one.option, "tokens": one.tokens} for one in result.savings],
@@ -142,4 +143,14 @@ def _gap(gap: NotChecked) -> Fields:
         "id": gap.id,
         "blocks": gap.blocks,
         "advice": gap.advice,
+    }
+
+
+def _smaller_form(form: SmallerForm) -> Fields:
+    return {
+        "path": form.path,
+        "command": form.command,
+        "why_not": form.why_not,
+        "messages_saved": form.cost_now.messages - form.cost_then.messages,
+        "tokens_saved": form.cost_now.tokens - form.cost_then.tokens,
     }

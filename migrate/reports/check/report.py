@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codemods.model.findings import Finding
 from codemods.model.workspace import FileChange
-from equivalence import CheckResult, NotChecked, Verdict
+from equivalence import CheckResult, Cost, NotChecked, Verdict
 from equivalence.live.results import LiveResult
 from equivalence.results import worst
 from migrate.reports.check.live import live_summary
@@ -40,6 +40,18 @@ class Source:
 
 
 @dataclass(frozen=True)
+class SmallerForm:
+    """What came of trying one file's supervisors in their next smaller form."""
+
+    path: str
+    # What writes that form. Empty where it is not advised.
+    command: str = ""
+    cost_now: Cost = field(default_factory=Cost)
+    cost_then: Cost = field(default_factory=Cost)
+    why_not: str = ""
+
+
+@dataclass(frozen=True)
 class CheckReport:
     """All that the formats are made from."""
 
@@ -65,6 +77,8 @@ class CheckReport:
     how_to_record: str = ""
     # What the new packages need done to a database, whatever the verdict.
     before_deploying: Sequence[Finding] = ()
+    # None unless --smallest was given, and the check passed.
+    smaller_forms: Sequence[SmallerForm] | None = None
 
     @property
     def verdict(self) -> Verdict:

@@ -145,7 +145,25 @@ class Outline:
             ),
             Section("Output that changed as expected", list(self._expected_changes())),
             Section("", [*notes, *more_notes, *self._stopped()]),
+            Section("Smaller forms", list(self._smaller_forms())),
         ]
+
+    def _smaller_forms(self) -> Iterator[Block]:
+        forms = self.report.smaller_forms
+        if forms is not None and not forms:
+            yield "Each migrated supervisor has the smallest form already."
+        for form in forms or ():
+            if not form.command:
+                yield Item(f"{form.path} should stay as it is, since {form.why_not}")
+                continue
+            now, then = form.cost_now, form.cost_then
+            yield Item(
+                f"{form.path} passes in a smaller form, with every reader run. "
+                f"Stored messages: {now.messages:,} -> {then.messages:,} "
+                f"({change(now.messages, then.messages)}). "
+                f"Tokens: {change(now.tokens, then.tokens)}. To write it:"
+            )
+            yield Code([f"    {form.command}"])
 
     def what_users_got(self) -> Section:
         """Set the old answer to each request beside the new. In brief, the first that differs."""

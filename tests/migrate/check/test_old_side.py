@@ -123,6 +123,17 @@ def test_after_an_edit_between_applies_each_supervisor_has_its_own_old_side(tmp_
     assert first.old.read("a.py") == APP.encode() and b"Be exact." in second.old.read("b.py")
 
 
+def test_an_apply_that_git_took_back_is_no_old_side(tmp_path):
+    commit(write(tmp_path, {"app.py": APP}))
+    apply(tmp_path)
+    git(tmp_path, "checkout", ".")
+    git(tmp_path, "clean", "-fd")
+    edit(tmp_path / "app.py", "Be brief.", "Be exact.")
+    assert [b"Be exact." in one.old.read("app.py") for one in bare(tmp_path).pairs] == [True]
+    apply(tmp_path)
+    assert [b"Be exact." in one.old.read("app.py") for one in bare(tmp_path).pairs] == [True]
+
+
 def test_a_baseline_comes_first_even_while_a_supervisor_is_on_the_library(tmp_path):
     write(tmp_path, {"app.py": APP, "migrate-baseline.json": "recorded"})
     first, second = bare(tmp_path).pairs
@@ -136,9 +147,10 @@ def test_a_baseline_comes_first_even_while_a_supervisor_is_on_the_library(tmp_pa
         bare(tmp_path)
 
 
-def test_a_supervisor_migrated_elsewhere_is_not_compared_with_itself(tmp_path):
+@pytest.mark.parametrize("target", ["auto", "graph"])
+def test_a_supervisor_migrated_elsewhere_is_not_compared_with_itself(tmp_path, target):
     commit(write(tmp_path, {"app.py": APP}))
-    apply(tmp_path, "--target", "graph")
+    apply(tmp_path, "--target", target)
     shutil.rmtree(tmp_path / ".migrate")
     commit(tmp_path)
     with pytest.raises(UserError, match=r"nothing to check(?s:.*)such as --against \w+~1"):
