@@ -13,7 +13,10 @@ LanguageName = Literal["python", "typescript"]
 
 @dataclass(frozen=True)
 class Worker:
-    """`name` is None where only a run would tell; `team` is set for a nested supervisor."""
+    """One of a supervisor's workers.
+
+    `name` is None where only a run would tell; `team` is set for a nested supervisor.
+    """
 
     expression: str
     name: str | None = None

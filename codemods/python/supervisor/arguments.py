@@ -20,7 +20,10 @@ _DISABLED_ARGUMENT = re.compile(r"#\s*\w+\s*=")
 
 @dataclass
 class Argument:
-    """`name` is the library's. What the owner gave an earlier `create_agent` starts with "+"."""
+    """One argument of the old call, with its comments.
+
+    `name` is the library's. What the owner gave an earlier `create_agent` starts with "+".
+    """
 
     name: str
     value: Copied
@@ -31,7 +34,7 @@ class Argument:
 
     @property
     def literal(self) -> ast.Constant | None:
-        """Only one written in the call: a constant elsewhere must go on having its effect."""
+        """The value, if it is a literal in the call. A constant elsewhere must keep its effect."""
         node = self.value.node
         return node if isinstance(node, ast.Constant) and not self.is_hoisted else None
 
@@ -47,7 +50,7 @@ def read_arguments(
     written: Group,
     passed_on: PassedOn | None,
 ) -> list[Argument] | None:
-    """Name each argument of the call. Returns None where only a run could."""
+    """Name each argument of the call. None if only a run would tell some of them."""
     if call.open_ended and not passed_on:
         return None
     arguments = list[Argument]()
@@ -109,7 +112,7 @@ class Arguments:
         self._commented: set[str] = set()
 
     def get(self, name: str) -> Argument | None:
-        """None too where the call spells out the default."""
+        """Return an argument, or None if the call omits it or spells out its default."""
         argument = self._all.get(name)
         literal = argument.literal if argument else None
         return None if literal and literal.value == OPTIONS[name].default else argument
@@ -121,7 +124,7 @@ class Arguments:
         return {n.removeprefix(prefix): a for n, a in self._all.items() if n.startswith(prefix)}
 
     def keyword(self, keyword: str, name: str) -> list[list[Part]]:
-        """`keyword=value` if the option is given, ready to unpack into a call."""
+        """Write `keyword=value` if the option is given, ready to unpack into a call."""
         argument = self.get(name)
         return [[f"{keyword}=", argument.value]] if argument else []
 
@@ -153,7 +156,10 @@ class Arguments:
         return [item for _, item in items]
 
     def leftovers(self) -> list[str]:
-        """Comments for the arguments that became nothing. A removed option takes its own along."""
+        """Write comments for the arguments that became nothing.
+
+        A removed option takes its own along.
+        """
         lines: list[str] = []
         for name, argument in self._all.items():
             value = argument.value

@@ -31,7 +31,7 @@ class Compile:
 
 
 def find_compiles(project: Project, calls: list[SupervisorCall]) -> dict[ast.AST, list[Ref]]:
-    """By each supervisor's call, those in its file and in the files that import it, twice over."""
+    """Find each supervisor's `.compile()` calls, in its file and up to two imports away."""
     modules = {call.module: None for call in calls}
     for _ in range(2):
         modules |= {user: None for module in modules for user in project.importers(module.path)}
@@ -71,7 +71,10 @@ def absorbable_compile(project: Project, supervisor: SupervisorCall) -> Compile 
 
 
 def _has_same_meaning(project: Project, supervisor: SupervisorCall, call: ast.Call) -> bool:
-    """`create_agent` has one name for the graph and for the author of its messages."""
+    """Whether the arguments of `.compile()` would mean the same to `create_agent`.
+
+    That has one name for both the graph and the author of its messages.
+    """
     name = keyword(call, "name")
     same_name = name is None or (
         isinstance(name, ast.Constant | ast.Name)

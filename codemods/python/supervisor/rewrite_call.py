@@ -44,7 +44,7 @@ class CallRewriter:
     helpers_used: set[str] = field(default_factory=set)
 
     def rewrite(self) -> bool:
-        """Returns whether the options could be translated now, and not only at run time."""
+        """Replace the call. False if its options can be translated only at run time."""
         editor, call = self.editor, self.call
         arguments: list[Argument] | None
         if call.form:
@@ -145,11 +145,14 @@ class CallRewriter:
             self._replace([group, ".builder"])
 
     def _limit(self) -> str:
-        """`create_agent` binds a limit of its own, in place of the default that held."""
+        """Write the step limit that held before. `create_agent` would bind one of its own."""
         return with_limit(self.traits.step_limit or self._helper("RECURSION_LIMIT"))
 
     def _task_functions(self, arguments: Arguments) -> TaskFunctions | None:
-        """None where an option needs the helper `task_tool`."""
+        """Make the writer of plain tool functions.
+
+        None where an option needs the helper `task_tool`.
+        """
         traits = self.traits
         prefix, mode = arguments.get("handoff_tool_prefix"), arguments.get("output_mode")
         if (
@@ -285,7 +288,7 @@ def _in_look(look: Group, new: Group, arguments: Arguments) -> Group:
 
 
 def _sole_variable(statement: ast.stmt, call: ast.Call) -> str:
-    """`x`, for `x = call` where the call does not read `x`."""
+    """Return `x`, for a statement `x = call` whose call does not read `x`."""
     targets = getattr(statement, "targets", []) if getattr(statement, "value", 0) is call else []
     name = targets[0].id if len(targets) == 1 and isinstance(targets[0], ast.Name) else ""
     return "" if any(getattr(node, "id", 0) == name for node in ast.walk(call)) else name
