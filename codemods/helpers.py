@@ -29,6 +29,6 @@ def _python_helpers(path: str, data: bytes) -> WrittenHelpers:
 
 def _typescript_helpers(path: str, data: bytes) -> WrittenHelpers:
     from codemods.typescript.emit import written
-    from codemods.typescript.syntax import Source
+    from codemods.typescript.syntax import Script
 
-    return written.helpers_in(Source(path, data))
+    return written.helpers_in(Script(path, data))

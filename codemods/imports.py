@@ -7,8 +7,8 @@ from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS
 from codemods.model.tree import SourceTree
 
 if TYPE_CHECKING:
-    from codemods.python.project import Project as PythonProject
-    from codemods.typescript.project import Project as ScriptProject
+    from codemods.python.project import PythonCodebase
+    from codemods.typescript.project import ScriptCodebase
 
 
 class ImportGraph:
@@ -40,13 +40,13 @@ class ImportGraph:
     # A front end takes longer to import than a small command takes to run, so each waits for a use.
 
     @cached_property
-    def _python(self) -> "PythonProject":
-        from codemods.python.project import Project
+    def _python(self) -> "PythonCodebase":
+        from codemods.python.project import PythonCodebase
 
-        return Project(self._tree)
+        return PythonCodebase(self._tree)
 
     @cached_property
-    def _scripts(self) -> "ScriptProject":
-        from codemods.typescript.project import Project
+    def _scripts(self) -> "ScriptCodebase":
+        from codemods.typescript.project import ScriptCodebase
 
-        return Project(self._tree)
+        return ScriptCodebase(self._tree)

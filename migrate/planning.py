@@ -10,12 +10,12 @@ from migrate.errors import UserError
 from migrate.files.findings import file_findings
 from migrate.files.skipped import unreadable_sources
 from migrate.files.tree import DiskTree
-from migrate.project import Project
+from migrate.project import ProjectFolder
 from migrate.settings import unknown_name
 from migrate.writing.validation import validated
 
 
-def chosen_options(project: Project, args: argparse.Namespace | None = None) -> Options:
+def chosen_options(project: ProjectFolder, args: argparse.Namespace | None = None) -> Options:
     """Make the options from the settings and the flags. A flag replaces its setting."""
     settings = project.settings
     flags = {name: value for name, value in vars(args or argparse.Namespace()).items() if value}

@@ -9,7 +9,7 @@ from migrate.settings import Settings, load_settings
 MANIFESTS = ("pyproject.toml", "setup.py", "requirements.txt", "package.json", "langgraph.json")
 
 
-class Project:
+class ProjectFolder:
     """The folder that a command works in, with its settings.
 
     `selected` holds the named paths, relative to `root`. It is empty when the root was named.
@@ -28,7 +28,7 @@ class Project:
         return f"{relative(self.root, base)}/"
 
 
-def find_project(paths: Sequence[str | os.PathLike[str]]) -> Project:
+def find_project(paths: Sequence[str | os.PathLike[str]]) -> ProjectFolder:
     """Find the project that holds the paths.
 
     The root is wider than the paths, because code that reads a supervisor may be anywhere.
@@ -38,7 +38,7 @@ def find_project(paths: Sequence[str | os.PathLike[str]]) -> Project:
     root, settings = _find_root(start)
     named = [real if is_within(real := os.path.realpath(path), root) else path for path in named]
     selected = () if root in named else tuple(sorted({relative(path, root) for path in named}))
-    return Project(root, selected, settings)
+    return ProjectFolder(root, selected, settings)
 
 
 def existing_path(path: str | os.PathLike[str]) -> str:

@@ -16,7 +16,7 @@ from pathlib import Path
 from codemods.knowledge.packages.npm import dotted, floor_of
 from codemods.typescript.links import WHOLE, exports, links
 from codemods.typescript.packages import package_name
-from codemods.typescript.syntax import Source
+from codemods.typescript.syntax import Script
 
 TABLE = Path(__file__).parents[1] / "codemods/knowledge/packages/script_moves.json"
 CLASSIC = "@langchain/classic"
@@ -73,7 +73,7 @@ class Release:
     def _names_in(self, path: str) -> Names:
         if path in self._names or path not in self.files:
             return self._names.get(path, {})
-        source = Source(path, self.files[path])
+        source = Script(path, self.files[path])
         names = self._names[path] = dict.fromkeys(exports(source))
         for link in (link for link in links(source) if link.exported_as):
             if link.module.startswith("."):

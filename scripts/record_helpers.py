@@ -23,7 +23,7 @@ from codemods.python.emit import written as python_written
 from codemods.python.source import Module
 from codemods.typescript.emit import written as typescript_written
 from codemods.typescript.emit.definitions import definitions
-from codemods.typescript.syntax import Source
+from codemods.typescript.syntax import Script
 
 ROOT = Path(__file__).parent.parent
 RELEASES = {1: "472b0ce", 2: "73aff68"}
@@ -80,7 +80,7 @@ def definitions_in(texts: Iterable[Text]) -> Iterator[tuple[str, TopLevelDefinit
             for definition in python_written.definitions_in(Module(name, text.encode())):
                 yield "python", definition
         else:
-            for definition in typescript_written.definitions_in(Source(name, text.encode())):
+            for definition in typescript_written.definitions_in(Script(name, text.encode())):
                 yield "typescript", definition
 
 

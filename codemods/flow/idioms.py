@@ -31,7 +31,7 @@ def is_temporary(node: ir.Node) -> bool:
     return isinstance(node, ir.Generator | ir.Slice | ir.Container)
 
 
-def from_the_end(item: ir.Get, source: ir.Source) -> int | None:
+def from_the_end(item: ir.Get, source: ir.Locator) -> int | None:
     """The position that a read counts from the end: -1 for `items[len(items) - 1]`."""
     match item.key:
         case ir.Operation(

@@ -24,7 +24,7 @@ class WalkedFile:
 
     dispatch: Dispatch
     evaluators: Evaluators
-    source: ir.Source
+    source: ir.Locator
     # These give what an import stands for, and a name that no scope declares.
     imported: Callable[[ir.Import], object]
     undeclared: Callable[[str], Cell]

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from codemods.model.findings import Location
-from codemods.model.ir import Source
+from codemods.model.ir import Locator
 from codemods.model.served import ServedGraph
 
 # The name of a field, or the position of an item.
@@ -155,7 +155,7 @@ How = Comparison | Escape | Option | Insider | Actor
 
 @dataclass(frozen=True)
 class Spot:
-    """The `Source` of a place with no code, such as a line of a server's settings."""
+    """The `Locator` of a place with no code, such as a line of a server's settings."""
 
     location: Location
 
@@ -183,7 +183,7 @@ class Frame(Protocol):
 class Place(NamedTuple):
     """A piece of code: the syntax node `at` in `source`."""
 
-    source: Source
+    source: Locator
     at: Any
     # The strings that the enclosing conditions test for.
     guard: frozenset[str] = frozenset()

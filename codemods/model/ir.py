@@ -183,7 +183,7 @@ class Supervisor(Node):
     is_compiled: bool = False
 
 
-class Source(Protocol):
+class Locator(Protocol):
     """Says where a node's `at` is."""
 
     def locate(self, at: Any) -> Location: ...
@@ -197,7 +197,7 @@ class Source(Protocol):
 class File:
     """One translated file. `stars` are the modules from which it takes every name."""
 
-    source: Source
+    source: Locator
     body: Block
     stars: Sequence[Import] = field(default_factory=list)
 

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from codemods.model.forms import Form
-from codemods.python.project import External, Project, Ref
+from codemods.python.project import External, PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.values import (
     MAX_DEPTH,
@@ -48,7 +48,7 @@ class SupervisorCall:
     reports_tool_errors: bool = False
 
 
-def describe_call(project: Project, module: Module, node: ast.Call) -> SupervisorCall:
+def describe_call(project: PythonCodebase, module: Module, node: ast.Call) -> SupervisorCall:
     options: dict[str, Ref] = {}
     open_ended = any(isinstance(argument, ast.Starred) for argument in node.args)
     if node.args and not open_ended:
@@ -64,7 +64,11 @@ def describe_call(project: Project, module: Module, node: ast.Call) -> Superviso
 
 
 def describe_options(
-    project: Project, module: Module, node: ast.Call, options: dict[str, Ref], open_ended: bool
+    project: PythonCodebase,
+    module: Module,
+    node: ast.Call,
+    options: dict[str, Ref],
+    open_ended: bool,
 ) -> SupervisorCall:
     name: str | None = None if open_ended else "supervisor"
     if named := options.get("supervisor_name"):
@@ -78,7 +82,7 @@ def describe_options(
 
 
 def mapping_entries(
-    project: Project, module: Module, node: ast.expr
+    project: PythonCodebase, module: Module, node: ast.expr
 ) -> tuple[dict[str, Ref], bool]:
     """The entries that a mapping is seen to have, and whether it has just those."""
     entries: dict[str, Ref] = {}
@@ -115,7 +119,7 @@ def _written_pairs(node: ast.AST) -> list[tuple[str | None, ast.expr]] | None:
     return None
 
 
-def list_elements(project: Project, listing: Ref, depth: int = 0) -> tuple[list[Ref], bool]:
+def list_elements(project: PythonCodebase, listing: Ref, depth: int = 0) -> tuple[list[Ref], bool]:
     """The elements that a list may have, and whether it always has just those."""
     elements: list[Ref] = []
     values = possible_values(project, listing.module, listing.node)
@@ -151,7 +155,7 @@ def _written_elements(node: ast.AST) -> tuple[list[ast.expr], list[ast.expr], bo
     return [], [], False
 
 
-def _appended(project: Project, listing: Ref) -> list[Ref]:
+def _appended(project: PythonCodebase, listing: Ref) -> list[Ref]:
     module = listing.module
     return [
         Ref(module, call.args[0])
@@ -161,7 +165,7 @@ def _appended(project: Project, listing: Ref) -> list[Ref]:
     ]
 
 
-def describe_worker(project: Project, element: Ref) -> WorkerSource:
+def describe_worker(project: PythonCodebase, element: Ref) -> WorkerSource:
     values = possible_values(project, element.module, element.node)
     values = [v for v in values if not (isinstance(v, Ref) and isinstance(v.node, ast.Constant))]
     makers = (ast.Call, ast.FunctionDef, ast.AsyncFunctionDef)
@@ -171,7 +175,7 @@ def describe_worker(project: Project, element: Ref) -> WorkerSource:
     return WorkerSource(element, made_by, names.pop() if certain else None)
 
 
-def _graph_name(project: Project, maker: Ref, element: Ref) -> str | None:
+def _graph_name(project: PythonCodebase, maker: Ref, element: Ref) -> str | None:
     if not isinstance(maker.node, ast.Call):
         return None
     function = maker.node.func
@@ -183,7 +187,7 @@ def _graph_name(project: Project, maker: Ref, element: Ref) -> str | None:
     return constant_text(project, maker.module, name) or _passed_text(project, maker, name, element)
 
 
-def _passed_text(project: Project, maker: Ref, name: ast.expr, element: Ref) -> str | None:
+def _passed_text(project: PythonCodebase, maker: Ref, name: ast.expr, element: Ref) -> str | None:
     """The name that a factory hands on: `make("math")`, with `def make(name)`."""
     origins = project.origins(maker.module, name)
     calls = project.origins(element.module, element.node)

@@ -10,13 +10,17 @@ from codemods.python.emit.parts import new_module
 from codemods.python.emit.placement import HelperPlacement
 from codemods.python.emit.requests import HelperRequests
 from codemods.python.emit.written import marked_spans
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module, Positioned
 
 
 class ModuleEditor(FileEditor):
     def __init__(
-        self, project: Project, module: Module, places: list[Positioned], placement: HelperPlacement
+        self,
+        project: PythonCodebase,
+        module: Module,
+        places: list[Positioned],
+        placement: HelperPlacement,
     ) -> None:
         super().__init__(project, module, places)
         self.helpers = HelperRequests(self, placement, places)
@@ -38,7 +42,7 @@ class Editors:
     """
 
     def __init__(
-        self, project: Project, places: Collection[Ref], frozen: Collection[str] = ()
+        self, project: PythonCodebase, places: Collection[Ref], frozen: Collection[str] = ()
     ) -> None:
         self.project = project
         self.placement = HelperPlacement(project, {place.module for place in places}, frozen)

@@ -2,7 +2,7 @@
 
 import ast
 
-from codemods.python.project import Origin, Project, Ref
+from codemods.python.project import Origin, PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.values import MAX_DEPTH, possible_values
 
@@ -13,7 +13,7 @@ _TEXT_METHODS = {
 _TEXT_FUNCTIONS = {"textwrap.dedent", "inspect.cleandoc", "os.getenv", "os.environ.get"}
 
 
-def is_text(project: Project, module: Module, node: ast.AST) -> bool:
+def is_text(project: PythonCodebase, module: Module, node: ast.AST) -> bool:
     """Whether `create_agent` takes it as `system_prompt`: a string, a SystemMessage or None."""
     return all(
         _is_string(project, value, 0)
@@ -23,11 +23,11 @@ def is_text(project: Project, module: Module, node: ast.AST) -> bool:
     )
 
 
-def is_list(project: Project, module: Module, node: ast.AST) -> bool:
+def is_list(project: PythonCodebase, module: Module, node: ast.AST) -> bool:
     return all(_is_list(value) for value in possible_values(project, module, node))
 
 
-def is_call_of(project: Project, value: Origin, *names: str) -> bool:
+def is_call_of(project: PythonCodebase, value: Origin, *names: str) -> bool:
     """Whether the value is a call of something that LangChain or LangGraph names so."""
     if not (isinstance(value, Ref) and isinstance(value.node, ast.Call)):
         return False
@@ -41,7 +41,7 @@ def _is_none(value: Origin) -> bool:
     )
 
 
-def _is_string(project: Project, value: Origin, depth: int) -> bool:
+def _is_string(project: PythonCodebase, value: Origin, depth: int) -> bool:
     if not isinstance(value, Ref) or depth > MAX_DEPTH:
         return False
     module, node = value.module, value.node

@@ -19,7 +19,7 @@ from codemods.python.calls import SupervisorCall, describe_call
 from codemods.python.editor import Editors
 from codemods.python.emit.written import has_our_header
 from codemods.python.program import PythonProgram
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import CannotEdit, Module
 from codemods.python.supervisor import by_name
 from codemods.python.supervisor.compiling import find_compiles
@@ -43,7 +43,7 @@ from codemods.python.validation import validated
 class PythonLanguage:
     def __init__(self, workspace: Workspace, options: Options) -> None:
         self._workspace, self._options = workspace, options
-        self._project = Project(workspace.tree)
+        self._project = PythonCodebase(workspace.tree)
         self._uses = find_uses(self._project)
         self._uses.blockers += by_name.dynamic_imports(self._project)
         self._helpers = HelperUses(self._project)

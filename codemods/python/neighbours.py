@@ -9,7 +9,7 @@ from functools import partial
 
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.sites import Neighbour
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.scopes import FUNCTIONS
 from codemods.python.source import Module
 from codemods.python.values import constant_text, keyword, possible_values
@@ -36,7 +36,7 @@ class _Graph:
     jumps: list[tuple[str, Ref]] = field(default_factory=list)
 
 
-def find_neighbours(project: Project) -> list[Neighbour]:
+def find_neighbours(project: PythonCodebase) -> list[Neighbour]:
     containing = partial(project.tree.containing, endings=PYTHON_ENDINGS)
     paths = set(containing([b"langgraph"])) & set(containing([*_SIGNS, b".add_node("]))
     found: list[Neighbour] = []
@@ -52,7 +52,7 @@ def _last_name(node: ast.AST) -> str:
     return str(getattr(node, "attr", None) or getattr(node, "id", ""))
 
 
-def _sources(project: Project, module: Module, node: ast.AST) -> Iterator[Ref]:
+def _sources(project: PythonCodebase, module: Module, node: ast.AST) -> Iterator[Ref]:
     """What the expression may be. A chain of `add_node` calls is its builder."""
     if isinstance(node, ast.Call) and _last_name(node.func).startswith(("add_", "set_")):
         yield from _sources(project, module, getattr(node.func, "value", node.func))
@@ -71,7 +71,7 @@ def _sources(project: Project, module: Module, node: ast.AST) -> Iterator[Ref]:
             yield value
 
 
-def _is_call_of(project: Project, module: Module, call: ast.Call, *names: str) -> bool:
+def _is_call_of(project: PythonCodebase, module: Module, call: ast.Call, *names: str) -> bool:
     function = call.func.value if isinstance(call.func, ast.Subscript) else call.func
     return any(
         name.startswith("langgraph") and name.rpartition(".")[2] in names
@@ -79,13 +79,13 @@ def _is_call_of(project: Project, module: Module, call: ast.Call, *names: str) -
     )
 
 
-def _swarms(project: Project, module: Module) -> Iterator[Neighbour]:
+def _swarms(project: PythonCodebase, module: Module) -> Iterator[Neighbour]:
     for call in module.nodes(ast.Call) if "swarm" in module.text else ():
         if _is_call_of(project, module, call, *_SWARM_MAKERS):
             yield Neighbour(module.location(call), "swarm", SWARM)
 
 
-def _handoffs(project: Project, module: Module) -> Iterator[Neighbour]:
+def _handoffs(project: PythonCodebase, module: Module) -> Iterator[Neighbour]:
     """Yield the commands by which a tool records which agent is active."""
     for call in module.nodes(ast.Call):
         update = keyword(call, "update")
@@ -108,7 +108,7 @@ def _handoffs(project: Project, module: Module) -> Iterator[Neighbour]:
             yield Neighbour(module.location(call), "handoffs", HANDOFFS)
 
 
-def _graphs(project: Project, module: Module) -> Iterator[Neighbour]:
+def _graphs(project: PythonCodebase, module: Module) -> Iterator[Neighbour]:
     graphs: dict[ast.Call, _Graph] = defaultdict(_Graph)
     for call in module.nodes(ast.Call):
         if not _last_name(call.func).startswith(("add_", "set_")):
@@ -125,7 +125,7 @@ def _graphs(project: Project, module: Module) -> Iterator[Neighbour]:
             yield Neighbour(module.location(made), "router", ROUTER)
 
 
-def _record(project: Project, graph: _Graph, module: Module, call: ast.Call) -> None:
+def _record(project: PythonCodebase, graph: _Graph, module: Module, call: ast.Call) -> None:
     method = _last_name(call.func)
     given = [Ref(module, node) for node in (*call.args, *(k.value for k in call.keywords))]
     names = [_node_name(project, argument) for argument in given[:2]]
@@ -147,13 +147,13 @@ def _record(project: Project, graph: _Graph, module: Module, call: ast.Call) -> 
             graph.choosers.add(names[0])
 
 
-def _node_name(project: Project, ref: Ref) -> str:
+def _node_name(project: PythonCodebase, ref: Ref) -> str:
     ends = {"START": _START, "END": _END}
     text = constant_text(project, ref.module, ref.node)
     return text or ends.get(_last_name(ref.node)) or ast.unparse(ref.node)
 
 
-def _jumps(project: Project, function: Ref) -> Iterator[Ref]:
+def _jumps(project: PythonCodebase, function: Ref) -> Iterator[Ref]:
     """The destinations of the function's `Command` and `Send` calls, within its own graph."""
     module = function.module
     for call in (node for node in ast.walk(function.node) if isinstance(node, ast.Call)):
@@ -165,7 +165,7 @@ def _jumps(project: Project, function: Ref) -> Iterator[Ref]:
             yield Ref(module, call.args[0])
 
 
-def _has_supervisor(project: Project, graph: _Graph) -> bool:
+def _has_supervisor(project: PythonCodebase, graph: _Graph) -> bool:
     """Whether one node chooses among several, which all return to it."""
     edges = graph.edges + Counter((n, _node_name(project, to)) for n, to in graph.jumps)
     returns: Counter[str] = Counter()

@@ -13,13 +13,13 @@ from codemods.model.sites import LanguageName
 from codemods.python.emit.written import marked_spans
 from codemods.python.import_paths import module_stem
 from codemods.python.lowering import Lowering
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module, Positioned
 from codemods.python.supervisor.lowered import Special
 
 
 @dataclass(frozen=True)
-class _Source:
+class _ModuleLocator:
     module: Module
 
     def locate(self, at: Positioned) -> Location:
@@ -46,7 +46,7 @@ class PythonProgram:
 
     def __init__(
         self,
-        project: Project,
+        project: PythonCodebase,
         sites: Collection[Location],
         special: Special,
         agents: Collection[Ref],
@@ -73,7 +73,7 @@ class PythonProgram:
         lowering = Lowering(partial(self._imported, key), self._special)
         statements = lowering.top_level(module.tree.body, in_notebook=key.endswith(".ipynb"))
         body = lowering.scope(module.tree, statements)
-        return ir.File(_Source(module), body, lowering.stars)
+        return ir.File(_ModuleLocator(module), body, lowering.stars)
 
     def submodule(self, key: str, name: str) -> str | None:
         stem = posixpath.join(module_stem(key), name)

@@ -40,7 +40,9 @@ class LocalModule:
 Origin = Ref | External | LocalModule
 
 
-class Project:
+class PythonCodebase:
+    """Parses the Python files on demand, and follows names from one to another."""
+
     def __init__(self, tree: SourceTree) -> None:
         self.tree = tree
         self.unreadable: dict[str, UnreadableFile] = {}

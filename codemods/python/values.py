@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from codemods.python.project import Origin, Project, Ref
+from codemods.python.project import Origin, PythonCodebase, Ref
 from codemods.python.scopes import FUNCTIONS
 from codemods.python.source import Module
 
@@ -13,7 +13,7 @@ _READ_ONLY_FUNCTIONS = {"len", "print", "list", "tuple", "sorted", "enumerate", 
 
 
 def possible_values(
-    project: Project, module: Module, node: ast.AST, depth: int = 0
+    project: PythonCodebase, module: Module, node: ast.AST, depth: int = 0
 ) -> list[Origin]:
     """List what an expression may be, through `a if c else b`, `self.x` and the project's calls
     too.
@@ -32,7 +32,7 @@ def possible_values(
     return list(dict.fromkeys(found))
 
 
-def constant(project: Project, module: Module, node: ast.AST) -> ast.Constant | None:
+def constant(project: PythonCodebase, module: Module, node: ast.AST) -> ast.Constant | None:
     """The one literal that the expression always is."""
     values = possible_values(project, module, node)
     literals = [v.node for v in values if isinstance(v, Ref) and isinstance(v.node, ast.Constant)]
@@ -40,12 +40,12 @@ def constant(project: Project, module: Module, node: ast.AST) -> ast.Constant | 
     return literals[0] if alike else None
 
 
-def constant_text(project: Project, module: Module, node: ast.AST) -> str | None:
+def constant_text(project: PythonCodebase, module: Module, node: ast.AST) -> str | None:
     literal = constant(project, module, node)
     return literal.value if literal and isinstance(literal.value, str) else None
 
 
-def callees(project: Project, module: Module, call: ast.Call) -> list[Origin]:
+def callees(project: PythonCodebase, module: Module, call: ast.Call) -> list[Origin]:
     """What a call may call; `self.method` and `Class().method` give the method's definition."""
     found: list[Origin] = []
     for origin in project.origins(module, call.func):
@@ -69,7 +69,9 @@ def keyword(call: ast.Call, name: str) -> ast.expr | None:
     return next((argument.value for argument in call.keywords if argument.arg == name), None)
 
 
-def may_be_mutated(project: Project, module: Module, display: ast.AST, reader: ast.AST) -> bool:
+def may_be_mutated(
+    project: PythonCodebase, module: Module, display: ast.AST, reader: ast.AST
+) -> bool:
     """Whether a list or dict may change between where it is written out and `reader`."""
     if display is reader:
         return False
@@ -97,7 +99,7 @@ def _only_reads(use: Ref) -> bool:
     return isinstance(parent, readers)
 
 
-def _alternatives(project: Project, ref: Ref) -> list[Ref]:
+def _alternatives(project: PythonCodebase, ref: Ref) -> list[Ref]:
     module, node = ref.module, ref.node
     if isinstance(node, ast.IfExp):
         return [Ref(module, node.body), Ref(module, node.orelse)]
@@ -123,7 +125,7 @@ def _results(callee: Origin) -> list[Ref]:
     return returned(callee.module, callee.node) if plain else []
 
 
-def _members(project: Project, ref: Ref) -> list[Ref]:
+def _members(project: PythonCodebase, ref: Ref) -> list[Ref]:
     """Find what `owner.name` was given, where `owner` is a class of the project or an instance of
     one.
     """
@@ -137,7 +139,7 @@ def _members(project: Project, ref: Ref) -> list[Ref]:
     return [member for found in members for member in found] if all(members) else []
 
 
-def _classes(project: Project, module: Module, owner: ast.expr) -> Iterator[Ref | None]:
+def _classes(project: PythonCodebase, module: Module, owner: ast.expr) -> Iterator[Ref | None]:
     for origin in project.origins(module, owner):
         if not isinstance(origin, Ref):
             yield None

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from codemods.model.files import bytes_of
 from codemods.python.emit.written import marked_spans
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.source import Module
 
 # The field that holds the name, for each kind of node that has one.
@@ -22,7 +22,7 @@ _NAME_FIELDS = {
 class Vocabulary:
     """Answers what the analysis of values cannot: whether code out of its sight may do a thing."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: PythonCodebase) -> None:
         self._project = project
         self._names_in = cache(_names_in)
         self._has = cache(self._search)

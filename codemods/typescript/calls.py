@@ -8,7 +8,7 @@ from codemods.model.sites import Worker
 from codemods.typescript import syntax
 from codemods.typescript.kinds import fixed_object
 from codemods.typescript.library import FUNCTION, OPTIONS
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.syntax import (
     arguments,
     brief,
@@ -113,7 +113,7 @@ def add_workers(values: Values, call: Call, agents: list[Expr]) -> None:
     call.workers += [describe_worker(values, worker) for worker in agents]
 
 
-def _written_options(project: Project, argument: Expr) -> list[Option] | None:
+def _written_options(project: ScriptCodebase, argument: Expr) -> list[Option] | None:
     literal = unwrap(argument.node)
     found: dict[str, Option] = {}
     given: list[tuple[Node, Expr, Node | None]]

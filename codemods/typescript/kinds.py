@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.scopes import ASSIGNMENTS, NAMES, binding_of
 from codemods.typescript.syntax import (
     FUNCTIONS,
@@ -72,7 +72,7 @@ def _changed_by(node: Node) -> Node | None:
     return None
 
 
-def is_text(project: Project, expr: Expr, depth: int = 0) -> bool:
+def is_text(project: ScriptCodebase, expr: Expr, depth: int = 0) -> bool:
     """Tell whether an expression is certain to be a string or a SystemMessage."""
     expr = project.definition(expr)
     node = expr.node
@@ -94,12 +94,12 @@ def is_text(project: Project, expr: Expr, depth: int = 0) -> bool:
     return _holds_text(project, expr, depth)
 
 
-def _are_text(project: Project, beside: Expr, nodes: list[Node], depth: int) -> bool:
+def _are_text(project: ScriptCodebase, beside: Expr, nodes: list[Node], depth: int) -> bool:
     """Tell whether there are nodes, in the file of `beside`, and all of them are text."""
     return bool(nodes) and all(is_text(project, beside.at(node), depth + 1) for node in nodes)
 
 
-def _returns_text(project: Project, call: Expr, depth: int) -> bool:
+def _returns_text(project: ScriptCodebase, call: Expr, depth: int) -> bool:
     name = callee(call.node)
     if name is None:
         return False
@@ -114,7 +114,7 @@ def _returns_text(project: Project, call: Expr, depth: int) -> bool:
     return _are_text(project, function, returned(function.node), depth)
 
 
-def _holds_text(project: Project, variable: Expr, depth: int) -> bool:
+def _holds_text(project: ScriptCodebase, variable: Expr, depth: int) -> bool:
     binding = binding_of(*variable)
     if binding is None:
         return False
@@ -126,7 +126,7 @@ def _holds_text(project: Project, variable: Expr, depth: int) -> bool:
     return _are_text(project, variable, [binding.initial_value, *assigned], depth)
 
 
-def is_list(project: Project, expr: Expr, depth: int = 0) -> bool:
+def is_list(project: ScriptCodebase, expr: Expr, depth: int = 0) -> bool:
     """Tell whether an expression is certain to be an array."""
     expr = project.definition(expr)
     name = callee(expr.node)
@@ -157,7 +157,7 @@ def ends_after_spread(array: Node, follows_spread: bool = False) -> bool:
     return follows_spread or any(item.type == "spread_element" for item in items)
 
 
-def fixed_object(project: Project, expr: Expr) -> Expr | None:
+def fixed_object(project: ScriptCodebase, expr: Expr) -> Expr | None:
     """Find the object literal behind a constant, if nothing can have changed it since."""
     literal = project.definition(expr)
     if expr.node.type != "identifier" or literal.node.type != "object":
@@ -169,7 +169,7 @@ def fixed_object(project: Project, expr: Expr) -> Expr | None:
     return None
 
 
-def _only_reads(project: Project, use: Expr) -> bool:
+def _only_reads(project: ScriptCodebase, use: Expr) -> bool:
     """Tell whether a use of an object is certain to leave it as it is."""
     if member := member_of(use.node):
         action = member.parent.type if member.parent else ""

@@ -19,7 +19,7 @@ from codemods.typescript.calls import Call, describe_call
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.neighbours import find_neighbours
 from codemods.typescript.program import TypeScriptProgram
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.supervisor.dead_imports import remove_dead_imports
 from codemods.typescript.supervisor.describe import describe_site
 from codemods.typescript.supervisor.exports import replace_export
@@ -37,7 +37,7 @@ from codemods.typescript.supervisor.pruning import prune_helpers
 from codemods.typescript.supervisor.reader_edits import edit_readers
 from codemods.typescript.supervisor.rewrite import CallRewrite
 from codemods.typescript.supervisor.step_down import ToolSites
-from codemods.typescript.supervisor.worker_tools import Form as Shape
+from codemods.typescript.supervisor.worker_tools import Shape
 from codemods.typescript.syntax import walk
 from codemods.typescript.upgrade.obstacles import Obstacles
 from codemods.typescript.upgrade.projects import Upgrade
@@ -51,7 +51,7 @@ class TypeScriptLanguage:
     def __init__(self, workspace: Workspace, options: Options) -> None:
         self._workspace = workspace
         self._options = options
-        self._project = Project(workspace.tree)
+        self._project = ScriptCodebase(workspace.tree)
         self._values = Values(self._project)
         self._obstacles = Obstacles(self._project, options)
         self._helpers = HelperUses(self._project)

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from codemods.typescript.scopes import pattern_names
 from codemods.typescript.syntax import (
     FUNCTIONS,
-    Source,
+    Script,
     arguments,
     call_of,
     entry_name,
@@ -40,7 +40,7 @@ class Link:
     holds the whole module, or else the expression that loads it.
     """
 
-    source: Source
+    source: Script
     specifier: Node
     name: str
     node: Node
@@ -52,7 +52,7 @@ class Link:
         return string_value(self.specifier) or ""
 
 
-def links(source: Source) -> list[Link]:
+def links(source: Script) -> list[Link]:
     """List all that the file takes from other modules: by `import`, `export from` or `require`."""
     found: list[Link] = []
     for statement in parts(source.root):
@@ -75,7 +75,7 @@ def loaded_module(node: Node) -> str | None:
     return string_value(next(iter(arguments(node)), None))
 
 
-def _imported(source: Source, statement: Node) -> Iterator[Link]:
+def _imported(source: Script, statement: Node) -> Iterator[Link]:
     """Yield the links of an `import` statement."""
     clause = parts(statement)[0]
     specifier = field(statement, "source") or field(clause, "source")
@@ -100,7 +100,7 @@ def _imported(source: Source, statement: Node) -> Iterator[Link]:
                 yield Link(source, specifier, entry_name(entry) or "", entry, local)
 
 
-def _reexported(source: Source, statement: Node, specifier: Node) -> Iterator[Link]:
+def _reexported(source: Script, statement: Node, specifier: Node) -> Iterator[Link]:
     """Yield the links of an `export ... from` statement."""
     clause = parts(statement)[0]
     if clause.type == "export_clause":
@@ -112,7 +112,7 @@ def _reexported(source: Source, statement: Node, specifier: Node) -> Iterator[Li
         yield Link(source, specifier, WHOLE, statement, exported_as=public)
 
 
-def _loaded(source: Source, call: Node) -> Iterator[Link]:
+def _loaded(source: Script, call: Node) -> Iterator[Link]:
     """Yield the links of a call of `require` or `import`."""
     specifier, value = arguments(call)[0], outermost(call)
     if value.parent and value.parent.type == "await_expression":
@@ -152,7 +152,7 @@ def plain_entries(pattern: Node) -> list[Node]:
     return parts(pattern)
 
 
-def exports(source: Source) -> dict[str, Node]:
+def exports(source: Script) -> dict[str, Node]:
     """Map each of the file's own exports to its node. `module.exports = x` is `default`."""
     found: dict[str, Node] = {}
     for statement in parts(source.root):

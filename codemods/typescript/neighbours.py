@@ -8,7 +8,7 @@ from tree_sitter import Node
 from codemods.model.sites import Neighbour
 from codemods.typescript.project import Export, Expr
 from codemods.typescript.syntax import (
-    Source,
+    Script,
     arguments,
     call_of,
     entry_name,
@@ -39,7 +39,7 @@ def find_neighbours(values: Values, paths: list[str]) -> Iterator[Neighbour]:
             yield neighbour
 
 
-def _pattern_in(values: Values, source: Source) -> Neighbour | None:
+def _pattern_in(values: Values, source: Script) -> Neighbour | None:
     """Find the most telling pattern in a file."""
     if node := _supervisor_node(source):
         kind: Final = "hand-built supervisor"
@@ -54,7 +54,7 @@ def _pattern_in(values: Values, source: Source) -> Neighbour | None:
     return None
 
 
-def _supervisor_node(source: Source) -> Node | None:
+def _supervisor_node(source: Script) -> Node | None:
     """Find an `addNode` whose node is named as a supervisor, in a file without the library."""
     if b"createSupervisor" in source.data:
         return None
@@ -66,7 +66,7 @@ def _supervisor_node(source: Source) -> Node | None:
     return None
 
 
-def _jumps(values: Values, source: Source) -> Iterator[Expr]:
+def _jumps(values: Values, source: Script) -> Iterator[Expr]:
     """Yield each `new Command(...)` and `new Send(...)` of LangGraph's."""
     for name in ("Command", "Send"):
         for word in source.words(name):

@@ -11,14 +11,14 @@ from codemods.model.files import SCRIPT_ENDINGS, holds_helpers
 from codemods.model.findings import Location
 from codemods.model.sites import LanguageName
 from codemods.typescript.lowering import Lowering
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.supervisor.lowered import Special
-from codemods.typescript.syntax import Source, arguments, parts, text
+from codemods.typescript.syntax import Script, arguments, parts, text
 
 
 @dataclass(frozen=True)
-class _Source:
-    source: Source
+class _ScriptLocator:
+    source: Script
 
     def locate(self, at: Node) -> Location:
         return self.source.location(at)
@@ -43,7 +43,7 @@ class TypeScriptProgram:
 
     def __init__(
         self,
-        project: Project,
+        project: ScriptCodebase,
         sites: Collection[Location],
         special: dict[str, Special],
         agents: Collection[Expr],
@@ -62,7 +62,7 @@ class TypeScriptProgram:
             return None
         lowering = Lowering(partial(self._imported, key), self._special.get(key, {}))
         body = lowering.scope(source.root, lowering.all(parts(source.root)))
-        return ir.File(_Source(source), body, lowering.stars)
+        return ir.File(_ScriptLocator(source), body, lowering.stars)
 
     def submodule(self, key: str, name: str) -> None:
         return None

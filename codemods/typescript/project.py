@@ -16,7 +16,7 @@ from codemods.typescript.links import WHOLE, Link, exports, links, loaded_module
 from codemods.typescript.packages import Packages, is_langchain
 from codemods.typescript.scopes import Binding, binding_of
 from codemods.typescript.syntax import (
-    Source,
+    Script,
     callee,
     decode,
     entry_name,
@@ -37,7 +37,7 @@ MAX_HOPS = 40
 class Expr(NamedTuple):
     """A node with the file that it is in."""
 
-    source: Source
+    source: Script
     node: Node
 
     def at(self, node: Node) -> "Expr":
@@ -55,26 +55,28 @@ class Export(NamedTuple):
     name: str
 
 
-class Project:
+class ScriptCodebase:
+    """Parses the scripts on demand, and follows names from one to another."""
+
     def __init__(self, tree: SourceTree, read: Callable[[str], bytes] | None = None) -> None:
         self.tree = tree
         self.packages = Packages(tree)
         self.unreadable: dict[str, UnreadableFile] = {}
         self._read = read or tree.read
-        self._sources: dict[str, Source | None] = {}
+        self._sources: dict[str, Script | None] = {}
         self._modules: dict[tuple[str, str], str] = {}
         self._mentions: dict[tuple[str, ...], list[str]] = {}
 
-    def reread(self, read: Callable[[str], bytes]) -> "Project":
+    def reread(self, read: Callable[[str], bytes]) -> "ScriptCodebase":
         """The project after some edits. Files that have not changed are not parsed again."""
-        project = Project(self.tree, read)
+        project = ScriptCodebase(self.tree, read)
         project.packages = self.packages
         for path, source in self._sources.items():
             if source and path not in self.unreadable and source.data == read(path):
                 project._sources[path] = source
         return project
 
-    def source(self, path: str) -> Source | None:
+    def source(self, path: str) -> Script | None:
         """Parse a file, once. None if it cannot be read.
 
         One with a syntax error is returned, and listed in `unreadable` too.
@@ -82,14 +84,14 @@ class Project:
         if path not in self._sources:
             self._sources[path] = None
             try:
-                source = self._sources[path] = Source(path, self._read(path))
+                source = self._sources[path] = Script(path, self._read(path))
                 if line := source.error_line:
                     raise UnreadableFile("it has a syntax error", line)
             except UnreadableFile as error:
                 self.unreadable[path] = error
         return self._sources[path]
 
-    def sources(self, paths: Iterable[str]) -> list[Source]:
+    def sources(self, paths: Iterable[str]) -> list[Script]:
         return [source for path in paths if (source := self.source(path))]
 
     def mentioning(self, *words: str) -> list[str]:
@@ -284,5 +286,5 @@ class Project:
             yield module
 
 
-def _links_by_local(source: Source) -> dict[Node | None, Link]:
+def _links_by_local(source: Script) -> dict[Node | None, Link]:
     return {link.local: link for link in source.derived(links)}

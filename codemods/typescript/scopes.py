@@ -9,7 +9,7 @@ from tree_sitter import Node
 from codemods.typescript.syntax import (
     CLASSES,
     FUNCTIONS,
-    Source,
+    Script,
     ancestors,
     field,
     outermost,
@@ -48,7 +48,7 @@ class Binding:
     `name` is the declaring identifier, and `declaration` its declarator, function or import.
     """
 
-    source: Source
+    source: Script
     name: Node
     declaration: Node
     scope: Node
@@ -84,12 +84,12 @@ class Binding:
 class Scopes:
     """The names that each scope of one file declares."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Script) -> None:
         self._source = source
         self._declared: dict[Node, dict[str, Binding]] = {}
 
     @staticmethod
-    def of(source: Source) -> "Scopes":
+    def of(source: Script) -> "Scopes":
         return source.derived(Scopes)
 
     def lookup(self, node: Node, name: str | None = None) -> Binding | None:
@@ -112,7 +112,7 @@ class Scopes:
         return self._declared[scope]
 
 
-def binding_of(source: Source, node: Node) -> Binding | None:
+def binding_of(source: Script, node: Node) -> Binding | None:
     """Find the declaration that the node refers to, if it is a name."""
     return Scopes.of(source).lookup(node) if node.type in NAMES else None
 

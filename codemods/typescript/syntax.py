@@ -50,7 +50,7 @@ GRAMMAR_GAPS = (
 )
 
 
-class Source:
+class Script:
     """A parsed script file. The offsets of the nodes under `root` are offsets in `data`."""
 
     def __init__(self, path: str, data: bytes) -> None:
@@ -67,7 +67,7 @@ class Source:
         if self.root.has_error and self.typed:
             self.root = parser.parse(_without_grammar_gaps(data)).root_node
 
-    def derived(self, analyse: Callable[["Source"], T]) -> T:
+    def derived(self, analyse: Callable[["Script"], T]) -> T:
         """Run an analysis of this file the first time that it is asked for, and keep its result."""
         if analyse not in self._derived:
             self._derived[analyse] = analyse(self)

@@ -12,7 +12,7 @@ from codemods.model.findings import Finding, Location
 from codemods.typescript import syntax
 from codemods.typescript.library import EXPORTS, FUNCTION, LIBRARY
 from codemods.typescript.links import NOTHING, WHOLE, Link, exports, links
-from codemods.typescript.project import Export, Expr, Project
+from codemods.typescript.project import Export, Expr, ScriptCodebase
 from codemods.typescript.scopes import Binding, binding_of
 from codemods.typescript.syntax import (
     ancestors,
@@ -53,7 +53,7 @@ class Uses:
     files: set[str] = field(default_factory=set)
 
 
-def find_uses(project: Project) -> Uses:
+def find_uses(project: ScriptCodebase) -> Uses:
     uses = Uses()
     for name in sorted(EXPORTS):
         for use in dict.fromkeys(real_uses(project, project.uses(Export(LIBRARY, name)))):
@@ -73,7 +73,7 @@ def find_uses(project: Project) -> Uses:
     return uses
 
 
-def real_uses(project: Project, uses: Iterator[Expr]) -> Iterator[Expr]:
+def real_uses(project: ScriptCodebase, uses: Iterator[Expr]) -> Iterator[Expr]:
     """Follow uses through constant aliases and exports, to the code that does something."""
     for use in uses:
         if alias := _constant_alias(use):
@@ -97,7 +97,7 @@ def _is_type_query(use: Node) -> bool:
     return any(above.type == "type_query" for above in islice(ancestors(use), 2))
 
 
-def _check_link(project: Project, link: Link, uses: Uses) -> None:
+def _check_link(project: ScriptCodebase, link: Link, uses: Uses) -> None:
     """Report an import of a private name, or of a module that is then used as a whole."""
     where = link.source.location(link.node)
     if link.name not in (*EXPORTS, WHOLE, NOTHING, "default"):
@@ -145,7 +145,7 @@ def _is_mocker(given: Node | None) -> bool:
     return bool(MOCKERS.search(name)) or text(function).startswith("mock.")
 
 
-def _check_strings(source: syntax.Source, uses: Uses) -> None:
+def _check_strings(source: syntax.Script, uses: Uses) -> None:
     """Sort the strings that name the library: imports by URL, mocks, loaders and settings."""
     specifiers = {link.specifier for link in source.derived(links)}
     for word in source.words(LIBRARY):
@@ -186,7 +186,7 @@ def _report_foreign_loader(use: Expr, uses: Uses) -> None:
     uses.blockers.append(codes.INDIRECT_USE.at(use.location, message))
 
 
-def _report_unreadable(project: Project, uses: Uses) -> None:
+def _report_unreadable(project: ScriptCodebase, uses: Uses) -> None:
     """Report the files that cannot be parsed, if they may use the library."""
     naming = set(project.mentioning(LIBRARY))
     for path, error in project.unreadable.items():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.scopes import Binding, binding_of
 from codemods.typescript.syntax import (
     CLASSES,
@@ -43,7 +43,7 @@ FILLING_METHODS = ("push", "addNode", "set")
 class Values:
     """Traces values through the project's variables, parameters, members and calls."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ScriptCodebase) -> None:
         self.project = project
         self._candidates: dict[Expr, list[Expr]] = {}
         self._members_of: dict[Expr, dict[str | None, list[Node]]] = {}

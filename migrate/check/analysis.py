@@ -21,7 +21,7 @@ from migrate.check.versions import Version, differing_paths
 from migrate.files.kinds import holds_secrets
 from migrate.files.ownership import Ownership
 from migrate.files.walk import Listing
-from migrate.project import Project
+from migrate.project import ProjectFolder
 from migrate.settings import Settings
 from migrate.writing.journal import Apply
 
@@ -187,7 +187,7 @@ class SourceAnalysis:
     def _options(self) -> Options:
         from migrate.planning import chosen_options  # Slow to import.
 
-        project = Project(str(self._app.root), self._app.paths, self._app.project.settings)
+        project = ProjectFolder(str(self._app.root), self._app.paths, self._app.project.settings)
         options = chosen_options(project, Namespace(context=self._context))
         return replace(options, lists_migrated=True, lists_plain=True)
 
@@ -210,7 +210,7 @@ class SourceAnalysis:
         has_settings = with_excluded and str(self._app.root) == project.root
         settings = project.settings if has_settings else Settings()
         listing = Listing(folder)
-        ownership = Ownership(Project(folder, self._app.paths, settings), listing)
+        ownership = Ownership(ProjectFolder(folder, self._app.paths, settings), listing)
         return {path for path in listing.files if ownership.why_skipped(path)}
 
 

@@ -15,7 +15,7 @@ from migrate.check.versions import Version
 from migrate.errors import UserError
 from migrate.project import (
     MANIFESTS,
-    Project,
+    ProjectFolder,
     enclosing_folders,
     existing_path,
     find_project,
@@ -37,7 +37,7 @@ class App:
 
     root: Path
     paths: tuple[str, ...]
-    project: Project
+    project: ProjectFolder
     settings: CheckSettings
 
     def interpreter(self, given: StrPath | None) -> Path:
@@ -72,7 +72,9 @@ def whole_folder(path: StrPath) -> App:
     if not root.is_dir():
         raise UserError(f"{os.fspath(path)}: --against names a folder, so this must be one too")
     settings = load_settings(root)
-    return App(root, (), Project(str(root), (), settings), read_check_settings(root, settings))
+    return App(
+        root, (), ProjectFolder(str(root), (), settings), read_check_settings(root, settings)
+    )
 
 
 def is_workspace(folder: Path) -> bool:
@@ -80,7 +82,7 @@ def is_workspace(folder: Path) -> bool:
     return any(file.is_file() and mark in file.read_bytes() for file, mark in files)
 
 
-def _root(named: Path, project: Project) -> Path:
+def _root(named: Path, project: ProjectFolder) -> Path:
     """Choose the folder to copy. In a monorepo, the nearest project is enough, and far quicker."""
     if not project.settings.check:
         for folder in map(Path, enclosing_folders(str(named if named.is_dir() else named.parent))):

@@ -23,7 +23,7 @@ from migrate.check.siblings import imported_packages, linked_packages, with_pack
 from migrate.check.sides import Comparisons, Sides
 from migrate.check.versions import Version
 from migrate.errors import UserError
-from migrate.reports.check.report import Source
+from migrate.reports.check.report import SideOrigin
 
 ONE_INTERPRETER = (
     "The migration raises this project's requirements, yet both sides ran on the same packages. "
@@ -52,7 +52,7 @@ def check_pair(
     )
     settings = app.settings.engine
     report = replace(
-        report, old=Source(sides.old_label), new=Source(comparisons.new_label), notes=()
+        report, old=SideOrigin(sides.old_label), new=SideOrigin(comparisons.new_label), notes=()
     )
     with environments_for(app, request) as environments:
         try:
@@ -73,8 +73,8 @@ def check_pair(
         report = replace(
             report,
             result=environments.completed(result),
-            old=Source(sides.old_label, old.python if old else None),
-            new=Source(comparisons.new_label, new.python),
+            old=SideOrigin(sides.old_label, old.python if old else None),
+            new=SideOrigin(comparisons.new_label, new.python),
             live=live.run(old, new, result) if live and old else None,
         )
     if isinstance(sides.old, Baseline):
@@ -103,7 +103,7 @@ def empty_report(app: App, request: Request) -> Report:
     return Report(
         CheckResult(),
         app.root,
-        Source(""),
+        SideOrigin(""),
         None,
         installed=request.install,
         settings_file=app.settings.file_name,

@@ -23,7 +23,7 @@ from migrate.check.siblings import with_packages
 from migrate.check.sides import ON_DISK, named_sides
 from migrate.check.versions import Version
 from migrate.errors import UserError
-from migrate.reports.check.report import Source
+from migrate.reports.check.report import SideOrigin
 from migrate.writing.journal import applies_in
 
 RECORDED_AFTER_APPLY = (
@@ -48,14 +48,14 @@ def record_baseline(request: Request) -> Report:
         except NotInstalled as error:
             failure = replace(error.failure, verdict=Verdict.UNCHECKED)
             result = environments.completed(CheckResult((), (failure,)))
-            return replace(report, result=result, old=Source(label))
+            return replace(report, result=result, old=SideOrigin(label))
         prepare_bundled_packages([side], settings)
         options = RunOptions(progress=request.progress, analysis=analysis)
         text, result = equivalence.record(side, settings, options)
         report = replace(report, result=environments.completed(result))
     recorded = [supervisor.path for supervisor in result.supervisors]
     report = with_gaps(report, doubts(version, Version(app.root), analysis, recorded, settings))
-    report = replace(report, old=Source(label, side.python))
+    report = replace(report, old=SideOrigin(label, side.python))
     if text is None or not report.passed:
         return report
     notes = [store_baseline(app, text)]

@@ -13,7 +13,7 @@ from migrate.check.app import App
 from migrate.check.report import Report
 from migrate.check.sides import Comparisons, planned_version
 from migrate.check.supervisors import plan_on_disk
-from migrate.project import Project, relative
+from migrate.project import ProjectFolder, relative
 from migrate.reports.check.report import SmallerForm
 
 # Gaps of these kinds may hide code that reads a supervisor.
@@ -41,7 +41,7 @@ def smaller_forms(
         is_graph = any(_form_of(site) is Form.GRAPH for site in sites)
         step = {"target": "tools"} if is_graph else {"keep": "off"}
         trial_flags = {name: value for name, value in {**vars(flags), **step}.items() if value}
-        project = Project(app.project.root, (file,), app.project.settings)
+        project = ProjectFolder(app.project.root, (file,), app.project.settings)
         plan = plan_on_disk(replace(app, project=project), Namespace(**trial_flags))
         before = {site.location: _form_of(site) for site in sites}
         if not any(_form_of(s) < before.get(s.location, Form.PRIVATE) for s in plan.sites):

@@ -9,7 +9,7 @@ from pathlib import Path
 from migrate.errors import UserError
 from migrate.files.importers import importers
 from migrate.files.tree import DiskTree
-from migrate.project import MANIFESTS, Project, existing_path
+from migrate.project import MANIFESTS, ProjectFolder, existing_path
 from migrate.reports.document import print_document
 from migrate.reports.output import Output
 from migrate.reports.text import counted
@@ -83,7 +83,10 @@ def _importers_of_added_files(journal: Journal) -> list[tuple[str, str]]:
     added = [entry.path for entry in entries if entry.before is None]
     if not added:
         return []
-    tree, undone = DiskTree(Project(str(journal.root), (), Settings())), {e.path for e in entries}
+    tree, undone = (
+        DiskTree(ProjectFolder(str(journal.root), (), Settings())),
+        {e.path for e in entries},
+    )
     return [(path, module) for module in added for path in importers(tree, module, undone)]
 
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from migrate.errors import UserError
 from migrate.files.walk import Listing
 from migrate.git import may_be_sparse, sparse_files, unignored_files
-from migrate.project import Project, repository_top
+from migrate.project import ProjectFolder, repository_top
 
 
 class Ownership:
-    def __init__(self, project: Project, listing: Listing) -> None:
+    def __init__(self, project: ProjectFolder, listing: Listing) -> None:
         self._project = project
         self._listing = listing
         self._environments = tuple(f"{folder}/" for folder in listing.environments)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from codemods.model.tree import UnreadableFile, folders_above
 from migrate.files.search import Search
 from migrate.files.walk import Listing
-from migrate.project import Project, is_within
+from migrate.project import ProjectFolder, is_within
 
 if TYPE_CHECKING:
     from migrate.files.ownership import Ownership
@@ -28,7 +28,7 @@ LINK_OUT = "it is a link out of the project"
 class DiskTree:
     """A file is read once, so every plan made from one tree sees the same bytes."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ProjectFolder) -> None:
         self.project = project
         self.listing = Listing(project.root)
         self.search = Search(project.root)

@@ -22,7 +22,7 @@ from migrate.files.walk import Listing
 from migrate.history import git
 from migrate.history.past import Changes, Link, nearest, path_in, seen_from
 from migrate.history.revision import Revision
-from migrate.project import MANIFESTS, Project, relative, repository_top
+from migrate.project import MANIFESTS, ProjectFolder, relative, repository_top
 from migrate.settings import Settings
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
@@ -54,7 +54,7 @@ def take_moment(root: Path, time: int) -> Moment:
                 return moment
     moment = Moment(time)
     listing = Listing(str(root))
-    ownership = Ownership(Project(str(root), (), Settings()), listing)
+    ownership = Ownership(ProjectFolder(str(root), (), Settings()), listing)
     paths = {*listing.files, *listing.links}
     moment.unkept = sorted(filter(ownership.why_skipped, paths))
     _keep(moment, root, paths.difference(moment.unkept))

@@ -8,7 +8,7 @@ from codemods.python.editing.imports import Import, ImportEdits, ImportStatement
 from codemods.python.editing.layout import Group
 from codemods.python.editing.names import Names
 from codemods.python.editing.style import Style
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.scopes import Binding
 from codemods.python.source import Module, Positioned
 
@@ -23,7 +23,7 @@ _SAME_EXPORTS = {
 class FileEditor:
     """Collects the edits to one file. New text has "\\n", and gets the file's line ends."""
 
-    def __init__(self, project: Project, module: Module, places: list[Positioned]) -> None:
+    def __init__(self, project: PythonCodebase, module: Module, places: list[Positioned]) -> None:
         self.module = module
         self.style = Style.of(module)
         self.names = Names(project, module, places)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Collection, Iterator
 from itertools import count
 
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.scopes import Binding
 from codemods.python.source import Module
 
@@ -28,7 +28,9 @@ class Names:
     `places` are where that code will read them. Without any, it may be anywhere.
     """
 
-    def __init__(self, project: Project, module: Module, places: Collection[ast.AST]) -> None:
+    def __init__(
+        self, project: PythonCodebase, module: Module, places: Collection[ast.AST]
+    ) -> None:
         self._project, self._module = project, module
         self._scopes = {module.tree, *(n for place in places for n in module.ancestors(place))}
         self._anywhere = not places

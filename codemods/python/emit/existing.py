@@ -10,7 +10,7 @@ from codemods.python.editing.style import Style
 from codemods.python.emit.features import Feature
 from codemods.python.emit.parts import Part, closure, helper_names, module_of, part_of
 from codemods.python.emit.written import defined_name, helpers_in, words_in
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.source import Module
 
 # An argument of a helper, and the feature that provides it.
@@ -63,7 +63,7 @@ class ExistingHelpers:
         is_untouched = all(helper.is_untouched for helper in written.helpers)
         return written.is_helper_module and is_untouched and not written.has_own_code
 
-    def can_be_added_to(self, project: Project) -> bool:
+    def can_be_added_to(self, project: PythonCodebase) -> bool:
         written = self.written
         if self.is_current:
             return True

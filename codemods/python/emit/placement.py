@@ -19,7 +19,7 @@ from codemods.python.emit.existing import ExistingHelpers
 from codemods.python.emit.routes import Route, RouteFinder
 from codemods.python.emit.shipping import Shipping
 from codemods.python.emit.written import has_our_header, marked_spans
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.source import Module
 
 _MODULE_NAMES = ("subagents", "subagent_tools", "subagent_helpers")
@@ -41,7 +41,7 @@ class HelperPlacement:
     """`users` are the files that are expected to need helpers. `frozen` files cannot change."""
 
     def __init__(
-        self, project: Project, users: Collection[Module], frozen: Collection[str]
+        self, project: PythonCodebase, users: Collection[Module], frozen: Collection[str]
     ) -> None:
         self._project, self._users, self._frozen = project, users, frozen
         self.shipping = Shipping(project)

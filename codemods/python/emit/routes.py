@@ -17,7 +17,7 @@ from codemods.model.tree import folders_above
 from codemods.python.editing.imports import ImportStatement
 from codemods.python.emit.shipping import Shipping
 from codemods.python.import_paths import module_stem
-from codemods.python.project import LocalModule, Project
+from codemods.python.project import LocalModule, PythonCodebase
 from codemods.python.source import Module
 
 # A hosted notebook is uploaded without its folder, and other notebooks leave theirs.
@@ -62,7 +62,7 @@ class _ProjectImport:
 
 
 class RouteFinder:
-    def __init__(self, project: Project, shipping: Shipping) -> None:
+    def __init__(self, project: PythonCodebase, shipping: Shipping) -> None:
         self._project, self._paths, self._shipping = project, project.import_paths, shipping
         self._project_imports = cache(self._find_project_imports)
 

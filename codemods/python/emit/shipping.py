@@ -12,7 +12,7 @@ from codemods.model.served import served_graphs
 from codemods.model.tree import folders_above
 from codemods.model.workspace import Workspace
 from codemods.python.import_paths import module_stem
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 
 _BUILD_FILES = ("pyproject.toml", "setup.py")
 _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile")
@@ -31,7 +31,7 @@ _NOT_DISCOVERED = re.compile(
 
 
 class Shipping:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: PythonCodebase) -> None:
         self._project, self._tree = project, project.tree
 
     def file_that_lists(self, path: str) -> str | None:

@@ -10,7 +10,7 @@ from codemods.python.documents import LINE_END
 from codemods.python.editing.file_editor import FileEditor
 from codemods.python.editing.layout import Copied, Group, Item, Part
 from codemods.python.editing.style import comments_in, reindented
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.supervisor.library import OPTIONS
 from codemods.python.supervisor.passed_on import PassedOn
 
@@ -44,7 +44,7 @@ class Argument:
 
 
 def read_arguments(
-    project: Project,
+    project: PythonCodebase,
     editor: FileEditor,
     call: SupervisorCall,
     written: Group,
@@ -80,7 +80,7 @@ def _looked_up(passed_on: PassedOn, quote: str) -> dict[str, Copied]:
     }
 
 
-def _unpacked(project: Project, editor: FileEditor, mapping: ast.AST) -> dict[str, Copied]:
+def _unpacked(project: PythonCodebase, editor: FileEditor, mapping: ast.AST) -> dict[str, Copied]:
     assert isinstance(mapping, ast.expr)
     module = editor.module
     entries, _ = mapping_entries(project, module, mapping)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codemods.knowledge.codes import sites as codes
 from codemods.model.findings import Finding
 from codemods.python.import_paths import module_stem
-from codemods.python.project import External, LocalModule, Project, Ref
+from codemods.python.project import External, LocalModule, PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.supervisor.library import ENTRY_POINT, LIBRARY, is_library
 
@@ -20,7 +20,7 @@ _METADATA_READERS = {
 }
 
 
-def dynamic_imports(project: Project) -> Iterator[Finding]:
+def dynamic_imports(project: PythonCodebase) -> Iterator[Finding]:
     for module, call, text in _calls_with_text(project, LIBRARY):
         function = _function_name(call)
         uses_module = function == "importorskip" and not isinstance(module.parents[call], ast.Expr)
@@ -30,7 +30,7 @@ def dynamic_imports(project: Project) -> Iterator[Finding]:
             yield codes.INDIRECT_USE.at(module.location(call), message)
 
 
-def version_queries(project: Project) -> Iterator[Finding]:
+def version_queries(project: PythonCodebase) -> Iterator[Finding]:
     """Find the code that asks for the library's version, which raises once it is uninstalled."""
     for module, call, text in _calls_with_text(project, LIBRARY, _DISTRIBUTION):
         asks = project.qualified_names(module, call.func) & _METADATA_READERS
@@ -40,7 +40,7 @@ def version_queries(project: Project) -> Iterator[Finding]:
             yield codes.INDIRECT_USE.at(module.location(call), message, remedy=remedy)
 
 
-def availability_probes(project: Project) -> list[Ref]:
+def availability_probes(project: PythonCodebase) -> list[Ref]:
     """Find the strings that ask whether the library is installed. Without it, tests would skip."""
     return [
         Ref(module, text)
@@ -50,7 +50,7 @@ def availability_probes(project: Project) -> list[Ref]:
     ]
 
 
-def patches(project: Project, migrated: set[Module]) -> Iterator[Finding]:
+def patches(project: PythonCodebase, migrated: set[Module]) -> Iterator[Finding]:
     """Find tests' patches of the function in the library, or in a module that no longer has it."""
     stems = {LocalModule(module_stem(module.path)) for module in migrated}
     for module, call, text in _calls_with_text(project, ENTRY_POINT):
@@ -67,7 +67,7 @@ def patches(project: Project, migrated: set[Module]) -> Iterator[Finding]:
 
 
 def _calls_with_text(
-    project: Project, *needles: str
+    project: PythonCodebase, *needles: str
 ) -> Iterator[tuple[Module, ast.Call, ast.Constant]]:
     quoted = [f"{needle}{end}" for needle in needles for end in ('"', "'", "\\", ".")]
     for module in project.modules_containing(*quoted):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from codemods.python.calls import SupervisorCall
 from codemods.python.editing import statements
 from codemods.python.editing.style import comments_in
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.scopes import FUNCTIONS, Binding
 from codemods.python.source import Module
 from codemods.python.values import constant_text, keyword, possible_values
@@ -30,7 +30,7 @@ class Compile:
     statements: tuple[ast.stmt, ast.stmt] | None = None
 
 
-def find_compiles(project: Project, calls: list[SupervisorCall]) -> dict[ast.AST, list[Ref]]:
+def find_compiles(project: PythonCodebase, calls: list[SupervisorCall]) -> dict[ast.AST, list[Ref]]:
     """Find each supervisor's `.compile()` calls, in its file and up to two imports away."""
     modules = {call.module: None for call in calls}
     for _ in range(2):
@@ -60,7 +60,7 @@ def has_own_limit(module: Module, compiled: ast.Call) -> bool:
     return isinstance(call, ast.Call) and keyword(call, "recursion_limit") is not None
 
 
-def absorbable_compile(project: Project, supervisor: SupervisorCall) -> Compile | None:
+def absorbable_compile(project: PythonCodebase, supervisor: SupervisorCall) -> Compile | None:
     module = supervisor.module
     if call := chained_compile(module, supervisor.node):
         between = module.text[module.end(supervisor.node) : module.end(call.func)]
@@ -70,7 +70,7 @@ def absorbable_compile(project: Project, supervisor: SupervisorCall) -> Compile 
     return found if found and _has_same_meaning(project, supervisor, found.call) else None
 
 
-def _has_same_meaning(project: Project, supervisor: SupervisorCall, call: ast.Call) -> bool:
+def _has_same_meaning(project: PythonCodebase, supervisor: SupervisorCall, call: ast.Call) -> bool:
     """Whether the arguments of `.compile()` would mean the same to `create_agent`.
 
     That has one name for both the graph and the author of its messages.
@@ -86,7 +86,7 @@ def _has_same_meaning(project: Project, supervisor: SupervisorCall, call: ast.Ca
     return same_name and plain and all(k.arg in free for k in call.keywords)
 
 
-def _in_next_statement(project: Project, supervisor: SupervisorCall) -> Compile | None:
+def _in_next_statement(project: PythonCodebase, supervisor: SupervisorCall) -> Compile | None:
     module = supervisor.module
     first = module.parents[supervisor.node]
     if isinstance(first, ast.Assign) and len(first.targets) == 1:
@@ -119,7 +119,9 @@ def _in_next_statement(project: Project, supervisor: SupervisorCall) -> Compile 
     return None
 
 
-def _is_private(project: Project, module: Module, builder: Binding, second: ast.stmt) -> bool:
+def _is_private(
+    project: PythonCodebase, module: Module, builder: Binding, second: ast.stmt
+) -> bool:
     """Whether the builder's variable can go without anybody missing it."""
     rebound = any(ast.unparse(target) == builder.name for target in getattr(second, "targets", ()))
     if rebound or isinstance(builder.scope, FUNCTIONS):

@@ -10,7 +10,7 @@ from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
 from codemods.model.sites import Site, Worker
 from codemods.python.calls import SupervisorCall, WorkerSource
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.supervisor import schemas
 from codemods.python.supervisor.library import OPTIONS
 from codemods.python.supervisor.step_limits import passes_step_limit
@@ -19,7 +19,7 @@ from codemods.python.values import constant
 
 
 class SiteDescriber:
-    def __init__(self, project: Project, teams: dict[ast.AST, Location]) -> None:
+    def __init__(self, project: PythonCodebase, teams: dict[ast.AST, Location]) -> None:
         """`teams` has the place of each supervisor, by the calls that compile it."""
         self._project, self._teams = project, teams
         self._traits = TraitReader(project)

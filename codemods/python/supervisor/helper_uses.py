@@ -9,7 +9,7 @@ from codemods.knowledge.helpers import SIGNATURE, recorded_names
 from codemods.model.files import PYTHON_ENDINGS, SIGNS_OF_AGENTS, bytes_of
 from codemods.model.findings import Finding, Location
 from codemods.python.emit.written import helpers_in
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 
 # Every set of helpers that builds a graph has this, even if its header was removed.
@@ -18,7 +18,7 @@ _SIGNS = (SIGNATURE, _SIGN_OF_A_GRAPH, "# --- Helpers ", "subagent_tool(")
 
 
 class HelperUses:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: PythonCodebase) -> None:
         self.project = project
         self._written = cache(helpers_in)
 

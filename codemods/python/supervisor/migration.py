@@ -13,7 +13,7 @@ from codemods.model.options import Options
 from codemods.model.sites import Site, Wrap
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors, ModuleEditor
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.supervisor import by_name, other_names
 from codemods.python.supervisor.compiling import absorbable_compile, has_own_limit
@@ -47,7 +47,7 @@ class Supervisor:
 
 @dataclass
 class SupervisorMigration:
-    project: Project
+    project: PythonCodebase
     options: Options
     uses: LibraryUses
     upgrade: Upgrade

@@ -7,7 +7,7 @@ from functools import lru_cache
 from codemods.model.files import PYTHON_ENDINGS, bytes_of
 from codemods.model.served import served_graphs
 from codemods.model.tree import folders_above
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.vocabulary import Vocabulary
 
 _NAMING_PYTHON = (
@@ -19,12 +19,12 @@ _MINOR_VERSION = re.compile(rb"(?im)^(?:[^#\n]*?python[^\n]{0,20}?)?(?<![\d.])3\
 _ASYNC_RUNS = ("ainvoke", "astream", "abatch", "add_routes", "copilotkit", "ag_ui_langgraph")
 
 
-def loses_async_callbacks(project: Project, path: str) -> bool:
+def loses_async_callbacks(project: PythonCodebase, path: str) -> bool:
     """Tell whether an agent in this file may be run asynchronously on Python 3.10."""
     return _may_run_on_310(project, path) and _has_async_runs(project)
 
 
-def _may_run_on_310(project: Project, path: str) -> bool:
+def _may_run_on_310(project: PythonCodebase, path: str) -> bool:
     """Go by the versions that the folders above the file name. With none, any is possible."""
     tree = project.tree
     minors: list[int] = []
@@ -38,7 +38,7 @@ def _may_run_on_310(project: Project, path: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _has_async_runs(project: Project) -> bool:
+def _has_async_runs(project: PythonCodebase) -> bool:
     vocabulary = Vocabulary(project)
     paths = project.tree.containing([word.encode() for word in _ASYNC_RUNS], PYTHON_ENDINGS)
     return any(vocabulary.has_at(path, *_ASYNC_RUNS) for path in paths)

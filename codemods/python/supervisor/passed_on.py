@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from codemods.python.calls import SupervisorCall, mapping_entries
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.supervisor.library import OPTIONS
 
 
@@ -32,7 +32,7 @@ class PassedOn:
         return f"{self.mapping.id}.get({key}, {written})"
 
 
-def passed_on_options(project: Project, call: SupervisorCall) -> PassedOn | None:
+def passed_on_options(project: PythonCodebase, call: SupervisorCall) -> PassedOn | None:
     """Find which options reach the call, if that is certain."""
     unpacked = [argument.value for argument in call.node.keywords if argument.arg is None]
     has_starred = any(isinstance(argument, ast.Starred) for argument in call.node.args)
@@ -73,7 +73,7 @@ def _factory_that_only_passes_on(
 
 
 def _callers(
-    project: Project, call: SupervisorCall, factory: ast.FunctionDef | ast.AsyncFunctionDef
+    project: PythonCodebase, call: SupervisorCall, factory: ast.FunctionDef | ast.AsyncFunctionDef
 ) -> list[dict[str, Ref]] | None:
     """Return the keywords of each call of the factory. None if others may reach it too."""
     module = call.module

@@ -12,13 +12,13 @@ from codemods.python.editing.file_editor import FileEditor
 from codemods.python.emit.existing import rewritten_module
 from codemods.python.emit.written import helpers_in
 from codemods.python.import_paths import module_stem
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.source import Module
 
 
 def prune_helpers(workspace: Workspace, paths: Iterable[str]) -> None:
     """Prune the helpers in these files, going by the project as the workspace now has it."""
-    project = Project(EditedTree(workspace.tree, workspace.changes()))
+    project = PythonCodebase(EditedTree(workspace.tree, workspace.changes()))
     for home in filter(None, map(project.module, paths)):
         written = helpers_in(home)
         used = _used_names(project, home, written)
@@ -36,7 +36,7 @@ def prune_helpers(workspace: Workspace, paths: Iterable[str]) -> None:
             workspace.write(home.path, _without(project, home, unused))
 
 
-def _used_names(project: Project, home: Module, written: WrittenHelpers) -> set[str]:
+def _used_names(project: PythonCodebase, home: Module, written: WrittenHelpers) -> set[str]:
     """Find the helpers that code other than helpers names, in any file."""
     names = {helper.local_name for helper in written.helpers}
     used = {name for name in names if any(project.foreign_mentions(home, name))}
@@ -53,7 +53,11 @@ def _used_names(project: Project, home: Module, written: WrittenHelpers) -> set[
 
 
 def _rewritten(
-    project: Project, home: Module, written: WrittenHelpers, used: set[str], unused: list[Helper]
+    project: PythonCodebase,
+    home: Module,
+    written: WrittenHelpers,
+    used: set[str],
+    unused: list[Helper],
 ) -> bytes | None:
     """Write the module anew, where that gives plainer helpers than deleting some would."""
     keep = any(_passes_keep(user) for user in project.importers(home.path))
@@ -68,7 +72,7 @@ def _passes_keep(user: Module) -> bool:
     return by_keyword or any(constant.value == "keep" for constant in user.nodes(ast.Constant))
 
 
-def _without(project: Project, home: Module, unused: list[Helper]) -> bytes:
+def _without(project: PythonCodebase, home: Module, unused: list[Helper]) -> bytes:
     """Cut out these helpers, and the imports that only they used."""
     editor = FileEditor(project, home, [])
     for helper in unused:
@@ -78,7 +82,9 @@ def _without(project: Project, home: Module, unused: list[Helper]) -> bytes:
     return editor.edited()
 
 
-def _imports_only_for(project: Project, home: Module, unused: list[Helper]) -> Iterator[ast.alias]:
+def _imports_only_for(
+    project: PythonCodebase, home: Module, unused: list[Helper]
+) -> Iterator[ast.alias]:
     for alias in home.nodes(ast.alias):
         binding = home.scopes.binding_at(alias)
         if binding is None or binding.scope is not home.tree:

@@ -12,7 +12,7 @@ from codemods.python.editing.layout import Group, Item, Part, printed
 from codemods.python.editing.style import comments_in
 from codemods.python.editor import ModuleEditor
 from codemods.python.emit.features import Feature
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.source import CannotEdit
 from codemods.python.supervisor.arguments import Argument, Arguments, read_arguments
 from codemods.python.supervisor.compiling import Compile, has_own_limit
@@ -30,7 +30,7 @@ _FROM_LANGGRAPH = ("StateGraph", "MessagesState", "START", "END")
 
 @dataclass
 class CallRewriter:
-    project: Project
+    project: PythonCodebase
     editor: ModuleEditor
     call: SupervisorCall
     site: Site

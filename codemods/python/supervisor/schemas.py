@@ -9,7 +9,7 @@ from codemods.model.calls import Schema, StateKey
 from codemods.model.sites import Coupling
 from codemods.python.calls import SupervisorCall, WorkerSource
 from codemods.python.kinds import is_call_of
-from codemods.python.project import External, Project, Ref
+from codemods.python.project import External, PythonCodebase, Ref
 from codemods.python.values import MAX_DEPTH, keyword, possible_values
 
 Keys = dict[str, Ref]
@@ -18,7 +18,7 @@ _KNOWN_BASES = ("typing", "typing_extensions", "pydantic", "langgraph", "langcha
 _PLAIN_SEQUENCES = {"list", "List", "Sequence"}
 
 
-def unusual_state(project: Project, call: SupervisorCall) -> Iterator[Coupling]:
+def unusual_state(project: PythonCodebase, call: SupervisorCall) -> Iterator[Coupling]:
     """Find a schema that `create_agent` would hold differently.
 
     With it, prompts and hooks get a dict, and messages always accumulate.
@@ -36,12 +36,12 @@ def unusual_state(project: Project, call: SupervisorCall) -> Iterator[Coupling]:
     yield Coupling(codes.UNUSUAL_STATE, schema.module.location(schema.node), evidence)
 
 
-def state_of(project: Project, call: SupervisorCall) -> Schema:
+def state_of(project: PythonCodebase, call: SupervisorCall) -> Schema:
     """Read the keys of the supervisor's own state."""
     return _described(project, _keys(project, call.options.get("state_schema")))
 
 
-def worker_states(project: Project, call: SupervisorCall) -> dict[str, Schema]:
+def worker_states(project: PythonCodebase, call: SupervisorCall) -> dict[str, Schema]:
     """Read the keys of each worker's state, by the worker's name or else by its code."""
     states = {}
     for worker in call.workers:
@@ -50,27 +50,27 @@ def worker_states(project: Project, call: SupervisorCall) -> dict[str, Schema]:
     return states
 
 
-def is_written(project: Project, name: str) -> bool:
+def is_written(project: PythonCodebase, name: str) -> bool:
     """Whether a dict, an assignment or a keyword argument gives a state key a value."""
     key = re.escape(name)
     setting = re.compile(rf"""["']{key}["'](\s*:|\]\s*=[^=])|\b{key}=""")
     return any(setting.search(module.text) for module in project.parsed_modules())
 
 
-def _described(project: Project, keys: Keys | None) -> Schema:
+def _described(project: PythonCodebase, keys: Keys | None) -> Schema:
     if keys is None:
         return None
     return {name: _state_key(project, field) for name, field in keys.items()}
 
 
-def _state_key(project: Project, field: Ref) -> StateKey:
+def _state_key(project: PythonCodebase, field: Ref) -> StateKey:
     assert isinstance(field.node, ast.AnnAssign)
     parts = ast.walk(field.node.annotation)
     appends = any("operator.add" in project.qualified_names(field.module, part) for part in parts)
     return StateKey(field.module.location(field.node), appends)
 
 
-def _worker_keys(project: Project, worker: WorkerSource) -> Keys | None:
+def _worker_keys(project: PythonCodebase, worker: WorkerSource) -> Keys | None:
     if len(worker.made_by) != 1 or not isinstance(worker.made_by[0].node, ast.Call):
         return None
     maker, call = worker.made_by[0], worker.made_by[0].node
@@ -93,7 +93,7 @@ def _worker_keys(project: Project, worker: WorkerSource) -> Keys | None:
     return None
 
 
-def _keys(project: Project, schema: Ref | None, depth: int = 0) -> Keys | None:
+def _keys(project: PythonCodebase, schema: Ref | None, depth: int = 0) -> Keys | None:
     """Read a schema's fields, inherited ones too. Returns None if they cannot be known."""
     if schema is None:
         return {}
@@ -123,7 +123,7 @@ def _is_plain_sequence(field: Ref) -> bool:
     return ast.unparse(outer).rpartition(".")[2] in _PLAIN_SEQUENCES
 
 
-def _is_pydantic(project: Project, schema: Ref, depth: int = 0) -> bool:
+def _is_pydantic(project: PythonCodebase, schema: Ref, depth: int = 0) -> bool:
     for origin in project.origins(schema.module, schema.node):
         if isinstance(origin, External):
             if origin.name.startswith("pydantic.") or origin.name.endswith("Pydantic"):

@@ -5,7 +5,7 @@ import ast
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.python.emit.written import marked_spans
 from codemods.python.kinds import is_call_of
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.values import constant
 
@@ -14,7 +14,7 @@ _KEY = "recursion_limit"
 _OUT_OF_REACH = 1000
 
 
-def passes_step_limit(project: Project) -> bool:
+def passes_step_limit(project: PythonCodebase) -> bool:
     """Tell whether some code passes a `recursion_limit` that may bind a supervisor."""
     for path in project.tree.containing([_KEY.encode()], PYTHON_ENDINGS):
         module = project.module(path)
@@ -44,7 +44,9 @@ def _settings_in(module: Module) -> list[tuple[ast.keyword | ast.expr, ast.expr 
     return settings
 
 
-def _may_bind(project: Project, module: Module, place: ast.AST, value: ast.expr | None) -> bool:
+def _may_bind(
+    project: PythonCodebase, module: Module, place: ast.AST, value: ast.expr | None
+) -> bool:
     if value is None:
         return True
     if isinstance(value, ast.Name) and value.id == "RECURSION_LIMIT":
@@ -57,7 +59,7 @@ def _may_bind(project: Project, module: Module, place: ast.AST, value: ast.expr 
     return not _is_bound_to_a_react_agent(project, module, place)
 
 
-def _is_bound_to_a_react_agent(project: Project, module: Module, place: ast.AST) -> bool:
+def _is_bound_to_a_react_agent(project: PythonCodebase, module: Module, place: ast.AST) -> bool:
     """Tell whether this is `create_react_agent(...).with_config(...)`, which binds only that."""
     call = next((node for node in module.ancestors(place) if isinstance(node, ast.Call)), None)
     method = call.func if call else None

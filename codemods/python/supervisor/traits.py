@@ -11,7 +11,7 @@ from codemods.model.served import served_graphs
 from codemods.python.calls import SupervisorCall, list_elements
 from codemods.python.emit.features import Feature
 from codemods.python.kinds import is_call_of, is_list, is_text
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.supervisor.old_python import loses_async_callbacks
 from codemods.python.supervisor.passed_on import PassedOn, passed_on_options
 from codemods.python.supervisor.typed import is_type_checked, is_typed_as_runnable
@@ -57,7 +57,7 @@ class Traits:
 
 
 class TraitReader:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: PythonCodebase) -> None:
         self._project, self._app = project, Vocabulary(project)
         self._runs = cache(self._find_how_it_runs)
         self.sets_default_limit = cache(self._find_default_limit)

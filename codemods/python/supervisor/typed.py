@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from codemods.model.files import bytes_of
 from codemods.model.tree import folders_above
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.values import possible_values
 
@@ -26,7 +26,7 @@ _WRAP_A_MODEL = {"bind", "bind_tools", "with_config", "with_fallbacks", "with_re
 
 
 @lru_cache(maxsize=64)
-def is_type_checked(project: Project, module: Module) -> bool:
+def is_type_checked(project: PythonCodebase, module: Module) -> bool:
     """Tell whether the project names a type checker, or the file annotates all its functions."""
     if module.is_notebook:
         return False
@@ -43,7 +43,7 @@ def is_type_checked(project: Project, module: Module) -> bool:
     return False
 
 
-def is_typed_as_runnable(project: Project, model: Ref) -> bool:
+def is_typed_as_runnable(project: PythonCodebase, model: Ref) -> bool:
     """Tell whether a checker takes the model for something wider than a chat model."""
     for value in possible_values(project, model.module, model.node):
         if not isinstance(value, Ref):

@@ -10,7 +10,7 @@ from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Finding, Location
 from codemods.model.tree import UnreadableFile
 from codemods.python.notebooks import NotebookDocument
-from codemods.python.project import External, Project, Ref
+from codemods.python.project import External, PythonCodebase, Ref
 from codemods.python.scopes import Binding
 from codemods.python.source import Module, Positioned
 from codemods.python.supervisor import library
@@ -45,7 +45,7 @@ class LibraryUses:
     paths: set[str] = field(default_factory=set)
 
 
-def find_uses(project: Project) -> LibraryUses:
+def find_uses(project: PythonCodebase) -> LibraryUses:
     finder = _Finder(project)
     for path in project.tree.containing([LIBRARY.encode()], PYTHON_ENDINGS):
         if module := project.module(path):
@@ -56,7 +56,7 @@ def find_uses(project: Project) -> LibraryUses:
 
 
 class _Finder:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: PythonCodebase) -> None:
         self._project, self.uses = project, LibraryUses()
         self._seen: set[ast.AST] = set()
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from codemods.model.tree import UnreadableFile, folders_above
 from codemods.python.calls import SupervisorCall
-from codemods.python.project import LocalModule, Project
+from codemods.python.project import LocalModule, PythonCodebase
 from codemods.python.source import Module
 
 
-def imported_files(project: Project, modules: Iterable[Module]) -> list[Module]:
+def imported_files(project: PythonCodebase, modules: Iterable[Module]) -> list[Module]:
     """Return these files, and those of the repository that they import, however indirectly."""
     found = dict.fromkeys(modules)
     pending = list(found)
@@ -23,7 +23,7 @@ def imported_files(project: Project, modules: Iterable[Module]) -> list[Module]:
     return list(found)
 
 
-def importing_files(project: Project, modules: Iterable[Module]) -> list[Module]:
+def importing_files(project: PythonCodebase, modules: Iterable[Module]) -> list[Module]:
     """Return these files, and those that import them, however indirectly."""
     found = dict.fromkeys(modules)
     pending = list(found)
@@ -34,7 +34,7 @@ def importing_files(project: Project, modules: Iterable[Module]) -> list[Module]
     return list(found)
 
 
-def files_behind(project: Project, module: Module, *, has_callers: bool) -> list[Module]:
+def files_behind(project: PythonCodebase, module: Module, *, has_callers: bool) -> list[Module]:
     """Return the files in which a value that this file uses may be made.
 
     With `has_callers`, the value is used in a function, whose arguments come from its importers.
@@ -42,7 +42,7 @@ def files_behind(project: Project, module: Module, *, has_callers: bool) -> list
     return imported_files(project, importing_files(project, [module]) if has_callers else [module])
 
 
-def files_of_teams(project: Project, supervisors: list[SupervisorCall]) -> list[Module]:
+def files_of_teams(project: PythonCodebase, supervisors: list[SupervisorCall]) -> list[Module]:
     """Return the files that these supervisors and their workers are built from."""
     starts = []
     for call in supervisors:
@@ -56,13 +56,13 @@ def files_of_teams(project: Project, supervisors: list[SupervisorCall]) -> list[
     return imported_files(project, starts)
 
 
-def server_settings(project: Project, path: str) -> str | None:
+def server_settings(project: PythonCodebase, path: str) -> str | None:
     """Return the nearest langgraph.json above the file."""
     above = (posixpath.join(folder, "langgraph.json") for folder in folders_above(path))
     return next(filter(project.tree.exists, above), None)
 
 
-def contents(project: Project, path: str) -> bytes:
+def contents(project: PythonCodebase, path: str) -> bytes:
     """Return a file's bytes for a search, or none. Whatever needs its code reports the error."""
     try:
         return project.tree.read(path)
@@ -70,7 +70,7 @@ def contents(project: Project, path: str) -> bytes:
         return b""
 
 
-def _imported_stems(project: Project, module: Module) -> Iterator[str]:
+def _imported_stems(project: PythonCodebase, module: Module) -> Iterator[str]:
     for plain in module.nodes(ast.Import):
         for alias in plain.names:
             if isinstance(found := project.imported_module(module, alias.name), LocalModule):

@@ -2,7 +2,7 @@
 
 import ast
 
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.call_edits import is_call_of
 from codemods.python.values import possible_values
@@ -10,7 +10,7 @@ from codemods.python.values import possible_values
 _STATE_GRAPH = frozenset({"langgraph.graph.StateGraph", "langgraph.graph.state.StateGraph"})
 
 
-def is_builder(project: Project, module: Module, node: ast.expr) -> bool:
+def is_builder(project: PythonCodebase, module: Module, node: ast.expr) -> bool:
     """Tell whether this is always a `StateGraph`, perhaps after methods that return it."""
     for value in possible_values(project, module, node):
         if not isinstance(value, Ref):

@@ -6,18 +6,20 @@ from dataclasses import replace
 from codemods.python.editing import layout
 from codemods.python.editing.layout import Item
 from codemods.python.editor import ModuleEditor
-from codemods.python.project import External, Project
+from codemods.python.project import External, PythonCodebase
 from codemods.python.source import Module
 
 
-def calls_of(project: Project, module: Module, names: frozenset[str]) -> list[ast.Call]:
+def calls_of(project: PythonCodebase, module: Module, names: frozenset[str]) -> list[ast.Call]:
     """Find the calls that can only be of one of these dotted names."""
     if not any(name.rpartition(".")[2] in module.text for name in names):
         return []
     return [call for call in module.nodes(ast.Call) if is_call_of(project, module, call, names)]
 
 
-def is_call_of(project: Project, module: Module, node: ast.AST, names: frozenset[str]) -> bool:
+def is_call_of(
+    project: PythonCodebase, module: Module, node: ast.AST, names: frozenset[str]
+) -> bool:
     return isinstance(node, ast.Call) and all(
         isinstance(origin, External) and origin.name in names
         for origin in project.origins(module, node.func)
@@ -48,7 +50,7 @@ def rename_keyword(editor: ModuleEditor, module: Module, argument: ast.keyword, 
     editor.replace(start, start + len(argument.arg or ""), name)
 
 
-def holds_library_name(project: Project, module: Module, call: ast.Call) -> bool:
+def holds_library_name(project: PythonCodebase, module: Module, call: ast.Call) -> bool:
     """Tell whether a call uses a name from the supervisor library.
 
     The supervisor rule edits such a name later, so the call cannot be written anew.

@@ -13,7 +13,7 @@ from codemods.knowledge.packages.python_changes import (
 )
 from codemods.model.findings import Finding
 from codemods.python.editor import Editors
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.call_edits import CallRewrite, calls_of, is_open_ended, rename_keyword
 from codemods.python.upgrade.react_calls import REACT_AGENT
@@ -33,7 +33,7 @@ MAY_BE_AFFECTED = re.compile("|".join(map(re.escape, _WORDS)).encode())
 
 
 def follow_changes(
-    project: Project, editors: Editors, module: Module, *, has_own_retriever: bool
+    project: PythonCodebase, editors: Editors, module: Module, *, has_own_retriever: bool
 ) -> Iterator[Finding]:
     """Keep a file's old defaults, follow its renamed methods, and report what was removed.
 
@@ -63,7 +63,9 @@ def follow_changes(
                 rename_keyword(editors.of(module), module, argument, "prompt")
 
 
-def _changed_defaults(project: Project, editors: Editors, module: Module) -> Iterator[Finding]:
+def _changed_defaults(
+    project: PythonCodebase, editors: Editors, module: Module
+) -> Iterator[Finding]:
     for default in DEFAULTS:
         for call in calls_of(project, module, frozenset(default.callees)):
             given = {argument.arg for argument in call.keywords}
@@ -80,7 +82,7 @@ def _changed_defaults(project: Project, editors: Editors, module: Module) -> Ite
             yield codes.DEFAULT_CHANGED.at(module.location(call), default.change, remedy=remedy)
 
 
-def _switches(project: Project, module: Module) -> Iterator[Finding]:
+def _switches(project: PythonCodebase, module: Module) -> Iterator[Finding]:
     for switch in module.nodes(ast.Attribute):
         is_switch = switch.attr in REMOVED_SWITCHES
         if is_switch and project.qualified_names(module, switch.value) == {"langchain"}:

@@ -8,7 +8,7 @@ from codemods.knowledge.codes.upgrade import DEPRECATED
 from codemods.knowledge.packages import deprecations as known
 from codemods.model.findings import Finding
 from codemods.python.editor import Editors
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module, Positioned
 from codemods.python.upgrade.builders import is_builder
 from codemods.python.upgrade.call_edits import import_of, rename_keyword, root_name
@@ -28,7 +28,7 @@ class Deprecations:
     """Handles one file. `taken` are the calls that another rule writes anew."""
 
     def __init__(
-        self, project: Project, editors: Editors, module: Module, taken: Collection[ast.AST]
+        self, project: PythonCodebase, editors: Editors, module: Module, taken: Collection[ast.AST]
     ) -> None:
         self._project, self._editors, self._module, self._taken = project, editors, module, taken
 

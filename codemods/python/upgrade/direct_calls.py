@@ -8,7 +8,7 @@ from codemods.knowledge.codes import upgrade as codes
 from codemods.model.files import PYTHON_ENDINGS
 from codemods.model.findings import Finding
 from codemods.python.editor import Editors
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.worker_values import is_chat_model
 from codemods.python.values import keyword, possible_values
@@ -17,7 +17,9 @@ MAY_MAKE_CALLABLE = re.compile(rb"@tool\b|Tool\(|Chat\w+\(|init_chat_model\(")
 _REMEDY = "Call its `invoke` method."
 
 
-def follow_direct_calls(project: Project, editors: Editors, module: Module) -> Iterator[Finding]:
+def follow_direct_calls(
+    project: PythonCodebase, editors: Editors, module: Module
+) -> Iterator[Finding]:
     """Turn direct calls of this file's tools and models into `invoke`, in whichever file."""
     for definition in [*_tools(project, module), *_model_variables(project, module)]:
         binding = module.scopes.binding_at(definition)
@@ -29,7 +31,9 @@ def follow_direct_calls(project: Project, editors: Editors, module: Module) -> I
         yield from _wrapped_tools(project, module)
 
 
-def _follow(project: Project, editors: Editors, module: Module, call: ast.Call) -> list[Finding]:
+def _follow(
+    project: PythonCodebase, editors: Editors, module: Module, call: ast.Call
+) -> list[Finding]:
     values = possible_values(project, module, call.func)
     is_tool = all(isinstance(v, Ref) and v.node in _tools(project, v.module) for v in values)
     if not is_tool and not is_chat_model(project, Ref(module, call.func)):
@@ -42,7 +46,7 @@ def _follow(project: Project, editors: Editors, module: Module, call: ast.Call) 
     return [codes.API_REMOVED.at(module.location(call), message, remedy=_REMEDY)]
 
 
-def _wrapped_tools(project: Project, module: Module) -> Iterator[Finding]:
+def _wrapped_tools(project: PythonCodebase, module: Module) -> Iterator[Finding]:
     for call in module.nodes(ast.Call):
         function = keyword(call, "func")
         if function is None or not _is_langchains(project, module, call.func, "Tool"):
@@ -56,12 +60,12 @@ def _wrapped_tools(project: Project, module: Module) -> Iterator[Finding]:
             yield codes.API_REMOVED.at(module.location(function), message, remedy=remedy)
 
 
-def _is_plain_function(project: Project, value: Ref) -> bool:
+def _is_plain_function(project: PythonCodebase, value: Ref) -> bool:
     is_function = isinstance(value.node, ast.Lambda | ast.Attribute | ast.FunctionDef)
     return is_function and value.node not in _tools(project, value.module)
 
 
-def _tools(project: Project, module: Module) -> list[ast.FunctionDef]:
+def _tools(project: PythonCodebase, module: Module) -> list[ast.FunctionDef]:
     return [
         function
         for function in module.nodes(ast.FunctionDef)
@@ -70,7 +74,7 @@ def _tools(project: Project, module: Module) -> list[ast.FunctionDef]:
     ]
 
 
-def _model_variables(project: Project, module: Module) -> list[ast.expr]:
+def _model_variables(project: PythonCodebase, module: Module) -> list[ast.expr]:
     return [
         target
         for assignment in module.nodes(ast.Assign)
@@ -80,7 +84,7 @@ def _model_variables(project: Project, module: Module) -> list[ast.expr]:
     ]
 
 
-def _is_langchains(project: Project, module: Module, node: ast.AST, name: str) -> bool:
+def _is_langchains(project: PythonCodebase, module: Module, node: ast.AST, name: str) -> bool:
     return any(
         dotted.startswith("langchain") and dotted.endswith(f".{name}")
         for dotted in project.qualified_names(module, node)

@@ -16,7 +16,7 @@ from codemods.knowledge.packages.pypi import (
     TOOL_ERRORS_RAISE,
     releases,
 )
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.upgrade.app_files import contents, imported_files
 from codemods.python.upgrade.manifests.model import Declaration
 from codemods.python.upgrade.moved_imports import may_import_moved, relies_on_removed_path
@@ -35,7 +35,9 @@ _ONLY_IN_V1 = re.compile(
 class Generation:
     """Tells which generation of LangChain one project runs on. Ask only about its own files."""
 
-    def __init__(self, subproject: Subproject, subprojects: Subprojects, project: Project) -> None:
+    def __init__(
+        self, subproject: Subproject, subprojects: Subprojects, project: PythonCodebase
+    ) -> None:
         self._subproject, self._project = subproject, project
         self._sources = subprojects.sources(subproject)
 

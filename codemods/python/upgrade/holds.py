@@ -11,7 +11,7 @@ from codemods.knowledge.codes.upgrade import INTEGRATION_BREAKS, VERSIONS_KEPT
 from codemods.knowledge.packages import pypi
 from codemods.model.findings import Finding
 from codemods.model.sites import Coupling
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.upgrade.app_files import contents, importing_files
 from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.manifests.model import Declaration
@@ -31,7 +31,7 @@ class Holds:
         self,
         subproject: Subproject,
         subprojects: Subprojects,
-        project: Project,
+        project: PythonCodebase,
         generation: Generation,
     ) -> None:
         self._subproject, self._subprojects = subproject, subprojects

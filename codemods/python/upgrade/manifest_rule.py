@@ -24,7 +24,7 @@ from codemods.model.findings import Location
 from codemods.model.tree import UnreadableFile
 from codemods.model.workspace import Workspace
 from codemods.python.notebooks import NotebookDocument
-from codemods.python.project import External, Project
+from codemods.python.project import External, PythonCodebase
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.dependencies import DependencyChange, drop_library, keep_langgraph
@@ -42,7 +42,9 @@ _LIBRARY_MODULE = "langgraph_supervisor"
 class ManifestRule:
     """The rule `manifests`. Plan each project first, then `write` all the files at once."""
 
-    def __init__(self, workspace: Workspace, project: Project, subprojects: Subprojects) -> None:
+    def __init__(
+        self, workspace: Workspace, project: PythonCodebase, subprojects: Subprojects
+    ) -> None:
         self._workspace, self._project, self._subprojects = workspace, project, subprojects
         self._edits: defaultdict[Manifest, Edits] = defaultdict(Edits)
         self._planned: list[Subproject] = []

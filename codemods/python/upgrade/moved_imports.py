@@ -9,7 +9,7 @@ from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.packages.python_moves import Move, is_removed, move_of, successor
 from codemods.model.findings import Finding
 from codemods.python.editor import Editors
-from codemods.python.project import External, Project
+from codemods.python.project import External, PythonCodebase
 from codemods.python.source import Module, Positioned
 from codemods.python.upgrade.call_edits import import_of, root_name
 
@@ -31,14 +31,14 @@ def may_import_moved(data: bytes) -> bool:
     return bool(_OTHER_WAY.search(data))
 
 
-def relies_on_removed_path(project: Project, module: Module) -> bool:
+def relies_on_removed_path(project: PythonCodebase, module: Module) -> bool:
     """Whether the file fails to import on 1.x."""
     return any(
         _runs_unconditionally(module, alias) for alias, _, _ in _moved_aliases(project, module)
     )
 
 
-def names_without_home(project: Project, module: Module) -> Iterator[Finding]:
+def names_without_home(project: PythonCodebase, module: Module) -> Iterator[Finding]:
     """Yield the file's uses of names that 1.x removed and that no package took over."""
     for alias, old, move in _moved_aliases(project, module):
         if move.module or _is_needless(project, module, alias):
@@ -58,7 +58,7 @@ class MovedImports:
     `packages` collects the distributions that the new homes are in.
     """
 
-    def __init__(self, project: Project, editors: Editors, module: Module) -> None:
+    def __init__(self, project: PythonCodebase, editors: Editors, module: Module) -> None:
         self._project, self._editors, self._module = project, editors, module
         self.findings: list[Finding] = []
         self.packages: set[str] = set()
@@ -139,7 +139,9 @@ class MovedImports:
             self.findings.append(codes.OLD_PATH_NOT_FOLLOWED.at(location, message, remedy=remedy))
 
 
-def _moved_aliases(project: Project, module: Module) -> Iterator[tuple[ast.alias, str, Move]]:
+def _moved_aliases(
+    project: PythonCodebase, module: Module
+) -> Iterator[tuple[ast.alias, str, Move]]:
     """Yield each imported name that moved, with its old dotted name and its move.
 
     For `import a.b`, the move's module is the whole new path.
@@ -158,7 +160,7 @@ def _moved_aliases(project: Project, module: Module) -> Iterator[tuple[ast.alias
 
 
 def _moved_attributes(
-    project: Project, module: Module
+    project: PythonCodebase, module: Module
 ) -> Iterator[tuple[ast.Attribute, str, Move]]:
     """Yield each use like `agents.AgentExecutor`, where the name left the module."""
     for attribute in module.nodes(ast.Attribute):
@@ -172,12 +174,12 @@ def _moved_attributes(
             yield attribute, old, move
 
 
-def _is_needless(project: Project, module: Module, alias: ast.alias) -> bool:
+def _is_needless(project: PythonCodebase, module: Module, alias: ast.alias) -> bool:
     """Tell whether an import can go: nothing uses it, and no `try` tests whether it works."""
     return _only_uses(project, module, alias) == [] and _runs_unconditionally(module, alias)
 
 
-def _only_uses(project: Project, module: Module, alias: ast.alias) -> list[ast.Name] | None:
+def _only_uses(project: PythonCodebase, module: Module, alias: ast.alias) -> list[ast.Name] | None:
     """Return an imported name's uses, or None if a string or another file may use it as well."""
     binding = module.scopes.binding_at(alias)
     if not binding or alias.name == "*" or module.path.endswith("__init__.py"):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from codemods.knowledge.codes.upgrade import INTEGRATION_BREAKS
 from codemods.model.findings import Finding
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.call_edits import is_call_of
 from codemods.python.values import possible_values
@@ -14,7 +14,7 @@ OLD_INTERFACE_WORDS = (b"langfuse", b"langchain_mcp_adapters")
 _MCP_CLIENT = frozenset({"langchain_mcp_adapters.client.MultiServerMCPClient"})
 
 
-def old_interfaces(project: Project, module: Module) -> Iterator[Finding]:
+def old_interfaces(project: PythonCodebase, module: Module) -> Iterator[Finding]:
     """Yield the first use of each interface that has no release for 1.x."""
     for node in _langfuse_2_handlers(module)[:1]:
         yield INTEGRATION_BREAKS.at(
@@ -62,7 +62,7 @@ def _connected_in_place(module: Module) -> Iterator[ast.expr]:
                 yield from call.args
 
 
-def _is_mcp_client(project: Project, module: Module, node: ast.expr) -> bool:
+def _is_mcp_client(project: PythonCodebase, module: Module, node: ast.expr) -> bool:
     return any(
         isinstance(value, Ref) and is_call_of(project, value.module, value.node, _MCP_CLIENT)
         for value in possible_values(project, module, node)

@@ -14,7 +14,7 @@ from codemods.model.sites import Site
 from codemods.model.workspace import Workspace
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.deprecations import MAY_BE_DEPRECATED, Deprecations
 from codemods.python.upgrade.manifest_rule import ManifestRule
@@ -30,7 +30,7 @@ Migrated = list[tuple[SupervisorCall, Site]]
 class Upgrade:
     """Moves projects to LangChain 1.x: first `edit_sources`, then `edit_manifests`."""
 
-    def __init__(self, workspace: Workspace, project: Project, options: Options) -> None:
+    def __init__(self, workspace: Workspace, project: PythonCodebase, options: Options) -> None:
         self._workspace, self._project, self._options = workspace, project, options
         self._repository = Repository(workspace, project, options)
         # The projects that move to 1.x, each with the packages that its moved imports need.

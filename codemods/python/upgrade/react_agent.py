@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from codemods.python.editor import Editors
-from codemods.python.project import Origin, Project, Ref
+from codemods.python.project import Origin, PythonCodebase, Ref
 from codemods.python.upgrade import react_calls, surroundings
 from codemods.python.upgrade.call_edits import (
     CallRewrite,
@@ -40,7 +40,7 @@ class Kept:
 class ReactAgent:
     """The call at `maker`."""
 
-    def __init__(self, project: Project, maker: Ref) -> None:
+    def __init__(self, project: PythonCodebase, maker: Ref) -> None:
         assert isinstance(maker.node, ast.Call)
         self._project, self.module, self.call = project, maker.module, maker.node
         self.location = self.module.location(self.call)

@@ -3,7 +3,7 @@
 import ast
 
 from codemods.python.calls import list_elements
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.upgrade.call_edits import is_call_of
 from codemods.python.values import keyword, possible_values
 
@@ -29,14 +29,14 @@ def has_no_tools(call: ast.Call) -> bool:
     return isinstance(tools, ast.List | ast.Tuple) and not tools.elts
 
 
-def is_tool_node(project: Project, tools: Ref) -> bool:
+def is_tool_node(project: PythonCodebase, tools: Ref) -> bool:
     return all(
         isinstance(value, Ref) and is_call_of(project, value.module, value.node, TOOL_NODE)
         for value in possible_values(project, tools.module, tools.node)
     )
 
 
-def is_written_list(project: Project, tools: Ref) -> bool:
+def is_written_list(project: PythonCodebase, tools: Ref) -> bool:
     return all(
         isinstance(value, Ref)
         and isinstance(value.node, ast.List | ast.Tuple | ast.ListComp | ast.BinOp)
@@ -44,7 +44,7 @@ def is_written_list(project: Project, tools: Ref) -> bool:
     )
 
 
-def has_provider_tool(project: Project, tools: Ref) -> bool:
+def has_provider_tool(project: PythonCodebase, tools: Ref) -> bool:
     """Tell whether the tools include one that the provider runs: a dict, which ToolNode rejects."""
     return any(
         isinstance(value, Ref) and isinstance(value.node, ast.Dict)

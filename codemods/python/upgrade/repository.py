@@ -7,7 +7,7 @@ from codemods.knowledge.packages.pypi import OLD_STEP_LIMIT
 from codemods.model.options import Options
 from codemods.model.sites import Coupling
 from codemods.model.workspace import Workspace
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.source import Module
 from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.generation import Generation
@@ -20,7 +20,7 @@ from codemods.python.upgrade.surroundings import Surroundings
 class Repository:
     """The Python code and manifests as they were before the migration."""
 
-    def __init__(self, workspace: Workspace, project: Project, options: Options) -> None:
+    def __init__(self, workspace: Workspace, project: PythonCodebase, options: Options) -> None:
         self._workspace, self.project, self.options = workspace, project, options
         self._generations: dict[Subproject, Generation] = {}
         self._holds: dict[Subproject, Holds] = {}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from codemods.python.editor import ModuleEditor
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade.builders import is_builder
 from codemods.python.upgrade.call_edits import calls_of
@@ -16,7 +16,7 @@ _SETTINGS_FILES = (".env", ".example", ".yml", ".yaml", ".toml", ".json", ".sh",
 _VARIABLE = re.compile(rb"LANGGRAPH_DEFAULT_RECURSION_LIMIT")
 
 
-def sets_default_limit(project: Project, around: Surroundings) -> bool:
+def sets_default_limit(project: PythonCodebase, around: Surroundings) -> bool:
     in_settings = project.tree.containing([_VARIABLE.pattern], _SETTINGS_FILES)
     return bool(in_settings or around.find(_VARIABLE))
 
@@ -26,7 +26,7 @@ def may_make_graphs(data: bytes) -> bool:
 
 
 def unlimited_graphs(
-    project: Project, module: Module, workers: Collection[ast.AST]
+    project: PythonCodebase, module: Module, workers: Collection[ast.AST]
 ) -> list[ast.Call]:
     """Find the calls that make a graph which runs by itself and is given no limit.
 
@@ -51,7 +51,7 @@ def bind_limit(editor: ModuleEditor, call: ast.Call, limit: int | str) -> None:
     editor.replace_node(call, f"{editor.text(call)}.with_config(recursion_limit={limit})")
 
 
-def _uses(project: Project, module: Module, call: ast.Call) -> list[Ref]:
+def _uses(project: PythonCodebase, module: Module, call: ast.Call) -> list[Ref]:
     parent = module.parents[call]
     binding = (
         module.scopes.binding_at(parent.targets[0]) if isinstance(parent, ast.Assign) else None

@@ -9,14 +9,18 @@ from codemods.knowledge.packages.storage import PYTHON_TABLE_CHANGES
 from codemods.model.findings import Finding
 from codemods.model.tree import SourceTree
 from codemods.model.workspace import Workspace
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.source import Module
 from codemods.python.upgrade.subprojects import Subprojects
 
 
 def setup_steps(old: SourceTree, new: SourceTree) -> Iterator[Finding]:
     """Yield a finding for each project of `new` whose database needs `setup()` to be run."""
-    before, after, project = Subprojects(Workspace(old)), Subprojects(Workspace(new)), Project(new)
+    before, after, project = (
+        Subprojects(Workspace(old)),
+        Subprojects(Workspace(new)),
+        PythonCodebase(new),
+    )
     for change in PYTHON_TABLE_CHANGES:
         release = Version(change.release)
         for owner, paths in after.users_of(change.name.encode()).items():
@@ -27,7 +31,7 @@ def setup_steps(old: SourceTree, new: SourceTree) -> Iterator[Finding]:
                 yield change.finding(pins[0].location)
 
 
-def _sets_up(project: Project, paths: list[str], name: str) -> bool:
+def _sets_up(project: PythonCodebase, paths: list[str], name: str) -> bool:
     """Tell whether these files make the class, and call `setup()` on every one that they make."""
     made = []
     for path in paths:

@@ -5,7 +5,7 @@ import re
 
 from codemods.model.findings import Location
 from codemods.python.import_paths import module_stem
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.upgrade.app_files import contents
 
 RETURN_DIRECT = re.compile(rb"return_direct\s*(?::\s*bool\s*)?=(?!\s*False)")
@@ -31,7 +31,7 @@ def patch_of_react_agent(path: str) -> re.Pattern[bytes]:
 class Surroundings:
     """Some files, and the results of the searches in them so far."""
 
-    def __init__(self, project: Project, paths: list[str]) -> None:
+    def __init__(self, project: PythonCodebase, paths: list[str]) -> None:
         self._project, self._paths = project, paths
         self._found: dict[re.Pattern[bytes], Location | None] = {}
 

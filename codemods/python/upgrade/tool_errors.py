@@ -5,7 +5,7 @@ import ast
 from codemods.knowledge.codes import upgrade as codes
 from codemods.model.findings import Finding
 from codemods.python.editor import Editors
-from codemods.python.project import Project, Ref
+from codemods.python.project import PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.upgrade import react_calls
 from codemods.python.upgrade.call_edits import (
@@ -29,7 +29,12 @@ class ToolErrors:
     """
 
     def __init__(
-        self, project: Project, editors: Editors, converted: set[ast.AST], *, has_tool_nodes: bool
+        self,
+        project: PythonCodebase,
+        editors: Editors,
+        converted: set[ast.AST],
+        *,
+        has_tool_nodes: bool,
     ) -> None:
         self._project, self._editors, self._converted = project, editors, converted
         self._has_tool_nodes = has_tool_nodes
@@ -84,7 +89,9 @@ class ToolErrors:
         return is_list and not react_calls.has_provider_tool(self._project, tools)
 
 
-def left_supervisors(project: Project, module: Module, rewritten: set[ast.Call]) -> list[Finding]:
+def left_supervisors(
+    project: PythonCodebase, module: Module, rewritten: set[ast.Call]
+) -> list[Finding]:
     """Name the supervisors that stay on the library, and whose tools' errors now end the run."""
     return [
         codes.TOOL_ERRORS_PROPAGATE.at(module.location(call))

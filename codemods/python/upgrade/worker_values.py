@@ -4,7 +4,7 @@ import ast
 import re
 
 from codemods.python.kinds import is_text
-from codemods.python.project import External, Origin, Project, Ref
+from codemods.python.project import External, Origin, PythonCodebase, Ref
 from codemods.python.scopes import FUNCTIONS
 from codemods.python.upgrade.call_edits import is_open_ended
 from codemods.python.values import MAX_DEPTH, keyword, possible_values
@@ -13,24 +13,24 @@ _MODEL_CLASS = re.compile(r"\w*Chat(?!\w*(?:Prompt|Message))\w*")
 _WRAPPING_METHODS = ("bind", "with_", "configurable_", "partial")
 
 
-def is_chat_model(project: Project, model: Ref) -> bool:
+def is_chat_model(project: PythonCodebase, model: Ref) -> bool:
     """Tell whether this is always a provider's model, with nothing bound to it or piped into it."""
     values = _values(project, model)
     return bool(values) and all(_constructs_model(project, value) for value in values)
 
 
-def other_than_model(project: Project, model: Ref) -> list[Origin]:
+def other_than_model(project: PythonCodebase, model: Ref) -> list[Origin]:
     """Return the possible values that are not known to be a plain model or a model's name."""
     values = _values(project, model)
     return [v for v in values if not (_constructs_model(project, v) or _is_text(project, v))]
 
 
-def other_than_text(project: Project, prompt: Ref) -> list[Origin]:
+def other_than_text(project: PythonCodebase, prompt: Ref) -> list[Origin]:
     """Return the possible values that are not known to be a string, a system message or None."""
     return [value for value in _values(project, prompt) if not _is_text(project, value)]
 
 
-def described(project: Project, value: Origin) -> str:
+def described(project: PythonCodebase, value: Origin) -> str:
     """Say where a value comes from. Say nothing if its trail ends in the project's own data."""
     if not isinstance(value, Ref):
         return f"comes from `{value.name}`" if isinstance(value, External) else ""
@@ -47,11 +47,11 @@ def described(project: Project, value: Origin) -> str:
     return ""
 
 
-def _is_text(project: Project, value: Origin) -> bool:
+def _is_text(project: PythonCodebase, value: Origin) -> bool:
     return isinstance(value, Ref) and is_text(project, value.module, value.node)
 
 
-def _constructs_model(project: Project, value: Origin) -> bool:
+def _constructs_model(project: PythonCodebase, value: Origin) -> bool:
     if not isinstance(value, Ref) or not isinstance(value.node, ast.Call):
         return False
     call, names = value.node, project.qualified_names(value.module, value.node.func)
@@ -65,7 +65,7 @@ def _constructs_model(project: Project, value: Origin) -> bool:
     )
 
 
-def _values(project: Project, ref: Ref, depth: int = 0) -> list[Origin]:
+def _values(project: PythonCodebase, ref: Ref, depth: int = 0) -> list[Origin]:
     """Return an expression's possible values but None, following a parameter to its callers."""
     found: list[Origin] = []
     for value in possible_values(project, ref.module, ref.node):
@@ -80,7 +80,7 @@ def _values(project: Project, ref: Ref, depth: int = 0) -> list[Origin]:
     return found
 
 
-def _passed(project: Project, parameter: Ref) -> list[Ref]:
+def _passed(project: PythonCodebase, parameter: Ref) -> list[Ref]:
     """Return all that a plain function's parameter is given, or nothing if callers are unseen."""
     module, node = parameter.module, parameter.node
     signature = module.parents.get(node)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from codemods.typescript.editing.style import style_of
-from codemods.typescript.syntax import Source, encode, statement_of, text, walk
+from codemods.typescript.syntax import Script, encode, statement_of, text, walk
 
 # Stands for a line end that must not be followed by new indentation, as in a template string.
 # No decoded file holds this character.
@@ -28,7 +28,7 @@ class Splice(NamedTuple):
 class Editor:
     """Collects splices for one file, and gives the edited bytes."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Script) -> None:
         self.source = source
         self.style = source.derived(style_of)
         # In the order of their places.

@@ -12,10 +12,10 @@ from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.lists import Item, Layout, put_together, take_apart
 from codemods.typescript.editing.style import Style
 from codemods.typescript.links import links
-from codemods.typescript.project import Project
+from codemods.typescript.project import ScriptCodebase
 from codemods.typescript.scopes import Scopes, binding_of, is_reference
 from codemods.typescript.syntax import (
-    Source,
+    Script,
     contains,
     field,
     has_token,
@@ -54,7 +54,7 @@ class Request:
 class Imports:
     """Hands out the names that a file's new code uses, and then writes their imports."""
 
-    def __init__(self, project: Project, editor: Editor) -> None:
+    def __init__(self, project: ScriptCodebase, editor: Editor) -> None:
         self._project = project
         self._editor = editor
         self._source = editor.source
@@ -240,7 +240,7 @@ def import_statement(
     return start + put_together("{}", items, Layout(style.indent), room, style.padding) + end
 
 
-def is_module(project: Project, source: Source) -> bool:
+def is_module(project: ScriptCodebase, source: Script) -> bool:
     """Tell whether the file is an ES module rather than CommonJS."""
     if source.path.endswith((".mjs", ".cjs")):
         return source.path.endswith(".mjs")

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from codemods.typescript.links import links
-from codemods.typescript.syntax import Source, parts, text, walk
+from codemods.typescript.syntax import Script, parts, text, walk
 
 STATEMENTS = {"expression_statement", "import_statement", "lexical_declaration"}
 BRACED = {"class_body", "object", "statement_block"}
@@ -28,7 +28,7 @@ class Style:
         return f"{self.quote}{value}{self.quote}"
 
 
-def style_of(source: Source) -> Style:
+def style_of(source: Script) -> Style:
     """Take each habit from what the file does most. A file that shows none gets Prettier's."""
     data = source.data
     quotes = Counter(text(link.specifier)[0] for link in source.derived(links))
@@ -52,7 +52,7 @@ def _width_of(data: bytes) -> int:
     return 80 if len(widths) > 20 and max(widths) <= 80 else 100
 
 
-def _indent_of(source: Source) -> str:
+def _indent_of(source: Script) -> str:
     """Find the most common step of indentation after an opening brace."""
     steps: Counter[str] = Counter()
     for node in walk(source.root):

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from codemods.typescript.emit.dialects import without_types
 from codemods.typescript.links import Link, links
 from codemods.typescript.scopes import Scopes, is_reference
-from codemods.typescript.syntax import Source, field, has_token, statement_of, text, walk
+from codemods.typescript.syntax import Script, field, has_token, statement_of, text, walk
 
 # The templates in the order in which they are written: the pattern first, its details last.
 TEMPLATES = (
@@ -72,7 +72,7 @@ def definitions(typed: bool) -> dict[str, Definition]:
     for template in TEMPLATES:
         # A checkout on Windows may have changed the line ends.
         data = folder.joinpath(f"{template}.ts").read_bytes().replace(b"\r\n", b"\n")
-        source = Source(f"{template}.ts", data)
+        source = Script(f"{template}.ts", data)
         for definition in definitions_in(source if typed else without_types(source)):
             is_variant = template == "keep" and definition.name == PLAIN_TOOL
             found[KEEPING_TOOL if is_variant else definition.name] = definition
@@ -99,7 +99,7 @@ def needed_for(
     return [definition for key, definition in known.items() if key in needed]
 
 
-def definitions_in(source: Source) -> list[Definition]:
+def definitions_in(source: Script) -> list[Definition]:
     """Take a template, or a module that was written from templates, apart."""
     imports = {text(link.local): link for link in source.derived(links)}
     packages = {name: link for name, link in imports.items() if not link.module.startswith(".")}
@@ -122,7 +122,7 @@ def definitions_in(source: Source) -> list[Definition]:
     return found
 
 
-def _top_level_names_in(source: Source, declaration: Node) -> list[str]:
+def _top_level_names_in(source: Script, declaration: Node) -> list[str]:
     scopes = Scopes.of(source)
     names = []
     for node in filter(is_reference, walk(declaration)):

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.style import Style
-from codemods.typescript.syntax import Source, decode, parts, text, walk
+from codemods.typescript.syntax import Script, decode, parts, text, walk
 
 # The templates are laid out as Prettier does by default.
 TEMPLATE_WIDTH = 80
@@ -25,7 +25,7 @@ _TYPE_DECLARATIONS = frozenset({"interface_declaration", "type_alias_declaration
 _ASSERTIONS = ("as_expression", "satisfies_expression")
 
 
-def without_types(source: Source) -> Source:
+def without_types(source: Script) -> Script:
     """Strip a template's annotations and casts. Its types stay, but nothing needs them any more."""
     editor = Editor(source)
     for node in walk(source.root, _TYPE_SYNTAX | _TYPE_DECLARATIONS):
@@ -39,7 +39,7 @@ def without_types(source: Source) -> Source:
         elif node.type == "optional_parameter":
             mark = next(child for child in node.children if child.type == "?")
             editor.splice(mark.start_byte, mark.end_byte, "")
-    return Source(source.path, editor.result())
+    return Script(source.path, editor.result())
 
 
 def _with_parameters_refitted(code: str) -> str:
@@ -47,7 +47,7 @@ def _with_parameters_refitted(code: str) -> str:
 
     A template's line gets longer with `export`, and shorter without its types.
     """
-    source = Source("helpers.ts", code.encode())
+    source = Script("helpers.ts", code.encode())
     editor = Editor(source)
     for node in walk(source.root, _TYPE_DECLARATIONS):
         is_declared = node.parent and node.parent.type.endswith("function_declaration")
@@ -64,7 +64,7 @@ def _with_parameters_refitted(code: str) -> str:
     return decode(editor.result())
 
 
-def _width_with(source: Source, node: Node, code: str) -> int:
+def _width_with(source: Script, node: Node, code: str) -> int:
     """Measure the line that would result from putting `code` in place of the node."""
     before = source.slice(source.line_start(node.start_byte), node.start_byte)
     after = source.slice(node.end_byte, source.line_end(node.end_byte))
@@ -73,7 +73,7 @@ def _width_with(source: Source, node: Node, code: str) -> int:
 
 def restyled(code: str, style: Style) -> str:
     """Give template code the style's quotes, semicolons and indentation."""
-    source = Source("helpers.ts", _with_parameters_refitted(code).encode())
+    source = Script("helpers.ts", _with_parameters_refitted(code).encode())
     editor = Editor(source)
     for node in walk(source.root):
         content = text(node)[1:-1]

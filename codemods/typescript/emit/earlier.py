@@ -4,8 +4,8 @@ from codemods.knowledge.helpers import HELPERS_VERSION, SIGNATURE, WrittenHelper
 from codemods.typescript.emit.definitions import PLAIN_TOOL, definitions
 from codemods.typescript.emit.written import helpers_in
 from codemods.typescript.links import exports, links
-from codemods.typescript.project import Project
-from codemods.typescript.syntax import Source, text
+from codemods.typescript.project import ScriptCodebase
+from codemods.typescript.syntax import Script, text
 
 # Where a package that keeps its versions finds the same names.
 IF_HELD = {"@langchain/core/utils/uuid": "uuid"}
@@ -18,7 +18,7 @@ _SAME_SINCE_VERSION_1 = frozenset(
 _BUILT_INTO_VERSION_1 = ("returnDirect", "tool_choice", "addHandoffMessages")
 
 
-def can_be_added_to(project: Project, module: Source) -> bool:
+def can_be_added_to(project: ScriptCodebase, module: Script) -> bool:
     """Tell whether new call sites can use the module, with no edit lost and no old site broken."""
     if module.error_line:
         return False
@@ -34,7 +34,7 @@ def can_be_added_to(project: Project, module: Source) -> bool:
     return can_be_rewritten(module)
 
 
-def can_be_rewritten(module: Source) -> bool:
+def can_be_rewritten(module: Script) -> bool:
     """Tell whether today's templates can replace an earlier release's module, with nothing lost."""
     written = module.derived(helpers_in)
     if not written or written.version is None or written.version >= HELPERS_VERSION:
@@ -46,7 +46,7 @@ def can_be_rewritten(module: Source) -> bool:
     return all(name in definitions(True) for name in module.derived(exports))
 
 
-def takes_keep(module: Source) -> bool:
+def takes_keep(module: Script) -> bool:
     """Tell whether the module's `subagentTool` has the option `keep`."""
     tool = module.derived(helpers_in).named(PLAIN_TOOL)
     if tool is None:
@@ -54,7 +54,7 @@ def takes_keep(module: Source) -> bool:
     return any(tool.start <= word.start_byte < tool.end for word in module.words("keep"))
 
 
-def _has_own_comments(module: Source, written: WrittenHelpers) -> bool:
+def _has_own_comments(module: Script, written: WrittenHelpers) -> bool:
     for node in module.root.children:
         if node.type != "comment" or SIGNATURE in text(node) or text(node) == _TITLE_OF_VERSION_1:
             continue
@@ -63,7 +63,7 @@ def _has_own_comments(module: Source, written: WrittenHelpers) -> bool:
     return False
 
 
-def _has_own_imports(module: Source) -> bool:
+def _has_own_imports(module: Script) -> bool:
     ours = {*IF_HELD.values()}
     for definition in definitions(True).values():
         ours.update(external.specifier for external in definition.externals)

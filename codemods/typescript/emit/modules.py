@@ -22,13 +22,13 @@ from codemods.typescript.emit.placement import Placement
 from codemods.typescript.emit.written import helpers_in
 from codemods.typescript.links import exports
 from codemods.typescript.scopes import Scopes
-from codemods.typescript.syntax import TYPED_ENDINGS, Source, encode, parts
+from codemods.typescript.syntax import TYPED_ENDINGS, Script, encode, parts
 
 HEADER = f"// Lets a supervisor call other agents.\n// {CREDIT}, and yours to edit."
 
 
 def helper_module(
-    place: Placement, wanted: set[str], style: Style, earlier: Source | None
+    place: Placement, wanted: set[str], style: Style, earlier: Script | None
 ) -> bytes:
     """Return the module at `place`, exporting at least `wanted`. `earlier` is what is there now."""
     if earlier is None:
@@ -38,7 +38,7 @@ def helper_module(
     return rewritten(place, wanted | set(earlier.derived(exports)), earlier, takes_keep(earlier))
 
 
-def rewritten(place: Placement, exported: set[str], earlier: Source, keep: bool) -> bytes:
+def rewritten(place: Placement, exported: set[str], earlier: Script, keep: bool) -> bytes:
     """Write an earlier release's unedited module anew, from today's templates.
 
     Its `byAgent` stays as it is, since that serves more stream modes than today's.
@@ -67,7 +67,7 @@ def _whole_module(
     return encode(code.replace("\n", style.newline))
 
 
-def _extended(place: Placement, wanted: set[str], module: Source) -> bytes:
+def _extended(place: Placement, wanted: set[str], module: Script) -> bytes:
     """Add what one of today's modules lacks. All that it has stays as the owner left it."""
     style = module.derived(style_of)
     present = set(Scopes.of(module).declared_in(module.root))
@@ -88,7 +88,7 @@ def _extended(place: Placement, wanted: set[str], module: Source) -> bytes:
     return editor.result()
 
 
-def with_tool_variant(place: Placement, module: Source, *, keep: bool) -> Source:
+def with_tool_variant(place: Placement, module: Script, *, keep: bool) -> Script:
     """Swap the module's unedited `subagentTool` for the variant with or without `keep`."""
     old = module.derived(helpers_in).named(PLAIN_TOOL)
     assert old and old.is_untouched
@@ -99,7 +99,7 @@ def with_tool_variant(place: Placement, module: Source, *, keep: bool) -> Source
     editor = Editor(module)
     editor.insert_before(parts(module.root)[0], _import_lines(added, present, style, place))
     editor.splice(old.start, old.end, code.strip("\n"))
-    return Source(module.path, editor.result())
+    return Script(module.path, editor.result())
 
 
 def commonjs_exports(names: Collection[str]) -> str:

@@ -14,8 +14,8 @@ from codemods.typescript.editing.imports import is_module
 from codemods.typescript.emit.earlier import can_be_added_to
 from codemods.typescript.links import links
 from codemods.typescript.packages import join, table
-from codemods.typescript.project import Project
-from codemods.typescript.syntax import Source
+from codemods.typescript.project import ScriptCodebase
+from codemods.typescript.syntax import Script
 
 # A folder that holds one of these is built or deployed by itself.
 HOMES = ("package.json", "tsconfig.json", "deno.json")
@@ -49,7 +49,7 @@ class _Unit:
         return _Unit(self.home, "src")
 
 
-def is_helper_module(source: Source) -> bool:
+def is_helper_module(source: Script) -> bool:
     """Tell whether any release wrote the file. The owner may have removed its header."""
     if SIGNATURE.encode() in source.data:
         return True
@@ -59,7 +59,7 @@ def is_helper_module(source: Source) -> bool:
 class Modules:
     """The helper modules of a project: one for all the files that are sure to ship together."""
 
-    def __init__(self, project: Project, users: list[str]) -> None:
+    def __init__(self, project: ScriptCodebase, users: list[str]) -> None:
         """`users` are the files that are expected to need helpers."""
         self._project = project
         self._users = users
@@ -71,7 +71,7 @@ class Modules:
             if can_be_added_to(project, source):
                 self._register(source.path, is_module(project, source))
 
-    def place(self, source: Source) -> Placement:
+    def place(self, source: Script) -> Placement:
         """Find a module that the file can import, or choose the path of a new one."""
         ending = _ending(source.path)
         as_module = source.typed or is_module(self._project, source)
@@ -164,7 +164,7 @@ class Modules:
             return stem + ending
         return next(filter(is_free, (f"{stem}{number}" for number in count(2)))) + ending
 
-    def _import_ending(self, source: Source, as_module: bool) -> str:
+    def _import_ending(self, source: Script, as_module: bool) -> str:
         """Choose how the import's specifier ends, by the project's habit or else its settings."""
         ending = _ending(source.path)
         built = BUILT_ENDINGS.get(ending, ending)
@@ -187,7 +187,7 @@ class Modules:
         needs_endings = re.fullmatch(r"node(\d\d|next)", resolution) and resolution != "node10"
         return built if needs_endings or not is_bundled else ""
 
-    def _habitual_ending(self, source: Source) -> str | None:
+    def _habitual_ending(self, source: Script) -> str | None:
         """Find how relative imports end in the file, or else beside it. None if there are none."""
         project = self._project
         ending = posixpath.splitext(source.path)[1]

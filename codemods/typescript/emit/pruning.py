@@ -20,12 +20,12 @@ from codemods.typescript.emit.placement import Placement
 from codemods.typescript.emit.written import helpers_in
 from codemods.typescript.links import exports, links
 from codemods.typescript.scopes import binding_of, is_reference
-from codemods.typescript.syntax import Source, parts, text, walk
+from codemods.typescript.syntax import Script, parts, text, walk
 
 _EXPORT_LISTS = ("export {", "module.exports")
 
 
-def pruned(module: Source, used: Collection[str], *, keep: bool) -> bytes | None:
+def pruned(module: Script, used: Collection[str], *, keep: bool) -> bytes | None:
     """Return the module with only what its importers need, or None if nothing of it is needed.
 
     `used` are the names that are still imported, and `keep` says whether a call still passes
@@ -52,13 +52,13 @@ def pruned(module: Source, used: Collection[str], *, keep: bool) -> bytes | None
     return _without_unused_imports(_without(module, unused))
 
 
-def _placement_of(module: Source) -> Placement:
+def _placement_of(module: Script) -> Placement:
     is_module = any(statement.type == "export_statement" for statement in parts(module.root))
     is_held = any(link.module in IF_HELD.values() for link in module.derived(links))
     return Placement(module.path, "", is_module, is_held)
 
 
-def _unused_helpers(module: Source, needed: set[str]) -> list[Helper]:
+def _unused_helpers(module: Script, needed: set[str]) -> list[Helper]:
     written = module.derived(helpers_in)
     roots = needed | {helper.name for helper in written.helpers if not helper.is_untouched}
     for statement in parts(module.root):
@@ -69,7 +69,7 @@ def _unused_helpers(module: Source, needed: set[str]) -> list[Helper]:
     return [helper for helper in written.helpers if helper not in reached]
 
 
-def _without(module: Source, unused: list[Helper]) -> Source:
+def _without(module: Script, unused: list[Helper]) -> Script:
     """Cut out the helpers, and their names from the lists of exports."""
     editor = Editor(module)
     for helper in unused:
@@ -82,7 +82,7 @@ def _without(module: Source, unused: list[Helper]) -> Source:
             _cut_block(editor, statement.start_byte, statement.end_byte)
         elif len(left) < len(listed):
             _shorten_export_list(editor, statement, left)
-    return Source(module.path, editor.result())
+    return Script(module.path, editor.result())
 
 
 def _shorten_export_list(editor: Editor, statement: Node, left: list[Node]) -> None:
@@ -101,7 +101,7 @@ def _cut_block(editor: Editor, start: int, end: int) -> None:
     editor.splice(source.line_end(above), source.line_end(end), "")
 
 
-def _without_unused_imports(module: Source) -> bytes:
+def _without_unused_imports(module: Script) -> bytes:
     editor = Editor(module)
     unused = []
     for link in module.derived(links):

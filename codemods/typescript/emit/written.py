@@ -13,7 +13,7 @@ from codemods.knowledge.helpers import (
     recognise,
     recorded_names,
 )
-from codemods.typescript.syntax import Source, field, parts, text, walk
+from codemods.typescript.syntax import Script, field, parts, text, walk
 
 _VARIABLES = ("lexical_declaration", "variable_declaration")
 _REQUIRE = re.compile(r"(const|let|var)\s[^=]*=\s*require\(")
@@ -24,7 +24,7 @@ _PUNCTUATION = frozenset({"(", ")", ",", ";", "comment", "empty_statement"})
 _GROUPING = ("_expression", "_statement", "_declaration", "_function", "arguments")
 
 
-def helpers_in(source: Source) -> WrittenHelpers:
+def helpers_in(source: Script) -> WrittenHelpers:
     """Find our helpers in a file, with the releases that wrote them and the owner's edits."""
     ours, header = recorded_names("typescript"), _our_header(source)
     statements = parts(source.root)
@@ -45,7 +45,7 @@ def helpers_in(source: Source) -> WrittenHelpers:
     )
 
 
-def definitions_in(source: Source) -> list[TopLevelDefinition]:
+def definitions_in(source: Script) -> list[TopLevelDefinition]:
     """Describe each top-level definition of the file, whoever wrote it."""
     has_header = _our_header(source) is not None
     definitions = []
@@ -71,7 +71,7 @@ def definitions_in(source: Source) -> list[TopLevelDefinition]:
     return definitions
 
 
-def _our_header(source: Source) -> str | None:
+def _our_header(source: Script) -> str | None:
     comments = (text(node) for node in source.root.children if node.type == "comment")
     return next((comment for comment in comments if SIGNATURE in comment), None)
 

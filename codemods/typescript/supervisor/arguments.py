@@ -12,7 +12,7 @@ from codemods.typescript.kinds import is_text
 from codemods.typescript.library import OPTIONS, REACT_OPTIONS
 from codemods.typescript.supervisor.option_code import OptionCode, pair
 from codemods.typescript.supervisor.state import has_private_keys
-from codemods.typescript.supervisor.worker_tools import Form, WorkerTools
+from codemods.typescript.supervisor.worker_tools import Shape, WorkerTools
 from codemods.typescript.syntax import string_value, text
 
 NEVER_TOOK_EFFECT = "// Never took effect: the supervisor library ignored this."
@@ -26,7 +26,7 @@ Entries = dict[str | Node, Item]
 class Arguments:
     """Writes the entries of the new agent's argument."""
 
-    def __init__(self, options: OptionCode, form: Form, tools: WorkerTools) -> None:
+    def __init__(self, options: OptionCode, form: Shape, tools: WorkerTools) -> None:
         self._options, self._form, self._tools = options, form, tools
         self._call, self._editor = options.call, options.file.editor
         self._as_graph = form in ("graph", "react")
@@ -196,7 +196,7 @@ def outer_middleware(options: OptionCode) -> list[str]:
     return [name for name, is_needed in needs.items() if is_needed]
 
 
-def inner_middleware(options: OptionCode, form: Form) -> list[str]:
+def inner_middleware(options: OptionCode, form: Shape) -> list[str]:
     """Name the helpers that follow a prompt function or a hook, as those read what is stored."""
     kept = "withoutHandoffMessages" if options.hides_handoffs else "keptAsResults"
     return [kept, "supervisorMiddleware"] if form == "kept" else ["supervisorMiddleware"]

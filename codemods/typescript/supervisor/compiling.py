@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.scopes import NAMES, Binding, Scopes, binding_of
 from codemods.typescript.supervisor.evaluation import leads_statement
 from codemods.typescript.syntax import (
@@ -30,7 +30,7 @@ class Compile:
     entries: list[Node]
 
 
-def movable_compile(project: Project, supervisor: Expr, name: str | None) -> Compile | None:
+def movable_compile(project: ScriptCodebase, supervisor: Expr, name: str | None) -> Compile | None:
     """Find the supervisor's `.compile()`, if its arguments can move into createAgent.
 
     `name` is the supervisor's own, which createAgent gives its graph too.
@@ -62,7 +62,7 @@ def _own_nodes(call: Node) -> list[Node]:
     return [child for holder in holders if holder for child in holder.named_children]
 
 
-def _only_use(project: Project, supervisor: Expr) -> Node | None:
+def _only_use(project: ScriptCodebase, supervisor: Expr) -> Node | None:
     """The one use of the constant that holds the builder, if it runs once, in the same block."""
     declarator = supervisor.node.parent
     name = field(declarator, "name") if declarator and "declarator" in declarator.type else None

@@ -11,16 +11,16 @@ from codemods.typescript.emit.placement import is_helper_module
 from codemods.typescript.library import EXPORTS, LIBRARY
 from codemods.typescript.links import NOTHING, WHOLE, Link, exports, links
 from codemods.typescript.packages import is_langchain
-from codemods.typescript.project import Export, Expr, Project
+from codemods.typescript.project import Export, Expr, ScriptCodebase
 from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.files import write_valid
-from codemods.typescript.syntax import Source, entry_value, field, parts, statement_of, text, walk
+from codemods.typescript.syntax import Script, entry_value, field, parts, statement_of, text, walk
 
 # Each round frees one more link of a chain of re-exports.
 MAX_ROUNDS = 12
 
 
-def remove_dead_imports(original: Project, workspace: Workspace, paths: set[str]) -> None:
+def remove_dead_imports(original: ScriptCodebase, workspace: Workspace, paths: set[str]) -> None:
     for _ in range(MAX_ROUNDS):
         current = original.reread(workspace.read)
         progress = False
@@ -33,7 +33,7 @@ def remove_dead_imports(original: Project, workspace: Workspace, paths: set[str]
             return
 
 
-def _dead(original: Project, project: Project, source: Source) -> Iterator[Node]:
+def _dead(original: ScriptCodebase, project: ScriptCodebase, source: Script) -> Iterator[Node]:
     for link in source.derived(links):
         if link.exported_as:
             if _is_dead_reexport(project, link):
@@ -60,7 +60,7 @@ def _dead(original: Project, project: Project, source: Source) -> Iterator[Node]
                 yield node if parent.type == "object" else statement_of(node)
 
 
-def _dead_aliases(project: Project, declarator: Expr) -> Iterator[Node]:
+def _dead_aliases(project: ScriptCodebase, declarator: Expr) -> Iterator[Node]:
     pattern = field(declarator.node, "name")
     value = field(declarator.node, "value")
     if pattern is None or value is None or not _is_library(project, declarator.at(value)):
@@ -74,7 +74,7 @@ def _dead_aliases(project: Project, declarator: Expr) -> Iterator[Node]:
             yield declarator.node if entry == pattern else entry
 
 
-def _is_dead_reexport(project: Project, link: Link) -> bool:
+def _is_dead_reexport(project: ScriptCodebase, link: Link) -> bool:
     source, public = link.source, link.exported_as or ""
     if link.name == WHOLE:
         names = EXPORTS if public == WHOLE else [public]
@@ -86,28 +86,28 @@ def _is_dead_reexport(project: Project, link: Link) -> bool:
     )
 
 
-def _is_framework(project: Project, link: Link) -> bool:
+def _is_framework(project: ScriptCodebase, link: Link) -> bool:
     """Whether it imports LangChain or the helpers, so that no side effect is lost with it."""
     module = project.module_of(link)
     source = project.source(module) if project.is_file(module) else None
     return is_helper_module(source) if source else is_langchain(link.module)
 
 
-def _is_library(project: Project, expr: Expr) -> bool:
+def _is_library(project: ScriptCodebase, expr: Expr) -> bool:
     origin = project.origin(expr)
     return origin is not None and origin.module == LIBRARY
 
 
-def _is_exported(source: Source, local: Node) -> bool:
+def _is_exported(source: Script, local: Node) -> bool:
     return local in source.derived(exports).values()
 
 
-def _is_imported(project: Project, source: Source, name: str) -> bool:
+def _is_imported(project: ScriptCodebase, source: Script, name: str) -> bool:
     by_name = any(link.name == name for link in project.links_to(source.path))
     return by_name or any(project.uses(Export(source.path, name)))
 
 
-def _was_used(original: Project, link: Link) -> bool:
+def _was_used(original: ScriptCodebase, link: Link) -> bool:
     source = original.source(link.source.path)
     same = (
         old

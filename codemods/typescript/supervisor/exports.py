@@ -4,13 +4,13 @@ from tree_sitter import Node
 
 from codemods.typescript.emit.definitions import definitions
 from codemods.typescript.library import FROM_PREBUILT, FUNCTION, PREBUILT
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.scopes import binding_of
 from codemods.typescript.supervisor.files import File
 from codemods.typescript.syntax import enclosing, parts, text
 
 
-def replace_export(project: Project, file: File, name: str, use: Expr) -> None:
+def replace_export(project: ScriptCodebase, file: File, name: str, use: Expr) -> None:
     if name == FUNCTION:
         _replace_type(file, use.node)
         return

@@ -7,7 +7,7 @@ only where the app's code never names the feature, or the option is made in plai
 from tree_sitter import Node
 
 from codemods.typescript.emit.placement import is_helper_module
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.scopes import NAMES, binding_of
 from codemods.typescript.syntax import call_of, callee, field, outermost, string_value, text
 from codemods.typescript.values import Values
@@ -31,7 +31,7 @@ def may_reach(values: Values, feature: str, option: Expr | None) -> bool:
     return not all(_is_in_sight(values.project, part, behind) for part in behind)
 
 
-def uses_in_code(project: Project, *names: str) -> list[Expr]:
+def uses_in_code(project: ScriptCodebase, *names: str) -> list[Expr]:
     """Find the names in the app's code: not in comments, prose or helper modules."""
     uses = []
     for source in project.sources(project.mentioning(*names)):
@@ -53,7 +53,7 @@ def _is_dynamic(node: Node) -> bool:
     return node.type in ("this", "import") or text(callee(node)) == "require"
 
 
-def _is_in_sight(project: Project, part: Expr, behind: set[Expr]) -> bool:
+def _is_in_sight(project: ScriptCodebase, part: Expr, behind: set[Expr]) -> bool:
     """Tell whether all that gives this part its value is among the nodes `behind` the option."""
     binding = binding_of(*part)
     if binding is None:

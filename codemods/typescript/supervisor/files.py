@@ -17,12 +17,12 @@ from codemods.typescript.emit.definitions import definitions
 from codemods.typescript.emit.modules import helper_module
 from codemods.typescript.emit.placement import Modules, Placement
 from codemods.typescript.library import FUNCTION, LIBRARY
-from codemods.typescript.project import Export, Project
-from codemods.typescript.syntax import Source, enclosing
+from codemods.typescript.project import Export, ScriptCodebase
+from codemods.typescript.syntax import Script, enclosing
 
 
 class File:
-    def __init__(self, files: "Files", source: Source) -> None:
+    def __init__(self, files: "Files", source: Script) -> None:
         self._files = files
         self.editor = Editor(source)
         self.imports = Imports(files.project, self.editor)
@@ -48,7 +48,11 @@ class File:
 
 class Files:
     def __init__(
-        self, project: Project, workspace: Workspace, holds: Callable[[str], bool], users: list[str]
+        self,
+        project: ScriptCodebase,
+        workspace: Workspace,
+        holds: Callable[[str], bool],
+        users: list[str],
     ) -> None:
         """`holds` tells whether a file's package keeps its versions. `users` will need helpers."""
         self.project, self.holds = project, holds
@@ -62,7 +66,7 @@ class Files:
         uses = self.project.uses(Export(LIBRARY, FUNCTION))
         return any(enclosing(use.node, frozenset({"type_query"})) for use in uses)
 
-    def of(self, source: Source) -> File:
+    def of(self, source: Script) -> File:
         if source.path not in self._files:
             self._files[source.path] = File(self, source)
         return self._files[source.path]
@@ -98,7 +102,7 @@ class Files:
 def write_valid(workspace: Workspace, editor: Editor) -> bool:
     """Write the edited file, unless the edits gave it a syntax error."""
     source, data = editor.source, editor.result()
-    if Source(source.path, data).error_line and not source.error_line:
+    if Script(source.path, data).error_line and not source.error_line:
         workspace.report(codes.REWRITE_FAILED.at(Location(source.path)))
         return False
     workspace.write(source.path, data)

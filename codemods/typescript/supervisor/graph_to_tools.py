@@ -14,7 +14,7 @@ from codemods.typescript.supervisor.files import File
 from codemods.typescript.supervisor.helper_uses import HelperUses
 from codemods.typescript.supervisor.option_code import PRIMARY, OptionCode, pair
 from codemods.typescript.supervisor.rewrite import keep_comment, needs_typed_builder, typed_builder
-from codemods.typescript.supervisor.worker_tools import Form, WorkerTools
+from codemods.typescript.supervisor.worker_tools import Shape, WorkerTools
 from codemods.typescript.syntax import arguments, callee, entry_name, text
 from codemods.typescript.values import Values
 
@@ -24,7 +24,7 @@ INNERMOST = ("postModelHook", "structuredResponse")
 
 class GraphToTools:
     def __init__(
-        self, values: Values, file: File, call: Call, graph: GraphParts, form: Form
+        self, values: Values, file: File, call: Call, graph: GraphParts, form: Shape
     ) -> None:
         self._file, self._editor, self._call, self._graph = file, file.editor, call, graph
         self._form = form

@@ -11,16 +11,16 @@ from codemods.model.findings import Finding, Location
 from codemods.typescript.emit.placement import is_helper_module
 from codemods.typescript.emit.written import helpers_in
 from codemods.typescript.links import WHOLE, links
-from codemods.typescript.project import Export, Expr, Project
-from codemods.typescript.syntax import Source, call_of, callee, member_name, member_of
+from codemods.typescript.project import Export, Expr, ScriptCodebase
+from codemods.typescript.syntax import Script, call_of, callee, member_name, member_of
 
 
 class HelperUses:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ScriptCodebase) -> None:
         self.project = project
         self._named_in = cache(self._find_named)
 
-    def users(self, *names: str) -> Iterator[Source]:
+    def users(self, *names: str) -> Iterator[Script]:
         """Yield the app's own files that may call one of these helpers."""
         for source in self.project.sources(self.project.mentioning(*names)):
             if not source.derived(is_helper_module) and not source.error_line:
@@ -32,7 +32,7 @@ class HelperUses:
         modules = filter(is_helper_module, project.sources(project.mentioning(SIGNATURE)))
         return [m.path for m in modules if any(map(is_wanted, project.importers(m.path)))]
 
-    def calls_in(self, source: Source) -> dict[Node, str]:
+    def calls_in(self, source: Script) -> dict[Node, str]:
         """Map each call of a helper in the file to the helper's name."""
         named = self._named_in(source)
         return {call: helper.name for use, helper in named.items() if (call := call_of(use))}
@@ -71,7 +71,7 @@ class HelperUses:
             ]
         return findings
 
-    def _find_named(self, source: Source) -> dict[Node, Export]:
+    def _find_named(self, source: Script) -> dict[Node, Export]:
         """Map each expression in the file that stands for an imported helper to that helper."""
         project, found = self.project, {}
         for link in source.derived(links):

@@ -13,7 +13,7 @@ from codemods.typescript.scopes import NAMES
 from codemods.typescript.supervisor.features import may_reach
 from codemods.typescript.supervisor.files import File
 from codemods.typescript.supervisor.state import is_default_state
-from codemods.typescript.syntax import Source, callee, text, unwrap
+from codemods.typescript.syntax import Script, callee, text, unwrap
 from codemods.typescript.values import Values
 
 # The type of createAgent's own graph does not fit an annotation with one of these.
@@ -135,7 +135,7 @@ class OptionCode:
         return put_together("[]", items, layout, self.room - len(f"{key}: ,"))
 
 
-def _names_graph_types(source: Source) -> bool:
+def _names_graph_types(source: Script) -> bool:
     return bool(GRAPH_TYPES.search(source.data))
 
 

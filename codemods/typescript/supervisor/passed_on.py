@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from codemods.typescript.calls import Call, Option
 from codemods.typescript.library import OPTIONS
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.scopes import Binding, binding_of
 from codemods.typescript.syntax import (
     arguments,
@@ -33,7 +33,7 @@ _OPAQUE_TYPE = re.compile(r"\b(object|unknown|undefined|null)\b|\{\s*\}|\|\s*\{"
 _JUDGED_BY_VALUE = frozenset({"addHandoffMessages", "stateSchema", "contextSchema"})
 
 
-def spelled_out(project: Project, call: Call) -> Call | None:
+def spelled_out(project: ScriptCodebase, call: Call) -> Call | None:
     """Return the call with an option for each key that callers pass. None if any is unknown.
 
     Such an option's value is the parameter itself, so that nothing is assumed about it.
@@ -52,7 +52,7 @@ def spelled_out(project: Project, call: Call) -> Call | None:
     return replace(call, options=options, is_static=True)
 
 
-def _options_in(project: Project, call: Call, entry: Node) -> list[Option] | None:
+def _options_in(project: ScriptCodebase, call: Call, entry: Node) -> list[Option] | None:
     if entry.type == "spread_element" and entry != call.argument:
         holder = parts(entry)[0]
     elif entry == call.argument:
@@ -68,7 +68,7 @@ def _options_in(project: Project, call: Call, entry: Node) -> list[Option] | Non
     return [Option(key, call.expr.at(holder), entry, through=holder) for key in keys]
 
 
-def _keys_passed_for(project: Project, parameter: Binding) -> list[str] | None:
+def _keys_passed_for(project: ScriptCodebase, parameter: Binding) -> list[str] | None:
     """List the keys that any caller passes for a parameter, or for the rest of its pattern."""
     # Any second use of the parameter might add a key.
     if not parameter.is_parameter or len(parameter.references) != 1:
@@ -96,7 +96,7 @@ def _keys_passed_for(project: Project, parameter: Binding) -> list[str] | None:
     return [key for key in dict.fromkeys(keys) if key and key not in taken]
 
 
-def _all_calls(project: Project, function: Expr) -> list[Node]:
+def _all_calls(project: ScriptCodebase, function: Expr) -> list[Node]:
     """List the calls of a function. There are none if it is also used in any other way."""
     name = field(function.node, "name") or field(outermost(function.node).parent, "name")
     binding = binding_of(function.source, name) if name else None

@@ -6,13 +6,13 @@ from codemods.model.edited_tree import EditedTree
 from codemods.model.workspace import Workspace
 from codemods.typescript.emit.pruning import pruned
 from codemods.typescript.links import WHOLE, exports
-from codemods.typescript.project import Project
-from codemods.typescript.syntax import Source, entry_name
+from codemods.typescript.project import ScriptCodebase
+from codemods.typescript.syntax import Script, entry_name
 
 
 def prune_helpers(workspace: Workspace, paths: Iterable[str]) -> None:
     """Prune these helper modules, going by the project as the workspace now has it."""
-    project = Project(EditedTree(workspace.tree, workspace.changes()))
+    project = ScriptCodebase(EditedTree(workspace.tree, workspace.changes()))
     for module in project.sources(paths):
         importers = project.importers(module.path)
         users = project.sources(importers)
@@ -28,6 +28,6 @@ def prune_helpers(workspace: Workspace, paths: Iterable[str]) -> None:
             workspace.remove(module.path)
 
 
-def _passes_keep(user: Source) -> bool:
+def _passes_keep(user: Script) -> bool:
     entries = (node for word in user.words("keep") for node in (word, word.parent) if node)
     return any(entry_name(entry) == "keep" for entry in entries)

@@ -17,12 +17,12 @@ from codemods.typescript.supervisor.files import File
 from codemods.typescript.supervisor.graph_code import GraphCode
 from codemods.typescript.supervisor.option_code import PRIMARY, OptionCode
 from codemods.typescript.supervisor.passed_on import spelled_out
-from codemods.typescript.supervisor.worker_tools import Form, WorkerTools
+from codemods.typescript.supervisor.worker_tools import Shape, WorkerTools
 from codemods.typescript.supervisor.workers import local_workers
 from codemods.typescript.syntax import field, parts, string_value, text, unwrap
 from codemods.typescript.values import Values
 
-RUN_TIME_HELPERS: dict[Form, str] = {
+RUN_TIME_HELPERS: dict[Shape, str] = {
     "tools": "supervisorArguments",
     "kept": "supervisorArguments",
     "task": "taskSupervisorArguments",
@@ -32,7 +32,7 @@ RUN_TIME_HELPERS: dict[Form, str] = {
 
 
 class CallRewrite:
-    def __init__(self, values: Values, file: File, call: Call, form: Form, comment: str) -> None:
+    def __init__(self, values: Values, file: File, call: Call, form: Shape, comment: str) -> None:
         """`comment` says who needs `keep`."""
         call = spelled_out(values.project, call) or call
         self._file, self._call, self._form, self._comment = file, call, form, comment
@@ -208,7 +208,7 @@ class CallRewrite:
         self._editor.replace(self._call.builder.node, f"await {code}" if misread_await else code)
 
 
-def agent_maker(options: OptionCode, form: Form) -> str:
+def agent_maker(options: OptionCode, form: Shape) -> str:
     if form == "react":
         return options.helper("reactSupervisor")
     return options.imported("langchain", "createAgent")

@@ -18,7 +18,7 @@ from codemods.typescript.supervisor.workers import (
 from codemods.typescript.syntax import parts, string_value
 
 # `kept` is `tools` with `keep`. `react` is the graph, with its supervisor on createReactAgent.
-Form = Literal["tools", "kept", "task", "graph", "react"]
+Shape = Literal["tools", "kept", "task", "graph", "react"]
 
 RETURNS = {"last_message": "lastMessage", "full_history": "fullHistory"}
 KEEP = {"last_message": "answer", "full_history": "steps"}
@@ -30,7 +30,7 @@ class WorkerTools:
     def __init__(
         self,
         options: OptionCode,
-        form: Form,
+        form: Shape,
         *,
         can_define: bool = False,
         may_be_plain: bool = True,

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from codemods.typescript.calls import Call
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.supervisor.features import may_reach
 from codemods.typescript.syntax import (
-    Source,
+    Script,
     arguments,
     callee,
     entry_name,
@@ -32,7 +32,7 @@ class LocalWorker:
     is_described: bool
 
 
-def local_workers(project: Project, call: Call) -> list[LocalWorker] | None:
+def local_workers(project: ScriptCodebase, call: Call) -> list[LocalWorker] | None:
     """The workers, if the call lists them and the code spells out the name of each."""
     option = call.options.get("agents")
     if option is None or option.through or option.value.node.type != "array":
@@ -41,7 +41,7 @@ def local_workers(project: Project, call: Call) -> list[LocalWorker] | None:
     return [worker for worker in found if worker] if found and all(found) else None
 
 
-def local_worker(project: Project, worker: Expr) -> LocalWorker | None:
+def local_worker(project: ScriptCodebase, worker: Expr) -> LocalWorker | None:
     if not re.fullmatch(r"[\w$]+(\.graph)?", text(worker.node)):
         return None
     maker = project.definition(worker)
@@ -64,11 +64,11 @@ def may_have_remote_workers(values: Values, call: Call) -> bool:
     return any(may_reach(values, "RemoteGraph", workers) for workers in given)
 
 
-def makes_local_graph(project: Project, maker: Expr) -> bool:
+def makes_local_graph(project: ScriptCodebase, maker: Expr) -> bool:
     function = callee(maker.node) if maker.node.type == "call_expression" else None
     is_compiled = function is not None and member_name(function) == "compile"
     return is_compiled or project.called(maker) in AGENT_MAKERS
 
 
-def _renames(source: Source) -> bool:
+def _renames(source: Script) -> bool:
     return bool(re.search(rb"(?<!this)\.(name|description)\s*=(?![=>])", source.data))

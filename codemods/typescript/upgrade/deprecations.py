@@ -13,12 +13,12 @@ from codemods.model.findings import Finding
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.links import links
 from codemods.typescript.packages import package_name
-from codemods.typescript.syntax import Source, arguments, call_of, field
+from codemods.typescript.syntax import Script, arguments, call_of, field
 
 DEPRECATED_WORDS = (*SCRIPT_NAMES_THAT_STAY, SCRIPT_ENTRY, SCRIPT_FINISH)
 
 
-def deprecated_imports(source: Source) -> Iterator[Finding]:
+def deprecated_imports(source: Script) -> Iterator[Finding]:
     """Yield a finding for each deprecated name that a file imports from LangGraph."""
     for link in source.derived(links):
         reason = SCRIPT_NAMES_THAT_STAY.get(link.name)

@@ -10,7 +10,7 @@ from codemods.model.tree import UnreadableFile
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.lists import add_items, remove_items
 from codemods.typescript.packages import Packages
-from codemods.typescript.syntax import Source, entry_name, entry_value, parts, string_value, unwrap
+from codemods.typescript.syntax import Script, entry_name, entry_value, parts, string_value, unwrap
 from codemods.typescript.upgrade.overrides import overridden
 from codemods.typescript.upgrade.versions import SECTIONS
 
@@ -99,7 +99,7 @@ class Manifest:
 
     def _parse(self) -> None:
         # In parentheses, JSON is a JavaScript expression.
-        self._editor = Editor(Source("package.js", b"(" + self._data + b")"))
+        self._editor = Editor(Script("package.js", b"(" + self._data + b")"))
         self._root = unwrap(parts(parts(self._editor.source.root)[0])[0])
 
     def _commit(self) -> None:

@@ -7,7 +7,7 @@ from codemods.knowledge.codes.upgrade import MODULE_RESOLUTION
 from codemods.knowledge.packages import npm
 from codemods.model.findings import Finding, Location
 from codemods.typescript.packages import Packages, table
-from codemods.typescript.project import Project
+from codemods.typescript.project import ScriptCodebase
 from codemods.typescript.upgrade import versions
 
 # These ignore a package's `exports`. Only LangGraph ships no files in their place.
@@ -16,7 +16,7 @@ _COMPILERS = ("tsc", "nest", "next", "ts-node")
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 
 
-def unresolved_imports(project: Project, paths: Iterable[str]) -> Iterator[Finding]:
+def unresolved_imports(project: ScriptCodebase, paths: Iterable[str]) -> Iterator[Finding]:
     """Name each tsconfig.json under which these files would not compile.
 
     That is a blocker if a script of the package runs the compiler.

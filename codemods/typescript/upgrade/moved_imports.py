@@ -19,9 +19,9 @@ from codemods.model.findings import Finding
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.removal import remove_entries
 from codemods.typescript.links import NOTHING, WHOLE, Link, links
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.syntax import (
-    Source,
+    Script,
     arguments,
     call_of,
     field,
@@ -36,7 +36,7 @@ from codemods.typescript.values import Values
 ON_ANY_OBJECT = {"getRelevantDocuments", "predictMessages"}
 
 
-def _names_taken(project: Project, link: Link) -> list[str]:
+def _names_taken(project: ScriptCodebase, link: Link) -> list[str]:
     """Return the exports that an import stands for."""
     if link.name not in (WHOLE, NOTHING):
         return [link.name]
@@ -49,7 +49,7 @@ def _names_taken(project: Project, link: Link) -> list[str]:
     return (moved or [WHOLE]) if is_removed(link.module) else []
 
 
-def _home_of(project: Project, link: Link) -> str:
+def _home_of(project: ScriptCodebase, link: Link) -> str:
     homes = {new_home(link.module, name) for name in _names_taken(project, link)} or {link.module}
     if len(homes) > 1 and GONE not in homes:
         # One namespace cannot be split, but @langchain/classic passes the other names on.
@@ -57,7 +57,7 @@ def _home_of(project: Project, link: Link) -> str:
     return homes.pop() if len(homes) == 1 else GONE
 
 
-def _affected(project: Project, source: Source) -> Iterator[tuple[Link, str]]:
+def _affected(project: ScriptCodebase, source: Script) -> Iterator[tuple[Link, str]]:
     for link in source.derived(links):
         is_listed = link.module in old_specifiers()
         is_installed = is_listed and project.module_of(link) == link.module
@@ -65,11 +65,11 @@ def _affected(project: Project, source: Source) -> Iterator[tuple[Link, str]]:
             yield link, home
 
 
-def _is_unused(project: Project, link: Link) -> bool:
+def _is_unused(project: ScriptCodebase, link: Link) -> bool:
     return link.local is not None and not any(project.link_uses(link))
 
 
-def removed_names(project: Project, source: Source) -> Iterator[Finding]:
+def removed_names(project: ScriptCodebase, source: Script) -> Iterator[Finding]:
     for link, home in _affected(project, source):
         if home == GONE and not _is_unused(project, link):
             what = (
@@ -83,7 +83,7 @@ def removed_names(project: Project, source: Source) -> Iterator[Finding]:
             )
 
 
-def removed_methods(values: Values, source: Source) -> Iterator[Finding]:
+def removed_methods(values: Values, source: Script) -> Iterator[Finding]:
     for name, successors in REMOVED_METHODS.items():
         successor = "` or `".join(successors)
         for word in source.words(name):
@@ -109,7 +109,7 @@ def _is_model_call(values: Values, owner: Expr, call: Node) -> bool:
     return takes_tools or any(re.search("Chat|OpenAI|Ollama", name) for name in made)
 
 
-def move_imports(project: Project, editor: Editor) -> set[str]:
+def move_imports(project: ScriptCodebase, editor: Editor) -> set[str]:
     """Edit the file's imports, and return the specifiers that it has gained."""
     affected = dict(_affected(project, editor.source))
     dropped = [

@@ -12,7 +12,7 @@ from codemods.model.sites import Coupling, Site
 from codemods.model.tree import UnreadableFile
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.packages import is_langchain
-from codemods.typescript.project import Project
+from codemods.typescript.project import ScriptCodebase
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.moved_imports import removed_names
 from codemods.typescript.upgrade.other_packages import needing_0_3
@@ -28,7 +28,7 @@ ASK = "Pass `subgraphs: true`. Each chunk then comes after its namespace."
 class Obstacles:
     """Finds what holds each package. With `--target tools`, nothing does."""
 
-    def __init__(self, project: Project, options: Options) -> None:
+    def __init__(self, project: ScriptCodebase, options: Options) -> None:
         self._project, self._packages = project, project.packages
         self._workspaces = Workspaces(project.packages)
         self._is_forced = options.target == "tools"

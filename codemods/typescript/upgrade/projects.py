@@ -15,7 +15,7 @@ from codemods.typescript.editing.editor import Editor
 from codemods.typescript.library import LIBRARY
 from codemods.typescript.links import links
 from codemods.typescript.packages import package_name
-from codemods.typescript.project import Project
+from codemods.typescript.project import ScriptCodebase
 from codemods.typescript.supervisor.files import write_valid
 from codemods.typescript.upgrade import versions
 from codemods.typescript.upgrade.deprecations import (
@@ -77,7 +77,7 @@ class Upgrade:
                 *unread_notes(self._project.unreadable, self._workspace.findings)
             )
 
-    def _note_imports(self, current: Project, written: list[str], held: list[str]) -> None:
+    def _note_imports(self, current: ScriptCodebase, written: list[str], held: list[str]) -> None:
         """Record which packages the new code imports, for each manifest."""
         for source in current.sources(written):
             imported = {package_name(link.module) for link in source.derived(links)}
@@ -122,7 +122,7 @@ class Upgrade:
             if editor.splices and source.path not in current.unreadable:
                 write_valid(self._workspace, editor)
 
-    def _move_imports(self, current: Project, manifests: list[str]) -> None:
+    def _move_imports(self, current: ScriptCodebase, manifests: list[str]) -> None:
         if not manifests:
             return
         for path in self._project.mentioning("langchain"):

@@ -23,12 +23,12 @@ from codemods.typescript.editing.lists import (
 )
 from codemods.typescript.kinds import ends_after_spread, is_list, is_text
 from codemods.typescript.links import links
-from codemods.typescript.project import Expr, Project
+from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.supervisor.features import may_reach
 from codemods.typescript.supervisor.files import File, Files
 from codemods.typescript.syntax import (
     FUNCTIONS,
-    Source,
+    Script,
     arguments,
     call_of,
     callee,
@@ -117,7 +117,7 @@ def _find(
     return found
 
 
-def _calls_in(project: Project, source: Source) -> Iterator[Expr]:
+def _calls_in(project: ScriptCodebase, source: Script) -> Iterator[Expr]:
     names = {
         FUNCTION,
         *(text(link.local) for link in source.derived(links) if link.name == FUNCTION),
@@ -135,7 +135,7 @@ def _stays(maker: Expr, reason: str) -> Finding:
     return REACT_WORKER_LEFT.at(maker.location, message, remedy=REMEDY)
 
 
-def _type_differs(project: Project, maker: Expr) -> str:
+def _type_differs(project: ScriptCodebase, maker: Expr) -> str:
     """Say so if the code around the call would not compile with `createAgent`, or be edited."""
     if maker.source.path in project.unreadable:
         return "its file has a syntax error"
@@ -184,12 +184,12 @@ def _call_differs(values: Values, maker: Expr) -> str:
     return ""
 
 
-def _is_plain_model(project: Project, model: Expr) -> bool:
+def _is_plain_model(project: ScriptCodebase, model: Expr) -> bool:
     is_new = model.node.type == "new_expression"
     return is_new and (project.called(model) or "").startswith(("Chat", "AzureChat"))
 
 
-def _source(project: Project, doubtful: list[Expr], makers: tuple[str, ...]) -> str:
+def _source(project: ScriptCodebase, doubtful: list[Expr], makers: tuple[str, ...]) -> str:
     """Say where a value of the wrong kind comes from, if one of these may be one.
 
     A value that cannot be followed counts if one of `makers` shows that the project makes one.

@@ -9,10 +9,10 @@ from codemods.knowledge.packages.storage import SCRIPT_TABLE_CHANGES
 from codemods.model.findings import Finding
 from codemods.model.tree import SourceTree
 from codemods.typescript.packages import Packages
-from codemods.typescript.project import Project
+from codemods.typescript.project import ScriptCodebase
 from codemods.typescript.syntax import (
     FUNCTIONS,
-    Source,
+    Script,
     call_of,
     contains,
     enclosing,
@@ -27,7 +27,7 @@ from codemods.typescript.upgrade.manifest import place_of
 
 def setup_steps(old: SourceTree, new: SourceTree) -> Iterator[Finding]:
     """Yield a finding for each package of `new` whose database needs `setup()` to be run."""
-    project, before = Project(new), Packages(old)
+    project, before = ScriptCodebase(new), Packages(old)
     for change in SCRIPT_TABLE_CHANGES:
         release = tuple(map(int, change.release.split(".")))
         users = defaultdict(list)
@@ -42,7 +42,7 @@ def setup_steps(old: SourceTree, new: SourceTree) -> Iterator[Finding]:
                 yield change.finding(place_of(project.packages, manifest, change.package))
 
 
-def _sets_up(project: Project, paths: list[str], name: str) -> bool:
+def _sets_up(project: ScriptCodebase, paths: list[str], name: str) -> bool:
     """Tell whether these files make the class, and call `setup()` on every one that they make."""
     made = []
     for source in project.sources(paths):
@@ -52,7 +52,7 @@ def _sets_up(project: Project, paths: list[str], name: str) -> bool:
     return bool(made) and all(_is_set_up(source, call) for source, call in made)
 
 
-def _is_set_up(source: Source, made: Node) -> bool:
+def _is_set_up(source: Script, made: Node) -> bool:
     """Tell whether `setup()` is called on the new object, under no further condition."""
     statement = outermost(made).parent
     holder = field(statement, "name") or field(statement, "left")

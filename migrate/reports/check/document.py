@@ -13,7 +13,7 @@ from equivalence import (
     SupervisorResult,
 )
 from migrate.reports.check.live import live_fields
-from migrate.reports.check.report import MEASURES, CheckReport, SmallerForm, Source, reduction
+from migrate.reports.check.report import MEASURES, CheckReport, SideOrigin, SmallerForm, reduction
 
 Fields = dict[str, object]
 
@@ -50,7 +50,7 @@ def check_fields(report: CheckReport) -> Fields:
     }
 
 
-def _source(source: Source) -> Fields:
+def _source(source: SideOrigin) -> Fields:
     return {"source": source.label, "python": source.python and str(source.python)}
 
 

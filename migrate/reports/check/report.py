@@ -32,7 +32,7 @@ def change(old: int, new: int) -> str:
 
 
 @dataclass(frozen=True)
-class Source:
+class SideOrigin:
     """Where a side came from, in words. A baseline has no interpreter."""
 
     label: str
@@ -57,9 +57,9 @@ class CheckReport:
 
     result: CheckResult
     root: Path
-    old: Source
+    old: SideOrigin
     # None when a baseline is being recorded.
-    new: Source | None
+    new: SideOrigin | None
     min_reduction: float | None = None
     shard: tuple[int, int] = (1, 1)
     growth_asked: bool = True

@@ -6,7 +6,7 @@ import pytest
 
 from codemods.model.tree import MemoryTree
 from codemods.python.neighbours import find_neighbours
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from tests.support import migrated
 
 IMPORTS = """\
@@ -110,7 +110,7 @@ OTHER_CODE = {
 
 def neighbours(code):
     tree = MemoryTree({"app.py": (IMPORTS + dedent(code)).encode()})
-    return find_neighbours(Project(tree))
+    return find_neighbours(PythonCodebase(tree))
 
 
 @pytest.mark.parametrize(("pattern", "code"), PATTERNS.values(), ids=PATTERNS)
@@ -131,5 +131,5 @@ def test_a_router_is_placed_at_its_graph_when_its_node_is_elsewhere():
         "app.py": IMPORTS + "import nodes\ngraph = StateGraph(S)\ngraph.add_node(nodes.classify)\n",
     }
     tree = MemoryTree({path: text.encode() for path, text in files.items()})
-    (found,) = find_neighbours(Project(tree))
+    (found,) = find_neighbours(PythonCodebase(tree))
     assert (found.kind, str(found.location)) == ("router", "app.py:5")

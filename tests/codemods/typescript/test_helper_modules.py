@@ -9,7 +9,7 @@ from codemods.knowledge.helpers import HELPERS_VERSION
 from codemods.typescript.emit.pruning import pruned
 from codemods.typescript.emit.written import helpers_in
 from codemods.typescript.links import exports
-from codemods.typescript.syntax import Source
+from codemods.typescript.syntax import Script
 from tests.codemods.typescript.apps import HEAD, LIBRARY, TEAM, manifest, migrate
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -19,7 +19,7 @@ PLAIN = {"subagentTool", "lastMessage", "supervisorMiddleware"}
 
 
 def module(text, path="subagents.ts"):
-    source = Source(path, text if isinstance(text, bytes) else text.encode())
+    source = Script(path, text if isinstance(text, bytes) else text.encode())
     assert not source.error_line
     return source
 

@@ -26,7 +26,7 @@ from equivalence import (
     Verdict,
 )
 from migrate.check.report import Report
-from migrate.reports.check.report import Source
+from migrate.reports.check.report import SideOrigin
 
 APP = """\
 from langchain.agents import create_agent
@@ -110,7 +110,7 @@ def supervisor(*runs, **changes):
 def report(*supervisors, failures=(), growth=(), stopped=(), found=None, **changes):
     result = CheckResult(supervisors, tuple(failures), growth, stopped, **found or {})
     python = Path("/env/bin/python")
-    sides = Source("git revision main", python), Source("the files on disk", python)
+    sides = SideOrigin("git revision main", python), SideOrigin("the files on disk", python)
     return replace(Report(result, Path("/shop"), *sides), **changes)
 
 
@@ -127,4 +127,4 @@ def saying(text):
         "expected_changes": (ExpectedChange(text, f"-a{text}\n+```"),),
         "no_longer_crosses": (text,),
     }
-    return report(team, failures=[failure], found=found, notes=(text,), old=Source(text))
+    return report(team, failures=[failure], found=found, notes=(text,), old=SideOrigin(text))

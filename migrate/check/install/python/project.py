@@ -14,7 +14,7 @@ from packaging.specifiers import SpecifierSet
 from codemods.knowledge.packages.pypi import LIBRARY, PYTHON_FLOOR, is_family
 from codemods.model.tree import UnreadableFile, folders_above
 from codemods.model.workspace import Workspace
-from codemods.python.project import Project as Sources
+from codemods.python.project import PythonCodebase as Sources
 from codemods.python.upgrade.generation import Generation
 from codemods.python.upgrade.manifests.model import Declaration, Manifest
 from codemods.python.upgrade.manifests.requirements import is_requirements_file
@@ -26,7 +26,7 @@ from migrate.check.install.python.uv_settings import names_an_index, own_uv_sett
 from migrate.check.install.python.version import WantedPython, dockerfiles_in, wanted_python
 from migrate.check.install.well_known import PYTHON_PACKAGES
 from migrate.files.tree import DiskTree
-from migrate.project import Project
+from migrate.project import ProjectFolder
 from migrate.settings import Settings
 
 _EXACT = re.compile(r"===?([\w.+!-]+)")
@@ -68,7 +68,7 @@ def python_project(
     `manifest` is the other side's, which this one keeps to. `around` are the folders above the
     project's real place, whose settings its copy would miss.
     """
-    tree = DiskTree(Project(str(folder), (), Settings()))
+    tree = DiskTree(ProjectFolder(str(folder), (), Settings()))
     projects = Subprojects(Workspace(tree), manifest)
     owners = {file: projects.owner(file) for file in files}
     ((project, _),) = Counter(owners.values()).most_common(1)

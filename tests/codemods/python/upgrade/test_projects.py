@@ -6,7 +6,7 @@ from codemods.model.findings import Location
 from codemods.model.options import Options
 from codemods.model.tree import MemoryTree
 from codemods.model.workspace import Workspace
-from codemods.python.project import Project
+from codemods.python.project import PythonCodebase
 from codemods.python.upgrade import Upgrade
 from tests.codemods.python.upgrade.apps import APP, CURRENT, HELD, LANGCHAIN, NEWEST, migrate
 
@@ -42,7 +42,10 @@ def locked(version):
 )
 def test_held_below_v1(files, is_held):
     tree = MemoryTree({path: text.encode() for path, text in {"main.py": APP, **files}.items()})
-    assert Upgrade(Workspace(tree), Project(tree), Options()).held_below_v1("main.py") is is_held
+    assert (
+        Upgrade(Workspace(tree), PythonCodebase(tree), Options()).held_below_v1("main.py")
+        is is_held
+    )
 
 
 def test_a_project_without_a_supervisor_is_left_alone():
