@@ -9,6 +9,7 @@ from equivalence import protocol
 from equivalence.discovery.step_limits import callers_limit
 from equivalence.discovery.teams import Graphs, Route, Team
 from equivalence.discovery.wiring import wired
+from equivalence.probes.python.excerpts import whole_words
 from equivalence.process import Probe, ProbeEnded
 from equivalence.protocol import GraphInfo, Resume, RunRequest, RunResult
 from equivalence.results import Cost, Message, Mode
@@ -26,6 +27,7 @@ AT_ONCE = "two pauses at once"
 MAX_RESUMES = 50
 LONG_QUESTION = 12_000
 SHOWN_CHARACTERS = 2_000
+ERROR_CHARACTERS = 300
 WATCHED_CONFIG = {"migrate_check": "passed on"}
 QUESTION = "Can you help with this request. It is the question that the user asks in this turn."
 
@@ -179,7 +181,7 @@ class _Run:
         observer, facts = self._observer, self._observer.facts
         if error := result["error"]:
             ran_away = turn.event == "runaway" and error["type"] == "GraphRecursionError"
-            text = " ".join(facts.abstract(error["text"]).split())[:300]
+            text = whole_words(" ".join(facts.abstract(error["text"]).split()), ERROR_CHARACTERS)
             return Ending(
                 error=error["type"],
                 error_text=f"{text} ({error['where']})" if error.get("where") else text,
@@ -241,5 +243,5 @@ def _validity_only(trace: Trace) -> Trace:
 def _for_display(message: protocol.Message) -> Message:
     calls, text = tuple(call["name"] for call in message["calls"]), message["text"]
     if len(text) > SHOWN_CHARACTERS:
-        text = f"{text[:SHOWN_CHARACTERS]}... ({len(text):,} characters)"
+        text = f"{whole_words(text, SHOWN_CHARACTERS)}... ({len(text):,} characters)"
     return Message(message["role"], message["name"], text, calls)

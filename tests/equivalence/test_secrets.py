@@ -11,6 +11,7 @@ import equivalence
 from equivalence import RunOptions, Settings, baseline, concealment
 from equivalence.known_secrets import known_secrets
 from equivalence.privacy import HARMLESS_SETTINGS, Privacy, without_digests
+from equivalence.probes.python.excerpts import whole_words
 from equivalence.scenarios.volatile import short_hash
 from tests.equivalence import by_hand
 from tests.equivalence.changes.apps import Sources
@@ -132,6 +133,12 @@ def test_what_an_earlier_baseline_holds_in_clear_is_compared_and_not_shown(tmp_p
 )
 def test_a_legible_text_loses_only_its_secrets(text, expected):
     assert without_digests(Privacy(["marigold"]).mask(text)) == expected
+
+
+def test_a_shortened_text_never_ends_in_half_a_secret():
+    text = "cannot reach postgresql://shop:marigold@db"
+    assert {whole_words(text, limit) for limit in range(13, len(text))} == {"cannot reach"}
+    assert whole_words(text, len(text)) == text
 
 
 def test_only_settings_that_are_known_to_be_harmless_stay_in_clear():

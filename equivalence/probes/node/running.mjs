@@ -29,7 +29,7 @@ export function swapStorage(graph) {
 
 const stackWith = (graph) => [...currentStack(), { graph: recordFor(graph).id, name: graph.name ?? "LangGraph" }];
 
-/** A script has built all that it needs once it runs a graph beside a supervisor. It never continues. */
+/** Stops a script for good where it runs a graph beside a supervisor. It has built all that it needs by then. */
 async function haltScript(graph, input, options) {
   if (app.run || !hasTeam()) return;
   recordFor(graph).firstCall ??= { input, options };
@@ -78,7 +78,7 @@ export function watchRuns(Pregel) {
   });
 }
 
-/** A remote graph becomes one model call. */
+/** Turns each run of a remote graph into one model call. */
 export function scriptRemoteGraphs(RemoteGraph) {
   RemoteGraph.prototype.invoke = function (input, config) {
     const stack = [...currentStack(), { graph: null, name: this.name ?? this.graphId }];
@@ -100,7 +100,7 @@ function inputFor({ user, state, carry, resume }, own) {
   return { ...given, ...state, messages: [...(carry ? previousMessages : []), question] };
 }
 
-/** The parent's values, on top of those with which the app was about to call the graph. */
+/** Puts the parent's values on top of those with which the app was about to call the graph. */
 function configFor(request, own = {}) {
   const kept = Object.entries(own.configurable ?? {}).filter(([key]) => !/^(__|checkpoint_|ls_)/.test(key));
   const { interruptBefore, interruptAfter } = own;

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from types import FrameType
 
 from .channel import Json
+from .excerpts import whole_words
 from .place import AppFolder
 
 MAX_CAUSES = 20
@@ -24,7 +25,8 @@ BUILDS_AGENTS = re.compile(r"^create_\w*(agent|supervisor)$|^StateGraph$")
 def diagnose(error: BaseException, app: AppFolder, unset: set[str]) -> Json:
     """Describe why loading failed. `unset` are the variables that the app asked for in vain."""
     text = " ".join(str(error).replace(app.path, ".").split())
-    failure = {"where": app.origin_of(error), "why": f"{type(error).__name__}: {text[:400]}"}
+    why = f"{type(error).__name__}: {whole_words(text, 400)}"
+    failure = {"where": app.origin_of(error), "why": why}
     if module := _missing_module(error):
         failure["why"] += "" if "No module named" in text else f" (No module named {module!r})"
         package = vars(sys.modules.get(module.partition(".")[0], sys))

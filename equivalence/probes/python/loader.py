@@ -154,7 +154,7 @@ class Loader:
         return file
 
     def _module(self, file: Path, main: bool) -> ModuleType:
-        """One statement at a time: a script may run one graph before it builds the next."""
+        """Run a file one statement at a time: it may run a graph before it builds the next."""
         tree, module = self._prepared(file, main)
         if tree is None:
             return module
@@ -167,7 +167,7 @@ class Loader:
         return module
 
     def _prepared(self, file: Path, main: bool) -> tuple[ast.Module | None, ModuleType]:
-        """The file's code and an empty module for it, or no code if it is imported already."""
+        """Give the file's code and an empty module for it, or no code if it is imported already."""
         tree = ast.parse(read_source(str(file)), str(file))
         name = self._paths.enter(file, tree)
         sys.argv = [str(file)]
@@ -191,7 +191,7 @@ class Loader:
         return tree, module
 
     def _import_package(self, name: str, folder: Path) -> None:
-        """A package whose `__init__` fails still lets the file in it be tried."""
+        """Import a file's package. If its `__init__` fails, the file can still be tried."""
         if parent := name.rpartition(".")[0]:
             self._import_package(parent, folder.parent)
         if has_code := (folder / "__init__.py").is_file():  # Else a module of its name would win.
@@ -209,7 +209,7 @@ class Loader:
     def _statements(
         self, tree: ast.Module, module: ModuleType, *, echo: bool = False
     ) -> Iterator[Callable[[], None]]:
-        """With `echo`, the values of expressions are printed, as a notebook shows them."""
+        """Yield a step for each statement. With `echo`, it prints its value as in a notebook."""
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         module.__doc__ = ast.get_docstring(tree, clean=False)
 
@@ -230,7 +230,7 @@ class Loader:
 
     @contextmanager
     def _optional(self, names: Sequence[str], scope: dict[str, Any]) -> Iterator[None]:
-        """A top-level statement that needs a service is passed over, and stubs take its place."""
+        """Pass over a top-level statement that needs a service, and put stubs in its place."""
         refusals = self._guard.refusals
         try:
             yield
