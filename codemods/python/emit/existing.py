@@ -49,12 +49,15 @@ _CHANGED_SINCE_FIRST_RELEASE = frozenset(
 
 
 class ExistingHelpers:
-    """Adding to an older release's helpers replaces them all, since they work together."""
+    """A file's helpers from an earlier run.
+
+    Adding to an older release's helpers replaces them all, since they work together.
+    """
 
     def __init__(self, module: Module) -> None:
         self._module = module
         self.written = helpers_in(module)
-        self.is_current = self.written.version in (HELPERS_VERSION, None)
+        self.is_current = self.written.version == HELPERS_VERSION or not self.written
 
     @property
     def is_wholly_ours(self) -> bool:
@@ -131,7 +134,10 @@ class ExistingHelpers:
     def parts_with(self, names: Collection[str], features: Collection[Feature]) -> list[Part]:
         """Return today's parts for all that the file has, and for these names and features."""
         kept = {helper.name for helper in self.kept_as_they_are}
-        return closure((self.public_names | set(names)) - kept, self.features | set(features))
+        added = set(features)
+        if "RECURSION_LIMIT" in self._statements:  # Earlier sites go on with the limit they have.
+            added.discard(Feature.LIMIT_OF_25)
+        return closure((self.public_names | set(names)) - kept, self.features | added)
 
     def module_of(self, parts: list[Part], kept: list[Helper]) -> bytes:
         """Write the whole module again, with these parts and then the `kept` helpers."""

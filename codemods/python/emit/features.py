@@ -75,6 +75,8 @@ def with_implied(names: Collection[str], features: Collection[Feature]) -> Featu
         needed |= _NEEDED_BY_HELPER.get(name, set())
     if Feature.HIDDEN_CALLS in needed:
         needed |= {Feature.KEEP, Feature.RECORDED_ANSWERS}
+    if Feature.WRITTEN_REQUESTS in needed:  # Its variant also does what Claude's does.
+        needed.add(Feature.CLAUDE)
     if Feature.REMOTE_AGENTS in needed:
         needed.add(Feature.CUSTOM_AGENTS)
     if _TOOL_MAKERS.isdisjoint(names):
