@@ -9,7 +9,7 @@ from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Coupling, ReaderLine, Site
-from codemods.reasons import is_out_of_sight, notes_on_readers, once_a_line
+from codemods.reasons import is_out_of_sight, notes_on_readers, once_a_line, renames_for
 from codemods.rules import stream_by_node
 from codemods.rules.readers import STRUCTURAL, Reader, readers_of
 from codemods.rules.rule import Need
@@ -124,7 +124,7 @@ class _Choice:
         needing = [reader for reader in self.readers if reader.verdict.need > Need.NOTHING]
         if self._gives_tasks:
             site.wraps = []
-        site.renames = list(dict.fromkeys(filter(None, (r.rename for r in self.readers))))
+        site.renames = renames_for(self.readers)
         site.wanted = self._form_of_tools(needing)
         site.reason = self._reason_for_tools(needing)
         if site.keep and needing:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from codemods.model.facts import Escape, Kind
 from codemods.model.findings import Code, Finding
+from codemods.model.sites import Rename
 from codemods.rules.readers import Reader
 from codemods.rules.rule import Need
 
@@ -37,3 +38,8 @@ def is_out_of_sight(reader: Reader) -> bool:
     if not isinstance(fact.how, Escape) or fact.how is Escape.LOADER:
         return False
     return fact.is_about(Kind.GRAPH, Kind.BUILDER) or fact.how not in _PASSED_THROUGH
+
+
+def renames_for(readers: Iterable[Reader]) -> list[Rename]:
+    """List the edits by which readers follow the nodes' new names, each once."""
+    return list(dict.fromkeys(reader.rename for reader in readers if reader.rename))

@@ -9,7 +9,7 @@ from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Site
-from codemods.reasons import notes_on_readers, once_a_line
+from codemods.reasons import notes_on_readers, once_a_line, renames_for
 from codemods.rules.readers import Reader
 from codemods.rules.rule import Need
 
@@ -52,8 +52,7 @@ class Review:
         site.wanted, site.wraps = self._wanted(), []
         if self.team.wraps and self.can_unwrap and self._is_asked_to_step_down:
             site.unwraps = sorted(self.team.wraps)
-        else:
-            site.renames = []
+            site.renames = renames_for(self.readers)
         site.reason = self._reason()
         if site.changes and site.blockers:
             site.leave(site.blockers[0].message)

@@ -7,7 +7,7 @@ import pytest
 
 from codemods.model.forms import Form
 from tests.codemods.rules.apps import files_of
-from tests.support import FIXTURES, ROOT, codes_of, files_in, migrated
+from tests.support import ROOT, all_fixtures, codes_of, files_in, migrated
 
 LANGUAGES = pytest.mark.parametrize("language", ["python", "typescript"])
 MAIN = {"python": "main.py", "typescript": "main.ts"}
@@ -215,6 +215,33 @@ def test_our_middleware_on_a_converted_worker_holds_nothing(language, source, ma
     assert migrated(files, simplify=True)[0].sites[0].wanted is Form.PRIVATE
 
 
+@pytest.mark.parametrize(
+    ("language", "reader", "node"),
+    [
+        (
+            "python",
+            "for last in by_agent(app).stream(ask): pass\n"
+            'send(last["supervisor"]["messages"][-1].content)',
+            '"model"',
+        ),
+        (
+            "typescript",
+            "let last;\nfor await (const u of await byAgent(app).stream(ask)) last = u;\n"
+            "send(last.supervisor.messages.at(-1).content);",
+            ".model_request",
+        ),
+    ],
+    ids=["python", "typescript"],
+)
+def test_a_reader_that_loses_its_wrap_gets_the_nodes_new_name(language, reader, node):
+    files = in_form(language, Form.BY_AGENT)
+    files = edited(files, MAIN[language], files[MAIN[language]].splitlines()[-1], reader)
+    plan, files = migrated(files, simplify=True)
+    assert plan.sites[0].wanted is Form.PRIVATE
+    assert node in files[MAIN[language]].splitlines()[-1]
+    assert not scan(files).findings
+
+
 def test_a_shared_wrap_stays_while_one_supervisor_needs_it():
     source = """
     app = create_supervisor([math], model=model).compile()
@@ -289,11 +316,15 @@ def test_a_module_that_nothing_imports_any_more_is_deleted():
     assert [change.path for change in plan.changes if change.is_removed] == ["subagents.py"]
 
 
-@pytest.mark.parametrize("after", sorted(FIXTURES.glob("*/after")), ids=lambda p: p.parent.name)
-def test_a_fresh_migration_has_nothing_to_simplify(after):
-    if re.search(r"^(target|context|skip) =", (after.parent / "fixture.toml").read_text(), re.M):
-        pytest.skip("its form was forced")
-    plan = scan(files_in(after), simplify=True)
-    if plan.library_users:
-        pytest.skip("some of it stays on the library")
-    assert not plan.changes and "SM132" not in codes_of(plan)
+def is_migrated_by_default(fixture):
+    return fixture.settings.keys().isdisjoint({"target", "context", "skip"})
+
+
+@pytest.mark.parametrize(
+    "fixture", list(filter(is_migrated_by_default, all_fixtures())), ids=lambda each: each.name
+)
+def test_a_fresh_migration_has_nothing_to_simplify(fixture):
+    plan = scan(files_in(fixture.after), simplify=True)
+    migrated_earlier = [site for site in plan.sites if site.current is not Form.LIBRARY]
+    assert not any(site.changes for site in migrated_earlier)
+    assert "SM132" not in codes_of(plan)
