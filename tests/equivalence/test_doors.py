@@ -146,7 +146,10 @@ from langgraph.types import Command
 assert st.secrets["OPENAI_API_KEY"]
 thread = st.session_state.setdefault("thread", __import__("os").urandom(9).hex())
 config = {"configurable": {"thread_id": thread}}
-if st.sidebar.button("Clear") or not st.sidebar.text_input("API key"):
+with st.sidebar.form("settings"):
+    key = st.text_input("API key")
+    st.form_submit_button("Save")
+if st.sidebar.button("Clear") or not key:
     st.stop()
 if question := st.chat_input():
     st.session_state.pause = desk.invoke({"messages": question}, config)["__interrupt__"][0].value

@@ -39,13 +39,15 @@ class StreamlitPage:
 
     def send(self, request: Json) -> Json:
         if request["method"] == "OPEN":
-            page = AppTest.from_file(self._path, default_timeout=NEVER_SECONDS)
+            page = AppTest.from_file(self._path, default_timeout=NEVER_SECONDS).run()
             self._sessions[request["user"]] = page
         else:
             page = self._sessions[request["user"]]
             control = _controls(page)[int(request["target"])]
             control.set_value(True if request["method"] == "CLICK" else request["body"])
-        page.run()
+            # What is typed into a form waits for its button, and a run would drop it.
+            if request["method"] != "TYPE" or not control.proto.form_id:
+                page.run()
         errors = [f"{one.proto.type.rpartition('.')[2]}: {one.message}" for one in page.exception]
         return {
             "status": 500 if errors else 200,
