@@ -125,6 +125,25 @@ def test_a_value_that_the_old_side_makes_up_each_time_must_only_be_there():
     assert lost.id == "a.py:POST /:input:thread"
 
 
+@pytest.mark.parametrize(
+    ("answer", "is_named"),
+    [
+        ({"status": 404}, True),
+        ({"status": 200}, True),
+        ({"status": 200, "called_model": True}, False),
+    ],
+)
+def test_a_route_that_ran_no_supervisor_is_named_unless_it_ran_a_model(answer, is_named):
+    def door(task, tour_of):
+        place = {"file": "a.py", "line": 1}
+        request = next(tour_of([{"method": "POST", "path": "/", "handlers": [place]}]))
+        return replace(task, visits=(Visit(request, **answer),))
+
+    scope = Scope(project({"a.py": HANDLERS}), {"a.py"}, Settings(), None)
+    task = Run("a.py", "door", opens={"name": "a.py", "kind": "app", "files": ["a.py"]})
+    assert bool(Doors().run(SimpleNamespace(door=door), task, scope).unreached) is is_named
+
+
 def test_a_route_that_failed_before_it_ran_a_graph_may_now_work():
     request = Request(1, 1, "POST", "/")
     old = Run("a.py", "door", visits=(Visit(request, 500),))

@@ -31,6 +31,8 @@ class Route:
     """The handlers, and all that they name."""
     is_certain: bool
     """The analysis followed a supervisor to here. Otherwise its code only runs something."""
+    is_guess: bool = False
+    """The path is one of several that a handler of all paths mentions."""
 
     @property
     def name(self) -> str:
@@ -131,7 +133,7 @@ def _with_paths(route: Route) -> Iterator[Route]:
         return
     paths = list(dict.fromkeys(PATH_IN_CODE.findall(_joined(route.handlers)))) or ["/"]
     for path in paths[:MAX_GUESSED_PATHS]:
-        yield replace(route, path=path, is_certain=route.is_certain and len(paths) == 1)
+        yield replace(route, path=path, is_guess=len(paths) > 1)
 
 
 def _joined(definitions: Sequence[Definition]) -> str:

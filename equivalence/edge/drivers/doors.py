@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from http import HTTPStatus
 
 from equivalence.edge.doors import tours
-from equivalence.edge.doors.filling import Effort, request_for
+from equivalence.edge.doors.filling import Effort, request_for, takes_question
 from equivalence.edge.doors.finding import Door
 from equivalence.edge.doors.protocol import RouteInfo
 from equivalence.edge.doors.routes import Route, described, reaching_a_graph
@@ -19,7 +20,6 @@ from equivalence.protocol import Json
 from equivalence.results import NotChecked
 from equivalence.settings import Settings
 
-NOT_FOUND = 404
 PAGE_ADVICE = "Give it what it waits for under `env` or `setup`, or test it with --run."
 
 
@@ -42,7 +42,7 @@ class Doors(Driver):
         return replace(run, unreached=tuple(exploration.unreached(run.visits)))
 
     def recorded(self, runs: Sequence[Run], settings: Settings) -> list[Run]:
-        """Leave out the requests of scenarios that have since changed or gone."""
+        """Leave out the requests that the user's scenarios no longer give."""
         return [
             replace(run, visits=tuple(v for v in run.visits if _is_given(v.request, settings)))
             for run in runs
@@ -85,7 +85,8 @@ class _Exploration:
     def __init__(self, door: Door, scope: Scope) -> None:
         self._door, self._scope = door, scope
         self._routes: list[Route] = []
-        self._graph_users = scope.graph_users  # Now, so that the app's time does not run out.
+        # The analysis runs now, so that its time is not charged to the app.
+        self._graph_users, self._sees_all = scope.graph_users, scope.analysis_sees_all
 
     def tour(self, infos: list[RouteInfo]) -> tours.Tour:
         if self._door.kind == "page":
@@ -93,24 +94,34 @@ class _Exploration:
             return
         scope = self._scope
         routes = described(infos, scope.index, self._graph_users)
-        self._routes = reaching_a_graph(routes, analysis_sees_all=scope.analysis_sees_all)
+        self._routes = reaching_a_graph(routes, analysis_sees_all=self._sees_all)
         yield from tours.WebTour(self._routes).steps()
         yield from tours.scripted(scope.settings.requests, routes)
 
     def unreached(self, visits: Sequence[Visit]) -> Iterator[Unreached]:
-        if self._door.kind == "page" and not any(visit.ran_supervisor for visit in visits):
+        served = [visit for visit in visits if reached_graph(visit)]
+        if self._door.kind == "page" and not any(visit.ran_supervisor for visit in served):
             failed = [visit for visit in visits if visit.error]
             why = outcome(failed[0]) if failed else "none of its controls ran the supervisor"
             yield Unreached("The page", why, PAGE_ADVICE, whole_file=self._door.name)
-        some_reached = any(map(reached_graph, visits))
         for route in self._routes:
             own = [visit for visit in visits if visit.request.name == route.name]
             if any(_did_its_work(route, visit) for visit in own):
                 continue
-            is_harmless = own and all(one.status < 300 or one.status == NOT_FOUND for one in own)
-            if not route.is_certain and is_harmless and (some_reached or own[0].called_model):
-                continue  # It runs something, but no supervisor.
+            if (route.is_guess and served) or _runs_something_else(route, own):
+                continue
             yield Unreached(route.name, _why(route, own), _advice(route), code=route.code)
+
+
+def _runs_something_else(route: Route, visits: Sequence[Visit]) -> bool:
+    """Tell whether a route that the analysis did not name turned out to need no supervisor."""
+    if route.is_certain or not visits or not all(map(_succeeded, visits)):
+        return False
+    return visits[0].called_model or (route.method == "GET" and not takes_question(route))
+
+
+def _succeeded(visit: Visit) -> bool:
+    return HTTPStatus.OK <= visit.status < HTTPStatus.MULTIPLE_CHOICES
 
 
 def _as_json(door: Door) -> Json:
@@ -125,7 +136,7 @@ def _why(route: Route, visits: Sequence[Visit]) -> str:
     if not visits:
         return "no run paused" if tours.only_resumes(route) else "no conversation came before it"
     telling = visits[-1] if visits[-1].request.scenario else visits[0]
-    if 0 < telling.status < 300:
+    if _succeeded(telling):
         return "it answered without running the supervisor"
     return outcome(telling)
 

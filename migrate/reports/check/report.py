@@ -22,7 +22,7 @@ MEASURES = {
 
 
 def reduction(old: int, new: int) -> float:
-    """In percent. Growth is negative."""
+    """Work out by how many percent a figure fell. Growth is negative."""
     return 100 * (old - new) / old if old else 0.0
 
 
@@ -86,7 +86,7 @@ class CheckReport:
 
     @property
     def _scripted(self) -> Verdict:
-        """A supervisor that agrees with itself shows nothing about a migration."""
+        """The verdict on scripted models. It is no pass if nothing was migrated."""
         verdict = self.result.verdict
         nothing_migrated = self.new and not any(one.migrated for one in self.result.supervisors)
         return Verdict.UNCHECKED if verdict is Verdict.EQUIVALENT and nothing_migrated else verdict

@@ -41,13 +41,13 @@ SAVINGS = {
 
 @dataclass(frozen=True)
 class Outline:
-    """`brief` shortens long lists, and says how much is left out."""
+    """The sections of a report. `brief` shortens long lists, and says how much is left out."""
 
     report: CheckReport
     brief: bool
 
     def sides(self) -> list[tuple[str, str]]:
-        """What was run, as pairs of a label and a description."""
+        """List what was run, as pairs of a label and a description."""
         report, old, new = self.report, self.report.old, self.report.new
         found = [("Old", old.label), ("New", new.label)] if new else [("App", old.label)]
         supervisors = report.result.supervisors
@@ -66,7 +66,7 @@ class Outline:
         return found + ([("Shard", f"{index} of {count}")] if count > 1 else [])
 
     def to_act_on(self) -> list[Section]:
-        """Why the check did not pass: each cause once, the root cause first."""
+        """Say why the check did not pass: each cause once, the root cause first."""
         result = self.report.result
         introduction, lines = suggestion(self.report)
         by_weight = sorted(result.failures, key=lambda one: one.verdict is not Verdict.DIFFERENT)
@@ -110,7 +110,7 @@ class Outline:
         return f"{gap.text.rstrip('.')}: {self._names(gap.names)}" if gap.names else gap.text
 
     def bill(self) -> list[str]:
-        """Tokens come first, since they are what is paid for."""
+        """Sum up the cost on both sides. Tokens come first, since they are what is paid for."""
         old, new = self.report.result.costs
         if not self.report.new or not old.tokens:
             return []
@@ -129,7 +129,7 @@ class Outline:
         return [f"Tokens could fall by about {', or '.join(options)}."] if options and now else []
 
     def to_know(self) -> list[Section]:
-        """What does not fail the check, and must not be hidden either."""
+        """List what does not fail the check, and must not be hidden either."""
         result = self.report.result
         accepted, more = self._first(result.accepted, MAX_CAUSES)
         crossing = "; ".join(result.no_longer_crosses)
@@ -178,11 +178,11 @@ class Outline:
         return Section("What users got", items)
 
     def live(self) -> list[Section]:
-        """The sections of --live. Each item with a tone is also a case in JUnit."""
+        """Make the sections of --live. Each item with a tone is also a case in JUnit."""
         return [live_section(self.report.live, self.brief)] if self.report.live else []
 
     def details(self) -> Iterator[Section]:
-        """The scenarios and the figures. The page draws these in its own way."""
+        """Set out the scenarios and the figures. The page draws these in its own way."""
         report = self.report
         for label, series in runs.growth_series(report).items():
             yield Section(f"Growth of {label}", [runs.growth(series)], not report.growth_asked)
@@ -258,7 +258,7 @@ class Outline:
         return [*shown, *more]
 
     def _first(self, items: Sequence[T], limit: int) -> tuple[Sequence[T], list[str]]:
-        """The items to show, and a line for the rest, where that is shorter."""
+        """Pick the items to show, and write a line for the rest, where that is shorter."""
         if not self.brief or len(items) <= limit + 1:
             return items, []
         return items[:limit], [f"... and {len(items) - limit} more, which --verbose shows"]
@@ -278,7 +278,7 @@ def _failure(failure: LoadFailure) -> Item:
 
 
 def _gaps(supervisor: SupervisorResult) -> Iterator[str]:
-    """A supervisor's own reason sums up those of its scenarios."""
+    """List why a supervisor did not run in full. Its own reason sums up its scenarios'."""
     unchecked = (run.reason for run in supervisor.scenarios if run.verdict is Verdict.UNCHECKED)
     if reason := supervisor.reason or next(unchecked, ""):
         yield f"{supervisor.path}:{supervisor.line}: {reason}"
