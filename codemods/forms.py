@@ -35,12 +35,13 @@ def choose_forms(
         readers[site.location] = readers_of(team)
     place_wraps(sites, readers, teams)
     unwrappable = free_of_wraps(sites, readers, teams, options)
+    stored_at = where_stored(teams)
     findings = []
     for site in sites:
         team, its_readers = teams[site.location], readers[site.location]
         site.readers = list(dict.fromkeys(map(_line_of, its_readers)))
         site.users = [user.location for user in team.users]
-        site.threads_stored_at = where_stored(site, team)
+        site.threads_stored_at = stored_at.get(site.location)
         site.wrapped_at = sorted(team.wraps)
         site.blockers[:0] = blockers_of(site, team)
         if site.current.is_tools:

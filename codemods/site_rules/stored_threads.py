@@ -1,6 +1,6 @@
 """Threads that may outlast the deployment of the new graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from codemods.model.facts import Kind, Team, Use
 from codemods.model.findings import Code, Finding, Location
@@ -31,7 +31,24 @@ def judge(site: Site, team: Team) -> Iterator[Finding]:
         yield CODE.at(site.threads_stored_at, remedy=remedy)
 
 
-def where_stored(site: Site, team: Team) -> Location | None:
+def where_stored(teams: Mapping[Location, Team]) -> dict[Location, Location]:
+    """Map each site whose threads may be stored to the code that stores them."""
+    stored = {}
+    for site, team in teams.items():
+        if place := _own_store(site, team):
+            stored[site] = place
+    # A nested team's checkpoints go to the saver of the team around it.
+    waiting = list(stored)
+    while waiting:
+        outer = waiting.pop()
+        for inner in teams[outer].nested:
+            if inner in teams and inner not in stored:
+                stored[inner] = stored[outer]
+                waiting.append(inner)
+    return stored
+
+
+def _own_store(site: Location, team: Team) -> Location | None:
     """Find the call that gives the site a lasting checkpointer. A server or unseen code may too."""
     lasting = [compiled for compiled, may_last in team.savers.items() if may_last]
     if lasting:
@@ -39,7 +56,7 @@ def where_stored(site: Site, team: Team) -> Location | None:
     is_compiled_out_of_sight = any(
         fact.is_about(Kind.BUILDER) and fact.use is Use.ESCAPE for fact in team.facts
     )
-    return site.location if team.is_served or is_compiled_out_of_sight else None
+    return site if team.is_served or is_compiled_out_of_sight else None
 
 
 RULE = SiteRule(

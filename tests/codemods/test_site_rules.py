@@ -65,6 +65,7 @@ def test_threads_in_memory_are_not_stored(language, snippet):
     ("language", "entry", "others"),
     [
         ("python", "./main.py:app", {}),
+        ("python", "main:app", {}),
         ("python", "./serve.py:app", {"serve.py": "from main import app\n"}),
         ("typescript", "./serve.ts:app", {"serve.ts": 'export { app } from "./main.js";\n'}),
     ],
@@ -73,6 +74,15 @@ def test_a_server_stores_threads(language, entry, others, target):
     settings = {"langgraph.json": json.dumps({"graphs": {"desk": entry}})}
     snippet = "export { app };" if language == "typescript" else ""
     assert "SM114" in codes_for(language, snippet, others | settings, target=target)
+
+
+def test_a_nested_team_shares_the_store_of_the_team_around_it():
+    snippet = """
+    inner = create_supervisor([math], model=model).compile(name="inner")
+    create_supervisor([inner], model=model).compile(checkpointer=load())
+    """
+    inner, outer = migrated(files_of("python", snippet))[0].sites
+    assert inner.threads_stored_at == outer.threads_stored_at == outer.location
 
 
 def test_workers_that_exclude_each_other_may_share_a_name():

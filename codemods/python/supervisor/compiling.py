@@ -1,9 +1,9 @@
 """Finds a builder's `.compile()` calls, and the one that can move into `create_agent`."""
 
 import ast
-import posixpath
 from dataclasses import dataclass
 
+from codemods.model.served import served_graphs
 from codemods.python.calls import SupervisorCall
 from codemods.python.editing import statements
 from codemods.python.editing.style import comments_in
@@ -128,6 +128,5 @@ def _is_private(
         return True
     if builder.scope is not module.tree or module.is_notebook or "__all__" in module.text:
         return False
-    stem = posixpath.splitext(posixpath.basename(module.path))[0]
-    served = [f"{stem}{ending}:{builder.name}".encode() for ending in (".py", "")]
-    return not project.importers(module.path) and not project.tree.containing(served, (".json",))
+    served = {(graph.path, graph.variable) for graph in served_graphs(project.tree)}
+    return not project.importers(module.path) and (module.path, builder.name) not in served
