@@ -12,7 +12,9 @@ from codemods.flow.heap import Heap
 from codemods.flow.operators import as_text
 from codemods.flow.values import (
     Expectation,
+    Function,
     Getter,
+    Instance,
     Invocation,
     Library,
     Object,
@@ -142,7 +144,7 @@ class SummarisedCall:
             case Op.VALUES:
                 heap.get(first, None, place, out)
             case Op.ENTERED:
-                first.watch(lambda manager: _enter(manager, out))
+                first.watch(partial(self._enter, out))
             case Op.PART:
                 start, stop, *_ = *self._others, None, None
                 histories.sliced(heap, first, start, stop, place, out)
@@ -211,6 +213,20 @@ class SummarisedCall:
     def _remove_from(self, owner: object) -> None:
         if is_history(owner) and not self._call.has_temporary_subject:
             self._sinks.record(owner, Use.REMOVE, self._place)
+
+    def _enter(self, out: Cell, manager: object) -> None:
+        """Give what the target of `with manager as target` may be."""
+
+        def run(method: object) -> None:
+            if isinstance(method, Function):
+                self._calls.call_back(self._solver.cell(method), self._call).into(out)
+
+        out.add(manager)
+        if is_list(manager):  # A generator is a list of what it yields.
+            manager.loose.into(out)
+        elif isinstance(manager, Instance):
+            for name in ("__enter__", "__aenter__"):
+                self._heap.get(self._solver.cell(manager), name, self._place).watch(run)
 
     def _take_first(self, out: Cell, iterator: object) -> None:
         if not is_history(iterator):
@@ -297,9 +313,3 @@ def _keep_tainted(value: object, out: Cell) -> None:
 
 def _position_in(listed: Value) -> Value:
     return listed if listed.kind is Kind.STEPS else listed.to(Kind.INDEX)
-
-
-def _enter(manager: object, out: Cell) -> None:
-    out.add(manager)
-    if is_list(manager):  # A generator is a list of what it yields.
-        manager.loose.into(out)
