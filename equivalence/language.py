@@ -55,7 +55,7 @@ class Launch:
     """Variables that the app insists on. Each gets a dummy value, unless it has one."""
 
 
-class Project(Protocol):
+class SourceFiles(Protocol):
     """An app's source files, by their path from its folder, with forward slashes."""
 
     sources: dict[str, bytes]
@@ -76,4 +76,4 @@ class Language:
     find_sites: Callable[[Side], list[Site]]
     launch: Callable[[Side], Launch]
     """Raises `CheckError`, saying what to install, when the probe cannot run."""
-    project: Callable[[Side], Project]
+    project: Callable[[Side], SourceFiles]

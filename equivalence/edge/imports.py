@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from equivalence.discovery.advice import explain
 from equivalence.edge.runner import Runner
-from equivalence.language import Entry, Project
+from equivalence.language import Entry, SourceFiles
 from equivalence.protocol import Json
 from equivalence.results import LoadFailure, Verdict
 
@@ -17,7 +17,7 @@ Imports = Mapping[str, Sequence[Json]]
 """The failures of each module that there was time for."""
 
 
-def modules_to_import(old: Project, new: Project | None, same_packages: bool) -> list[str]:
+def modules_to_import(old: SourceFiles, new: SourceFiles | None, same_packages: bool) -> list[str]:
     """List the modules that a change can reach, and then the rest if the packages differ."""
     changed = [file for file in old.sources if new and new.sources.get(file) != old.sources[file]]
     reached = [user for file in changed for user in (file, *old.importers(file))]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from equivalence.discovery.sources import TEST_FILE
-from equivalence.language import Project
+from equivalence.language import SourceFiles
 
 MAIN_GUARD = re.compile(
     rb"__name__\s*==|==\s*__name__|require\.main\b|module\.parent\b|import\.meta\.main\b|argv\[1\]"
@@ -22,14 +22,14 @@ COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\*).*", re.MULTILINE)
 LINES_OF_A_CALL = 2
 
 
-def users_of(project: Project, supervisors: Collection[str]) -> list[str]:
+def users_of(project: SourceFiles, supervisors: Collection[str]) -> list[str]:
     """List the supervisors' files and those that import them, without tests."""
     files = {user for file in supervisors for user in (file, *project.importers(file))}
     own = (file for file in files if file in supervisors or not TEST_FILE.search(file))
     return sorted(file for file in own if file in project.sources)
 
 
-def scripts_among(users: Sequence[str], project: Project) -> list[str]:
+def scripts_among(users: Sequence[str], project: SourceFiles) -> list[str]:
     """Pick the files that are meant to be run. One that works on import runs with its importer."""
     if not any(READER.search(project.sources[file].decode(errors="replace")) for file in users):
         return []
@@ -42,7 +42,7 @@ def scripts_among(users: Sequence[str], project: Project) -> list[str]:
     return list(filter(is_script, users))
 
 
-def calls_in(users: Sequence[str], project: Project) -> list[tuple[str, int]]:
+def calls_in(users: Sequence[str], project: SourceFiles) -> list[tuple[str, int]]:
     """List the calls that run or read anything of LangChain's, each as its file and line."""
     calls = []
     for file in users:

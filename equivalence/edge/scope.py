@@ -9,7 +9,7 @@ from equivalence.edge import places
 from equivalence.edge.doors.code import CodeIndex, Definition, definitions_in
 from equivalence.edge.doors.finding import Door, doors_among
 from equivalence.edge_record import Unreached
-from equivalence.language import Project
+from equivalence.language import SourceFiles
 from equivalence.settings import Settings
 
 
@@ -17,7 +17,7 @@ from equivalence.settings import Settings
 class Scope:
     """The old side's code or, against a baseline, the new side's."""
 
-    project: Project
+    project: SourceFiles
     supervisors: Collection[str]
     """The files that make them."""
     settings: Settings

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from equivalence.discovery.sources import TEST_FILE
-from equivalence.language import Project
+from equivalence.language import SourceFiles
 
 Kind = Literal["app", "django", "handlers", "page"]
 MAKES_APP = re.compile(
@@ -39,7 +39,7 @@ class Door:
     """What to import, in this order."""
 
 
-def doors_among(users: Sequence[str], project: Project) -> list[Door]:
+def doors_among(users: Sequence[str], project: SourceFiles) -> list[Door]:
     """Find the doors. `users` are the files that import a supervisor, directly or not."""
     sources = [file for file in users if not file.endswith(".ipynb")]
     return [
@@ -50,7 +50,7 @@ def doors_among(users: Sequence[str], project: Project) -> list[Door]:
     ]
 
 
-def _apps(users: Sequence[str], project: Project) -> list[Door]:
+def _apps(users: Sequence[str], project: SourceFiles) -> list[Door]:
     """Find where apps are made. Routes may be added in other files, which import the app."""
     with_routes = [file for file in users if ADDS_ROUTES.search(project.sources[file])]
     makers = [file for file in users if MAKES_APP.search(project.sources[file])]
@@ -66,11 +66,11 @@ def _apps(users: Sequence[str], project: Project) -> list[Door]:
     return [door for door in doors if door.files[1:]] or doors[:1]
 
 
-def _importing(file: str, candidates: Sequence[str], project: Project) -> list[str]:
+def _importing(file: str, candidates: Sequence[str], project: SourceFiles) -> list[str]:
     return [importer for importer in project.importers(file) if importer in candidates]
 
 
-def _django_projects(users: Sequence[str], project: Project) -> list[Door]:
+def _django_projects(users: Sequence[str], project: SourceFiles) -> list[Door]:
     managers = [file for file in project.sources if posixpath.basename(file) == "manage.py"]
     urls = [file for file in users if DJANGO_ROUTES.search(project.sources[file])]
     doors = []
@@ -89,7 +89,7 @@ def _handler_folders(users: Sequence[str]) -> list[Door]:
     return [Door(folder, "handlers", tuple(files)) for folder, files in by_folder.items()]
 
 
-def _pages(users: Sequence[str], project: Project) -> list[Door]:
+def _pages(users: Sequence[str], project: SourceFiles) -> list[Door]:
     """Find Streamlit's pages: the files that use it, less the parts that a page imports."""
     files = [file for file in users if STREAMLIT.search(project.sources[file])]
     return [Door(file, "page", (file,)) for file in files if not _importing(file, files, project)]
