@@ -117,10 +117,9 @@ class _Printing:
     def _may_matter(self, node: ir.If, holders: frozenset[str]) -> bool:
         """Whether a branch leaves, or touches the text. Passing over the others saves paths."""
         for statement in (*node.then, *node.otherwise):
-            if self._has_text(statement, holders):
-                return True
-            if any(isinstance(part, ir.Exit) for part in ir.walk(statement)):
-                return True
+            for part in ir.walk(statement):
+                if isinstance(part, ir.Exit) or self._has_text(part, holders):
+                    return True
         return False
 
     def _branches(self, node: ir.If, holders: frozenset[str]) -> list[Sequence[ir.Node]]:
@@ -137,8 +136,13 @@ class _Printing:
                 return name in holders or self._subject.is_(node)
             case ir.Call(callee=ir.Name(name="len" | "type" | "isinstance" | "hasattr")):
                 return False
-            case ir.If(then=then, otherwise=otherwise):
-                return any(self._has_text(part, holders) for part in (*then, *otherwise))
+            case ir.Operation(operator="and", operands=[*_, last]):
+                return outcome(node, self._subject, self._sample) is True and self._has_text(
+                    last, holders
+                )
+            case ir.If():
+                branches = self._branches(node, holders)
+                return all(any(self._has_text(part, holders) for part in one) for one in branches)
         return any(self._has_text(part, holders) for part in ir.parts(node))
 
 

@@ -28,6 +28,7 @@ from codemods.flow.values import (
     ThreadUse,
     UnknownRead,
     has_shape,
+    is_history,
     is_list,
     is_own_object,
     literal_key,
@@ -94,7 +95,7 @@ class Heap:
                 return  # `len(messages) - 1` arrives as the constant -1 too.
             if isinstance(key, Shifted):
                 self.each_tainted_list(owners, record_neighbour)
-            self._record_key(key, place)
+            self.record_key(key, place)
             literal = literal_key(key)
             if literal not in tried:
                 tried.add(literal)
@@ -108,8 +109,8 @@ class Heap:
         keys.watch(with_key)
         owners.watch(with_owner)
 
-    def _record_key(self, key: object, place: Place) -> None:
-        """A tainted key is compared with whatever keys the owner has."""
+    def record_key(self, key: object, place: Place) -> None:
+        """Record that a tainted key is compared with whatever keys its mapping has."""
         if isinstance(key, Value):
             self.sinks.add(Fact(key, Use.COMPARE, place, Comparison.CONTAINS, is_open=True))
 
@@ -219,7 +220,9 @@ class Heap:
             if value.kind is Kind.STEPS:
                 self.sinks.record(value, Use.READ, place)
             else:
-                out.add(value._replace(kind=Kind.COUNT, origin="", is_backwards=False))
+                # A list of fields may be a set, whose size depends on what is in it.
+                extent = Extent.COLLECTED if value.origin else value.extent
+                out.add(value._replace(kind=Kind.COUNT, origin="", extent=extent))
 
         def of_other(value: object) -> None:
             if not isinstance(value, Value):
@@ -303,7 +306,7 @@ class Heap:
         tried: set[Key | None] = set()
 
         def with_key(key: object) -> None:
-            self._record_key(key, place)
+            self.record_key(key, place)
             literal = literal_key(key)
             if literal not in tried:
                 tried.add(literal)
@@ -330,6 +333,10 @@ class Heap:
             values.into(owner.variable(key))
         elif isinstance(owner, Value) and owner.is_runnable:
             self.graph_writes.add((owner, shapes.snake_case(str(key)), values, place))
+        elif isinstance(owner, Value) and owner.kind is Kind.MESSAGE:
+            self.sinks.record(owner, Use.WRITE, place)
+        elif is_history(owner) and key == "length":
+            self.sinks.record(owner, Use.NEIGHBOUR, place)
         elif isinstance(owner, Channel):
             self.may_come_back(values).into(owner.holders)
         use_thread(owner, place)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 
 from codemods.flow.calls import Calls
-from codemods.flow.cells import OUTSIDE, Cell, const
+from codemods.flow.cells import OUTSIDE, Cell, Const, const
 from codemods.flow.heap import Heap, use_thread
 from codemods.flow.outer_graphs import OuterGraphs
 from codemods.flow.values import (
@@ -25,12 +25,13 @@ from codemods.flow.values import (
     Object,
     Shape,
     StateRequest,
+    is_history,
     is_list,
     is_own_object,
     literal_text,
 )
 from codemods.knowledge import shapes
-from codemods.model.facts import Escape, Value
+from codemods.model.facts import Escape, Use, Value
 
 # The key under which a `Foreign` object holds the one whose method made it.
 MADE_FROM = "<made from>"
@@ -82,8 +83,9 @@ class Libraries:
             observer(callee, call, receiver)
         if isinstance(receiver, Channel):
             self._returning[call].into(receiver.holders)
-        elif isinstance(receiver, Value) and receiver.is_guessed:
-            self._returning[call].add(receiver)
+        elif isinstance(receiver, Value):
+            self._heap.may_come_back(self._solver.cell(receiver)).into(self._returning[call])
+            self._record_positions(call, receiver)
 
     def _output_of_another_agent(self) -> Object:
         """An output that is known not to be a supervisor's, though it has `messages` too."""
@@ -101,6 +103,7 @@ class Libraries:
             return
         returning = self._returning[call] = self._heap.may_come_back(given)
         returning.into(call.result)
+        given.watch(partial(self._record_positions, call))
         if _may_make_a_channel(callee, call):
             channel = Channel(call.result)
             # `new Promise((resolve) => ...)` hands its callback a way to fill it.
@@ -108,6 +111,18 @@ class Libraries:
         for position, cell in enumerate(call.arguments):
             later_arguments = call.positional[position + 1 :]
             cell.watch(partial(self._use_argument, call, later_arguments))
+
+    def _record_positions(self, call: Invocation, value: object) -> None:
+        """Take a number that is passed beside a history for a position, as in `nth(list, -4)`."""
+        if not is_history(value) or value.is_guessed:
+            return
+
+        def record(argument: object) -> None:
+            if isinstance(argument, Const) and type(argument.value) is int:
+                self._sinks.record(value, Use.SLICE, call.place, key=argument.value)
+
+        for cell in call.positional:
+            cell.watch(record)
 
     def _use_argument(self, call: Invocation, later_arguments: list[Cell], value: object) -> None:
         """Unknown code may call a function with the arguments after it, as a pool does.

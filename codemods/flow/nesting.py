@@ -34,6 +34,7 @@ def share_among_nested(teams: dict[Location, Team]) -> None:
     for site in reversed(inner_first):
         for inner in inner_of[site]:
             _inherit(teams[inner], _facts_for_inner(teams[site]))
+            teams[inner].runs = list(dict.fromkeys([*teams[inner].runs, *teams[site].runs]))
 
 
 def _facts_for_outer(inner: Team) -> Iterator[Fact]:

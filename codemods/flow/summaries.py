@@ -26,7 +26,7 @@ from codemods.flow.values import (
 )
 from codemods.knowledge import shapes
 from codemods.knowledge.summaries.terms import Action, Effect, Op, Summary, Term
-from codemods.model.facts import Comparison, Escape, Kind, Use, Value
+from codemods.model.facts import Comparison, Escape, Extent, Kind, Use, Value
 
 # What only names an argument of the call, and so may be absent from it.
 _ARGUMENT_OPS = (Op.SUBJECT, Op.OTHER, Op.OTHERS, Op.LAST, Op.ARGUMENTS, Op.KEYWORD)
@@ -232,8 +232,8 @@ class SummarisedCall:
         if not is_history(iterator):
             self._heap.iterate(iterator, self._place, out)
         else:
-            position = 0 if self._call.has_temporary_subject else None
-            self._heap.read(iterator, position, self._place, out)
+            self._remove_from(iterator)
+            self._heap.read(iterator, 0, self._place, out)
 
     def _filter(self, lists: Cell, callbacks: Cell, out: Cell) -> None:
         def shortcut(value: object, callback: object) -> object:
@@ -278,7 +278,15 @@ class SummarisedCall:
         return items, self._calls.call_back(callbacks, self._call, items, positions, followed)
 
     def _zip(self) -> Object:
-        items = [self._heap.items(cell, self._place) for cell in (*self._subject, *self._others)]
+        def record_offset(value: object) -> None:
+            """`zip(messages, messages[1:])` pairs each message with its neighbour."""
+            if is_history(value) and value.extent in (Extent.RECENT, Extent.SHORTENED):
+                self._sinks.record(value, Use.NEIGHBOUR, self._place)
+
+        lists = [*self._subject, *self._others]
+        if len(lists) > 1:
+            self._solver.union(*lists).watch(record_offset)
+        items = [self._heap.items(cell, self._place) for cell in lists]
         if self._call.spread_items:
             return self._heap.new_list(*items)
         return self._heap.new_tuple(*items)
@@ -291,7 +299,9 @@ class SummarisedCall:
 
         def take_pairs(source: object) -> None:
             if is_list(source):
-                heap.get(source.contents, 0, place, mapping.keys)
+                keys = heap.get(source.contents, 0, place)
+                keys.into(mapping.keys)
+                keys.watch(lambda key: heap.record_key(key, place))
                 heap.get(source.contents, 1, place, mapping.loose)
 
         for cell in (sources, *self._call.spread_fields):

@@ -73,6 +73,7 @@ class Use(Enum):
     READ = auto()  # of the field or the position in `Fact.key`, or of any
     PICK_USER = auto()  # only the user's own messages are taken from a history
     REMOVE = auto()  # an item is taken out of a list that other code may hold
+    WRITE = auto()  # a field of a message is set
     NEIGHBOUR = auto()  # an item is read at some distance from another
     SLICE = auto()  # with one fact more for each known bound, which is in `Fact.key`
     ITERATE = auto()
@@ -325,7 +326,7 @@ class Team:
     knows_all_names: bool = False
     supervisor_name: str | None = None
     graph_has_name: bool = False
-    # The calls that run its graph.
+    # The calls that run its graph, or a supervisor that has it as a worker.
     runs: list[Place] = field(default_factory=list)
     # Some run may be synchronous, and so has its nodes on the caller's thread.
     may_run_sync: bool = True

@@ -112,13 +112,23 @@ class Lowering:
                 self._outer_names.update(names)
             case ast.Match(subject=subject, cases=cases):
                 return ir.Block(node, [self._case(subject, case) for case in cases])
-            case ast.Raise() | ast.Delete():
+            case ast.Delete(targets=targets):
+                return ir.Block(node, [self._deleted(target) for target in targets])
+            case ast.Raise():
                 return ir.call(node, ir.UNKNOWN, *self.all(ast.iter_child_nodes(node)))
         # `try`, in both its kinds: any part may be cut short.
         parts = [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.stmt)]
         for handler in getattr(node, "handlers", ()):
             parts += handler.body
         return _maybe(node, self.all(parts)) if parts else ir.Constant(node, None)
+
+    def _deleted(self, target: ast.expr) -> ir.Node:
+        """Translate `del items[i]` as a read of the item, and `items.pop()`."""
+        read = self.node(target)
+        if not isinstance(target, ast.Subscript):
+            return read
+        pop = ir.member(target.value, self.node(target.value), "pop")
+        return ir.Block(target, [read, ir.Call(target.value, pop, [])])
 
     def _entered(self, item: ast.withitem) -> ir.Node:
         at, manager = item.context_expr, self.node(item.context_expr)

@@ -91,6 +91,12 @@ ROWS: t.Rows = {
     "asgiref": {"Local": _THREAD_BOUND, "sync_to_async async_to_sync": _TRANSPARENT_DECORATOR},
     "cachetools": {"cached cachedmethod": _MAKES_TRANSPARENT_DECORATOR},
     "collections": {"deque": c.SAME_ITEMS, "OrderedDict defaultdict": c.MAPPING},
+    "concurrent": {
+        "ThreadPoolExecutor": (t.returns(t.function("concurrent", "executor")),),
+        "submit": _CALLS_THE_FIRST,
+        "map": (t.returns(t.mapped(OTHERS, SUBJECT)),),
+        "as_completed": c.SAME_ITEMS,
+    },
     "contextlib": {"contextmanager asynccontextmanager aclosing closing": c.SAME},
     "contextvars": {"ContextVar": c.SAME_ITEMS},
     "copy": {"copy deepcopy": c.SAME},

@@ -177,7 +177,7 @@ def entered(managers: Term) -> Term:
 
 
 def first(iterators: Term) -> Term:
-    """The next item. That is the first if the iterator is made for this call, and else any."""
+    """The first item, which the call also takes out."""
     return Term(Op.FIRST, (iterators,))
 
 

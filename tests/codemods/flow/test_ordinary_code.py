@@ -23,6 +23,29 @@ send(found[-1])
 # pop, in a loop: graph
 while found:
     send(found.pop())
+# the end, once it is deleted: graph
+del found[-1]
+send(found[-1])
+# a position that a library takes: graph
+send(nth(found, -4))
+# neighbours: graph
+send([b for a, b in zip(found, found[1:]) if a.name == "math"])
+# a table by author: keep
+print({m.name: m.content for m in found}["math"])
+# the number of authors: keep
+send(len({m.name for m in found}))
+# the number of messages, which keep= changes too: tools
+send(len(found))
+# an edit of each message: keep
+for m in found:
+    m.content = ""
+# a dump that blanks tools: keep
+for m in found:
+    print(m.content if m.type == "ai" else "")
+# a pool: tools
+from concurrent.futures import ThreadPoolExecutor
+with ThreadPoolExecutor() as pool:
+    send(pool.submit(app.invoke, q).result()["messages"][-1])
 # a slice of one: tools
 send(found[-1:])
 # the end of a slice without the end: graph
@@ -34,7 +57,7 @@ send(last)
 send(list(reversed(found))[0], found[::-1][0], next(reversed(found)))
 # the second, backwards: graph
 send(found[::-1][1])
-# an iterator that is used twice: keep
+# an iterator that is used twice: graph
 backwards = reversed(found)
 next(backwards)
 send(next(backwards))
@@ -154,6 +177,8 @@ SCRIPTS = """
 tools: send(found.filter(isAIMessage).map((m) => m.text).pop());
 tools: send([...found].reverse().find((m) => m instanceof AIMessage));
 keep: send(found.find((m) => m instanceof AIMessage));
+graph: found.length -= 1; send(found.at(-1));
+graph: send(found.splice(-4, 1));
 graph: while (found.length) send(found.pop());
 graph: send(found.slice(0, -1).pop());
 tools: for (let i = found.length - 1; i >= 0; i--) if (found[i].type === "ai") return found[i];
