@@ -46,7 +46,7 @@ class Decisions:
                     value._replace(kind=Kind.NOTICE_TEST, newest=False, as_text=False, origin="")
                 )
 
-        if value.as_text or value.kind in (Kind.FIELD, Kind.RUN_NAME):
+        if value.as_text or value.origin == "content" or value.kind in (Kind.FIELD, Kind.RUN_NAME):
             others.watch(against)
 
     def _flattened(self, values: Cell) -> Cell:

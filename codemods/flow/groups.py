@@ -114,24 +114,28 @@ def _loaders(program: ir.Program, tree: SourceTree, paths: Iterable[str]) -> Ite
     paths_named: dict[bytes, list[str]] = {}
     for path in paths:
         paths_named.setdefault(_module_name(path).encode(), []).append(path)
-    for name, named in paths_named.items():
-        for other, how in _unfollowed_files(program, tree, name):
-            for path in named:
+    for other, how, names in _unfollowed_files(program, tree, list(paths_named)):
+        for name in names:
+            for path in paths_named[name]:
                 if path != other:
                     yield Loader(path, Location(other), how)
 
 
 def _unfollowed_files(
-    program: ir.Program, tree: SourceTree, name: bytes
-) -> Iterator[tuple[str, Escape]]:
-    for path in tree.containing([name], program.endings):
+    program: ir.Program, tree: SourceTree, names: list[bytes]
+) -> Iterator[tuple[str, Escape, list[bytes]]]:
+    """Each file whose imports are not known, with why, and with those of the names that it has."""
+    for path in tree.containing(program.loaders, program.endings):
+        if path not in program.unreadable:
+            data = bytes_of(tree, path)
+            yield path, Escape.LOADER, [name for name in names if name in data]
+    for path in tree.containing(names, program.endings):
         data = bytes_of(tree, path)
         if path in program.unreadable or not data:
-            yield path, Escape.UNREADABLE_FILE
-        elif any(loader in data for loader in program.loaders):
-            yield path, Escape.LOADER
-    for path in tree.out_of_reach(name, program.endings):
-        yield path, Escape.UNREADABLE_FILE
+            yield path, Escape.UNREADABLE_FILE, [name for name in names if name in data or not data]
+    for name in names:
+        for path in tree.out_of_reach(name, program.endings):
+            yield path, Escape.UNREADABLE_FILE, [name]
 
 
 def _module_name(path: str) -> str:

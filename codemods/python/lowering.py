@@ -1,7 +1,7 @@
 """Translates Python into the small language of the flow analysis."""
 
 import ast
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from codemods.model import ir
@@ -9,7 +9,10 @@ from codemods.model import ir
 Spread = Literal["items", "fields"] | None
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_COMPARISONS: dict[type[ast.cmpop], ir.Operator] = {
+    **dict.fromkeys((ast.Lt, ast.LtE, ast.Gt, ast.GtE), "<"),
+    **dict.fromkeys((ast.In, ast.NotIn), "in"),
+}
 _NEGATIONS = (ast.NotEq, ast.NotIn, ast.IsNot)
 
 
@@ -256,17 +259,18 @@ class Lowering:
                     node, "text" if isinstance(op, ast.Mod) else "?", self.all([left, right])
                 )
         assert isinstance(node, ast.Compare)
-        sides, tests = self.all([node.left, *node.comparators]), []
-        for at, kind in enumerate(node.ops):
-            is_in = isinstance(kind, ast.In | ast.NotIn)
-            test = ir.Operation(
-                node,
-                "in" if is_in else "<" if isinstance(kind, _ORDERINGS) else "==",
-                sides[at : at + 2],
-            )
-            tests.append(
-                ir.Operation(node, "not", [test]) if isinstance(kind, _NEGATIONS) else test
-            )
+        return self._comparison(node)
+
+    def _comparison(self, node: ast.Compare) -> ir.Node:
+        """Translate a comparison. A chain such as `a < b < c` is several, joined by `and`."""
+        sides = self.all([node.left, *node.comparators])
+        tests = []
+        for position, kind in enumerate(node.ops):
+            operator = _COMPARISONS.get(type(kind), "==")
+            test = ir.Operation(node, operator, sides[position : position + 2])
+            if isinstance(kind, _NEGATIONS):
+                test = ir.Operation(node, "not", [test])
+            tests.append(test)
         return tests[0] if len(tests) == 1 else ir.Operation(node, "and", tests)
 
     def _comprehension(self, node: Comprehension) -> ir.Node:
@@ -282,19 +286,12 @@ class Lowering:
         return ir.call(node, "dict", items) if len(made) == 2 else items
 
     def _function(self, node: Definition, *, in_class: bool = False) -> ir.Function:
-        given, decorators = node.args, getattr(node, "decorator_list", [])
-        positional = [*given.posonlyargs, *given.args]
-        defaults: list[ast.expr | None] = [None] * (len(positional) - len(given.defaults))
-        listed: list[tuple[ast.arg | None, ast.expr | None, Spread]] = [
-            *((a, d, None) for a, d in zip(positional, [*defaults, *given.defaults], strict=True)),
-            (given.vararg, None, "items"),
-            *((a, d, None) for a, d in zip(given.kwonlyargs, given.kw_defaults, strict=True)),
-            (given.kwarg, None, "fields"),
-        ]
-        names = [arg.arg for arg, _, _ in listed if arg]
+        decorators = getattr(node, "decorator_list", [])
+        listed = list(_parameters_of(node.args))
+        names = [arg.arg for arg, _, _ in listed]
         is_static = any(getattr(decorator, "id", "") == "staticmethod" for decorator in decorators)
         is_test = getattr(node, "name", "").startswith("test") or _is_fixture(node)
-        has_self = in_class and bool(positional) and not is_static
+        has_self = in_class and bool(node.args.posonlyargs or node.args.args) and not is_static
 
         def body() -> ir.Block:
             inner = Lowering(self._imported, self._special)
@@ -303,21 +300,16 @@ class Lowering:
             own = [inner.declare(node, names[0], ir.Name(node, ir.THIS))] if has_self else []
             return inner.scope(node, [*own, *inner.all(node.body)], names)
 
-        parameters = [
-            ir.Parameter(
-                arg.arg,
-                ir.Name(arg, arg.arg),
-                self.node(default) if default else None,
-                _fixture(arg, arg.arg)
-                if is_test
-                else self.node(arg.annotation)
-                if arg.annotation
-                else None,
-                spread,
-            )
-            for arg, default, spread in listed[has_self:]
-            if arg
-        ]
+        parameters = []
+        for arg, default, spread in listed[has_self:]:
+            parameter = ir.Parameter(arg.arg, ir.Name(arg, arg.arg), spread=spread)
+            if default:
+                parameter.default = self.node(default)
+            if is_test:  # The test runner gives it the fixture of its name.
+                parameter.annotation = _fixture(arg, arg.arg)
+            elif arg.annotation:
+                parameter.annotation = self.node(arg.annotation)
+            parameters.append(parameter)
         return ir.Function(node, parameters, body, self.all(decorators))
 
     def _class(self, node: ast.ClassDef) -> ir.Class:
@@ -338,6 +330,20 @@ class Lowering:
                     yield ir.UNKNOWN, self.node(part)
 
 
+def _parameters_of(given: ast.arguments) -> Iterator[tuple[ast.arg, ast.expr | None, Spread]]:
+    """Each parameter in order, with its default and with what it collects."""
+    positional = [*given.posonlyargs, *given.args]
+    without_default = [None] * (len(positional) - len(given.defaults))
+    for arg, default in zip(positional, [*without_default, *given.defaults], strict=True):
+        yield arg, default, None
+    if given.vararg:
+        yield given.vararg, None, "items"
+    for arg, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
+        yield arg, default, None
+    if given.kwarg:
+        yield given.kwarg, None, "fields"
+
+
 def _is_fixture(function: Definition) -> bool:
     decorators = (getattr(d, "func", d) for d in getattr(function, "decorator_list", ()))
     return any(getattr(d, "attr", getattr(d, "id", "")) == "fixture" for d in decorators)
@@ -348,4 +354,5 @@ def _fixture(at: ast.AST, name: str) -> ir.Node:
 
 
 def _maybe(at: ast.AST, body: list[ir.Node]) -> ir.Node:
+    """Make a branch of code that may run, or not."""
     return ir.If(at, ir.Constant(at, True), body)

@@ -51,8 +51,10 @@ class PythonProgram:
         special: Special,
         agents: Collection[Ref],
     ) -> None:
-        """`special` has the supervisors' syntax. Calls of `create_react_agent` that are in
-        `agents` are sources too."""
+        """Make a program whose sources are the supervisors, and the calls in `agents`.
+
+        `special` has the supervisors' syntax, which is translated apart.
+        """
         self.sites = list(sites)
         self._project, self._paths = project, project.import_paths
         self._special = dict(special)
@@ -108,6 +110,6 @@ def _agent(module: Module, call: ast.Call, lowering: Lowering) -> ir.Node:
 
 
 def _helper(definition: ast.AST, lowering: Lowering) -> ir.Node:
-    """A helper that an earlier run wrote into the file is as good as imported."""
+    """Translate a helper that an earlier run wrote into the file as if it were imported."""
     name, helpers = getattr(definition, "name", ""), ir.Import(definition, ir.HELPERS, is_own=False)
     return lowering.declare(definition, name, ir.member(definition, helpers, name))

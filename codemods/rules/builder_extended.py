@@ -14,8 +14,9 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    changes = fact.is_about(Kind.BUILDER) and fact.use in (Use.EXTEND, Use.OPTION)
-    return Verdict(Need.GRAPH, "changes the supervisor's builder") if changes else None
+    if fact.is_about(Kind.BUILDER) and fact.use in (Use.EXTEND, Use.OPTION):
+        return Verdict(Need.GRAPH, "changes the supervisor's builder")
+    return None
 
 
 RULE = Rule(

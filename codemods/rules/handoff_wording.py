@@ -16,11 +16,9 @@ CODE = Code(
 def judge(fact: Fact, team: Team) -> Verdict | None:
     if not fact.is_about(Kind.NOTICE_TEST):
         return None
-    return (
-        Verdict(Need.GRAPH, "acts on a handoff notice")
-        if team.hands_back
-        else Verdict(Need.NOTHING)
-    )
+    if not team.hands_back:
+        return Verdict(Need.NOTHING)
+    return Verdict(Need.GRAPH, "acts on a handoff notice")
 
 
 RULE = Rule(

@@ -15,26 +15,37 @@ CODE = Code(
 
 
 def judge(fact: Fact, team: Team) -> Verdict | None:
-    # Without the notices of a hand-back, `keep=` stores just what the library did.
-    reason = _reason(fact) if team.hands_back else None
-    return Verdict(Need.GRAPH, reason) if reason else None
-
-
-def _reason(fact: Fact) -> str | None:
+    if not team.hands_back:
+        return None  # Without the notices of a hand-back, `keep=` stores just what the library did.
     if fact.value.newest and fact.value.view is View.HOOK and fact.use is not Use.SHOW:
-        return "reads the last message, which after a worker is the library's notice"
-    if fact.is_about(Kind.COUNT, Kind.INDEX) and fact.use is Use.COMPARE:
-        # A larger limit is a window, which now only starts later.
-        largest = shapes.TURN_LENGTH if fact.how is Comparison.ORDER else float("inf")
-        return "counts messages" if any(2 < n <= largest for n in fact.numbers) else None
-    if not fact.is_about(Kind.MESSAGES):
-        return None
-    position = abs(fact.key) if isinstance(fact.key, int) else 0
-    if fact.use is Use.SLICE:
-        return "takes a few messages by position" if 1 < position <= shapes.TURN_LENGTH else None
-    if position > 1 or fact.key == 1 or fact.use in (Use.NEIGHBOUR, Use.REMOVE):
-        return "reads a message by its position"
+        reason = "reads the last message, which after a worker is the library's notice"
+        return Verdict(Need.GRAPH, reason)
+    if fact.is_about(Kind.COUNT, Kind.INDEX) and _expects_a_number(fact):
+        return Verdict(Need.GRAPH, "counts messages")
+    if fact.is_about(Kind.MESSAGES) and _cuts_within_a_turn(fact):
+        return Verdict(Need.GRAPH, "takes a few messages by position")
+    if fact.is_about(Kind.MESSAGES) and _reads_by_position(fact):
+        return Verdict(Need.GRAPH, "reads a message by its position")
     return None
+
+
+def _expects_a_number(fact: Fact) -> bool:
+    if fact.how is Comparison.ORDER:
+        # A limit that is longer than a turn is a window, which now only starts later.
+        return any(2 < number <= shapes.TURN_LENGTH for number in fact.numbers)
+    return any(number > 2 for number in fact.numbers)
+
+
+def _cuts_within_a_turn(fact: Fact) -> bool:
+    if fact.use is not Use.SLICE or not isinstance(fact.key, int):
+        return False
+    return 1 < abs(fact.key) <= shapes.TURN_LENGTH
+
+
+def _reads_by_position(fact: Fact) -> bool:
+    if fact.use is Use.READ:
+        return isinstance(fact.key, int) and fact.key not in (0, -1)
+    return fact.use in (Use.NEIGHBOUR, Use.REMOVE)
 
 
 RULE = Rule(

@@ -20,7 +20,7 @@ class Need(IntEnum):
 
 
 class Verdict(NamedTuple):
-    """`reason` follows the quoted code in a sentence."""
+    """What a rule says about a fact. `reason` follows the quoted code in a sentence."""
 
     need: Need
     reason: str = ""
@@ -45,7 +45,10 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Rule:
-    """The first example is the one that the docs show. A rule without a code reports nothing."""
+    """One kind of reader: how to tell it from a fact, and examples of it.
+
+    The docs show the first example. A rule without a code reports nothing.
+    """
 
     code: Code | None
     judge: Callable[[Fact, Team], Verdict | None]

@@ -1,7 +1,7 @@
 """Readers of a stream's node names and steps. `by_agent` keeps both, where it can wrap the call."""
 
 from codemods.knowledge import shapes
-from codemods.model.facts import Fact, Kind, Team, Use, View
+from codemods.model.facts import Fact, Kind, Stream, Team, Use, View
 from codemods.model.findings import Code
 from codemods.rules.rule import Example, Need, Rule, Verdict
 
@@ -28,21 +28,18 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
     if stream is None or stream.mode == "checkpoints":
         return None
     if fact.is_about(Kind.RUN_NAME):
-        return _of_an_event(fact, team)
+        return _judge_name_of_event(fact, team)
     if fact.is_about(Kind.RUN):
         return Verdict(Need.GRAPH, "reads the subgraphs or the steps of a run")
     if fact.is_about(Kind.EVENT_TYPE):
         return Verdict(Need.GRAPH, "follows the start or the end of nodes")
     if value.newest and stream.mode in ("updates", "values"):
         # A notice that only the stream has would put a running count out of step.
-        is_counted = stream in team.counted_streams
-        can_wrap = _can_wrap(fact, team) and not (team.hands_back and is_counted)
-        need = Need.NAMES if can_wrap else Need.GRAPH
+        is_out_of_step = team.hands_back and stream in team.counted_streams
+        need = Need.GRAPH if is_out_of_step else _need_for_names(stream, team)
         return Verdict(need, "reads the last message of each step", team.hands_back)
     if value.is_in_an_update or fact.is_about(Kind.NODE, Kind.UPDATE, Kind.STEPS):
-        return Verdict(
-            Need.NAMES if _can_wrap(fact, team) else Need.GRAPH, "reads a stream by node"
-        )
+        return Verdict(_need_for_names(stream, team), "reads a stream by node")
     if stream.mode == "messages" and not stream.is_deep and value.view is View.CALLER:
         # As tools, the supervisor's own tokens and tool results would arrive, and no worker's.
         return Verdict(Need.GRAPH, "reads the messages that nodes give out")
@@ -51,13 +48,14 @@ def judge(fact: Fact, team: Team) -> Verdict | None:
     return None
 
 
-def _can_wrap(fact: Fact, team: Team) -> bool:
-    stream = fact.value.stream
-    assert stream
-    return bool(stream.graph) and not team.unusual_handoffs
+def _need_for_names(stream: Stream, team: Team) -> Need:
+    """The least form in which the stream's steps have the agents' names."""
+    if stream.graph is None or team.unusual_handoffs:
+        return Need.GRAPH
+    return Need.NAMES
 
 
-def _of_an_event(fact: Fact, team: Team) -> Verdict:
+def _judge_name_of_event(fact: Fact, team: Team) -> Verdict:
     nodes = team.names | shapes.NEW_NODES
     names_no_node = (
         fact.use is Use.COMPARE

@@ -159,7 +159,7 @@ class Lowering:
         return ir.If(case, test, self.all(case.children_by_field_name("body")))
 
     def _target(self, node: Node | None, scope: "Lowering | None") -> ir.Node:
-        """`scope` is where its names are declared, if they are."""
+        """Translate what is assigned to. `scope` is where its names are declared, if they are."""
         if node is None:
             return ir.Constant(node, None)
         if node.type in _NAMES:
@@ -183,7 +183,7 @@ class Lowering:
         return ir.Container(node, entries, is_mapping=True)
 
     def _positions(self, pattern: Node, scope: "Lowering | None") -> list[ir.Entry]:
-        """A hole has no node, so the commas are counted."""
+        """Translate an array pattern. A hole has no node, so the commas are counted."""
         entries, position = [], 0
         for part in pattern.children:
             position += part.type == ","

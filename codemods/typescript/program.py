@@ -48,8 +48,10 @@ class TypeScriptProgram:
         special: dict[str, Special],
         agents: Collection[Expr],
     ) -> None:
-        """`special` has the supervisors' syntax, by file. Calls of `createReactAgent` that are in
-        `agents` are sources too."""
+        """Make a program whose sources are the supervisors, and the calls in `agents`.
+
+        `special` has the supervisors' syntax by file, which is translated apart.
+        """
         self.sites, self._project = list(sites), project
         self._special = special
         for agent in agents:
