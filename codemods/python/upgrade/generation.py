@@ -62,6 +62,13 @@ class Generation:
         """Whether it is pinned below 1.x, or has open requirements that may be met by 0.3."""
         return self.is_pinned_below_v1 or not (self._requires_v1 or self._locked)
 
+    @cached_property
+    def may_be_on_0_3(self) -> bool:
+        """Whether LangChain itself may be below 1.0, and not only an early langgraph-prebuilt."""
+        locked = [version for name, version in self._locked if name in CORE]
+        is_locked_on_v1 = bool(locked) and min(locked) >= FIRST_V1
+        return self.may_be_below_v1 and not self._requires_v1 and not is_locked_on_v1
+
     def holds_below_v1(self, path: str) -> bool:
         if self.is_pinned_below_v1 or not self.may_be_below_v1:
             return self.is_pinned_below_v1

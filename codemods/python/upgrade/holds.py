@@ -40,7 +40,7 @@ class Holds:
     @cached_property
     def certain(self) -> list[Finding]:
         """The other packages that an upgrade is known to break. These block a forced one."""
-        if not self._generation.may_be_below_v1:
+        if not self._generation.may_be_on_0_3:
             return []
         paths = self._subprojects.containing(self._subproject, *OLD_INTERFACE_WORDS)
         modules = importing_files(self._project, filter(None, map(self._project.module, paths)))
@@ -52,7 +52,7 @@ class Holds:
     @cached_property
     def reasons(self) -> list[Coupling]:
         """Every reason to keep the project's versions, if the graph form can run on them."""
-        if not self._generation.may_be_below_v1 or self._is_too_old_for_helpers():
+        if not self._generation.may_be_on_0_3 or self._is_too_old_for_helpers():
             return []
         found = [
             Coupling(VERSIONS_KEPT, f.location, f"{f.message} {f.remedy}".rstrip("."))
@@ -108,14 +108,26 @@ class Holds:
 
     def _unproven(self, declaration: Declaration) -> str:
         """Say so if nothing shows that this requirement can be met beside 1.x."""
-        if not self._generation.is_pinned_below_v1 or not may_keep_out_v1(
-            self._subproject, declaration
-        ):
+        if not self._generation.is_pinned_below_v1:
+            return ""
+        if own := self._subprojects.named(declaration.name):
+            return _own_package_below_v1(declaration, own, self._subproject)
+        if not may_keep_out_v1(self._subproject, declaration):
             return ""
         requirement = f"`{declaration.name}{declaration.specifier}`"
         if declaration.is_url:
             requirement += " from a URL"
         return f"{requirement} builds on LangChain, and nothing shows that it admits 1.x"
+
+
+def _own_package_below_v1(declaration: Declaration, own: Subproject, user: Subproject) -> str:
+    """Say so if one of the repository's own packages keeps out 1.x, and is not upgraded itself."""
+    if own is user or own.declares(pypi.LIBRARY):
+        return ""
+    for pin in own.declarations:
+        if pin.name in pypi.CORE and stays_below(pin.specifier, pypi.FIRST_V1):
+            return f"`{declaration.name}` needs `{pin.name}{pin.specifier}`, at {pin.location}"
+    return ""
 
 
 def may_keep_out_v1(subproject: Subproject, declaration: Declaration) -> bool:

@@ -61,7 +61,7 @@ class Upgrade:
             site.blockers += repository.holds(subproject).certain
         # Only a project that kept its versions has this helper and does not ask for 1.x.
         if site.current is Form.GRAPH and b"react_supervisor" in contents(self._project, path):
-            site.was_held = repository.generation(serving[0]).may_be_below_v1
+            site.was_held = repository.generation(serving[0]).may_be_on_0_3
 
     def edit_sources(
         self,

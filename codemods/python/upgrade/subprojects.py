@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from codemods.knowledge.packages.pypi import LIBRARY, is_family
@@ -22,6 +23,9 @@ from codemods.python.upgrade.manifests.text import searchable
 from codemods.python.upgrade.versions import has_upper_bound, lower_bound, stays_below
 
 TOML_MANIFESTS = ("pyproject.toml", "Pipfile")
+_PACKAGE_NAME = re.compile(
+    rb"""(?ms)^\[(?:project|tool\.poetry)\](?:(?!^\[).)*?^name\s*=\s*["']([\w.-]+)"""
+)
 _NAMING_PYTHON = {
     ".python-version": re.compile(rb"(3\.\d+)"),
     "Dockerfile": re.compile(rb"FROM .*python:(3\.\d+)"),
@@ -150,9 +154,23 @@ class Subprojects:
         """Return the project's Dockerfiles, scripts and the like that name LangChain."""
         return self._installers_by_owner.get(project, [])
 
+    def named(self, package: str) -> Subproject | None:
+        """Return the project that builds this package, if the repository has it."""
+        folder = self._folders_by_name.get(package)
+        return None if folder is None else self._project_at(folder)
+
     def declaring_library(self) -> list[Subproject]:
         projects = (self._project_at(folder) for folder in sorted({"", *self._listed}))
         return [project for project in projects if project.declares(LIBRARY)]
+
+    @cached_property
+    def _folders_by_name(self) -> dict[str, str]:
+        found = {}
+        for folder, paths in self._listed.items():
+            path = posixpath.join(folder, "pyproject.toml")
+            if path in paths and (name := _PACKAGE_NAME.search(bytes_of(self._tree, path))):
+                found[str(canonicalize_name(name[1].decode()))] = folder
+        return found
 
     @cached_property
     def _sources(self) -> dict[Subproject, list[str]]:

@@ -110,3 +110,16 @@ def test_a_later_apply_upgrades_once_the_hold_is_gone(tools, target):
     assert NEWEST["langchain"] in result["requirements.txt"] and result["split.py"] != MOVED
     assert result["main.py"].count("recursion_limit=25") == 1
     assert ("tool_errors_to_model=True" in result["main.py"]) is bool(tools)
+
+
+@pytest.mark.parametrize(("needs", "target"), [("langchain<0.4", "graph"), ("langchain", "tools")])
+def test_a_package_of_the_same_repository_is_judged_by_its_own_manifest(needs, target):
+    own = f'[project]\nname = "langchain_kit"\ndependencies = ["{needs}"]\n'
+    files = {"app/main.py": APP, "app/requirements.txt": f"{HELD}langchain-kit\n"}
+    assert targets(migrate({**files, "kit/pyproject.toml": own, "kit/kit.py": ""})) == [target]
+
+
+def test_an_early_langgraph_prebuilt_does_not_make_a_project_on_1_x_one_to_hold():
+    lock = '[[package]]\nname = "langgraph-prebuilt"\nversion = "1.0.1"\n'
+    files = {"main.py": APP, "requirements.txt": f"{CURRENT}langchain-acme\n", "uv.lock": lock}
+    assert targets(migrate(files)) == ["tools"]
