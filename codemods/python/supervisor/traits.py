@@ -28,6 +28,7 @@ _WAYS_TO_CLAUDE = ("anthropic", "Bedrock", "init_chat_model", "LiteLLM")
 # A prebuilt agent with only these arguments adds messages, and rewrites none.
 _PLAIN_AGENT_ARGUMENTS = {"model", "tools", "name", "prompt", "system_prompt", "checkpointer"}
 _WAYS_TO_REWRITE = ("StateGraph", "MessageGraph", "middleware", "_hook", "entrypoint", "deepagents")
+_SYNC_RUNS = ("invoke", "stream", "batch")
 _LIMIT_VARIABLE = "LANGGRAPH_DEFAULT_RECURSION_LIMIT"
 _SETTINGS_FILES = (".env", ".example", ".yml", ".yaml", ".toml", ".json", ".sh", "Dockerfile")
 
@@ -222,14 +223,25 @@ class TraitReader:
 
     def _find_how_it_runs(self) -> Literal["sync", "async", "both"]:
         """Tell how the app runs its graphs. Async code or MCP tools may make a worker async."""
-        tree = self._project.tree
-        has_async_code = tree.containing([b"async def"], PYTHON_ENDINGS)
-        if not (
-            has_async_code or self._app.has("ainvoke", "astream", "asyncio", "mcp", "coroutine")
-        ):
+        uses_async = self._app.has("ainvoke", "astream", "asyncio", "mcp", "coroutine")
+        if not (uses_async or self._defines_async_function()):
             return "sync"
-        has_sync_runs = tree.containing([b".invoke(", b".stream(", b".batch("], PYTHON_ENDINGS)
-        return "both" if has_sync_runs else "async"
+        return "both" if self._has_sync_run() else "async"
+
+    def _defines_async_function(self) -> bool:
+        for path in self._project.tree.containing([b"async def"], PYTHON_ENDINGS):
+            module = self._project.module(path)
+            if module is None or module.nodes(ast.AsyncFunctionDef):
+                return True
+        return False
+
+    def _has_sync_run(self) -> bool:
+        calls = [f".{method}(".encode() for method in _SYNC_RUNS]
+        for path in self._project.tree.containing(calls, PYTHON_ENDINGS):
+            module = self._project.module(path)
+            if module is None or any(a.attr in _SYNC_RUNS for a in module.nodes(ast.Attribute)):
+                return True
+        return False
 
     def _find_default_limit(self) -> bool:
         in_settings = self._project.tree.containing([_LIMIT_VARIABLE.encode()], _SETTINGS_FILES)

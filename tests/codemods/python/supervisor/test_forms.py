@@ -60,8 +60,8 @@ def test_the_task_form_is_plain_functions_that_work(agents, style):
     async def fetch():
         return "#fetched"
 
-    signs = {"sync": "", "async": "async def", "both": "async def, y.invoke(z)"}
-    sources = {"app.py": APP.replace("[math]", agents), "other.py": f"# {signs[style]}\n"}
+    signs = {"sync": "", "async": "async def f(): ...", "both": "async def f(): y.invoke(z)"}
+    sources = {"app.py": APP.replace("[math]", agents), "other.py": f"{signs[style]}\n"}
     _, files = migrated(sources, context="task", target="tools", keep="off")
     assert files.keys() == sources.keys()
     side = Side("tools")

@@ -44,3 +44,9 @@ def test_comments_and_prose_change_nothing(extra):
     noise = f'# {words}\nHELP = "{words}"\n'
     plain, noisy = migrated({"app.py": app})[1], migrated({"app.py": app + noise})[1]
     assert noisy == {**plain, "app.py": plain["app.py"] + noise}
+
+
+def test_a_comment_does_not_make_task_functions_async():
+    app = FACTORY.replace(", **options", "").replace("**options", "")
+    new = migrated({"app.py": app + "# async def later(): ...\n"}, context="task", keep="off")[1]
+    assert "    def ask(" in new["app.py"] and "await" not in new["app.py"]
