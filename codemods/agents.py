@@ -30,7 +30,7 @@ _FROM_OWN_GRAPH = (View.OUTER, View.ABOVE)
 
 
 class AgentJudge:
-    """An `AgentAnalysis`, for sites whose forms have been chosen."""
+    """Judges agents by their uses, once the sites' forms are chosen. It is an `AgentAnalysis`."""
 
     def __init__(self, tree: SourceTree, sites: Sequence[Site], options: Options) -> None:
         self._tree, self._options = tree, options
