@@ -14,8 +14,12 @@ import tempfile
 from pathlib import Path
 
 from codemods.knowledge.packages import npm
+from codemods.typescript.editing.style import style_of
 from codemods.typescript.emit.earlier import IF_HELD
+from codemods.typescript.emit.modules import helper_module
+from codemods.typescript.emit.placement import Placement
 from codemods.typescript.library import LIBRARY
+from codemods.typescript.syntax import Source
 
 ROOT = Path(__file__).resolve().parents[1]
 TEMPLATES, TESTS = "codemods/templates/typescript", "tests/codemods/typescript"
@@ -33,6 +37,12 @@ BEFORE_V1 = {
     LIBRARY: "0.0.9",
     "tsx": "^4",
     **npm.RANGES_IF_HELD,
+}
+HELPERS_BEFORE_V1 = {
+    "supervisorGraph",
+    "reactSupervisorArguments",
+    "createHandoffTool",
+    "TeamGraph",
 }
 
 
@@ -64,6 +74,20 @@ def main(home: Path) -> None:
             code = code.replace(specifier, older)
         template.write_text(code, "utf-8")
     run(home / "before-v1", "node", "--import", "tsx", f"{TESTS}/before_v1.ts")
+
+    place = Placement("subagents.ts", "", is_module=True, is_held=True)
+    module = helper_module(place, HELPERS_BEFORE_V1, style_of(Source(place.path, b"")), None)
+    (home / "before-v1" / place.path).write_bytes(module)
+    strict = [
+        "--strict",
+        "--noEmit",
+        "--skipLibCheck",
+        "--target",
+        "ES2020",
+        "--module",
+        "NodeNext",
+    ]
+    run(home / "before-v1", "node", f"{ROOT}/node_modules/typescript/bin/tsc", *strict, place.path)
 
 
 if __name__ == "__main__":

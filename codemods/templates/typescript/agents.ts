@@ -6,7 +6,7 @@ export type Subagent = Pick<Runnable, "name" | "invoke"> & {
 };
 
 /** Names the tool that asks an agent. Prompts may refer to it by this name. */
-export function toolNameFor({ name }: { name?: string }) {
+export function toolNameFor({ name }: Partial<Subagent>) {
   if (!name || name === "LangGraph") {
     throw new Error("An agent needs a name: pass `name` when you make it.");
   }

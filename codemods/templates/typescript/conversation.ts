@@ -50,5 +50,5 @@ export function lastCaller(messages: BaseMessage[]) {
 
 /** Lists a message's tool calls. Only a model's reply has any. */
 export function callsOf(message?: BaseMessage) {
-  return (message as AIMessage | undefined)?.tool_calls ?? [];
+  return (message as AIMessage)?.tool_calls ?? [];
 }

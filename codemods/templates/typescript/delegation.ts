@@ -45,8 +45,3 @@ export function isFirstDelegation({ state, toolCallId }: Runtime) {
   const first = calls.find(({ name }) => name.startsWith("transfer_to_"));
   return first?.id === toolCallId;
 }
-
-/** Tells an agent's tool from the others, by the `returns` that it carries. */
-export function isSubagentTool(candidate = {}) {
-  return "returns" in candidate;
-}

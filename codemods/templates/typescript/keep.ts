@@ -10,12 +10,7 @@ import { createMiddleware } from "langchain";
 import { z } from "zod";
 import { toolNameFor, type Subagent } from "./agents.js";
 import { callsOf, lastCaller } from "./conversation.js";
-import {
-  isFirstDelegation,
-  isSubagentTool,
-  runAgent,
-  type Runtime,
-} from "./delegation.js";
+import { isFirstDelegation, runAgent, type Runtime } from "./delegation.js";
 import { resultMessages } from "./results.js";
 import { lastMessage, type Returns } from "./returns.js";
 
@@ -87,7 +82,8 @@ export function withoutHandoffMessages() {
       const result = await handler(request);
       const caller = lastCaller(request.state.messages);
       const isAlone = callsOf(caller).length === 1;
-      if (!isAlone || !isSubagentTool(request.tool)) return result;
+      const isSubagent = request.tool && "returns" in request.tool;
+      if (!isAlone || !isSubagent) return result;
       if (!(result instanceof Command)) return result;
 
       const update = result.update as { messages: BaseMessage[] };

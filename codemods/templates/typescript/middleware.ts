@@ -1,23 +1,18 @@
 import { SystemMessage, ToolMessage } from "@langchain/core/messages";
 import { isGraphBubbleUp } from "@langchain/langgraph";
-import {
-  createMiddleware,
-  type ModelRequest,
-  type WrapToolCallHook,
-} from "langchain";
+import { createMiddleware, type WrapToolCallHook } from "langchain";
 import { oneCallAtATime } from "./agents.js";
 import { withEveryCallAnswered } from "./conversation.js";
-import { isSubagentTool } from "./delegation.js";
 
 /** Has the supervisor ask one agent at a time, and lets their failures through. */
 export function supervisorMiddleware() {
   return createMiddleware({
     name: "Supervisor",
     wrapModelCall: (request, handler) => {
-      const { model, tools, messages, modelSettings } = request;
+      const { model, tools, systemMessage, messages, modelSettings } = request;
       return handler({
         ...request,
-        systemMessage: plainSystemMessage(request),
+        systemMessage: plainSystemMessage(systemMessage),
         messages: withEveryCallAnswered(messages),
         modelSettings: { ...modelSettings, ...oneCallAtATime(model, tools) },
       });
@@ -31,7 +26,10 @@ export function workerMiddleware() {
   return createMiddleware({
     name: "Worker",
     wrapModelCall: (request, handler) =>
-      handler({ ...request, systemMessage: plainSystemMessage(request) }),
+      handler({
+        ...request,
+        systemMessage: plainSystemMessage(request.systemMessage),
+      }),
     wrapToolCall: reportToolErrors,
   });
 }
@@ -40,10 +38,10 @@ export function workerMiddleware() {
  * Turns a text prompt back into a string. createAgent makes it a list of blocks,
  * which some OpenAI-compatible servers reject.
  */
-function plainSystemMessage({ systemMessage }: ModelRequest) {
-  const { content, text } = systemMessage;
+function plainSystemMessage(message: SystemMessage) {
+  const { content, text } = message;
   const asBlocks = JSON.stringify([{ type: "text", text }]);
-  if (JSON.stringify(content) !== asBlocks) return systemMessage;
+  if (JSON.stringify(content) !== asBlocks) return message;
   return new SystemMessage(text);
 }
 
@@ -55,9 +53,11 @@ const reportToolErrors: WrapToolCallHook = async (request, handler) => {
     return await handler(request);
   } catch (thrown) {
     // createAgent wraps the error for bad arguments in one of its own.
-    const { toolError } = thrown as { toolError?: Error };
-    const error = toolError ?? (thrown as Error);
-    if (isGraphBubbleUp(error) || isSubagentTool(request.tool)) throw error;
+    const caught = thrown as Error & { toolError?: Error };
+    const error = caught.toolError ?? caught;
+    // Only an agent's tool carries `returns`.
+    const isSubagent = request.tool && "returns" in request.tool;
+    if (isSubagent || isGraphBubbleUp(error)) throw error;
     return new ToolMessage({
       name,
       tool_call_id: id,

@@ -6,6 +6,7 @@ import {
   type ContentBlock,
   type ToolMessageFields,
 } from "@langchain/core/messages";
+import type { Returns } from "./returns.js";
 
 /** The types of the blocks that hold an image, a sound or a file. */
 const MEDIA_TYPE = /^(input_)?(image|audio|video|media|file|document)(_url)?$/;
@@ -16,7 +17,7 @@ const PRIVATE_TYPE = /reasoning|thinking|^tool_(call|use)|^image_generation/;
 /** Turns an agent's answer into the tool's result, followed by any media. */
 export function resultMessages(
   call: ToolMessageFields,
-  answer: string | ContentBlock[],
+  answer: ReturnType<Returns>,
 ): BaseMessage[] {
   const blocks = [answer].flat().map(asBlock);
   const content = blocks.map(readableText).join("").trim() || "No text.";

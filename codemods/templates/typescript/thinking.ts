@@ -5,16 +5,17 @@ import { AIMessage, type BaseMessage } from "@langchain/core/messages";
  *
  * Claude rejects a block that was signed under another prompt or other tools. Up
  * to Claude 4 it does not, and rejects a tool call that has lost its thinking.
+ * Bedrock does not say which model wrote a message, so its blocks stay too.
  */
 export function withoutSignedThinking(message: BaseMessage) {
-  const { content, additional_kwargs } = message;
-  const isOlderClaude = /claude-(\w+-)?[34]/.test(
-    `${additional_kwargs?.model}`,
-  );
-  if (isOlderClaude || !Array.isArray(content)) return message;
+  const { content, additional_kwargs, response_metadata } = message;
+  const writer = additional_kwargs?.model ?? response_metadata?.model_provider;
+  const needsThinking = /claude-(\w+-)?[34]|bedrock/.test(String(writer));
+  if (needsThinking || !Array.isArray(content)) return message;
 
   const kept = content.filter(
-    (block) => !block.signature && block.type !== "redacted_thinking",
+    (block: { type?: string; signature?: unknown }) =>
+      !block.signature && block.type !== "redacted_thinking",
   );
   if (kept.length === content.length) return message;
   return new AIMessage({ ...message, content: kept });

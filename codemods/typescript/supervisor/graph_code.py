@@ -2,7 +2,7 @@
 
 from codemods.typescript.editing.lists import Item, Layout, put_together
 from codemods.typescript.supervisor.features import uses_in_code
-from codemods.typescript.supervisor.option_code import OptionCode
+from codemods.typescript.supervisor.option_code import OptionCode, pair
 from codemods.typescript.supervisor.worker_tools import WorkerTools
 from codemods.typescript.supervisor.workers import LocalWorker, may_have_remote_workers
 from codemods.typescript.syntax import string_value
@@ -59,11 +59,22 @@ class GraphCode:
         schemas = self._schemas()
         # With `<string>`, any text is a node's name, as it was in the library's builder.
         add_node = "addNode<string>" if options.call.expr.source.typed else "addNode"
-        given = [self._name(), f"{self._supervisor}.graph", options.settings(ends=ends)]
+        supervisor = self._supervisor_node(add_node, ends)
         start = f".addEdge({options.imported(GRAPH, 'START')}, {self._name()})"
-        steps = [self._step(add_node, given), *nodes, start, *edges]
+        steps = [supervisor, *nodes, start, *edges]
         chain = options.indented("".join(f"\n{step}" for step in steps))
         return f"new {options.imported(GRAPH, 'StateGraph')}({schemas}){chain}"
+
+    def _supervisor_node(self, method: str, ends: str) -> str:
+        """Write the supervisor's `addNode`. As Prettier does, a long one breaks its settings."""
+        options = self._options
+        head = f".{method}({self._name()}, {self._supervisor}.graph, "
+        layout = Layout(options.layout.indent, trailing_comma=options.layout.trailing_comma)
+        room = options.room - len(f"{head})")
+        settings = put_together(
+            "{}", [Item(pair("ends", ends))], layout, room, options.style.padding
+        )
+        return f"{head}{settings})"
 
     def _schemas(self) -> str:
         """Write the arguments of `new StateGraph`."""

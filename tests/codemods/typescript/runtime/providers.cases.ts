@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { AIMessage, ToolMessage, type BaseMessage } from "@langchain/core/messages";
+import { withoutSignedThinking } from "../../../../codemods/templates/typescript/thinking.js";
 import { ask, markersIn, Stage, THREAD } from "./kit.js";
 
 const BYTES = Buffer.from("some bytes").toString("base64");
@@ -170,3 +171,8 @@ for (const form of ["tools", "kept", "graph", "react"] as const) {
     assert.deepEqual(settings, [false, undefined, undefined, undefined]);
   });
 }
+
+test("Bedrock's reasoning stays, since its model may be one that needs it", () => {
+  const message = from("bedrock-converse", [{ type: "reasoning", reasoning: "#thought", signature: "signed" }, text]);
+  assert.equal(withoutSignedThinking(message), message);
+});
