@@ -19,7 +19,7 @@ from codemods.typescript.emit.earlier import IF_HELD
 from codemods.typescript.emit.modules import helper_module
 from codemods.typescript.emit.placement import Placement
 from codemods.typescript.library import LIBRARY
-from codemods.typescript.syntax import Source
+from codemods.typescript.syntax import Script
 
 ROOT = Path(__file__).resolve().parents[1]
 TEMPLATES, TESTS = "codemods/templates/typescript", "tests/codemods/typescript"
@@ -76,7 +76,7 @@ def main(home: Path) -> None:
     run(home / "before-v1", "node", "--import", "tsx", f"{TESTS}/before_v1.ts")
 
     place = Placement("subagents.ts", "", is_module=True, is_held=True)
-    module = helper_module(place, HELPERS_BEFORE_V1, style_of(Source(place.path, b"")), None)
+    module = helper_module(place, HELPERS_BEFORE_V1, style_of(Script(place.path, b"")), None)
     (home / "before-v1" / place.path).write_bytes(module)
     strict = [
         "--strict",

@@ -8,14 +8,14 @@ import { AIMessage, type BaseMessage } from "@langchain/core/messages";
  * Bedrock does not say which model wrote a message, so its blocks stay too.
  */
 export function withoutSignedThinking(message: BaseMessage) {
-  const { content, additional_kwargs, response_metadata } = message;
+  const { content, additional_kwargs, response_metadata } = message as AIMessage;
   const writer = additional_kwargs?.model ?? response_metadata?.model_provider;
   const needsThinking = /claude-(\w+-)?[34]|bedrock/.test(String(writer));
   if (needsThinking || !Array.isArray(content)) return message;
 
+  // `Object` is for @langchain/core 0.3, whose types know of no signature.
   const kept = content.filter(
-    (block: { type?: string; signature?: unknown }) =>
-      !block.signature && block.type !== "redacted_thinking",
+    (block) => !Object(block).signature && block.type !== "redacted_thinking",
   );
   if (kept.length === content.length) return message;
   return new AIMessage({ ...message, content: kept });
