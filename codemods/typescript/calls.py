@@ -81,6 +81,12 @@ class Call:
     def argument(self) -> Node | None:
         return next(iter(arguments(self.expr.node)), None)
 
+    def takes(self, name: str) -> bool:
+        """Tell whether the project's release of the library has an option of this name."""
+        if name not in OPTIONS:
+            return False
+        return not self.version or self.version >= OPTIONS[name].typescript_since
+
     def value(self, name: str) -> Expr | None:
         return self.options[name].value if name in self.options else None
 
@@ -94,12 +100,9 @@ def describe_call(values: Values, expr: Expr, version: Version | None) -> Call:
     found = _written_options(values.project, expr.at(argument))
     if found is None:
         call.is_static = False
-        given = ((name, values.option(expr.at(argument), name)) for name in OPTIONS)
-        found = [Option(name, held[-1], argument) for name, held in given if held]
+        found = _options_in_sight(values, expr.at(argument))
     for option in found:
-        if option.name not in OPTIONS or (
-            version and version < OPTIONS[option.name].typescript_since
-        ):
+        if not call.takes(option.name):
             call.ignored.append(option)
         elif text(unwrap(option.value.node)) != "undefined":
             call.options[option.name] = option
@@ -113,43 +116,67 @@ def add_workers(values: Values, call: Call, agents: list[Expr]) -> None:
     call.workers += [describe_worker(values, worker) for worker in agents]
 
 
+def _options_in_sight(values: Values, argument: Expr) -> list[Option]:
+    """List the options that an argument can be seen to hold, though it may hold others."""
+    found = []
+    for name in OPTIONS:
+        if held := values.option(argument, name):
+            found.append(Option(name, held[-1], argument.node))
+    return found
+
+
 def _written_options(project: ScriptCodebase, argument: Expr) -> list[Option] | None:
+    """List all the options in the argument. None if only a run would tell some of them."""
+    if argument.node.type == "spread_element":
+        return None
     literal = unwrap(argument.node)
     found: dict[str, Option] = {}
-    given: list[tuple[Node, Expr, Node | None]]
     for entry in parts(literal) if literal.type == "object" else [argument.node]:
-        if entry == argument.node or entry.type == "spread_element":
-            holder = unwrap(parts(entry)[0] if entry.type == "spread_element" else entry)
-            fixed = fixed_object(project, argument.at(holder))
-            if fixed is None or argument.node.type == "spread_element":
+        options = _options_from(project, argument, entry)
+        if options is None:
+            return None
+        for option in options:
+            overridden = found.pop(option.name, None)
+            # A value that is written in the call would still have to be evaluated.
+            if overridden and not overridden.through:
                 return None
-            given = [(inner, fixed.at(entry_value(inner)), holder) for inner in parts(fixed.node)]
-        else:
-            given = [(entry, argument.at(entry_value(entry)), None)]
-        for inner, value, through in given:
-            name = entry_name(inner)
-            overridden = found.pop(name or "", None)
-            # An overridden value would still have to be evaluated.
-            if (
-                not name
-                or inner.type == "method_definition"
-                or (overridden and not overridden.through)
-            ):
-                return None
-            found[name] = Option(name, value, entry, through)
+            found[option.name] = option
     return list(found.values())
 
 
+def _options_from(project: ScriptCodebase, argument: Expr, entry: Node) -> list[Option] | None:
+    """List the options that one entry gives: itself, or those of the constant that it spreads."""
+    if entry == argument.node:
+        through = unwrap(entry)
+    elif entry.type == "spread_element":
+        through = unwrap(parts(entry)[0])
+    else:
+        through = None
+    home = fixed_object(project, argument.at(through)) if through else argument
+    if home is None:
+        return None
+    options = []
+    for inner in parts(home.node) if through else [entry]:
+        name = entry_name(inner)
+        if not name or inner.type == "method_definition":
+            return None
+        options.append(Option(name, home.at(entry_value(inner)), entry, through))
+    return options
+
+
 def describe_worker(values: Values, worker: Expr) -> Worker:
+    """Find a worker's name, if it can have only one, and whether it is a team itself."""
     makers = worker_makers(values, worker)
     names = {_given_name(values, maker) for maker in makers}
-    team = next((found for maker in makers if (found := _team(values, maker))), None)
     name = names.pop() if len(names) == 1 else None
-    return Worker(brief(worker.node), name, team.location if team else None)
+    for maker in makers:
+        if team := _team(values, maker):
+            return Worker(brief(worker.node), name, team.location)
+    return Worker(brief(worker.node), name)
 
 
 def worker_makers(values: Values, worker: Expr) -> list[Expr]:
-    """The calls that may have made the worker, behind `.graph` too."""
+    """List the calls that may have made the worker, behind `.graph` too."""
     found = []
     for value in values.candidates(worker):
         owner = syntax.field(value.node, "object")
@@ -160,13 +187,16 @@ def worker_makers(values: Values, worker: Expr) -> list[Expr]:
 
 def _given_name(values: Values, maker: Expr) -> str | None:
     given = arguments(maker.node)
-    for key in ("name", "graphId") if given else ():
+    if not given:
+        return None
+    for key in ("name", "graphId"):
         if len(names := values.option(maker.at(given[0]), key)) == 1:
             return values.string(names[0])
     return None
 
 
 def _team(values: Values, maker: Expr) -> Expr | None:
+    """Find the call of createSupervisor whose builder `maker` compiles, if it does."""
     function = callee(maker.node)
     builder = syntax.field(function, "object")
     if not (function and builder and member_name(function) == "compile"):

@@ -8,7 +8,8 @@ import { AIMessage, type BaseMessage } from "@langchain/core/messages";
  * Bedrock does not say which model wrote a message, so its blocks stay too.
  */
 export function withoutSignedThinking(message: BaseMessage) {
-  const { content, additional_kwargs, response_metadata } = message as AIMessage;
+  const reply = message as AIMessage;
+  const { content, additional_kwargs, response_metadata } = reply;
   const writer = additional_kwargs?.model ?? response_metadata?.model_provider;
   const needsThinking = /claude-(\w+-)?[34]|bedrock/.test(String(writer));
   if (needsThinking || !Array.isArray(content)) return message;
@@ -18,5 +19,5 @@ export function withoutSignedThinking(message: BaseMessage) {
     (block) => !Object(block).signature && block.type !== "redacted_thinking",
   );
   if (kept.length === content.length) return message;
-  return new AIMessage({ ...message, content: kept });
+  return new AIMessage({ ...reply, content: kept });
 }

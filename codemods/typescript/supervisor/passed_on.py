@@ -11,7 +11,6 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from codemods.typescript.calls import Call, Option
-from codemods.typescript.library import OPTIONS
 from codemods.typescript.project import Expr, ScriptCodebase
 from codemods.typescript.scopes import Binding, binding_of
 from codemods.typescript.syntax import (
@@ -47,7 +46,7 @@ def spelled_out(project: ScriptCodebase, call: Call) -> Call | None:
         if given is None or any(option.name in options for option in given):
             return None
         options.update((option.name, option) for option in given)
-    if call.ignored or not {"agents", "llm"} <= options.keys() <= OPTIONS.keys():
+    if not {"agents", "llm"} <= options.keys() or not all(map(call.takes, options)):
         return None
     return replace(call, options=options, is_static=True)
 
