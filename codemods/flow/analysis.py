@@ -11,7 +11,16 @@ from codemods.flow.dispatch import Dispatch
 from codemods.flow.groups import Group, with_importers
 from codemods.flow.members import Role
 from codemods.flow.modules import Modules
-from codemods.flow.values import Function, GraphRead, Instance, Invocation, Object, Shape, has_shape
+from codemods.flow.values import (
+    Channel,
+    Function,
+    GraphRead,
+    Instance,
+    Invocation,
+    Object,
+    Shape,
+    has_shape,
+)
 from codemods.knowledge.summaries.table import summaries_for
 from codemods.model import ir
 from codemods.model.facts import Actor, Escape, Fact, Kind, Place, Team, Use, Value, place_at
@@ -109,18 +118,24 @@ class Analysis:
         """The files that are no roots, and were handed a graph or a history, as a registry is."""
         holders: dict[str, None] = {}
 
-        def check(path: str, variable: object, held: Value) -> None:
+        def check(path: str, variable: Cell, value: object, held: Value) -> None:
+            # A library may return what it was given, but only an emitter or its like passes it on.
+            is_a_channel = any(isinstance(other, Channel) for other in variable.values)
+            if held.is_guessed and not is_a_channel:
+                return
             # One object stands for all instances of a class, and most never meet this history.
             is_data = held.kind in (Kind.STATE, Kind.MESSAGES) and not held.as_text
-            if held.is_runnable or (is_data and not isinstance(variable, Instance)):
+            if held.is_runnable or (is_data and not isinstance(value, Instance)):
                 holders[path] = None
 
         for path, file in self._modules.walked.items():
-            for values in () if file.is_root else self._modules.top_level_values(path):
-                for value in values.values:
+            if file.is_root:
+                continue
+            for variable in self._modules.top_level_values(path):
+                for value in variable.values:
                     if isinstance(value, Value | Object):
                         held = self._heap.taint_in(self._solver.cell(value))
-                        held.watch(partial(check, path, value))
+                        held.watch(partial(check, path, variable, value))
         self._solver.run()
         return list(holders)
 
