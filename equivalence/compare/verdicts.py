@@ -25,6 +25,7 @@ from equivalence.results import (
 )
 from equivalence.scenarios.catalog import Scenario
 from equivalence.scenarios.renames import alike
+from equivalence.scenarios.trace import Trace
 
 NO_APOLOGY = (
     "- at a recursion limit, which this app never sets, the worker apologises\n"
@@ -53,13 +54,20 @@ class Judge(RunJudge):
         if graph is None and self.new is not None:
             return self._missing(result, new_side_failed, error)
         played = self._played()
-        standing = self._standing_differences(graph, played) if graph else ()
+        standing: tuple[Difference, ...] = ()
+        if graph:
+            standing = self._standing_differences(graph, played)
         standing, runs = self._with_causes(standing, played)
         unreached = self._unreached_workers()
         gaps = self._gaps(runs, unreached)
         verdicts = [run.verdict for run in runs]
-        verdicts.append(Verdict.UNCHECKED if gaps else Verdict.EQUIVALENT)
-        if any(not found.accepted for found in standing):
+        if gaps:
+            verdicts.append(Verdict.UNCHECKED)
+            reason = gaps[0]
+        else:
+            verdicts.append(Verdict.EQUIVALENT)
+            reason = ""
+        if _failing(standing):
             verdicts.append(Verdict.DIFFERENT)
         return replace(
             result,
@@ -67,7 +75,7 @@ class Judge(RunJudge):
             scenarios=runs,
             differences=standing,
             unreached=unreached,
-            reason=gaps[0] if gaps else "",
+            reason=reason,
         )
 
     def growth(self) -> Iterator[GrowthRow]:
@@ -75,8 +83,7 @@ class Judge(RunJudge):
         for scenario in self.scenarios:
             if not scenario.grows:
                 continue
-            runs = (self.judge(scenario, mode) for mode in MODES)
-            run = next((one for one in runs if one.is_billed), None)
+            run = self._first_billed_run(scenario)
             if run and run.old and run.new:
                 turn = scenario.turns[0]
                 yield GrowthRow(
@@ -90,7 +97,15 @@ class Judge(RunJudge):
                     new=run.new.cost,
                 )
 
+    def _first_billed_run(self, scenario: Scenario) -> ScenarioResult | None:
+        for mode in MODES:
+            run = self.judge(scenario, mode)
+            if run.is_billed:
+                return run
+        return None
+
     def expected_changes(self) -> Iterator[ExpectedChange]:
+        """Yield a change for each scenario in which a worker's apology became an error."""
         for scenario in self.scenarios:
             if any(self._lost_its_apology(scenario, mode) for mode in MODES):
                 yield ExpectedChange(f"{self.subject.label}: {scenario.name}", NO_APOLOGY)
@@ -100,11 +115,15 @@ class Judge(RunJudge):
         return new is not None and self.only_the_apology_is_gone(scenario, old, new)
 
     def _unjudged(self, graph: GraphInfo | None) -> SupervisorResult:
+        """Describe the supervisor, with "unchecked" as its verdict so far."""
         subject, team = self.subject, self.subject.team
+        name = team.name
+        if name in DEFAULT_NAMES:
+            name = team.supervisor
         uses_library = graph is not None and team_of(graph)["library"]
         return SupervisorResult(
             label=subject.label,
-            name=team.supervisor if team.name in DEFAULT_NAMES else team.name,
+            name=name,
             path=subject.file,
             line=subject.line,
             workers=tuple("/".join(route) for route, _ in team.walk()),
@@ -128,12 +147,18 @@ class Judge(RunJudge):
         """Judge every run. One for growth is listed only if it shows a difference of its own."""
         played: Played = []
         for_growth: Played = []
-        for scenario in filter(self._applies, self.scenarios):
+        for scenario in self.scenarios:
+            if not self._applies(scenario):
+                continue
             runs = [(scenario, self.judge(scenario, mode)) for mode in MODES]
-            (for_growth if scenario.grows else played).extend(runs)
-        known = {found.id for _, run in played for found in run.differences}
+            if scenario.grows:
+                for_growth.extend(runs)
+            else:
+                played.extend(runs)
+        known_ids = {found.id for found in _differences_in(played)}
         for scenario, run in for_growth:
-            if any(not found.accepted and found.id not in known for found in run.differences):
+            failing_ids = {found.id for found in _failing(run.differences)}
+            if failing_ids - known_ids:
                 played.append((scenario, replace(run, typical=False)))
         return played
 
@@ -141,30 +166,32 @@ class Judge(RunJudge):
         """Whether the old app's models could do what the scenario asks of them."""
         traces = [self.old_trace(scenario, mode) for mode in MODES]
         if "picture" in scenario.events:
-            stored = (seen for one in traces for ending in one.endings for seen in ending.stored)
-            return any(seen.topic == "media" for seen in stored)
+            return any(_stores_media(trace) for trace in traces)
         if not scenario.is_parallel:
             return True
         has_broken_worker = any(map(self._fails_alone, scenario.turns[0].route))
         return not has_broken_worker and any(trace.reached for trace in traces)
 
     def _fails_alone(self, worker: Sequence[str]) -> bool:
+        """Whether the old app fails, in every mode, when only this worker is called."""
         alone = Scenario(f"{'/'.join(worker)} alone", ())
-        traces = (self.old_trace(alone, mode) for mode in MODES)
-        return all(trace.trouble and trace.endings for trace in traces)
+        for mode in MODES:
+            trace = self.old_trace(alone, mode)
+            if not (trace.trouble and trace.endings):
+                return False
+        return True
 
     def _standing_differences(self, graph: GraphInfo, played: Played) -> tuple[Difference, ...]:
         """List the differences that belong to no scenario."""
         old, new = self.own_traces(self.old), self.own_traces(self.new)
         is_helper = partial(self.new_code.is_helper, graph["file"])
         found = self.labelled([*self._structure(graph), *changed_definitions(old, new, is_helper)])
-        runs = [run for _, run in played]
-        # Any other difference may be why a function no longer runs.
         a_hook_differs = any(":hook:" in one.id for one in found)
-        if not a_hook_differs and not any(run.first_difference for run in runs):
+        a_run_differs = any(run.first_difference for _, run in played)
+        # Any other difference may be why a function no longer runs.
+        if not a_hook_differs and not a_run_differs:
             found += self.labelled(self._idle_functions())
-        in_runs = (one for run in runs for one in run.differences)
-        return found + self.labelled(task_context.summaries(in_runs))
+        return found + self.labelled(task_context.summaries(_differences_in(played)))
 
     def _structure(self, graph: GraphInfo) -> Iterator[Difference]:
         """Compare the graph's checkpointer, store and name."""
@@ -177,23 +204,28 @@ class Judge(RunJudge):
 
     def _idle_functions(self) -> Iterator[Difference]:
         """Find the app's functions that no longer run. A guard or a logger leaves no other mark."""
-        idle = {function for mode in MODES for function in self._idle_in(mode)}
-        for function in filter(self.new_code.has_own_function, sorted(idle)):
+        idle: set[str] = set()
+        for mode in MODES:
+            idle |= self._idle_in(mode)
+        for function in sorted(idle):
+            if not self.new_code.has_own_function(function):
+                continue
             file, _, name = function.partition(":")
             text = f"The function {name} in {file} ran in the old app, and no longer does."
             yield difference("function", "idle", name, text)
 
     def _idle_in(self, mode: Mode) -> set[str]:
+        """Find the functions, as `file:name`, that only the old app ran in this mode."""
         ran_before: set[str] = set()
         names_now: set[str] = set()  # Without their files, since a function may have moved.
         for scenario in self.scenarios:
             old, new = self.old_trace(scenario, mode), self.new_trace(scenario, mode)
             if new is None:
                 continue
-            names_now.update(function.partition(":")[2] for function in new.ran)
+            names_now.update(_without_file(function) for function in new.ran)
             if not old.trouble:
                 ran_before.update(old.ran)
-        return {one for one in ran_before if one.partition(":")[2] not in names_now}
+        return {function for function in ran_before if _without_file(function) not in names_now}
 
     def _with_causes(
         self, standing: Sequence[Difference], played: Played
@@ -201,20 +233,24 @@ class Judge(RunJudge):
         """Set the `cause` of each difference that follows from another."""
         runs = []
         for scenario, result in played:
-            agents = frozenset(
-                slug(one.agent) for one in self.old_trace(scenario, result.mode).steps
-            )
+            steps = self.old_trace(scenario, result.mode).steps
+            agents = frozenset(slug(step.agent) for step in steps)
             runs.append(Run(scenario, _failing(result.differences), agents))
         causes = causes_of(_failing(standing), runs)
 
-        def explain(found: Difference) -> Difference:
-            return found if found.accepted else replace(found, cause=causes.get(found.id, ""))
+        def explained(differences: Iterable[Difference]) -> tuple[Difference, ...]:
+            with_causes = []
+            for found in differences:
+                if found.accepted:
+                    with_causes.append(found)
+                else:
+                    with_causes.append(replace(found, cause=causes.get(found.id, "")))
+            return tuple(with_causes)
 
-        results = [
-            replace(result, differences=tuple(map(explain, result.differences)))
-            for _, result in played
-        ]
-        return tuple(map(explain, standing)), tuple(results)
+        results = []
+        for _, result in played:
+            results.append(replace(result, differences=explained(result.differences)))
+        return explained(standing), tuple(results)
 
     def _unreached_workers(self) -> tuple[str, ...]:
         """Name the workers that this shard's scenarios set out to reach, and did not."""
@@ -222,15 +258,19 @@ class Judge(RunJudge):
         planned: set[str] = set()
         reached: set[str] = set()
         for scenario in self.scenarios:
-            stops = {stop for turn in scenario.turns for stop in turn.route}
-            planned.update("/".join(stop) for stop in stops & workers)
+            for turn in scenario.turns:
+                for stop in workers.intersection(turn.route):
+                    planned.add("/".join(stop))
             for mode in MODES:
                 reached.update(self.old_trace(scenario, mode).reached)
         return tuple(sorted(planned - reached))
 
     def _gaps(self, runs: Sequence[ScenarioResult], unreached: Iterable[str]) -> list[str]:
         """Say what keeps the verdict from being "equivalent", though nothing may differ."""
-        gaps = [f"{run.name}: {run.reason}" for run in runs if run.verdict is Verdict.UNCHECKED]
+        gaps = []
+        for run in runs:
+            if run.verdict is Verdict.UNCHECKED:
+                gaps.append(f"{run.name}: {run.reason}")
         for worker in unreached:
             gap = f"{self.subject.label}:unreached:{slug(worker)}"
             if not self.settings.accepts(gap):
@@ -241,15 +281,34 @@ class Judge(RunJudge):
 
 
 def _service(what: str, before: str | None, after: str | None) -> Iterator[Difference]:
+    """Yield a difference if the app's checkpointer or store, as `what` says, changed or is gone."""
     old, new = before or "none", after or "none"
     if alike(old, new):
         return
-    text = (
-        f"The app's {what} was {old}, and is {new}."
-        if after
-        else f"The app lost its {what}, {old}."
-    )
+    if after:
+        text = f"The app's {what} was {old}, and is {new}."
+    else:
+        text = f"The app lost its {what}, {old}."
     yield difference("graph", "changed", what, text, old, new)
+
+
+def _stores_media(trace: Trace) -> bool:
+    """Whether an image or a file is in the stored conversation after any turn."""
+    for ending in trace.endings:
+        for seen in ending.stored:
+            if seen.topic == "media":
+                return True
+    return False
+
+
+def _without_file(function: str) -> str:
+    """Take the name from `file:name`."""
+    return function.partition(":")[2]
+
+
+def _differences_in(played: Played) -> Iterator[Difference]:
+    for _, run in played:
+        yield from run.differences
 
 
 def _failing(differences: Iterable[Difference]) -> list[Difference]:

@@ -19,35 +19,42 @@ Fields = dict[str, object]
 
 
 def check_fields(report: CheckReport) -> Fields:
+    """Give the fields of the JSON document for a check."""
     result = report.result
+    shard_index, shard_count = report.shard
     return {
         "verdict": report.verdict.value,
         "exit_status": report.exit_status,
         "summary": report.summary,
         "old": _source(report.old),
         "new": report.new and _source(report.new),
-        "shard": dict(zip(("index", "count"), report.shard, strict=True)),
+        "shard": {"index": shard_index, "count": shard_count},
         "min_reduction": report.min_reduction,
         "totals": _totals(*result.costs),
         "supervisors": [_supervisor(supervisor) for supervisor in result.supervisors],
         "growth": [_growth(row) for row in result.growth],
         "failures": [_failure(failure) for failure in result.failures],
-        "stopped": [{"side": s.side, "what": s.what, "where": s.where} for s in result.stopped],
+        "stopped": [_attributes(stop, "side", "what", "where") for stop in result.stopped],
         "notes": [*result.notes, *report.notes],
         "causes": [_difference(difference) for difference in result.causes],
         "differences": [_difference(difference) for difference in result.differences],
         "expected_changes": [
-            {"subject": change.subject, "diff": change.diff} for change in result.expected_changes
+            _attributes(change, "subject", "diff") for change in result.expected_changes
         ],
         "before_deploying": [finding.message for finding in report.before_deploying],
         "exchanges": [_exchange(exchange) for exchange in result.exchanges],
         "smaller_forms": [_smaller_form(form) for form in report.smaller_forms or ()],
         "identical": report.is_identical,
         "not_checked": [_gap(gap) for gap in report.not_checked],
-        "savings": [{"option": one.option, "tokens": one.tokens} for one in result.savings],
+        "savings": [_attributes(saving, "option", "tokens") for saving in result.savings],
         "no_longer_crosses": result.no_longer_crosses,
         "live": report.live and live_fields(report.live),
     }
+
+
+def _attributes(record: object, *names: str) -> Fields:
+    """Copy the named attributes of a record into fields of the same names."""
+    return {name: getattr(record, name) for name in names}
 
 
 def _source(source: SideOrigin) -> Fields:
@@ -93,13 +100,13 @@ def _scenario(run: ScenarioResult) -> Fields:
 
 
 def _difference(difference: Difference) -> Fields:
-    names = ("id", "text", "old", "new", "accepted", "cause")
-    return {name: getattr(difference, name) for name in names}
+    return _attributes(difference, "id", "text", "old", "new", "accepted", "cause")
 
 
 def _exchange(exchange: Exchange) -> Fields:
-    names = ("door", "request", "user", "number", "old", "new")
-    return {**{name: getattr(exchange, name) for name in names}, "verdict": exchange.verdict.value}
+    fields = _attributes(exchange, "door", "request", "user", "number", "old", "new")
+    fields["verdict"] = exchange.verdict.value
+    return fields
 
 
 def _outcome(outcome: Outcome) -> Fields:
@@ -122,17 +129,17 @@ def _payload(payload: Payload) -> Fields:
 
 
 def _growth(row: GrowthRow) -> Fields:
-    shape = ("supervisor", "varies", "tool_calls", "workers", "turns", "depth")
-    return {
-        **{name: getattr(row, name) for name in shape},
-        **{f"old_{measure}": value for measure, value in _cost(row.old).items()},
-        **{f"new_{measure}": value for measure, value in _cost(row.new).items()},
-    }
+    fields = _attributes(row, "supervisor", "varies", "tool_calls", "workers", "turns", "depth")
+    for side, cost in (("old", row.old), ("new", row.new)):
+        for measure, value in _cost(cost).items():
+            fields[f"{side}_{measure}"] = value
+    return fields
 
 
 def _failure(failure: LoadFailure) -> Fields:
-    names = ("side", "entry", "where", "why", "advice", "settings")
-    return {**{name: getattr(failure, name) for name in names}, "verdict": failure.verdict.value}
+    fields = _attributes(failure, "side", "entry", "where", "why", "advice", "settings")
+    fields["verdict"] = failure.verdict.value
+    return fields
 
 
 def _gap(gap: NotChecked) -> Fields:

@@ -1,7 +1,7 @@
 """One self-contained HTML page for a reviewer. It has no script and loads nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from textwrap import shorten
 
@@ -33,6 +33,7 @@ TOTALS = "Totals over the scenarios. Tokens are approximate, and include the too
 
 
 def page(report: CheckReport) -> str:
+    """Write the whole page for a check."""
     outline = Outline(report, brief=False)
     style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     title = f"Migration check: {report.root.name}"
@@ -48,17 +49,32 @@ def page(report: CheckReport) -> str:
         _titled("Diff", [_change(change) for change in report.changes]),
         _titled("Scenarios", [_supervisor(outline, one) for one in supervisors]),
         _titled("Growth", list(_growth(report))),
-        tag(
-            "footer", tag("dl", ((tag("dt", a), tag("dd", _prose(b))) for a, b in outline.sides()))
-        ),
+        _footer(outline),
     ]
     head = tag("head", HEAD, tag("title", title), tag("style", Markup(style)))
     return f"<!doctype html>\n{tag('html', head, tag('body', tag('main', body)), lang='en')}\n"
 
 
+def _footer(outline: Outline) -> Markup:
+    entries = []
+    for label, description in outline.sides():
+        entries += [tag("dt", label), tag("dd", _prose(description))]
+    return tag("footer", tag("dl", entries))
+
+
 def _titled(title: str, parts: list[Markup]) -> Child:
+    """Draw a section under its heading, or nothing if it has no parts."""
+    if not parts:
+        return None
     anchor = title.lower().replace(" ", "-")
-    return tag("section", tag("h2", title), parts, id=anchor) if parts else None
+    return tag("section", tag("h2", title), parts, id=anchor)
+
+
+def _details(name: str, summary: Markup, body: Child, *, is_open: bool) -> Markup:
+    """Draw a `details` element, which the reader can fold. `name` may end in classes."""
+    if is_open:
+        return tag(name, summary, body, open="")
+    return tag(name, summary, body)
 
 
 def _folded(summary: Child, *body: Child) -> Markup:
@@ -74,20 +90,36 @@ def _section(section: Section) -> Child:
 
 def _block(block: Block) -> Markup:
     if isinstance(block, Item):
-        facts = [(tag("dt", label), tag("dd", tag("pre", value))) for label, value in block.facts]
-        return tag(
-            f"div.difference.{block.tone.value}" if block.tone else "div.item",
-            tag("p", block.text),
-            tag("dl", facts) if facts else None,
-            tag("p", _prose(block.advice)) if block.advice else None,
-        )
+        return _item(block)
     if isinstance(block, Grid):
         return _table(block)
     if isinstance(block, Code):
-        kinds = LINE_KINDS if block.is_diff else {}
-        lines = (tag(f"pre.{kinds.get(line[:1], 'kept')}", line) for line in block.lines)
-        return tag("div.code", lines)
+        return _code(block)
     return tag("p", _prose(block))
+
+
+def _item(item: Item) -> Markup:
+    parts = [tag("p", item.text)]
+    facts = []
+    for label, value in item.facts:
+        facts += [tag("dt", label), tag("dd", tag("pre", value))]
+    if facts:
+        parts.append(tag("dl", facts))
+    if item.advice:
+        parts.append(tag("p", _prose(item.advice)))
+    if item.tone:
+        return tag(f"div.difference.{item.tone.value}", parts)
+    return tag("div.item", parts)
+
+
+def _code(code: Code) -> Markup:
+    lines = []
+    for line in code.lines:
+        kind = "kept"
+        if code.is_diff:
+            kind = LINE_KINDS.get(line[:1], "kept")
+        lines.append(tag(f"pre.{kind}", line))
+    return tag("div.code", lines)
 
 
 def _cost(outline: Outline) -> Iterator[Markup]:
@@ -130,7 +162,7 @@ def _exchange(outline: Outline, exchange: Exchange, *, is_open: bool) -> Markup:
         tag("div", tag("h4", title), tag("div.message", tag("pre", got or "(nothing)")))
         for title, got in (("Old", exchange.old), ("New", exchange.new))
     ]
-    return tag("details", summary, tag("div.body", tag("div.pair", sides)), open=is_open and "")
+    return _details("details", summary, tag("div.body", tag("div.pair", sides)), is_open=is_open)
 
 
 def _supervisor(outline: Outline, supervisor: SupervisorResult) -> Markup:
@@ -146,12 +178,14 @@ def _supervisor(outline: Outline, supervisor: SupervisorResult) -> Markup:
         tag("span.quiet", counted(len(rows), "scenario")),
     )
     scenarios = (_scenario(outline, row, row in differing[:1]) for row in rows)
-    return tag("details.file", summary, tag("div.rows", scenarios), open=bool(differing) and "")
+    return _details("details.file", summary, tag("div.rows", scenarios), is_open=bool(differing))
 
 
 def _scenario(outline: Outline, row: runs.Row, is_open: bool) -> Markup:
     run = row.run
-    gist = row.messages or ("ends in an error" if run.verdict is Verdict.EQUIVALENT else "")
+    gist = row.messages
+    if not gist and run.verdict is Verdict.EQUIVALENT:
+        gist = "ends in an error"
     summary = tag(
         "summary",
         _badge(outline, run.verdict),
@@ -159,40 +193,44 @@ def _scenario(outline: Outline, row: runs.Row, is_open: bool) -> Markup:
         tag("span.quiet", _arrows(gist)),
         tag("span.change", row.change),
     )
-    body = [
-        tag("p.remark", run.reason) if run.reason else None,
-        tag("div.pair", _side("Old", run.old), _side("New", run.new)),
-    ]
-    return tag("details", summary, tag("div.body", body), open=is_open and "")
+    body = []
+    if run.reason:
+        body.append(tag("p.remark", run.reason))
+    body.append(tag("div.pair", _side("Old", run.old), _side("New", run.new)))
+    return _details("details", summary, tag("div.body", body), is_open=is_open)
 
 
 def _side(title: str, outcome: Outcome | None) -> Markup:
+    """Draw one side of a scenario: its conversation, its error, and what its handoffs lost."""
     if outcome is None:
         return tag("div")
-    messages = [_message(message) for message in outcome.conversation]
-    size = f"{outcome.cost.tokens:,} tokens"
-    return tag(
-        "div",
-        tag("h4", title, None if outcome.error else tag("span.quiet", size)),
-        tag("ol", messages) if messages else None,
-        tag("div.message", _said(outcome.answer)) if outcome.answer and not messages else None,
-        tag("p.remark", f"Raised {outcome.error}") if outcome.error else None,
-        (
-            tag("p.quiet", _arrows(f"Does not cross {runs.boundary(one)}: {'; '.join(one.lost)}"))
-            for one in outcome.handoffs
-            if one.lost
-        ),
-    )
+    heading = [title]
+    if not outcome.error:
+        heading.append(tag("span.quiet", f"{outcome.cost.tokens:,} tokens"))
+    parts = [tag("h4", heading)]
+    if outcome.conversation:
+        parts.append(tag("ol", map(_message, outcome.conversation)))
+    elif outcome.answer:
+        parts.append(tag("div.message", _said(outcome.answer)))
+    if outcome.error:
+        parts.append(tag("p.remark", f"Raised {outcome.error}"))
+    for handoff in outcome.handoffs:
+        if handoff.lost:
+            text = f"Does not cross {runs.boundary(handoff)}: {'; '.join(handoff.lost)}"
+            parts.append(tag("p.quiet", _arrows(text)))
+    return tag("div", parts)
 
 
 def _message(message: Message) -> Markup:
-    return tag(
-        "li.message",
-        tag("span.role", message.role, message.name and f" · {message.name}"),
-        _said(message.text) if message.text else None,
-        (tag("code.call", f"{call}()") for call in message.tool_calls),
-        data_role=message.role,
-    )
+    speaker = [message.role]
+    if message.name:
+        speaker.append(f" · {message.name}")
+    parts = [tag("span.role", speaker)]
+    if message.text:
+        parts.append(_said(message.text))
+    for call in message.tool_calls:
+        parts.append(tag("code.call", f"{call}()"))
+    return tag("li.message", parts, data_role=message.role)
 
 
 def _said(text: str) -> Markup:
@@ -207,8 +245,14 @@ def _said(text: str) -> Markup:
 def _growth(report: CheckReport) -> Iterator[Markup]:
     legend = [tag("span.key.old", "old"), tag("span.key.new", "new")]
     for label, series in runs.growth_series(report).items():
-        highest = max(max(r.old.messages, r.new.messages) for rows in series.values() for r in rows)
-        charts = [growth_chart(name, rows, highest) for name, rows in series.items() if rows[1:]]
+        highest = 0  # All of a supervisor's charts share one scale.
+        for rows in series.values():
+            for row in rows:
+                highest = max(highest, row.old.messages, row.new.messages)
+        charts = []
+        for name, rows in series.items():
+            if len(rows) > 1:
+                charts.append(growth_chart(name, rows, highest))
         yield tag(
             "article",
             tag("h3", "Stored messages", tag("code", label), legend),
@@ -228,41 +272,45 @@ def _finding(finding: Finding) -> Markup:
 
 
 def _change(change: FileChange) -> Markup:
-    found = hunks(change.before or b"", change.after)
+    """Draw one file's diff. A new file starts folded."""
     lines: list[Markup] = []
-    shift = 0
-    for hunk in found:
+    added = removed = 0
+    for hunk in hunks(change.before or b"", change.after):
         if lines:
             lines.append(tag("tr.gap", tag("td", "⋯", colspan=4)))
         for row in hunk.rows:
-            text = row.text.decode(errors="replace").rstrip("\r\n")
-            shift += {"+": 1, "-": -1, " ": 0}[row.sign]
             # An added line has its number in the new file, and the others theirs in the old.
-            old = "" if row.sign == "+" else str(row.number)
-            new = {"+": str(row.number), "-": "", " ": str(row.number + shift)}[row.sign]
-            cells = (tag("td", cell) for cell in (old, new, row.sign, _shortened(text)))
+            if row.sign == "+":
+                added += 1
+                old_number, new_number = "", str(row.number)
+            elif row.sign == "-":
+                removed += 1
+                old_number, new_number = str(row.number), ""
+            else:
+                old_number, new_number = str(row.number), str(row.number + added - removed)
+            text = _shortened(row.text.decode(errors="replace").rstrip("\r\n"))
+            cells = [tag("td", cell) for cell in (old_number, new_number, row.sign, text)]
             lines.append(tag(f"tr.{LINE_KINDS[row.sign]}", cells))
-    signs = [row.sign for hunk in found for row in hunk.rows]
-    summary = tag(
-        "summary",
-        tag("code.name", change.path),
-        tag("span.quiet", "new file") if change.before is None else None,
-        tag("span.quiet", f"+{signs.count('+')} -{signs.count('-')}"),
-    )
-    more = len(lines) - MAX_DIFF_LINES
-    return tag(
-        "details.file",
-        summary,
-        tag("table.diff", lines[:MAX_DIFF_LINES]),
-        tag("p.remark", f"{more:,} more lines are not shown.") if more > 0 else None,
-        open=change.before is not None and "",
-    )
+    is_new_file = change.before is None
+    summary = [tag("code.name", change.path)]
+    if is_new_file:
+        summary.append(tag("span.quiet", "new file"))
+    summary.append(tag("span.quiet", f"+{added} -{removed}"))
+    body = [tag("table.diff", lines[:MAX_DIFF_LINES])]
+    if len(lines) > MAX_DIFF_LINES:
+        body.append(tag("p.remark", f"{len(lines) - MAX_DIFF_LINES:,} more lines are not shown."))
+    return _details("details.file", tag("summary", summary), body, is_open=not is_new_file)
 
 
 def _table(grid: Grid) -> Markup:
-    header = tag("tr", (tag("th", _arrows(cell)) for cell in grid.header))
-    rows = (tag("tr", (tag("td", _arrows(cell)) for cell in row)) for row in grid.rows)
-    return tag("div.scrolls", tag("table.grid", header, rows))
+    rows = [_table_row("th", grid.header)]
+    for row in grid.rows:
+        rows.append(_table_row("td", row))
+    return tag("div.scrolls", tag("table.grid", rows))
+
+
+def _table_row(cell_tag: str, cells: Iterable[str]) -> Markup:
+    return tag("tr", [tag(cell_tag, _arrows(cell)) for cell in cells])
 
 
 def _badge(outline: Outline, verdict: Verdict) -> Markup:
@@ -271,7 +319,14 @@ def _badge(outline: Outline, verdict: Verdict) -> Markup:
 
 def _prose(text: str) -> Child:
     """Draw one of the tool's sentences, with what stands in backticks as code."""
-    return [tag("code", part) if n % 2 else part for n, part in enumerate(CODE.split(text))]
+    parts: list[str] = []
+    for position, part in enumerate(CODE.split(text)):
+        is_in_backticks = position % 2 == 1
+        if is_in_backticks:
+            parts.append(tag("code", part))
+        else:
+            parts.append(part)
+    return parts
 
 
 def _arrows(text: str) -> str:

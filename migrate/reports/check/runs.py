@@ -41,15 +41,22 @@ class Row:
     @property
     def answers(self) -> list[tuple[str, str]]:
         """Each side's final answer or error, with a label."""
-        old, new = (_ending(side) if side else None for side in (self.run.old, self.run.new))
-        if self.run.old and self.run.old.error and self.run.new and self.run.new.error:
-            old, new = (text and _RAISED_AT.sub("", text) for text in (old, new))
-        if old is not None and old == new:
-            return [("both", old)]
-        return [(label, text) for label, text in (("old", old), ("new", new)) if text is not None]
+        old, new = self.run.old, self.run.new
+        endings = {}
+        if old:
+            endings["old"] = _ending(old)
+        if new:
+            endings["new"] = _ending(new)
+        both_raised = old and old.error and new and new.error
+        if both_raised:
+            endings = {side: _RAISED_AT.sub("", text) for side, text in endings.items()}
+        if old and new and endings["old"] == endings["new"]:
+            return [("both", endings["old"])]
+        return list(endings.items())
 
 
 def rows(supervisor: SupervisorResult) -> list[Row]:
+    """Make a row for each scenario, or one for each of its modes if they went differently."""
     by_name: dict[str, list[ScenarioResult]] = {}
     for run in supervisor.scenarios:
         by_name.setdefault(run.name, []).append(run)
@@ -65,23 +72,23 @@ def rows(supervisor: SupervisorResult) -> list[Row]:
 def growth_series(report: CheckReport) -> dict[str, dict[str, list[GrowthRow]]]:
     """Group the growth rows by supervisor, and then by what varies."""
     series: dict[str, dict[str, list[GrowthRow]]] = {}
-    for row in report.result.growth if report.new else ():
+    if not report.new:
+        return series
+    for row in report.result.growth:
         series.setdefault(row.supervisor, {}).setdefault(row.varies, []).append(row)
     return series
 
 
 def growth(series: dict[str, list[GrowthRow]]) -> Grid:
-    return Grid(
-        ("old -> new", "tokens", "messages", "characters", "calls"),
-        [
-            (
-                f"{DIMENSIONS[varies]}: {getattr(row, varies)}",
-                *(f"{getattr(row.old, m):,} -> {getattr(row.new, m):,}" for m in MEASURES),
-            )
-            for varies, group in series.items()
-            for row in group
-        ],
-    )
+    """Tabulate one supervisor's cost on both sides, at each size of the work."""
+    grid = Grid(("old -> new", "tokens", "messages", "characters", "calls"), [])
+    for varies, group in series.items():
+        for row in group:
+            cells = [f"{DIMENSIONS[varies]}: {getattr(row, varies)}"]
+            for measure in MEASURES:
+                cells.append(f"{getattr(row.old, measure):,} -> {getattr(row.new, measure):,}")
+            grid.rows.append(tuple(cells))
+    return grid
 
 
 def boundary(handoff: Handoff) -> str:
@@ -92,7 +99,7 @@ def handoffs(supervisor: SupervisorResult) -> Grid:
     """Tabulate each boundary as it was first crossed. A cell is `messages/characters/keys`."""
     first: dict[str, tuple[str, ...]] = {}
     for run in supervisor.scenarios:
-        old, new = (_first_crossings(side) for side in (run.old, run.new))
+        old, new = _first_crossings(run.old), _first_crossings(run.new)
         for name in old | new:
             first.setdefault(name, (name, *_crossing(old.get(name)), *_crossing(new.get(name))))
     header = ("handoff", "old sent", "arrived", "new sent", "arrived")
@@ -106,48 +113,74 @@ def left_behind(supervisor: SupervisorResult) -> list[str]:
         old, new = _left(run.old), _left(run.new)
         for name in old | new:
             for thing in dict.fromkeys([*old.get(name, ()), *new.get(name, ())]):
-                # A side that never crossed here, such as a baseline, shows nothing either way.
-                if name not in old or name not in new:
-                    where = "old side" if name in old else "new side"
-                elif thing in old[name] and thing in new[name]:
-                    where = BOTH
-                else:
-                    where = "old side only" if thing in old[name] else "new side only"
+                where = _sides_that_lost(thing, old.get(name), new.get(name))
                 found.setdefault((name, where), []).append(thing)
     lines = []
     for name, where in sorted(found, key=lambda key: not key[1].endswith("only")):
-        known = found.get((name, BOTH), ()) if where.endswith("side") else ()
-        if things := dict.fromkeys(thing for thing in found[name, where] if thing not in known):
+        things = list(dict.fromkeys(found[name, where]))
+        if where in ("old side", "new side"):
+            lost_on_both = found.get((name, BOTH), [])
+            things = [thing for thing in things if thing not in lost_on_both]
+        if things:
             lines.append(f"Does not cross {name} ({where}): {'; '.join(things)}")
     return lines
 
 
+def _sides_that_lost(thing: str, old_losses: list[str] | None, new_losses: list[str] | None) -> str:
+    """Say which sides lost `thing` at a boundary.
+
+    A side that never crossed there, such as a baseline, has None, and shows nothing either way.
+    """
+    if old_losses is None:
+        return "new side"
+    if new_losses is None:
+        return "old side"
+    if thing not in old_losses:
+        return "new side only"
+    if thing not in new_losses:
+        return "old side only"
+    return BOTH
+
+
 def _looks(run: ScenarioResult) -> object:
+    """Gather all that a row shows of a run, so that two runs can be compared."""
     row = Row(run, "")
-    return run.verdict, run.reason, row.messages, row.answers, [d.id for d in run.differences]
+    difference_ids = [difference.id for difference in run.differences]
+    return run.verdict, run.reason, row.messages, row.answers, difference_ids
 
 
 def _ending(outcome: Outcome) -> str:
-    return f"raised {outcome.error}" if outcome.error else unmarked(outcome.answer)
+    if outcome.error:
+        return f"raised {outcome.error}"
+    return unmarked(outcome.answer)
 
 
 def _first_crossings(outcome: Outcome | None) -> dict[str, Handoff]:
+    """Find the first handoff at each boundary."""
+    if outcome is None:
+        return {}
     found: dict[str, Handoff] = {}
-    for handoff in outcome.handoffs if outcome else ():
+    for handoff in outcome.handoffs:
         found.setdefault(boundary(handoff), handoff)
     return found
 
 
 def _left(outcome: Outcome | None) -> dict[str, list[str]]:
+    """List what was lost at each boundary that a run crossed."""
+    if outcome is None:
+        return {}
     found: dict[str, list[str]] = {}
-    for handoff in outcome.handoffs if outcome else ():
-        things = (_REPEAT.sub("", thing) for thing in handoff.lost)
+    for handoff in outcome.handoffs:
+        things = [_REPEAT.sub("", thing) for thing in handoff.lost]
         found.setdefault(boundary(handoff), []).extend(things)
     return found
 
 
 def _crossing(handoff: Handoff | None) -> tuple[str, str]:
-    return (_size(handoff.sent), _size(handoff.arrived)) if handoff else ("-", "-")
+    """Write the cells for what was sent and what arrived."""
+    if handoff is None:
+        return "-", "-"
+    return _size(handoff.sent), _size(handoff.arrived)
 
 
 def _size(payload: Payload) -> str:

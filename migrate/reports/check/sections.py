@@ -26,8 +26,9 @@ from migrate.reports.text import counted
 T = TypeVar("T")
 MAX_QUOTED = 240
 MAX_ANSWER = 64
-# How much of a list a brief report shows.
+MAX_DIFF_WIDTH = 76
 LOST_SUPERVISOR = ":graph:lost:supervisor"
+# How much of a list a brief report shows.
 MAX_CAUSES = 10
 MAX_NAMES = 5
 MAX_NOTES = 4
@@ -48,47 +49,74 @@ class Outline:
 
     def sides(self) -> list[tuple[str, str]]:
         """List what was run, as pairs of a label and a description."""
-        report, old, new = self.report, self.report.old, self.report.new
-        found = [("Old", old.label), ("New", new.label)] if new else [("App", old.label)]
-        supervisors = report.result.supervisors
-        if report.installed:
-            found = [(label, f"{text}, on its own packages") for label, text in found]
-        in_python = all(one.path.endswith((".py", ".ipynb")) for one in supervisors)
-        if in_python and not (self.brief and (report.passed or report.installed)):
-            pythons = dict.fromkeys(side.python for side in (old, new) if side and side.python)
-            names = [_within(report.root, python) for python in pythons]
-            found += [("Python", " (old), ".join(names) + " (new)" * len(names[1:]))] * bool(names)
-        if supervisors:
-            found.append(("Ran", self._names([_title(one) for one in supervisors])))
-        if requests := list(dict.fromkeys(map(_route, report.result.exchanges))):
+        report = self.report
+        packages = ", on its own packages" if report.installed else ""
+        if report.new:
+            found = [("Old", report.old.label + packages), ("New", report.new.label + packages)]
+        else:
+            found = [("App", report.old.label + packages)]
+        if self._names_interpreters():
+            found += _interpreters(report)
+        titles = [_title(supervisor) for supervisor in report.result.supervisors]
+        if titles:
+            found.append(("Ran", self._names(titles)))
+        requests = list(dict.fromkeys(map(_route, report.result.exchanges)))
+        if requests:
             found.append(("Called", self._names(requests)))
         index, count = report.shard
-        return found + ([("Shard", f"{index} of {count}")] if count > 1 else [])
+        if count > 1:
+            found.append(("Shard", f"{index} of {count}"))
+        return found
+
+    def _names_interpreters(self) -> bool:
+        """Whether the report says which Python ran each side."""
+        if self.brief and (self.report.passed or self.report.installed):
+            return False
+        supervisors = self.report.result.supervisors
+        return all(supervisor.path.endswith((".py", ".ipynb")) for supervisor in supervisors)
 
     def to_act_on(self) -> list[Section]:
         """Say why the check did not pass: each cause once, the root cause first."""
-        result = self.report.result
-        introduction, lines = suggestion(self.report)
-        by_weight = sorted(result.failures, key=lambda one: one.verdict is not Verdict.DIFFERENT)
-        unloaded, more = self._first(by_weight, MAX_CAUSES)
-        failures: list[Block] = [*map(_failure, unloaded), *more]
-        is_told = any(one.side == "new" for one in result.failures)
-        own = [one for one in result.causes if not (is_told and one.id.endswith(LOST_SUPERVISOR))]
-        shown, more = self._first(own, MAX_CAUSES)
-        causes: list[Block] = [*map(self.difference, shown), *more]
-        if causes and self.report.how_to_record:
-            causes.append(self.report.how_to_record)
-        elif causes:
-            causes.append(f"If you chose a difference, add its id to `accept` {self.report.place}.")
-        reasons = dict.fromkeys(reason for one in result.supervisors for reason in _gaps(one))
-        gaps, more = self._first(list(reasons), MAX_CAUSES)
         return [
-            Section("Did not load", failures + ([introduction, Code(lines)] if lines else [])),
-            Section("Differences", causes),
-            Section("Did not run", [*(Item(gap, tone=Verdict.UNCHECKED) for gap in gaps), *more]),
+            Section("Did not load", self._load_failures()),
+            Section("Differences", self._root_causes()),
+            Section("Did not run", self._runs_not_made()),
             Section("Could not be compared", self._blocking_gaps()),
-            Section("Before you deploy", [*map(_step, self.report.before_deploying)]),
+            Section("Before you deploy", [_step(step) for step in self.report.before_deploying]),
         ]
+
+    def _load_failures(self) -> list[Block]:
+        """List what did not load, what the migration broke first, and suggest settings."""
+        failures = self.report.result.failures
+        broken_first = sorted(failures, key=lambda one: one.verdict is not Verdict.DIFFERENT)
+        shown, more = self._first(broken_first, MAX_CAUSES)
+        blocks: list[Block] = [*map(_failure, shown), *more]
+        introduction, lines = suggestion(self.report)
+        if lines:
+            blocks += [introduction, Code(lines)]
+        return blocks
+
+    def _root_causes(self) -> list[Block]:
+        """List the differences that follow from no other, and say how to accept them."""
+        result = self.report.result
+        causes = list(result.causes)
+        new_side_failed = any(failure.side == "new" for failure in result.failures)
+        if new_side_failed:  # "Did not load" already says why a supervisor is missing.
+            causes = [cause for cause in causes if not cause.id.endswith(LOST_SUPERVISOR)]
+        if not causes:
+            return []
+        shown, more = self._first(causes, MAX_CAUSES)
+        how_to_accept = f"If you chose a difference, add its id to `accept` {self.report.place}."
+        return [*map(self.difference, shown), *more, self.report.how_to_record or how_to_accept]
+
+    def _runs_not_made(self) -> list[Block]:
+        """List each reason for which a supervisor did not run in full, once."""
+        reasons: list[str] = []
+        for supervisor in self.report.result.supervisors:
+            reasons.extend(_gaps(supervisor))
+        shown, more = self._first(list(dict.fromkeys(reasons)), MAX_CAUSES)
+        items = [Item(reason, tone=Verdict.UNCHECKED) for reason in shown]
+        return [*items, *more]
 
     def _blocking_gaps(self) -> list[Block]:
         gaps = [gap for gap in self.report.not_checked if gap.blocks]
@@ -101,52 +129,56 @@ class Outline:
         return blocks
 
     def not_checked(self) -> Section:
-        gaps = [gap for gap in self.report.not_checked if not gap.blocks]
-        return Section(
-            "Not checked", [Item(self._gap_text(gap), advice=gap.advice) for gap in gaps]
-        )
+        """List what was not checked, and does not fail the check."""
+        items = []
+        for gap in self.report.not_checked:
+            if not gap.blocks:
+                items.append(Item(self._gap_text(gap), advice=gap.advice))
+        return Section("Not checked", items)
 
     def _gap_text(self, gap: NotChecked) -> str:
-        return f"{gap.text.rstrip('.')}: {self._names(gap.names)}" if gap.names else gap.text
+        if not gap.names:
+            return gap.text
+        return f"{gap.text.rstrip('.')}: {self._names(gap.names)}"
 
     def bill(self) -> list[str]:
         """Sum up the cost on both sides. Tokens come first, since they are what is paid for."""
         old, new = self.report.result.costs
         if not self.report.new or not old.tokens:
             return []
-        tokens, messages = (
-            f"{before:,} -> {after:,} ({change(before, after)})"
-            for before, after in ((old.tokens, new.tokens), (old.messages, new.messages))
-        )
+        tokens = _before_and_after(old.tokens, new.tokens)
+        messages = _before_and_after(old.messages, new.messages)
         return [f"Tokens sent to models: {tokens}. Stored messages: {messages}.", *self.savings()]
 
     def savings(self) -> list[str]:
-        now = self.report.result.costs[1].tokens
-        options = [
-            f"{reduction(now, saving.tokens):.0f}% {SAVINGS[saving.option]}"
-            for saving in self.report.result.savings
-        ]
-        return [f"Tokens could fall by about {', or '.join(options)}."] if options and now else []
+        """Say how many tokens other options would save, in one sentence or none."""
+        _, new_cost = self.report.result.costs
+        options = []
+        for saving in self.report.result.savings:
+            percent = reduction(new_cost.tokens, saving.tokens)
+            options.append(f"{percent:.0f}% {SAVINGS[saving.option]}")
+        if not options or not new_cost.tokens:
+            return []
+        return [f"Tokens could fall by about {', or '.join(options)}."]
 
     def to_know(self) -> list[Section]:
         """List what does not fail the check, and must not be hidden either."""
-        result = self.report.result
-        accepted, more = self._first(result.accepted, MAX_CAUSES)
-        crossing = "; ".join(result.no_longer_crosses)
-        notes, more_notes = self._first([*self.report.notes, *result.notes], MAX_NOTES)
+        notes, more_notes = self._first([*self.report.notes, *self.report.result.notes], MAX_NOTES)
         return [
-            Section(
-                "Accepted",
-                [
-                    *(Item(one.text) for one in accepted),
-                    *more,
-                    *([Item(f"What no longer crosses: {crossing}.")] if crossing else []),
-                ],
-            ),
+            Section("Accepted", self._accepted()),
             Section("Output that changed as expected", list(self._expected_changes())),
             Section("", [*notes, *more_notes, *self._stopped()]),
             Section("Smaller forms", list(self._smaller_forms())),
         ]
+
+    def _accepted(self) -> list[Block]:
+        shown, more = self._first(self.report.result.accepted, MAX_CAUSES)
+        blocks: list[Block] = [Item(difference.text) for difference in shown]
+        blocks += more
+        crossing = "; ".join(self.report.result.no_longer_crosses)
+        if crossing:
+            blocks.append(Item(f"What no longer crosses: {crossing}."))
+        return blocks
 
     def _smaller_forms(self) -> Iterator[Block]:
         forms = self.report.smaller_forms
@@ -159,8 +191,7 @@ class Outline:
             now, then = form.cost_now, form.cost_then
             yield Item(
                 f"{form.path} passes in a smaller form, with every reader run. "
-                f"Stored messages: {now.messages:,} -> {then.messages:,} "
-                f"({change(now.messages, then.messages)}). "
+                f"Stored messages: {_before_and_after(now.messages, then.messages)}. "
                 f"Tokens: {change(now.tokens, then.tokens)}. To write it:"
             )
             yield Code([f"    {form.command}"])
@@ -179,7 +210,9 @@ class Outline:
 
     def live(self) -> list[Section]:
         """Make the sections of --live. Each item with a tone is also a case in JUnit."""
-        return [live_section(self.report.live, self.brief)] if self.report.live else []
+        if not self.report.live:
+            return []
+        return [live_section(self.report.live, self.brief)]
 
     def details(self) -> Iterator[Section]:
         """Set out the scenarios and the figures. The page draws these in its own way."""
@@ -192,22 +225,37 @@ class Outline:
                 blocks += ["What crossed each handoff, as messages/characters/state keys:", crossed]
                 blocks += map(Item, runs.left_behind(supervisor))
             yield Section(f"Scenarios of {_title(supervisor)}", blocks, detail=True)
-        yield Section("Totals", [grid] if (grid := self.totals()).rows else [], detail=True)
+        totals = self.totals()
+        if totals.rows:
+            yield Section("Totals", [totals], detail=True)
+        else:
+            yield Section("Totals", [], detail=True)
         yield self.consequences()
 
     def consequences(self) -> Section:
+        """List the differences that are neither root causes nor accepted, each once."""
         result = self.report.result
-        found = [d for one in result.supervisors for run in one.scenarios for d in run.differences]
-        found += [d for one in result.supervisors for d in one.differences]
-        told = {one.id for one in (*result.causes, *result.accepted)}
-        rest = {one.id: one for one in (*found, *result.differences) if one.id not in told}
-        items = [Item(one.text, (("id", one.id),)) for one in rest.values()]
-        return Section("What follows from those differences", items, detail=True)
+        found: list[Difference] = []
+        for supervisor in result.supervisors:
+            for run in supervisor.scenarios:
+                found += run.differences
+        for supervisor in result.supervisors:
+            found += supervisor.differences
+        found += result.differences
+        told = {difference.id for difference in (*result.causes, *result.accepted)}
+        items: dict[str, Item] = {}
+        for difference in found:
+            if difference.id not in told:
+                items[difference.id] = Item(difference.text, (("id", difference.id),))
+        return Section("What follows from those differences", list(items.values()), detail=True)
 
     def totals(self) -> Grid:
+        """Tabulate the cost of all runs. The grid has no rows if nothing was counted."""
         old, new = self.report.result.costs
         grid = Grid(("all runs", "old", "new", "change"), [])
-        for measure, title in MEASURES.items() if old != Cost() else ():
+        if old == Cost():
+            return grid
+        for measure, title in MEASURES.items():
             before, after = getattr(old, measure), getattr(new, measure)
             grid.rows.append((title, f"{before:,}", f"{after:,}", change(before, after)))
         return grid
@@ -225,35 +273,48 @@ class Outline:
         return str(verdict.value)
 
     def _scenario(self, row: runs.Row) -> Item:
-        figures = f"{row.messages} ({row.change})" if row.change else row.messages
-        text = ", ".join(filter(None, [f"{self.word(row.run.verdict)}: {row.title}", figures]))
-        answers = [(label, clipped(answer, MAX_ANSWER)) for label, answer in row.answers]
-        return Item(
-            text, tuple(answers) if self.report.new else (), row.run.verdict, row.run.reason
-        )
+        text = f"{self.word(row.run.verdict)}: {row.title}"
+        if row.change:
+            text += f", {row.messages} ({row.change})"
+        elif row.messages:
+            text += f", {row.messages}"
+        answers = []
+        if self.report.new:
+            for label, answer in row.answers:
+                answers.append((label, clipped(answer, MAX_ANSWER)))
+        return Item(text, tuple(answers), row.run.verdict, row.run.reason)
 
     def _expected_changes(self) -> Iterator[Block]:
         changes, more = self._first(self.report.result.expected_changes, MAX_CHANGES)
-        for one in changes:
-            lines = [
-                line for line in one.diff.splitlines() if not line.startswith(("@@", "---", "+++"))
-            ]
-            if self.brief:
-                lines = [clipped(line, 76) for line in lines if line.startswith(("-", "+"))]
-            shown, rest = self._first(lines, MAX_DIFF_LINES)
-            yield Item(one.subject)
+        for expected in changes:
+            shown, rest = self._first(self._diff_lines(expected.diff), MAX_DIFF_LINES)
+            yield Item(expected.subject)
             yield Code([*shown, *rest], is_diff=True)
         yield from more
 
+    def _diff_lines(self, diff: str) -> list[str]:
+        """List a diff's lines without its headers. In brief, list only those that changed."""
+        lines = []
+        for line in diff.splitlines():
+            if line.startswith(("@@", "---", "+++")):
+                continue
+            if not self.brief:
+                lines.append(line)
+            elif line.startswith(("-", "+")):
+                lines.append(clipped(line, MAX_DIFF_WIDTH))
+        return lines
+
     def _stopped(self) -> list[str]:
-        sides: dict[tuple[str, str], set[str]] = {}
-        for one in self.report.result.stopped:
-            sides.setdefault((one.where, one.what), set()).add(one.side)
-        lines = [
-            f"Stopped on {runs.BOTH if len(found) > 1 else f'the {min(found)} side'}"
-            f"{where and f', at {where}'}: {what}"
-            for (where, what), found in sides.items()
-        ]
+        """Say what the check stopped the app from doing, where, and on which sides."""
+        sides_by_event: dict[tuple[str, str], set[str]] = {}
+        for stop in self.report.result.stopped:
+            sides_by_event.setdefault((stop.where, stop.what), set()).add(stop.side)
+        lines = []
+        for (where, what), sides in sides_by_event.items():
+            place = runs.BOTH if len(sides) > 1 else f"the {min(sides)} side"
+            if where:
+                place += f", at {where}"
+            lines.append(f"Stopped on {place}: {what}")
         shown, more = self._first(lines, MAX_CHANGES)
         return [*shown, *more]
 
@@ -264,7 +325,26 @@ class Outline:
         return items[:limit], [f"... and {len(items) - limit} more, which --verbose shows"]
 
     def _names(self, names: Sequence[str]) -> str:
-        return some_of(names, MAX_NAMES if self.brief else None)
+        limit = MAX_NAMES if self.brief else None
+        return some_of(names, limit)
+
+
+def _interpreters(report: CheckReport) -> list[tuple[str, str]]:
+    """Describe the Python that ran the app, or the two of them, in one labelled line or none."""
+    pythons: list[Path] = []
+    for side in (report.old, report.new):
+        if side and side.python and side.python not in pythons:
+            pythons.append(side.python)
+    names = [_within(report.root, python) for python in pythons]
+    if not names:
+        return []
+    if len(names) == 1:
+        return [("Python", names[0])]
+    return [("Python", f"{names[0]} (old), {names[1]} (new)")]
+
+
+def _before_and_after(before: int, after: int) -> str:
+    return f"{before:,} -> {after:,} ({change(before, after)})"
 
 
 def _step(finding: Finding) -> Item:
@@ -272,9 +352,13 @@ def _step(finding: Finding) -> Item:
 
 
 def _failure(failure: LoadFailure) -> Item:
-    facts = (("at", failure.where), ("why", failure.why))
+    facts = []
+    if failure.where:
+        facts.append(("at", failure.where))
+    if failure.why:
+        facts.append(("why", failure.why))
     text = f"The {failure.side} side: {failure.entry}"
-    return Item(text, tuple(fact for fact in facts if fact[1]), failure.verdict, failure.advice)
+    return Item(text, tuple(facts), failure.verdict, failure.advice)
 
 
 def _gaps(supervisor: SupervisorResult) -> Iterator[str]:
@@ -294,4 +378,7 @@ def _title(supervisor: SupervisorResult) -> str:
 
 
 def _within(root: Path, path: Path) -> str:
-    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+    """Write a path from `root` if it lies there, and else in full."""
+    if path.is_relative_to(root):
+        return str(path.relative_to(root))
+    return str(path)
