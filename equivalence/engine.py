@@ -10,13 +10,11 @@ from typing import Any
 from equivalence import baseline
 from equivalence.changes.accounting import account_for_changes, functions_executed, with_outline
 from equivalence.compare.coverage import not_checked, savings
-from equivalence.compare.new_code import NewCode
+from equivalence.compare.judging import judge_recording
 from equivalence.compare.task_context import no_longer_crossing
-from equivalence.compare.verdicts import Judge
 from equivalence.concealment import Concealer, without_error_messages
-from equivalence.discovery.dead_files import without_dead_files
 from equivalence.discovery.languages import languages, sites_of
-from equivalence.discovery.loading import App, new_failures, notes_on, parse_entry
+from equivalence.discovery.loading import App
 from equivalence.discovery.matching import Subject
 from equivalence.discovery.step_limits import files_with_a_limit
 from equivalence.discovery.teams import team_of
@@ -26,7 +24,7 @@ from equivalence.errors import CheckError
 from equivalence.language import Entry, Language, Site
 from equivalence.process import Probe
 from equivalence.protocol import GraphInfo
-from equivalence.recording import Recording, Traces, scenarios_for, unused_scripts
+from equivalence.recording import Recording, Traces, unused_scripts
 from equivalence.results import CheckResult, LoadFailure, Verdict
 from equivalence.settings import RunOptions, Settings, Side
 from equivalence.sides import Job, find_counterparts, follow, play_all
@@ -41,7 +39,9 @@ def compare_folders(
 ) -> CheckResult:
     """Run both versions of an app on the old one's scenarios, and compare them."""
     job = Job(settings, options)
-    parts = [_compare(old, new, language, sites, job) for language, sites in wanted_sites(old, job)]
+    parts = []
+    for language, sites in wanted_sites(old, job):
+        parts.append(_compare(old, new, language, sites, job))
     return _combine(parts, job)
 
 
@@ -83,7 +83,7 @@ def compare_with_recordings(
             follow(app, (load.entry for load in recording.loads))
             graphs, traces = _play_new(app, recording.subjects, job)
             played = graphs, concealer.traces(traces)
-            result = _judge(recording, job, [], [app], played)
+            result = judge_recording(recording, job, [], [app], played)
             executed = functions_executed(app)
             result = compare_edge_with_record(recording, app, graphs, job, result)
             result = account_for_changes(result, recording, app, played, executed, job)
@@ -95,12 +95,14 @@ def wanted_sites(side: Side, job: Job) -> Iterator[tuple[Language, list[Site]]]:
     """Find, for each language, the places where the supervisors to check are made."""
     for language in languages():
         sites = sites_of(language, side, job.settings)
-        wanted = sites if job.settings.entry else [site for site in sites if job.wants(site.file)]
-        if wanted:
-            yield language, wanted
+        if not job.settings.entry:
+            sites = [site for site in sites if job.wants(site.file)]
+        if sites:
+            yield language, sites
 
 
 def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: Job) -> Part:
+    """Run both sides in one language. On a thread, the new side loads what the old one does."""
     entries: queue.SimpleQueue[Entry | None] = queue.SimpleQueue()
 
     def announce(entry: Entry) -> None:
@@ -121,12 +123,17 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
             entries.put(None)
         subjects = tuple(subject for subject, _ in found)
         job.expect(subjects, sides=2)
-        playing = thread.submit(lambda: loading.result() or _play_new(after, subjects, job))
+
+        def play_once_loaded() -> tuple[dict[str, GraphInfo], Traces]:
+            loading.result()
+            return _play_new(after, subjects, job)
+
+        playing = thread.submit(play_once_loaded)
         concealer = Concealer.for_sides(job, "old", "new")
         recording = concealer.recording(_play_old(before, found, job))
         graphs, traces = playing.result()
         played = graphs, concealer.traces(traces)
-        result = _judge(recording, job, failures, [before, after], played)
+        result = judge_recording(recording, job, failures, [before, after], played)
         executed = functions_executed(after)
         result = compare_edges(recording, before, after, graphs, job, result)
         result = account_for_changes(result, recording, after, played, executed, job)
@@ -141,7 +148,7 @@ def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part
         concealer = Concealer.for_sides(job, "old")
         recording = concealer.recording(_play_old(app, found, job))
         recording = with_outline(recording, functions_executed(app), job)
-        result = _judge(recording, job, failures, [app], None)
+        result = judge_recording(recording, job, failures, [app], None)
         recording, result = record_edge(recording, app, job, result)
         return without_error_messages(recording), concealer.result(result)
 
@@ -152,16 +159,19 @@ def load_old(
     """Load the old side. Give what did not load, and each top-level supervisor with its graph."""
     app.probe.start()
     failures = app.build(sites)
-    guessed = {site.file for site in sites if not site.certain}
-    by_library = any(team_of(graph)["library"] for graph in app.graphs.with_teams())
-    found = app.subjects(guessed if by_library else None)
+    uses_library = any(team_of(graph)["library"] for graph in app.graphs.with_teams())
+    if uses_library:
+        guessed_files = {site.file for site in sites if not site.certain}
+        found = app.subjects(guessed_files)
+    else:
+        found = app.subjects(None)
     files = {subject.file for subject, _ in found}
     limited = files_with_a_limit(app.probe.side, files, app.probe.language.suffixes)
-    return failures, [
-        (replace(subject, may_have_limit=subject.file in limited), graph)
-        for subject, graph in found
-        if job.wants(subject.file)
-    ]
+    wanted = []
+    for subject, graph in found:
+        if job.wants(subject.file):
+            wanted.append((replace(subject, may_have_limit=subject.file in limited), graph))
+    return failures, wanted
 
 
 def _play_old(app: App, found: list[tuple[Subject, GraphInfo]], job: Job) -> Recording:
@@ -177,55 +187,6 @@ def _play_new(
     return graphs, play_all(app, graphs, subjects, job)
 
 
-def _judge(
-    old: Recording,
-    job: Job,
-    failures: list[LoadFailure],
-    apps: list[App],
-    played: tuple[dict[str, GraphInfo], Traces] | None,
-) -> CheckResult:
-    graphs, traces = played or ({}, None)
-    # In a file that does not load on the old side, another error may only follow from that one.
-    unloaded = {parse_entry(failure.entry).file for failure in failures}
-    loaded = [load for load in old.loads if load.entry.file not in unloaded]
-    only_new = new_failures(loaded, apps[-1]) if played else []
-    if not old.subjects:  # With nothing to compare, another error is no proof of a difference.
-        only_new = []
-    new_code = NewCode(apps[-1].probe.side.folder, job.options.analysis if played else None)
-    judges = [
-        Judge(
-            s,
-            [
-                one
-                for one in scenarios_for(s, job.settings, job.options)
-                if one.since <= old.version
-            ],
-            job.settings,
-            old.traces,
-            traces,
-            new_code,
-        )
-        for s in old.subjects
-    ]
-    reported = {failure.why for failure in failures}
-    supervisors = []
-    for judge in judges:
-        graph = graphs.get(judge.subject.label)
-        judged = judge.supervisor(graph, bool(only_new), apps[-1].error_in(judge.subject))
-        places = apps[-1].graphs.places_of_teams(graph) if graph else ()
-        supervisors.append(replace(judged, made_at=places))
-    failures, dead = without_dead_files(failures, is_app_alive=bool(old.subjects))
-    return CheckResult(
-        supervisors=tuple(supervisors),
-        failures=(*failures, *only_new),
-        growth=tuple(row for judge in judges for row in judge.growth()),
-        expected_changes=tuple(one for judge in judges for one in judge.expected_changes()),
-        stopped=tuple(dict.fromkeys(one for app in apps for one in app.probe.stopped)),
-        not_checked=dead,
-        notes=tuple(notes_on(old.loads, reported)) if old.subjects else (),
-    )
-
-
 def joined(results: Sequence[CheckResult], settings: Settings) -> CheckResult:
     """Make one result of those of different supervisors. What several of them say is kept once."""
     together = CheckResult()
@@ -236,8 +197,10 @@ def joined(results: Sequence[CheckResult], settings: Settings) -> CheckResult:
         kind = type(getattr(together, field.name))
         values: dict[str, Any] = {field.name: kind(items)}
         together = replace(together, **values)
-    notes = [note for note in together.notes if note != NO_SUPERVISOR or not together.supervisors]
-    return replace(together, savings=savings(together, settings), notes=tuple(notes))
+    notes = tuple(together.notes)
+    if together.supervisors:
+        notes = tuple(note for note in notes if note != NO_SUPERVISOR)
+    return replace(together, savings=savings(together, settings), notes=notes)
 
 
 def _combine(parts: list[Part], job: Job) -> CheckResult:
@@ -245,16 +208,20 @@ def _combine(parts: list[Part], job: Job) -> CheckResult:
     gaps = not_checked([recording for recording, _ in parts], job.settings)
     results = [CheckResult(not_checked=tuple(gaps)), *(result for _, result in parts)]
     combined = joined(results, job.settings)
-    subjects = [subject for recording, _ in parts for subject in recording.subjects]
+    subjects: list[Subject] = []
+    for recording, _ in parts:
+        subjects += recording.subjects
     crossed = no_longer_crossing(zip(subjects, combined.supervisors, strict=True))
     combined = replace(combined, no_longer_crosses=crossed)
     if not combined.supervisors and not combined.failures:
         return replace(combined, notes=(*combined.notes, NO_SUPERVISOR))
-    if job.options.shard[0] == 1 and not (job.options.paths or job.options.left_out):
+    is_first_shard = job.options.shard[0] == 1
+    covers_whole_app = not (job.options.paths or job.options.left_out)
+    if is_first_shard and covers_whole_app:
         unsent = unsent_requests(combined.exchanges, job.settings)
         combined = replace(combined, not_checked=(*combined.not_checked, *unsent))
     unused = unused_scripts(subjects, job.settings)
-    if unused and not combined.failures and not (job.options.paths or job.options.left_out):
+    if unused and not combined.failures and covers_whole_app:
         teams = "; ".join(
             f"{one.label} has {', '.join(one.workers)}" for one in combined.supervisors
         )

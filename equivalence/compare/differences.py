@@ -37,27 +37,40 @@ LIBRARY_FORWARDING = "Forwards the latest message"
 
 def between(old: Trace, new: Trace) -> list[Difference]:
     """Compare two runs, and list the first difference of each id, without a supervisor's label."""
-    found = [*_steps(old, new)]
+    found = list(_steps(old, new))
     for number, (before, after) in enumerate(zip(old.endings, new.endings, strict=False), 1):
         turn = f" in turn {number}" if len(old.endings) > 1 else ""
-        place = len(found)
-        crashes = not after.planned or (after.error and not before.error)
-        if before.planned and crashes:  # A crash explains the steps missing after it.
-            place = next((i for i, one in enumerate(found) if ":count:" in one.id), place)
-        elif before.planned and before.error and not after.error:
-            place = 0  # A swallowed error shifts every later step.
+        place = _place_for_ending(found, before, after)
         found[place:place] = _endings(before, after, turn)
     if all(one.accepted for one in found) and not old.trouble:
-        for before, after in zip(old.endings, new.endings, strict=False):
-            if DIGEST.findall(before.answer) not in ([], DIGEST.findall(after.answer)):
-                text = "The final answer was made from different information."
-                found.append(
-                    difference("run", "answer", "digest", text, before.answer, after.answer)
-                )
+        found += _changed_digests(old, new)
     unique: dict[str, Difference] = {}
     for one in found:
         unique.setdefault(one.id, one)
     return list(unique.values())
+
+
+def _place_for_ending(found: Sequence[Difference], old: Ending, new: Ending) -> int:
+    """Choose where in `found` an ending's differences go, so that a cause precedes its effects."""
+    if not old.planned:
+        return len(found)
+    now_crashes = not new.planned or (new.error and not old.error)
+    if now_crashes:  # A crash explains the steps missing after it.
+        for position, one in enumerate(found):
+            if ":count:" in one.id:
+                return position
+    elif old.error and not new.error:
+        return 0  # A swallowed error shifts every later step.
+    return len(found)
+
+
+def _changed_digests(old: Trace, new: Trace) -> Iterator[Difference]:
+    """Compare the digests in the final answers. A digest sums up what a model was shown."""
+    for before, after in zip(old.endings, new.endings, strict=False):
+        old_digests = DIGEST.findall(before.answer)
+        if old_digests and old_digests != DIGEST.findall(after.answer):
+            text = "The final answer was made from different information."
+            yield difference("run", "answer", "digest", text, before.answer, after.answer)
 
 
 def shortfalls(old: Trace, new: Trace) -> list[Difference]:
@@ -69,8 +82,11 @@ def in_any_order(old: Trace, new: Trace) -> list[Difference]:
     """Compare without regard to order, since a message added during a pause may rightly move."""
 
     def unordered(trace: Trace) -> Trace:
-        steps = [replace(s, seen=by_label(s.seen), last="") for s in trace.steps if s.setup]
-        endings = [replace(one, stored=by_label(one.stored)) for one in trace.endings]
+        steps = []
+        for step in trace.steps:
+            if step.setup:
+                steps.append(replace(step, seen=by_label(step.seen), last=""))
+        endings = [replace(ending, stored=by_label(ending.stored)) for ending in trace.endings]
         return replace(trace, steps=tuple(steps), endings=tuple(endings))
 
     def by_label(seen: Sequence[Seen]) -> tuple[Seen, ...]:
@@ -107,10 +123,12 @@ def new_refusals(old: Trace, new: Trace) -> list[Difference]:
     """List the requests that a provider would refuse, and would not have refused before."""
     found = []
     for refusal in new.refusals or ():
-        # An earlier baseline does not say what the old app sent, but the library never did this.
-        was_refused = (
-            not refusal.comes_with_tools if old.refusals is None else refusal in old.refusals
-        )
+        if old.refusals is None:
+            # An earlier baseline does not say what the old app sent. The library never sent
+            # what only comes with tools.
+            was_refused = not refusal.comes_with_tools
+        else:
+            was_refused = refusal in old.refusals
         if not was_refused:
             text = f"{refusal.agent}'s provider would refuse its request: {refusal.reason}."
             found.append(difference(refusal.agent, "refused", refusal.rule, text))
@@ -120,6 +138,7 @@ def new_refusals(old: Trace, new: Trace) -> list[Difference]:
 def difference(
     agent: str, kind: str, subject: str, text: str, old: str = "", new: str = ""
 ) -> Difference:
+    """Make a difference whose id is `agent:kind:subject`, with texts that are fit to show."""
     identifier = ":".join(slug(shown(part)) for part in (agent, kind, subject))
     text, old, new = (without_digests(shown(one)) for one in (text, old, new))
     return Difference(identifier, text, old, new)
@@ -132,27 +151,31 @@ def parts_of(found: Difference) -> tuple[str, str, str]:
 
 
 def slug(words: str) -> str:
+    """Turn a phrase into a part of an id: "the user's message" becomes `user-message`."""
     plain = words.replace("'s", "").removeprefix("the ")
     return re.sub(r"[^\w/.]+", "-", plain).strip("-")
 
 
 def _steps(old: Trace, new: Trace) -> Iterator[Difference]:
-    ours: dict[tuple[str, str], list[Step]] = {}
+    """Compare each old step with the new one of the same agent, kind and number."""
+    new_steps: dict[tuple[str, str], list[Step]] = {}
     for step in new.steps:
-        ours.setdefault((step.agent, step.kind), []).append(step)
-    totals = Counter((step.agent, step.kind) for step in old.steps)
+        new_steps.setdefault((step.agent, step.kind), []).append(step)
+    old_totals = Counter((step.agent, step.kind) for step in old.steps)
     counts: Counter[tuple[str, str]] = Counter()
     for before in old.steps:
         key = before.agent, before.kind
         counts[key] += 1
-        if counts[key] <= len(ours.get(key, ())):
-            yield from _step(before, ours[key][counts[key] - 1], counts[key])
+        number, counterparts = counts[key], new_steps.get(key, [])
+        if number <= len(counterparts):
+            yield from _step(before, counterparts[number - 1], number)
         else:
-            yield _count(*key, totals[key], len(ours.get(key, ())))
-    # Where the old app broke off, it does not show what should come next.
-    for key, steps in ours.items() if not old.trouble else ():
-        if len(steps) > totals[key]:
-            yield _count(*key, totals[key], len(steps))
+            yield _count(*key, old_totals[key], len(counterparts))
+    if old.trouble:  # Where the old app broke off, it does not show what should come next.
+        return
+    for key, steps in new_steps.items():
+        if len(steps) > old_totals[key]:
+            yield _count(*key, old_totals[key], len(steps))
 
 
 def _count(agent: str, kind: str, before: int, after: int) -> Difference:
@@ -166,7 +189,9 @@ def _times(count: int) -> str:
 
 def _step(old: Step, new: Step, number: int) -> Iterator[Difference]:
     agent = old.agent
-    when = f"in its {old.kind}" + (f" {number}" if number > 1 or old.kind != "input" else "")
+    when = f"in its {old.kind}"
+    if number > 1 or old.kind != "input":
+        when += f" {number}"
     if old.tool != new.tool:
         text = f"{agent} ran {new.tool} where it ran {old.tool}."
         yield difference(agent, "ran", old.tool, text, old.tool, new.tool)
@@ -179,9 +204,8 @@ def _step(old: Step, new: Step, number: int) -> Iterator[Difference]:
         yield difference(agent, "given", old.tool or "resume", text, old.text, new.text)
     if old.setup and new.setup:
         yield from _setup(agent, old.setup, new.setup)
-    yield from _seen(
-        agent, *_unmarked_aside(old.seen, new.seen, new.unmarked), when, first=number == 1
-    )
+    old_view, new_view = _unmarked_aside(old.seen, new.seen, new.unmarked)
+    yield from _seen(agent, old_view, new_view, when, first=number == 1)
     if old.last and not new.last and old.last in {seen.label for seen in new.seen}:
         text = f"{agent} no longer has {old.last} as the last message {when}."
         yield difference(agent, "last", "message", text)
@@ -222,7 +246,9 @@ def _settings(agent: str, old: Setup, new: Setup) -> Iterator[Difference]:
     if old.options is not None and new.options is not None:
         was, now = old.options | was, new.options | now
     if refuses_parallel_setting(old.model):  # To send it is a refusal, and to drop it a repair.
-        was, now = ({k: v for k, v in one.items() if k != PARALLEL_SETTING} for one in (was, now))
+        was, now = dict(was), dict(now)
+        was.pop(PARALLEL_SETTING, None)
+        now.pop(PARALLEL_SETTING, None)
     for found in _named(agent, "setting", "the setting {}", was, now):
         if found.id.endswith(LISTENERS) and f'"{NOT_PASSED_ON}"' in old.settings.values():
             continue  # The old app lost them on Python 3.10, and to hand them on is a repair.
@@ -242,13 +268,13 @@ def _tool_change(agent: str, old: str, new: str) -> str:
         arguments = ", ".join(now.get("parameters", {}).get("properties", ()))
         return f"{agent}'s tool {was['name']} is now {now['name']}({arguments})."
     part = next(name for name in (*was, *now) if was.get(name) != now.get(name))
-    texts = (str(tool.get(part, "")) for tool in (was, now))
-    return f"In {agent}'s tool {was['name']}, the {part} changed: {change(*texts)}."
+    how = change(str(was.get(part, "")), str(now.get(part, "")))
+    return f"In {agent}'s tool {was['name']}, the {part} changed: {how}."
 
 
 def _is_reworded_forwarding(old_tool: str, new_tool: str) -> bool:
     """Whether only the library's own description of `forward_message` has been replaced."""
-    old, new = (json.loads(text or "{}") for text in (old_tool, new_tool))
+    old, new = json.loads(old_tool or "{}"), json.loads(new_tool or "{}")
     was_the_librarys = old.pop("description", "").startswith(LIBRARY_FORWARDING)
     return was_the_librarys and bool(new.pop("description", "")) and old == new
 
@@ -256,6 +282,7 @@ def _is_reworded_forwarding(old_tool: str, new_tool: str) -> bool:
 def _named(
     agent: str, kind: str, what: str, old: Mapping[str, str], new: Mapping[str, str], when: str = ""
 ) -> Iterator[Difference]:
+    """Compare two sets of named values. `what` is how to speak of one, with `{}` for its name."""
     for name in sorted({*old, *new}):
         before, after = old.get(name, ""), new.get(name, "")
         thing = name if name.startswith("the ") else what.format(name)
@@ -274,34 +301,41 @@ def _unmarked_aside(
     """Drop from both views a worker's unmarked messages that are now in its tool's result."""
     if not results:
         return old, new
-    kept = {seen.label for seen in new}
-    moved = {
-        seen: text
-        for seen in old
-        if seen.label not in kept
-        and (text := unmarked_text(seen))
-        and any(has_lines(result, text.splitlines()) for result in results)
-    }
-    words = {*WORD.findall(" ".join(moved.values())), *WORD.findall("the text in a handoff")}
-    return [seen for seen in old if seen not in moved], [
-        seen
-        for seen in new
-        if not (moved and seen.topic == HANDOFF_TEXT and words >= set(WORD.findall(seen.label)))
-    ]
+    new_labels = {seen.label for seen in new}
+    moved: dict[Seen, str] = {}
+    for seen in old:
+        if seen.label in new_labels:
+            continue
+        text = unmarked_text(seen)
+        if text and any(has_lines(result, text.splitlines()) for result in results):
+            moved[seen] = text
+    if not moved:
+        return old, new
+    moved_words = set(WORD.findall(" ".join([*moved.values(), "the text in a handoff"])))
+
+    def repeats_moved_text(seen: Seen) -> bool:
+        return seen.topic == HANDOFF_TEXT and moved_words.issuperset(WORD.findall(seen.label))
+
+    old_rest = [seen for seen in old if seen not in moved]
+    new_rest = [seen for seen in new if not repeats_moved_text(seen)]
+    return old_rest, new_rest
 
 
 def _seen(
     agent: str, old: Sequence[Seen], new: Sequence[Seen], when: str, *, first: bool
 ) -> Iterator[Difference]:
     """Compare what an agent saw. In its `first` call, a trimmed history is trimmed alike."""
-    before, after = {s.label: s for s in old}, {s.label: s for s in new}
+    before = {seen.label: seen for seen in old}
+    after = {seen.label: seen for seen in new}
     for label, was in before.items():
         now = after.get(label)
         if now is None:
             yield difference(agent, "lost", was.topic, f"{agent} lost {label} {when}.")
-        elif was.whole != now.whole:
-            kind, verb = ("cut", "only part") if was.whole else ("uncut", "all, not just part,")
-            yield difference(agent, kind, was.topic, f"{agent} gets {verb} of {label} {when}.")
+        elif was.whole and not now.whole:
+            yield difference(agent, "cut", was.topic, f"{agent} gets only part of {label} {when}.")
+        elif now.whole and not was.whole:
+            text = f"{agent} gets all, not just part, of {label} {when}."
+            yield difference(agent, "uncut", was.topic, text)
         elif now.copies > was.copies:
             text = f"{agent} gets {label} {now.copies} times {when}."
             yield difference(agent, "repeated", was.topic, text, str(was.copies), str(now.copies))
@@ -316,9 +350,8 @@ def _seen(
             text = f"{agent} gets {label} from {now.speaker!r}, not {was.speaker!r}, {when}."
             yield difference(agent, "speaker", was.topic, text, was.speaker, now.speaker)
     for label, now in after.items():
-        if label not in before and (
-            not is_incidental(now.topic) or (first and now.topic == EARLIER)
-        ):
+        gain_matters = not is_incidental(now.topic) or (first and now.topic == EARLIER)
+        if label not in before and gain_matters:
             yield difference(agent, "gained", now.topic, f"{agent} gained {label} {when}.")
     was_order = [label for label in before if label in after]
     now_order = [label for label in after if label in before]
@@ -330,6 +363,7 @@ def _seen(
 
 
 def _endings(old: Ending, new: Ending, turn: str) -> Iterator[Difference]:
+    """Compare how one turn ended: its error, pauses, answer, stored conversation and state."""
     if not old.planned:
         return
     if not alike(old.error, new.error) or not new.planned:
@@ -338,7 +372,8 @@ def _endings(old: Ending, new: Ending, turn: str) -> Iterator[Difference]:
         text = f"The old app {before}{turn}; the new one {after}."
         yield difference("run", "error", new.error or "none", text, old.error, new.error)
     if old.pauses != new.pauses:
-        before, after = ("; ".join(one.pauses) or "no pause" for one in (old, new))
+        before = "; ".join(old.pauses) or "no pause"
+        after = "; ".join(new.pauses) or "no pause"
         text = f"The run pauses differently{turn}: {change(before, after)}."
         yield difference("run", "changed", "pauses", text, before, after)
     if old.error or new.error:
@@ -352,7 +387,10 @@ def _endings(old: Ending, new: Ending, turn: str) -> Iterator[Difference]:
     stored = _unmarked_aside(old.stored, new.stored, new.unmarked)
     yield from _seen("The stored conversation", *stored, turn.strip() or "at the end", first=True)
     # Without a state schema, the library made the structured response and then dropped it.
-    kept = {k: value for k, value in new.keys.items() if k in old.keys or k not in RESPONSE_KEYS}
+    kept = dict(new.keys)
+    for key in RESPONSE_KEYS:
+        if key not in old.keys:
+            kept.pop(key, None)
     yield from _named("The result", "key", "the state key {}", old.keys, kept, turn)
 
 
@@ -361,15 +399,23 @@ def change(old: str, new: str) -> str:
     if old != new and without_digests(old) == without_digests(new):
         before = without_digests(old[: _shared_length(old, new)].rpartition("<hidden ")[0])
         context = before.rstrip('"')[-30:].strip()
-        return f"a hidden value differs{f', after `{context}`' if context else ''}"
+        if context:
+            return f"a hidden value differs, after `{context}`"
+        return "a hidden value differs"
     old, new = without_digests(shown(old)), without_digests(shown(new))
     start = max(0, _shared_length(old, new) - 30)
 
     def excerpt(text: str) -> str:
-        piece = ("..." if start else "") + text[start : start + 90]
-        piece += "..." if len(text) > start + 90 else ""
+        end = start + 90
+        piece = text[start:end]
+        if start:
+            piece = f"...{piece}"
+        if len(text) > end:
+            piece += "..."
         is_a_value = re.fullmatch(r'true|false|null|-?\d+(\.\d+)?|"[^"]*"', piece)
-        return piece if is_a_value else json.dumps(piece, ensure_ascii=False)
+        if is_a_value:
+            return piece
+        return json.dumps(piece, ensure_ascii=False)
 
     return f"it was {excerpt(old)}, and is {excerpt(new)}"
 

@@ -59,9 +59,13 @@ def judged(
         return [_accepted(one, EVENTS[turn.event]) for one in found]
     wrapper = _Wrapper(team, old, new)
     failing = [*wrapper.without_a_task(new), *compare(wrapper.keeps(old), wrapper.keeps(new))]
-    ids = {one.id for one in failing}
-    rest = (one for one in found if one.id not in ids)
-    return [*failing, *(_accepted(one, KINDS.get(parts_of(one)[1], VIEW)) for one in rest)]
+    failing_ids = {one.id for one in failing}
+    accepted = []
+    for one in found:
+        if one.id not in failing_ids:
+            _, kind, _ = parts_of(one)
+            accepted.append(_accepted(one, KINDS.get(kind, VIEW)))
+    return failing + accepted
 
 
 def summaries(found: Iterable[Difference]) -> Iterator[Difference]:
@@ -74,20 +78,35 @@ def summaries(found: Iterable[Difference]) -> Iterator[Difference]:
 
 def no_longer_crossing(results: Iterable[tuple[Subject, SupervisorResult]]) -> tuple[str, ...]:
     """Say in words what no longer crosses a handoff, from what `judged` accepted."""
-    phrases = []
+    phrases: list[str] = []
     for subject, result in results:
-        team = subject.team
-        ways = {(*route, one.supervisor): "to the supervisor" for route, one in team.teams()}
-        ways |= {route: "to workers" for route, _ in team.leaves()}
-        way_to = {slug("/".join(route)): way for route, way in ways.items()}
-        found = (one for run in result.scenarios for one in run.differences)
-        for agent, kind, what in (parts_of(one) for one in found if one.cause.endswith(CROSSES)):
-            if kind == "key":
-                phrases.append(f"the state key {what}")
-            elif kind == "lost" and agent in way_to:
-                named = (words for form, words in CROSSING if re.search(form, what))
-                phrases += (f"{words}, {way_to[agent]}" for words in named)
+        directions = _directions(subject.team)
+        for run in result.scenarios:
+            for found in run.differences:
+                if found.cause.endswith(CROSSES):
+                    phrases.extend(_phrases_for(found, directions))
     return tuple(dict.fromkeys(phrases))
+
+
+def _directions(team: Team) -> dict[str, str]:
+    """Say which way a handoff to each agent goes, by the agent's name in a difference's id."""
+    directions = {}
+    for route, inner in team.teams():
+        directions[slug("/".join((*route, inner.supervisor)))] = "to the supervisor"
+    for route, _ in team.leaves():
+        directions[slug("/".join(route))] = "to workers"
+    return directions
+
+
+def _phrases_for(found: Difference, directions: dict[str, str]) -> Iterator[str]:
+    """Name what one difference shows to no longer cross."""
+    agent, kind, what = parts_of(found)
+    if kind == "key":
+        yield f"the state key {what}"
+    elif kind == "lost" and agent in directions:
+        for pattern, words in CROSSING:
+            if re.search(pattern, what):
+                yield f"{words}, {directions[agent]}"
 
 
 def _accepted(found: Difference, group: tuple[str, str]) -> Difference:
@@ -103,13 +122,17 @@ class _Wrapper:
         self._workings = [*old.workings.items(), *new.workings.items()]
 
     def without_a_task(self, new: Trace) -> Iterator[Difference]:
-        started = (step for step in new.steps if step.kind == "input")
-        lacking = (s.agent for s in started if not any(map(self._is_task, s.seen)))
+        """Yield a difference for each worker that was started with nothing to work on."""
+        lacking = []
+        for step in new.steps:
+            if step.kind == "input" and not any(map(self._is_task, step.seen)):
+                lacking.append(step.agent)
         for agent in dict.fromkeys(lacking):
             text = f"{agent} gets neither the whole of its task nor the user's message."
             yield difference(agent, "lost", "task", text)
 
     def keeps(self, trace: Trace) -> Trace:
+        """Cut a trace down to what a plain wrapper keeps."""
         inherited: dict[str, set[str]] = {}
         steps = []
         for step in trace.steps:
@@ -117,15 +140,21 @@ class _Wrapper:
                 inherited[step.agent] = {seen.label for seen in step.seen}
                 steps.append(Step(step.agent, step.kind))
                 continue
-            within = [worker for worker in self._workers if _is_within(step.agent, worker)]
-            hidden = set[str]().union(*(inherited.get(worker, ()) for worker in within))
-            # Of a worker that is no graph, it is not known what it was started with.
-            seen = (
-                self._kept(step.seen, step.agent, hidden) if inherited.keys() >= {*within} else ()
-            )
+            seen = self._own_view(step, inherited)
             setup = step.setup and self._setup(step.setup)
             steps.append(replace(step, seen=seen, last="", setup=setup))
         return replace(trace, steps=tuple(steps), endings=tuple(map(self._ending, trace.endings)))
+
+    def _own_view(self, step: Step, inherited: dict[str, set[str]]) -> tuple[Seen, ...]:
+        """List what a step saw, less what the workers that it is part of were started with."""
+        hidden: set[str] = set()
+        for worker in self._workers:
+            if not _is_within(step.agent, worker):
+                continue
+            if worker not in inherited:
+                return ()  # Of a worker that is no graph, it is not known what it was started with.
+            hidden |= inherited[worker]
+        return self._kept(step.seen, step.agent, hidden)
 
     def _is_task(self, seen: Seen) -> bool:
         return seen.whole and (seen.topic == USER or self._is_request(seen))
@@ -134,17 +163,27 @@ class _Wrapper:
         return seen.topic.partition("'s arguments for ")[2] in self._tools
 
     def _kept(self, view: Iterable[Seen], agent: str, hidden: set[str]) -> tuple[Seen, ...]:
-        others = (labels for worker, labels in self._workings if not _is_within(agent, worker))
-        hidden = hidden.union(*others)
-        return tuple(
-            replace(seen, speaker="")
-            for seen in view
-            if not (seen.label in hidden or self._is_request(seen) or seen.topic.endswith(NOT_TEXT))
-        )
+        """Drop from a view the `hidden` labels, others' workings, tasks, and what is not text."""
+        dropped = set(hidden)
+        for worker, labels in self._workings:
+            if not _is_within(agent, worker):
+                dropped.update(labels)
+        kept = []
+        for seen in view:
+            if seen.label in dropped or self._is_request(seen) or seen.topic.endswith(NOT_TEXT):
+                continue
+            kept.append(replace(seen, speaker=""))
+        return tuple(kept)
 
     def _setup(self, setup: Setup) -> Setup:
-        tools = {name: "{}" if name in self._tools else t for name, t in setup.tools.items()}
-        settings = {k: v for k, v in setup.settings.items() if "parallel_tool" not in k + v}
+        """Blank out the workers' tools, quoted messages, and the settings on parallel calls."""
+        tools = dict(setup.tools)
+        for name in self._tools.intersection(setup.tools):
+            tools[name] = "{}"
+        settings = {}
+        for name, value in setup.settings.items():
+            if "parallel_tool" not in name + value:
+                settings[name] = value
         return replace(setup, prompt=QUOTED.sub("<>", setup.prompt), tools=tools, settings=settings)
 
     def _ending(self, ending: Ending) -> Ending:

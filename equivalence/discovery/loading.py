@@ -42,6 +42,7 @@ class App:
         self._lenient = False
 
     def load(self, entry: Entry) -> None:
+        """Have the probe run an entry point, once, and keep its graphs and its failures."""
         if entry in self.failures:
             return
         if self._before_load and not self.probe.ended:
@@ -55,16 +56,15 @@ class App:
         self.failures[entry] = reply["failures"]
         self._made_up[entry] = tuple(reply.get("made_up", ()))
         if "graphs" in reply:
-            way = [str(entry), *["as a script"] * entry.main, *entry.dummies]
-            way += ["leniently"] * entry.lenient
-            self.graphs.update(reply["graphs"], " ".join(way))
+            self.graphs.update(reply["graphs"], _how_loaded(entry))
 
     @property
     def loads(self) -> tuple[Load, ...]:
-        return tuple(
-            Load(entry, tuple(failure["why"] for failure in failures), self._made_up[entry])
-            for entry, failures in self.failures.items()
-        )
+        loads = []
+        for entry, failures in self.failures.items():
+            errors = tuple(failure["why"] for failure in failures)
+            loads.append(Load(entry, errors, self._made_up[entry]))
+        return tuple(loads)
 
     def build(self, sites: Iterable[Site]) -> list[LoadFailure]:
         """Try each site's entry points in turn. Returns why some were not built."""
@@ -77,28 +77,34 @@ class App:
                 self._lenient = True
                 again = self._try_with_dummies(site, count)
                 self._lenient = self._is_built(site, count)
-                tried = again if self._lenient else tried
+                if self._lenient:
+                    tried = again
             built = self._is_built(site, count)
             first = self._first_failure(tried, built=built, certain=site.certain)
             if first or (site.certain and not built):
                 failed.append((replace(site, attempts=tuple(tried)), first))
             elif built:
-                working += [str(entry) for entry in tried if entry in self.failures][-1:]
+                loaded = [entry for entry in tried if entry in self.failures]
+                if loaded:
+                    working.append(str(loaded[-1]))
         missing = self._missing_packages([site for site, first in failed if first])
-        failures = [
-            marked_if_dead(site, explain(self.probe.name, *first, Verdict.UNCHECKED, missing))
-            if first
-            else never_built(site, self._made_up)
-            for site, first in failed
-        ]
-        distinct = {(one.where, one.why): _keeping(working, one) for one in failures}
+        distinct = {}
+        for site, first in failed:
+            if first:
+                explained = explain(self.probe.name, *first, Verdict.UNCHECKED, missing)
+                failure = marked_if_dead(site, explained)
+            else:
+                failure = never_built(site, self._made_up)
+            distinct[failure.where, failure.why] = _keeping(working, failure)
         return list(distinct.values())
 
     def _missing_packages(self, sites: Sequence[Site]) -> list[str]:
         """List all the packages that are missing, so that one round of installing is enough."""
         if not sites or self.probe.ended:
             return []
-        files = [entry.file for site in sites for entry in site.attempts]
+        files = []
+        for site in sites:
+            files += [entry.file for entry in site.attempts]
         needed = self.probe.language.project(self.probe.side).packages(files)
         with suppress(ProbeEnded):
             reply = self.probe.request({"type": "missing", "modules": needed, "files": files})
@@ -107,11 +113,10 @@ class App:
 
     def subjects(self, files: set[str] | None) -> list[tuple[Subject, GraphInfo]]:
         """List the top-level supervisors. Those not made by the library count only in `files`."""
-        led = [
-            graph
-            for graph in self.graphs.with_teams()
-            if team_of(graph)["library"] or files is None or graph["file"] in files
-        ]
+        led = []
+        for graph in self.graphs.with_teams():
+            if team_of(graph)["library"] or files is None or graph["file"] in files:
+                led.append(graph)
         top = self.graphs.top_level(led)
         ranks: Counter[object] = Counter()
         per_file: Counter[str] = Counter()
@@ -119,9 +124,8 @@ class App:
         subjects = []
         for graph in led:
             team, entry = self.graphs.team(graph), self.graphs.entry_of[graph["id"]]
-            team = replace(
-                team, served=graph["file"] in self._served_files or not graph["compiled"]
-            )
+            is_served = graph["file"] in self._served_files or not graph["compiled"]
+            team = replace(team, served=is_served)
             kind = entry, frozenset((*team.handoff_tools, *team.tools, *team.control_tools))
             ranks[kind] += 1
             # A file that is imported and then run as a script builds its supervisors twice.
@@ -138,7 +142,10 @@ class App:
     def error_in(self, subject: Subject) -> str:
         """Say what went wrong on the last try of the supervisor's own file."""
         own = [found for entry, found in self.failures.items() if entry.file == subject.file]
-        return next((f"{f['why']} ({f.get('where')})" for found in own[-1:] for f in found), "")
+        if not own or not own[-1]:
+            return ""
+        failure = own[-1][0]
+        return f"{failure['why']} ({failure.get('where')})"
 
     def _try_with_dummies(self, site: Site, count_before: int) -> list[Entry]:
         tried = self._try(site, count_before)
@@ -150,9 +157,14 @@ class App:
             tried = self._try(site, count_before)
         return tried
 
+    def _failures_of(self, entries: Iterable[Entry]) -> Iterator[Json]:
+        for entry in entries:
+            yield from self.failures.get(entry, ())
+
     def _need_service(self, entries: Iterable[Entry]) -> bool:
-        failures = (failure for entry in entries for failure in self.failures.get(entry, ()))
-        return not self.probe.ended and any(one.get("needs_service") for one in failures)
+        if self.probe.ended:
+            return False
+        return any(failure.get("needs_service") for failure in self._failures_of(entries))
 
     def _try(self, site: Site, count_before: int) -> list[Entry]:
         attempts = [
@@ -169,16 +181,22 @@ class App:
 
     def _unset_variables(self, entries: Iterable[Entry]) -> tuple[str, ...]:
         """List the unset variables that may lie behind the first failure, which others follow."""
-        failures = (failure for entry in entries for failure in self.failures.get(entry, ()))
-        unset = next(failures, {}).get("unset", ())
+        first_failure = next(self._failures_of(entries), {})
+        unset = first_failure.get("unset", ())
         return tuple(name for name in dict.fromkeys(unset) if name not in self._dummies)
 
     def _is_built(self, site: Site, count_before: int, *, compiled: bool = False) -> bool:
+        """Whether the site's supervisor exists. `count_before` supervisors did before its tries."""
         teams = self.graphs.with_teams()
-        first, last = site.lines or (0, float("inf"))
-        here = [g for g in teams if g["file"] == site.file and first <= g["line"] <= last]
-        found = here or ([] if site.lines else teams[count_before:])
-        return any(graph["compiled"] or not compiled for graph in found)
+        found = [graph for graph in teams if graph["file"] == site.file]
+        if site.lines:
+            first, last = site.lines
+            found = [graph for graph in found if first <= graph["line"] <= last]
+        elif not found:
+            found = teams[count_before:]
+        if compiled:
+            return any(graph["compiled"] for graph in found)
+        return bool(found)
 
     def _first_failure(
         self, entries: Iterable[Entry], *, built: bool, certain: bool
@@ -189,10 +207,23 @@ class App:
             return all(failure.get("passed_over") for failure in self.failures.get(entry, ()))
 
         for entry in sorted(entries, key=went_on):
-            for failure in self.failures.get(entry, ()) if certain or not went_on(entry) else ():
+            if not certain and went_on(entry):
+                continue
+            for failure in self.failures.get(entry, ()):
                 if not built or failure.get("fatal"):
                     return entry, {**failure, "made_up": self._made_up[entry]}
         return None
+
+
+def _how_loaded(entry: Entry) -> str:
+    """Describe an entry point with the way in which it was run."""
+    words = [str(entry)]
+    if entry.main:
+        words.append("as a script")
+    words += entry.dummies
+    if entry.lenient:
+        words.append("leniently")
+    return " ".join(words)
 
 
 def _keeping(working: Sequence[str], failure: LoadFailure) -> LoadFailure:
@@ -207,7 +238,8 @@ def notes_on(loads: Sequence[Load], reported: Collection[str]) -> Iterator[str]:
     dummies = loads[-1].entry.dummies if loads else ()
     if dummies:
         yield f"To load the app, dummy values were given to {', '.join(dummies)}."
-    for load in {replace(load.entry, dummies=(), lenient=False): load for load in loads}.values():
+    last_tries = {replace(load.entry, dummies=(), lenient=False): load for load in loads}
+    for load in last_tries.values():
         if load.made_up and not load.errors:
             yield (
                 f"{load.entry} was called with stand-ins for {', '.join(load.made_up)}. "
@@ -227,8 +259,9 @@ def parse_entry(text: str) -> Entry:
 
 def site_for(entry: Entry) -> Site:
     """Make a site for an entry point from the settings. A bare file is imported, then run."""
-    attempts = (entry,) if entry.name else (entry, Entry(entry.file, main=True))
-    return Site(entry.file if not entry.name else str(entry), None, attempts)
+    if entry.name:
+        return Site(str(entry), None, (entry,))
+    return Site(entry.file, None, (entry, Entry(entry.file, main=True)))
 
 
 def new_failures(old: Iterable[Load], new: App) -> list[LoadFailure]:

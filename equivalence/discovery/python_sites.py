@@ -45,34 +45,41 @@ class PythonFile:
             return None
 
     def nodes(self) -> Iterator[ast.AST]:
-        return ast.walk(self.tree) if self.tree else iter(())
+        if self.tree:
+            yield from ast.walk(self.tree)
 
     @cached_property
     def functions(self) -> dict[str, Function]:
         """Top-level functions and methods, by the name that an entry point gives them."""
         found: dict[str, Function] = {}
-        for node in self.tree.body if self.tree else ():
+        if self.tree is None:
+            return found
+        for node in self.tree.body:
             if isinstance(node, Function):
                 found[node.name] = node
             elif isinstance(node, ast.ClassDef):
-                for method in (one for one in node.body if isinstance(one, Function)):
-                    found[f"{node.name}.{method.name}".removesuffix(".__init__")] = method
+                for member in node.body:
+                    if isinstance(member, Function):
+                        found[f"{node.name}.{member.name}".removesuffix(".__init__")] = member
         return found
 
     def function_at(self, line: int) -> str | None:
-        spans = ((n, f.lineno, f.end_lineno or f.lineno) for n, f in self.functions.items())
-        return next((name for name, first, last in spans if first <= line <= last), None)
+        """Name the top-level function or method that holds a line."""
+        for name, function in self.functions.items():
+            if function.lineno <= line <= (function.end_lineno or function.lineno):
+                return name
+        return None
 
     def callers_of(self, function: str) -> list[str]:
         """List the functions that use this one and need no arguments."""
         wanted = function.rpartition(".")[2]
-        return [
-            name
-            for name, node in self.functions.items()
-            if name != function
-            and not _needs_arguments(node)
-            and any(_last_name(inner) == wanted for inner in ast.walk(node))
-        ]
+        callers = []
+        for name, node in self.functions.items():
+            if name == function or _needs_arguments(node):
+                continue
+            if any(_last_name(inner) == wanted for inner in ast.walk(node)):
+                callers.append(name)
+        return callers
 
     @property
     def is_script(self) -> bool:
@@ -91,7 +98,9 @@ class SiteSearch:
         """List the library's calls and our own. Failing the former, guess at hand-written ones."""
         files = self._files.values()
         is_library_used = any(LIBRARY.encode() in file.data for file in files)
-        sites = [site for file in files for site in self._sites_in(file, is_library_used)]
+        sites: list[Site] = []
+        for file in files:
+            sites += self._sites_in(file, is_library_used)
         if any(site.certain for site in sites):
             return sites
         searched = {site.file for site in sites}
@@ -105,8 +114,11 @@ class SiteSearch:
     def _sites_in(self, file: PythonFile, is_library_used: bool) -> Iterator[Site]:
         calls = list(_library_calls(file)) if is_library_used else []
         served = tuple(entry for entry in self._served if entry.file == file.path)
-        for call, certain in [*calls, *((call, False) for call in _migrated_calls(file))]:
-            lines = (call.lineno, call.end_lineno or call.lineno) if certain else None
+        guesses = [(call, False) for call in _migrated_calls(file)]
+        for call, certain in calls + guesses:
+            lines = None
+            if certain:
+                lines = call.lineno, call.end_lineno or call.lineno
             attempts = self._attempts(file, call.lineno)
             stands_alone = not served and not self._importers([file])
             yield Site(file.path, lines, attempts, certain, served, stands_alone)
@@ -120,7 +132,9 @@ class SiteSearch:
         return file.tree is None or _uses_the_function(file) or bool(self._importers([file]))
 
     def _importers(self, files: list[PythonFile]) -> list[PythonFile]:
-        paths = {path for file in files for path in self._imports.importers(file.path)}
+        paths: set[str] = set()
+        for imported in files:
+            paths.update(self._imports.importers(imported.path))
         return [file for path, file in self._files.items() if path in paths]
 
     def _attempts(self, file: PythonFile, line: int, may_guess: bool = True) -> tuple[Entry, ...]:
@@ -128,7 +142,8 @@ class SiteSearch:
         users = self._users(file)
         factory = file.function_at(line)
         attempts = [Entry(file.path)]
-        attempts += [entry for entry in self._served if entry.file in {one.path for one in users}]
+        user_paths = {user.path for user in users}
+        attempts += [entry for entry in self._served if entry.file in user_paths]
         if factory and not _needs_arguments(file.functions[factory]):
             attempts.append(Entry(file.path, factory))
         for user in users:
@@ -160,8 +175,10 @@ def find_sites(side: Side) -> list[Site]:
 
 def _uses_the_function(source: PythonFile) -> bool:
     """Whether the file names the library's function anywhere but in an import."""
-    aliases = (node for node in source.nodes() if isinstance(node, ast.alias))
-    names = {FUNCTION, *(alias.asname for alias in aliases if alias.name == FUNCTION)} - {None}
+    names = {FUNCTION}
+    for node in source.nodes():
+        if isinstance(node, ast.alias) and node.name == FUNCTION and node.asname:
+            names.add(node.asname)
     return any(_last_name(node) in names or _is_text(node, FUNCTION) for node in source.nodes())
 
 
@@ -173,26 +190,39 @@ def _library_calls(source: PythonFile) -> Iterator[tuple[ast.Call, bool]]:
     """Yield the library's calls, each with whether that is certain: a module may pass it on."""
     if FUNCTION.encode() not in source.data:
         return
-    functions: dict[str, bool] = {}
-    for node in source.nodes():
-        if isinstance(node, ast.ImportFrom):
-            direct = (node.module or "").partition(".")[0] == LIBRARY
-            for alias in node.names:
-                if alias.name == FUNCTION or (direct and alias.name == "*"):
-                    functions[alias.asname or FUNCTION] = direct
-    modules = tuple(
-        f"{alias.asname or alias.name}."
-        for node in source.nodes()
-        if isinstance(node, ast.Import)
-        for alias in node.names
-        if alias.name.partition(".")[0] == LIBRARY
-    )
+    functions = _names_of_the_function(source)
+    prefixes = _prefixes_of_the_library(source)
     calls = (node for node in source.nodes() if isinstance(node, ast.Call))
     for call in sorted(calls, key=lambda node: node.lineno):
         if isinstance(call.func, ast.Name) and call.func.id in functions:
             yield call, functions[call.func.id]
         elif isinstance(call.func, ast.Attribute) and call.func.attr == FUNCTION:
-            yield call, ast.unparse(call.func).startswith(modules)
+            yield call, ast.unparse(call.func).startswith(prefixes)
+
+
+def _names_of_the_function(source: PythonFile) -> dict[str, bool]:
+    """Find the names that imports give `create_supervisor`, and whether each is the library's."""
+    names: dict[str, bool] = {}
+    for node in source.nodes():
+        if not isinstance(node, ast.ImportFrom):
+            continue
+        is_from_library = (node.module or "").partition(".")[0] == LIBRARY
+        for alias in node.names:
+            if alias.name == FUNCTION or (is_from_library and alias.name == "*"):
+                names[alias.asname or FUNCTION] = is_from_library
+    return names
+
+
+def _prefixes_of_the_library(source: PythonFile) -> tuple[str, ...]:
+    """List the names under which the library's modules are imported, each followed by a dot."""
+    prefixes = []
+    for node in source.nodes():
+        if not isinstance(node, ast.Import):
+            continue
+        for alias in node.names:
+            if alias.name.partition(".")[0] == LIBRARY:
+                prefixes.append(f"{alias.asname or alias.name}.")
+    return tuple(prefixes)
 
 
 def _migrated_calls(source: PythonFile) -> list[ast.Call]:
@@ -211,13 +241,16 @@ def _needs_arguments(function: Function) -> bool:
     arguments = function.args
     positional = [*arguments.posonlyargs, *arguments.args]
     required = positional[: len(positional) - len(arguments.defaults)]
-    return None in arguments.kw_defaults or any(a.arg not in ("self", "cls") for a in required)
+    needs_a_keyword = None in arguments.kw_defaults
+    return needs_a_keyword or any(argument.arg not in ("self", "cls") for argument in required)
 
 
 def _last_name(node: ast.AST) -> str | None:
     if isinstance(node, ast.Name):
         return node.id
-    return node.attr if isinstance(node, ast.Attribute) else None
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return None
 
 
 def _launch(side: Side) -> Launch:

@@ -58,19 +58,24 @@ class Team:
     """Code that the check does not run may give it a checkpointer, as a server does."""
 
     def worker(self, name: str) -> Worker | None:
-        return next((worker for worker in self.workers if worker.name == name), None)
+        for worker in self.workers:
+            if worker.name == name:
+                return worker
+        return None
 
     def walk(self, above: Route = ()) -> Iterator[tuple[Route, Worker]]:
-        """Every worker at every depth, a nested team before its members."""
+        """Yield every worker at every depth, a nested team before its members."""
         for worker in self.workers:
             yield (*above, worker.name), worker
             if worker.team:
                 yield from worker.team.walk((*above, worker.name))
 
     def leaves(self) -> list[tuple[Route, Worker]]:
+        """List the workers, at every depth, that lead no team of their own."""
         return [(route, worker) for route, worker in self.walk() if not worker.team]
 
     def teams(self) -> list[tuple[Route, "Team"]]:
+        """List this team and each one nested in it."""
         nested = [(route, worker.team) for route, worker in self.walk() if worker.team]
         return [((), self), *nested]
 
@@ -92,7 +97,9 @@ class Graphs:
             self.entry_of.setdefault(number, entry)
 
     def find(self, number: int | None) -> GraphInfo | None:
-        return None if number is None else self.by_id.get(number)
+        if number is None:
+            return None
+        return self.by_id.get(number)
 
     def parts(self, graph: GraphInfo) -> list[GraphInfo]:
         return [self.by_id[number] for number in graph["parts"] if number in self.by_id]
@@ -108,20 +115,32 @@ class Graphs:
         return [graph for graph in led if graph["id"] not in inner]
 
     def top_level(self, graphs: list[GraphInfo]) -> list[GraphInfo]:
-        below = {worker["graph"] for graph in graphs for worker in team_of(graph)["workers"]}
+        """Pick the graphs that are no worker of another among them."""
+        below = set()
+        for graph in graphs:
+            for worker in team_of(graph)["workers"]:
+                below.add(worker["graph"])
         return [graph for graph in graphs if graph["id"] not in below]
 
     def places_of_teams(self, graph: GraphInfo) -> tuple[tuple[str, int], ...]:
         """List where a supervisor is made, and each one that it can run, as a file and a line."""
         reached = [graph]
-        for current in reached:
-            tools = (inner for tool in current["tools"] for inner in self.behind(tool))
-            workers = (self.find(worker["graph"]) for worker in team_of(current)["workers"])
-            for inner in (*self.parts(current), *tools, *workers):
-                if inner and all(inner is not known for known in reached):
+        for current in reached:  # The list grows as it is read.
+            for inner in self._run_by(current):
+                if all(inner is not known for known in reached):
                     reached.append(inner)
         teams = [one for one in reached if one is graph or one.get("team")]
         return tuple(dict.fromkeys((team["file"], team["line"]) for team in teams))
+
+    def _run_by(self, graph: GraphInfo) -> Iterator[GraphInfo]:
+        """Yield the graphs that this one runs itself: as nodes, behind tools, and as workers."""
+        yield from self.parts(graph)
+        for tool in graph["tools"]:
+            yield from self.behind(tool)
+        for worker in team_of(graph)["workers"]:
+            found = self.find(worker["graph"])
+            if found:
+                yield found
 
     def lead(self, graph: GraphInfo) -> GraphInfo:
         """Find the graph that holds the supervisor's tools."""
@@ -129,18 +148,28 @@ class Graphs:
             return graph
         name = team_of(graph)["supervisor"]
         parts = self.parts(graph)
-        return next((p for p in parts if p["name"] == name), parts[0] if parts else graph)
+        for part in parts:
+            if part["name"] == name:
+                return part
+        if parts:
+            return parts[0]
+        return graph
 
     def host(self, graph: GraphInfo) -> GraphInfo | None:
-        hosts = (g for g in self.by_id.values() if graph["id"] in g["parts"] and not g.get("team"))
-        return next(hosts, None)
+        """Find the graph, itself no supervisor, that has this one as a node."""
+        for other in self.by_id.values():
+            if graph["id"] in other["parts"] and not other.get("team"):
+                return other
+        return None
 
     def team(self, graph: GraphInfo, depth: int = 0) -> Team:
+        """Read a graph as a supervisor with its workers. `depth` counts the teams above it."""
         described = team_of(graph)
         workers = tuple(self._worker(worker, graph, depth) for worker in described["workers"])
         handoffs = {worker.tool for worker in workers}
         own = [tool for tool in self.lead(graph)["tools"] if tool["name"] not in handoffs]
         host = self.host(graph)
+        host_keys = _keys(host["keys"]) if host else None
         return Team(
             name=graph["name"] or "",
             supervisor=described["supervisor"],
@@ -151,17 +180,22 @@ class Graphs:
             checkpointer=graph["checkpointer"],
             store=graph["store"],
             structured=described.get("structured", False),
-            host_keys=_keys(host["keys"]) if host else None,
+            host_keys=host_keys,
         )
 
     def _worker(self, described: WorkerInfo, above: GraphInfo, depth: int) -> Worker:
         graph = self.find(described["graph"])
         if graph is None:
             return Worker(described["name"], described["tool"], custom=True)
-        tools = [tool for one in (graph, *self.parts(graph)) for tool in one["tools"]]
+        tools = list(graph["tools"])
+        for part in self.parts(graph):
+            tools += part["tools"]
         # Under the library, an agent that merely wraps another in a tool is a plain worker.
         inner = graph.get("team")
-        nested = inner and (inner["library"] or not team_of(above)["library"]) and depth < MAX_DEPTH
+        leads_a_team = inner and (inner["library"] or not team_of(above)["library"])
+        team = None
+        if leads_a_team and depth < MAX_DEPTH:
+            team = self.team(graph, depth + 1)
         return Worker(
             name=described["name"],
             tool=described["tool"],
@@ -169,7 +203,7 @@ class Graphs:
             control_tools=_names(tools, control=True),
             keys=_keys(graph["keys"]),
             custom=not graph["nodes"] or not set(graph["nodes"]) <= AGENT_NODES,
-            team=self.team(graph, depth + 1) if nested else None,
+            team=team,
         )
 
 

@@ -41,6 +41,7 @@ def compare_edges(
 def record_edge(
     old: Recording, app: App, job: Job, so_far: CheckResult
 ) -> tuple[Recording, CheckResult]:
+    """Run the app's own code, and add what it did to a recording and to the scenarios' result."""
     if not _applies(old, job):
         return old, so_far
     with _runner(old, app, {}, job) as runner:
@@ -51,6 +52,7 @@ def record_edge(
 def compare_edge_with_record(
     old: Recording, app: App, graphs: Mapping[str, GraphInfo], job: Job, so_far: CheckResult
 ) -> CheckResult:
+    """Repeat a baseline's runs of the app's own code, and add to the scenarios' result."""
     if not _applies(old, job):
         return so_far
     with _runner(old, app, graphs, job) as runner:
@@ -63,10 +65,12 @@ def _applies(old: Recording, job: Job) -> bool:
 
 
 def _runner(old: Recording, app: App, graphs: Mapping[str, GraphInfo], job: Job) -> Runner:
-    teams = [
-        wired(one.team, app.graphs, graphs[one.label]) if one.label in graphs else one.team
-        for one in old.subjects
-    ]
+    teams = []
+    for subject in old.subjects:
+        team = subject.team
+        if subject.label in graphs:
+            team = wired(team, app.graphs, graphs[subject.label])
+        teams.append(team)
     return Runner(app, teams, job.settings)
 
 
@@ -91,12 +95,21 @@ class _Edge:
         tasks = self._tasks() if self._new_side_loads else []
         at_once = [task for task in tasks if not DRIVERS[task.driver].repeats_old_run]
         before, after = _on_both(
-            old, new, lambda side: self._run_all(side, tasks if side is old else at_once)
+            new, lambda: self._run_all(old, tasks), lambda: self._run_all(new, at_once)
         )
         later = [run for run in before if DRIVERS[run.driver].repeats_old_run]
         after += self._repeat(new, later)
-        runs = [run if _is_matched(run, after) else self._steadied(old, run) for run in before]
-        imports, new_imports = _on_both(old, new, lambda side: self._import_all(side, files, runs))
+        runs = []
+        for run in before:
+            if _is_matched(run, after):
+                runs.append(run)
+            else:
+                runs.append(self._steadied(old, run))
+        imports, new_imports = _on_both(
+            new,
+            lambda: self._import_all(old, files, runs),
+            lambda: self._import_all(new, files, runs),
+        )
         return self._judged(self._record(runs, files, imports), after, new_imports)
 
     def record(self, old: Runner) -> tuple[EdgeRecord, CheckResult]:
@@ -122,7 +135,10 @@ class _Edge:
         return all(failure.side == "old" for failure in self.result.failures)
 
     def _tasks(self) -> list[Run]:
-        return [task for driver in DRIVERS.values() for task in driver.tasks(self.scope)]
+        tasks: list[Run] = []
+        for driver in DRIVERS.values():
+            tasks += driver.tasks(self.scope)
+        return tasks
 
     def _run_all(self, side: Runner, tasks: Sequence[Run]) -> list[Run]:
         runs = []
@@ -132,16 +148,18 @@ class _Edge:
         return runs
 
     def _repeat(self, side: Runner, runs: Sequence[Run]) -> list[Run]:
-        return self._run_all(side, [r for r in runs if DRIVERS[r.driver].is_worth_repeating(r)])
+        worth_repeating = [run for run in runs if DRIVERS[run.driver].is_worth_repeating(run)]
+        return self._run_all(side, worth_repeating)
 
     def _steadied(self, old: Runner, first: Run) -> Run:
         """Run the old side again, and keep only what both of its runs agree on."""
         if why := why_unchecked(first):
             return Run(first.name, first.driver, failure=why)
         old.remove_files_made_by(first)
-        for second in self._repeat(old, [first]):
-            return DRIVERS[first.driver].without_noise(first, second)
-        return first
+        repeats = self._repeat(old, [first])
+        if not repeats:
+            return first
+        return DRIVERS[first.driver].without_noise(first, repeats[0])
 
     def _import_all(self, side: Runner, files: Sequence[str], after: Sequence[Run]) -> Imports:
         side.remove_files_made_by(*after)
@@ -149,10 +167,15 @@ class _Edge:
         return import_all(side, files, self.job.settings.timeout)
 
     def _record(self, runs: list[Run], files: list[str], imports: Imports) -> EdgeRecord:
-        finished = [run for run in runs if run.reached_supervisor and not why_unchecked(run)]
-        calls = {place for run in finished for place in run.graph_calls}
-        executed = {note for run in finished for note in run.executed}
-        executed.update(note for trace in self.old.traces.values() for note in trace.ran)
+        """Sum up the old side: its runs, its imports, and the readers that no run covered."""
+        calls: set[str] = set()
+        executed: set[str] = set()
+        for run in runs:
+            if run.reached_supervisor and not why_unchecked(run):
+                calls.update(run.graph_calls)
+                executed.update(run.executed)
+        for trace in self.old.traces.values():
+            executed.update(trace.ran)
         imported = {file for file in files if file in imports and not imports[file]}
         return EdgeRecord(
             runs=tuple(runs),
@@ -163,27 +186,39 @@ class _Edge:
         )
 
     def _judged(self, old: EdgeRecord, runs: Sequence[Run], imports: Imports) -> CheckResult:
-        findings, gaps = [], [*self._not_checked(old, imports)]
+        """Compare the new side's runs and imports with the old record, and add to the result."""
+        result = self.result
+        differences = list(result.differences)
+        expected_changes = list(result.expected_changes)
+        exchanges = list(result.exchanges)
+        gaps = [*result.not_checked, *self._not_checked(old, imports)]
         executed: set[str] = set()
         for name, driver in DRIVERS.items():
             before = _by_driver(name, old.runs)
             after = {run.name: run for run in _by_driver(name, runs)}
             gaps += driver.gaps(before, after, self.scope)
             for run in before:
-                if run.name in after and driver.can_compare(run, after[run.name]):
-                    findings.append(driver.compare(run, after[run.name], self.job.settings))
-                    executed |= after[run.name].executed if run.reached_supervisor else set()
-        result = self.result
+                if run.name not in after or not driver.can_compare(run, after[run.name]):
+                    continue
+                found = driver.compare(run, after[run.name], self.job.settings)
+                differences += found.differences
+                exchanges += found.exchanges
+                if found.expected_change:
+                    expected_changes.append(found.expected_change)
+                if run.reached_supervisor:
+                    executed |= after[run.name].executed
+        failures = list(result.failures)
         known = {(failure.where, failure.why) for failure in result.failures}
-        failures = [f for f in broken(set(old.imported), imports) if (f.where, f.why) not in known]
-        changes = [one.expected_change for one in findings if one.expected_change]
+        for failure in broken(set(old.imported), imports):
+            if (failure.where, failure.why) not in known:
+                failures.append(failure)
         return replace(
             result,
-            failures=(*result.failures, *failures),
-            differences=(*result.differences, *(d for one in findings for d in one.differences)),
-            expected_changes=(*result.expected_changes, *changes),
-            exchanges=(*result.exchanges, *(e for one in findings for e in one.exchanges)),
-            not_checked=(*result.not_checked, *gaps),
+            failures=tuple(failures),
+            differences=tuple(differences),
+            expected_changes=tuple(expected_changes),
+            exchanges=tuple(exchanges),
+            not_checked=tuple(gaps),
             readers_not_run=tuple(reader.place for reader in old.readers_needing_keep),
             edge_ran=frozenset(executed),
         )
@@ -203,7 +238,9 @@ class _Edge:
             yield NotChecked("readers", text, old.readers_not_run)
         supervisors, settings = self.result.supervisors, self.job.settings
         yield from readers.lost_keep(old.readers_needing_keep, supervisors, settings)
-        if left := [*old.not_imported, *(file for file in old.imported if file not in imports)]:
+        not_in_time = [file for file in old.imported if file not in imports]
+        left = [*old.not_imported, *not_in_time]
+        if left:
             text = "Modules that did not import on the old side, or not in time."
             yield NotChecked("modules", text, tuple(sorted(left)))
 
@@ -223,11 +260,14 @@ def _is_matched(old: Run, new_runs: Sequence[Run]) -> bool:
     return False
 
 
-def _on_both(old: Runner, new: Runner, work: Callable[[Runner], Done]) -> tuple[Done, Done]:
+def _on_both(
+    new: Runner, on_old_side: Callable[[], Done], on_new_side: Callable[[], Done]
+) -> tuple[Done, Done]:
+    """Do both sides' work at once. After an error or an interrupt, `new` is cancelled."""
     with ThreadPoolExecutor(1) as thread:
         try:
-            after = thread.submit(work, new)
-            return work(old), after.result()
+            after = thread.submit(on_new_side)
+            return on_old_side(), after.result()
         except BaseException:
             new.cancel()
             raise

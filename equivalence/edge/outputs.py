@@ -57,9 +57,12 @@ def read_output(text: str, legend: Legend, own_words: Collection[str] = ()) -> R
         return gist(with_labels(line[:MAX_LINE_READ], legend.labels), known_words)[:MAX_LINE_LENGTH]
 
     lines = [line.rstrip() for line in text.splitlines() if line.strip()]
+    last_line = ""
+    if lines:
+        last_line = reduced(lines[-1])[:DIFF_WIDTH]
     return Reading(
         lines=tuple(line for line in map(reduced, lines[:MAX_LINES]) if line.strip() != GAP),
-        last_line=reduced(lines[-1])[:DIFF_WIDTH] if lines else "",
+        last_line=last_line,
         shown=tuple(sorted(legend.labels[marker] for marker in markers & legend.labels.keys())),
         names=tuple(sorted(name for name in legend.agents if _words(name) in words)),
     )
@@ -73,18 +76,21 @@ def with_labels(text: str, labels: Mapping[str, str]) -> str:
 def with_output(run: Run, text: str, legend: Legend) -> Run:
     """Add to a run what its output shows."""
     reading = read_output(text, legend, own_words=COMMAND_WORD.findall(run.name))
+    last_line = reading.last_line if run.status else ""
     return replace(
         run,
         lines=reading.lines,
-        last_line=reading.last_line if run.status else "",
+        last_line=last_line,
         shown=reading.shown,
         names=reading.names,
     )
 
 
 def _without_notices(text: str, agents: Collection[str]) -> str:
+    """Remove the library's notices of handoffs, such as "Transferring back to supervisor"."""
     longest_first = sorted(agents, key=len, reverse=True)
-    return re.sub(NOTICE.format("".join(f"{re.escape(name)}|" for name in longest_first)), "", text)
+    alternatives = "".join(f"{re.escape(name)}|" for name in longest_first)
+    return re.sub(NOTICE.format(alternatives), "", text)
 
 
 def without_noise(first: Run, second: Run) -> Run:
@@ -94,7 +100,10 @@ def without_noise(first: Run, second: Run) -> Run:
     lines: list[str] = []
     for kind, start, end, other_start, other_end in _opcodes(first.lines, second.lines):
         own, others = first.lines[start:end], second.lines[other_start:other_end]
-        lines += own if kind == "equal" else map(_common_words, own, others)
+        if kind == "equal":
+            lines += own
+        else:
+            lines += map(_common_words, own, others)
     return replace(
         first,
         lines=tuple(lines),
@@ -107,21 +116,35 @@ def without_noise(first: Run, second: Run) -> Run:
 
 def short_diff(old: Sequence[str], new: Sequence[str]) -> str:
     """Show the first changed lines. Empty if they differ only where the old ones vary."""
-    patterns = {line: _pattern(line) for line in old if VARIES in line}
-    steadied = [
-        line if line in old else next((p for p in patterns if patterns[p].fullmatch(line)), line)
-        for line in new
-    ]
+    steadied = _steadied(old, new)
     changed: list[str] = []
     for kind, start, end, new_start, new_end in _opcodes(old, steadied):
-        if kind != "equal":
-            before, after = old[start:end], steadied[new_start:new_end]
-            skip = _common_start(before[0], after[0]) if len(before) == len(after) == 1 else 0
-            changed += [f"-{_excerpt(line, skip)}" for line in before]
-            changed += [f"+{_excerpt(line, skip)}" for line in after]
+        if kind == "equal":
+            continue
+        before, after = old[start:end], steadied[new_start:new_end]
+        skip = 0
+        if len(before) == len(after) == 1:
+            skip = _common_start(before[0], after[0])
+        changed += [f"-{_excerpt(line, skip)}" for line in before]
+        changed += [f"+{_excerpt(line, skip)}" for line in after]
     if len(changed) > DIFF_LINES:
         changed[DIFF_LINES - 1 :] = [f"... and {len(changed) - DIFF_LINES + 1} more lines"]
     return "\n".join(changed)
+
+
+def _steadied(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """Replace each new line by the old one that it matches but for the parts that vary."""
+    patterns = {line: _pattern(line) for line in old if VARIES in line}
+
+    def counterpart(line: str) -> str:
+        if line in old:
+            return line
+        for old_line, pattern in patterns.items():
+            if pattern.fullmatch(line):
+                return old_line
+        return line
+
+    return [counterpart(line) for line in new]
 
 
 def _words(text: str) -> str:
@@ -136,9 +159,15 @@ def _opcodes(one: Sequence[str], other: Sequence[str]) -> Sequence[tuple[str, in
 
 
 def _common_words(line: str, other: str) -> str:
+    """Keep the words that two lines share, and mark the rest as varying."""
     own, others = TOKEN.split(line), TOKEN.split(other)
-    parts = _opcodes(own, others)
-    return "".join("".join(own[a:b]) if kind == "equal" else VARIES for kind, a, b, _, _ in parts)
+    parts: list[str] = []
+    for kind, start, end, _, _ in _opcodes(own, others):
+        if kind == "equal":
+            parts += own[start:end]
+        else:
+            parts.append(VARIES)
+    return "".join(parts)
 
 
 def _pattern(line: str) -> re.Pattern[str]:
@@ -150,10 +179,19 @@ def _pattern(line: str) -> re.Pattern[str]:
 
 def _common_start(line: str, other: str) -> int:
     """Work out how much of two long lines to leave out, so that the change is in view."""
-    same = next((n for n, (a, b) in enumerate(zip(line, other, strict=False)) if a != b), 0)
-    return same - DIFF_WIDTH // 4 if same > DIFF_WIDTH // 2 else 0
+    for position, (own, others) in enumerate(zip(line, other, strict=False)):
+        if own == others:
+            continue
+        if position > DIFF_WIDTH // 2:
+            return position - DIFF_WIDTH // 4
+        return 0
+    return 0
 
 
 def _excerpt(line: str, skip: int) -> str:
     part = line[skip : skip + DIFF_WIDTH]
-    return f"{'...' * bool(skip)}{part}{'...' * (len(line) > skip + DIFF_WIDTH)}"
+    if skip:
+        part = f"...{part}"
+    if len(line) > skip + DIFF_WIDTH:
+        part += "..."
+    return part
