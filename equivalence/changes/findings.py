@@ -46,10 +46,14 @@ class EditJudge:
 
     def __init__(self, roles: Roles, edits: Edits) -> None:
         self._roles, self._references, self._edits = roles, roles.references, edits
-        self._old_names = {inner_scope(one.scope, name) for one in edits.old for name in one.binds}
+        self._old_names: set[str] = set()
+        for statement in edits.old:
+            self._old_names.update(inner_scope(statement.scope, name) for name in statement.binds)
         self._lost_choices = _choices(edits.removed) - _choices(edits.added)
         self._gained_choices = _choices(edits.added) - _choices(edits.removed)
-        self._added_names = {name for statement in edits.added for name in statement.names}
+        self._added_names: set[str] = set()
+        for statement in edits.added:
+            self._added_names.update(statement.names)
         self._lost_numbers = _numbers(edits.removed) - _numbers(edits.added)
         self._gained_numbers = _numbers(edits.added) - _numbers(edits.removed)
 
@@ -67,8 +71,12 @@ class EditJudge:
         if tool := self._tool_reaching(reader):
             return Why.IN_A_TOOL, tool
         if not self._roles.ran(reader) or reader.has_callback or reader.choices:
-            return None if self._roles.is_driven(reader) else (Why.NOT_RUN, "")
-        return (Why.FLOWS_ON, "") if self._flows_on(reader, is_limit=True) else None
+            if self._roles.is_driven(reader):
+                return None
+            return Why.NOT_RUN, ""
+        if self._flows_on(reader, is_limit=True):
+            return Why.FLOWS_ON, ""
+        return None
 
     def _added(self, statement: Statement) -> Iterator[Finding]:
         if self._is_new_definition(statement) and not self._is_wiring(statement):
@@ -98,7 +106,9 @@ class EditJudge:
             return Why.CONDITION
         if roles.is_driven(statement):
             is_shared = head is None and not statement.has_callback
-            return Why.FLOWS_ON if is_shared and self._flows_on(statement, is_limit=False) else None
+            if is_shared and self._flows_on(statement, is_limit=False):
+                return Why.FLOWS_ON
+            return None
         is_wiring = self._is_wiring(statement)
         if not roles.ran(statement) or (statement.has_callback and not is_wiring):
             return Why.NOT_RUN
@@ -131,8 +141,9 @@ class EditJudge:
             return Why.CONDITION
         if is_limit and gone.scope and self._runs_on_input(anchor):
             return Why.CONDITION
-        if anchor.kind == "plain" and not self._is_wiring(anchor):
-            return Why.FLOWS_ON if self._flows_on(anchor, is_limit=is_limit) else None
+        is_plain_code = anchor.kind == "plain" and not self._is_wiring(anchor)
+        if is_plain_code and self._flows_on(anchor, is_limit=is_limit):
+            return Why.FLOWS_ON
         return None
 
     def _anchors(self, gone: Statement) -> list[Statement]:
@@ -147,11 +158,13 @@ class EditJudge:
             return []  # Its whole function is gone, which shows where that was called.
         if gone.kind in ("function", "class"):
             is_override = head is not None and head.kind == "class" and bool(head.names)
-            return [head] if head and is_override else []
+            if head and is_override:
+                return [head]
+            return []
         if head and head not in self._roles.builders:
             return [head]
         names = (*gone.binds, *gone.mutates)
-        givers = [giver for name in names for giver in references.givers(name, gone)]
+        givers = self._givers(names, gone)
         is_guard = not names and gone.kind == "plain" and bool(gone.block or gone.choices)
         is_switch = gone.reads_environment and self._loses_a_choice(gone) and not givers
         if gone.builds_graph or ((is_guard or is_switch) and not gone.is_under_main_guard):
@@ -160,6 +173,13 @@ class EditJudge:
         if gone.is_under_main_guard:
             return [one for one in givers if one.is_under_main_guard]
         return [giver for giver in givers if giver.kind != "import"]
+
+    def _givers(self, names: Iterable[str], user: Statement) -> list[Statement]:
+        """List the statements that give these names their values, as `user` sees them."""
+        givers: list[Statement] = []
+        for name in names:
+            givers += self._references.givers(name, user)
+        return givers
 
     def _block_ran(self, gone: Statement) -> bool:
         """Whether the new side ran the block from which a statement was removed."""
@@ -179,9 +199,7 @@ class EditJudge:
                 if user.kind != "import" and roles.is_driven(user):
                     continue
                 if user.kind in ("plain", "test"):
-                    decides = any(
-                        statement in references.givers(n, user) for n in user.deciding_names
-                    )
+                    decides = statement in self._givers(user.deciding_names, user)
                     if decides or not roles.ran(user) or (is_limit and self._runs_on_input(user)):
                         return True
                 if not self._is_wiring(user):
@@ -196,7 +214,7 @@ class EditJudge:
         """Whether it used a value that depends on the environment, and nothing took that over."""
         references = self._references
         dropped = {name for name in gone.names if not name.startswith(".")} - self._added_names
-        givers = [giver for name in dropped for giver in references.givers(name, gone)]
+        givers = self._givers(dropped, gone)
         unused = references.reach(set(givers) - self._roles.team, barriers=self._roles.team)
         deciders = [statement for statement in unused if statement.choices]
         return any(one.reads_environment for one in references.reach(deciders))
@@ -207,7 +225,7 @@ class EditJudge:
             return False
         references = self._references
         names = (name for name in statement.deciding_names if not name.startswith("."))
-        givers = [giver for name in names for giver in references.givers(name, statement)]
+        givers = self._givers(names, statement)
         # A model or an agent reads the environment for its key, and decides nothing by that.
         deciders = references.reach(set(givers) - self._objects, barriers=self._objects)
         return statement.reads_environment or any(one.reads_environment for one in deciders)
@@ -233,9 +251,8 @@ class EditJudge:
         head = self._references.function_at(statement)
         if head is None or head in self._roles.builders:
             return False
-        return not any(
-            one.builds_graph for one in self._references.body(head.file, head.opens or "")
-        )
+        body = self._references.body(head.file, head.opens or "")
+        return not any(inner.builds_graph for inner in body)
 
     def _is_new_definition(self, statement: Statement) -> bool:
         """Whether it belongs to a top-level definition that the old side lacked."""
@@ -248,22 +265,33 @@ class EditJudge:
         return self._old_names.isdisjoint(names)
 
     def _tool_reaching(self, statement: Statement) -> str:
-        return next((name for name, code in self._roles.tools.items() if statement in code), "")
+        """Name the first tool whose code reaches the statement. Empty if none does."""
+        for name, code in self._roles.tools.items():
+            if statement in code:
+                return name
+        return ""
 
 
 def top_level_names(statement: Statement) -> Sequence[str]:
     """Name the top-level definitions that a statement belongs to."""
-    return [statement.scope.partition(".")[0]] if statement.scope else statement.binds
+    if statement.scope:
+        return [statement.scope.partition(".")[0]]
+    return statement.binds
 
 
 def _finding(statement: Statement, why: Why, tool: str = "") -> Finding:
     subject = statement.opens or statement.scope
-    subject = subject or next(iter((*statement.binds, *statement.mutates)), "").lstrip(".")
+    names = (*statement.binds, *statement.mutates)
+    if not subject and names:
+        subject = names[0].lstrip(".")
     return Finding(statement.file, subject.removeprefix(TOOL_PREFIX), statement.line, why, tool)
 
 
 def _choices(statements: Iterable[Statement]) -> Counter[str]:
-    return Counter(choice for statement in statements for choice in statement.choices)
+    counts: Counter[str] = Counter()
+    for statement in statements:
+        counts.update(statement.choices)
+    return counts
 
 
 def _numbers(statements: Iterable[Statement]) -> Counter[str]:

@@ -49,11 +49,8 @@ class Actors:
     ) -> None:
         self._turn, self._facts, self._agents, self._number = turn, facts, agents, number
         self._settings = settings
-        self._plans = {at: _plan(one, at, turn.route) for at, one in team.teams()}
-        self._real = {
-            *(tool for _, one in team.teams() for tool in (*one.handoff_tools, *one.control_tools)),
-            *(tool for _, worker in team.walk() for tool in worker.control_tools),
-        }
+        self._plans = {route: _plan(route, turn.route) for route, _ in team.teams()}
+        self._real = _tools_that_move_control(team)
         self._calls: Counter[str] = Counter()
         self._model_calls = self._call_ids = self._handoffs = 0
         self._control_tool = turn.control_tool
@@ -71,9 +68,9 @@ class Actors:
         usable = {name: tool for name, tool in offered.items() if name in runnable}
         if agent.leads and (calls := self._leading_calls(agent, usable, request["settings"])):
             hands_off = calls[0]["name"] in agent.leads.handoff_tools
-            remark = (
-                self._facts.plant(f"{agent.name}'s {REMARK}", "Your turn.") if hands_off else ""
-            )
+            remark = ""
+            if hands_off:
+                remark = self._facts.plant(f"{agent.name}'s {REMARK}", "Your turn.")
             return {"content": remark, "tool_calls": calls}
         if not agent.leads and (call := self._work(agent, usable)):
             return {"content": "", "tool_calls": [call]}
@@ -84,6 +81,7 @@ class Actors:
         return reply or {"content": self._content(agent, answer, request), "tool_calls": []}
 
     def tool(self, agent: Agent, request: ToolRun) -> Reply:
+        """Reply to a tool call with a scripted result or failure, or let the real tool run."""
         name, turn = request["name"], self._turn
         if request["control"] or name in self._real:
             return {"real": True}
@@ -100,12 +98,19 @@ class Actors:
     def _leading_calls(
         self, agent: Agent, usable: dict[str, Json], settings: Json
     ) -> list[ToolCall]:
+        """Make a supervisor's next calls: one, or two in a scenario of parallel calls."""
         count = 1
         if self._turn.event in PARALLEL and not agent.route:
             count = 0 if _forbids_parallel_calls(settings) else 2
-        return [call for _ in range(count) if (call := self._lead(agent, usable))]
+        calls = []
+        for _ in range(count):
+            call = self._lead(agent, usable)
+            if call:
+                calls.append(call)
+        return calls
 
     def _lead(self, agent: Agent, usable: dict[str, Json]) -> ToolCall | None:
+        """Call the next stop in a supervisor's plan for which it has a tool."""
         assert agent.leads
         plan = self._plans[agent.route]
         while plan and usable:
@@ -123,16 +128,19 @@ class Actors:
 
     def _hand_off(self, agent: Agent, worker: Worker, tool: Json) -> ToolCall:
         assert agent.leads
-        self._handoffs += not worker.team
+        if not worker.team:
+            self._handoffs += 1
         self._agents.called[agent.route] = worker.name
         self._forget_calls("/".join((*agent.route, worker.name)))
         task = TASK if self._settings.task_context else ""
         call = self._call_marked(agent, tool, worker.old_tool, task)
-        if sum(one.tool == worker.tool for one in agent.leads.workers) > 1:
+        behind_the_tool = [other for other in agent.leads.workers if other.tool == worker.tool]
+        if len(behind_the_tool) > 1:
             call["args"].update(choice_of(worker, tool))
         return call
 
     def _work(self, agent: Agent, usable: dict[str, Json]) -> ToolCall | None:
+        """Make a worker's next tool call, or None when it is time for it to answer."""
         plain = [usable[name] for name in sorted(usable) if name not in self._real]
         wanted = self._turn.tool_calls
         if self._turn.event == "runaway" and self._is_struck(agent):
@@ -154,10 +162,13 @@ class Actors:
         return None
 
     def _forget_calls(self, worker: str) -> None:
-        for name in [name for name in self._calls if f"{name}/".startswith(f"{worker}/")]:
-            del self._calls[name]
+        """Reset the count of tool calls for a worker and the agents within it."""
+        for name in list(self._calls):
+            if f"{name}/".startswith(f"{worker}/"):
+                del self._calls[name]
 
     def _is_struck(self, agent: Agent) -> bool:
+        """Whether the turn's event, such as a failure or a pause, happens to this agent."""
         if not self._turn.route:
             return agent.leads is not None and not self._failed
         struck = self._turn.route if self._turn.event == "two pauses" else self._turn.route[-1:]
@@ -186,8 +197,11 @@ class Actors:
         texts = sorted(fact.text if fact.scripted else fact.label for fact in shown)
         legible = re.sub(r"[^A-Za-z0-9 _/.-]", "", agent.name)  # Nothing that JSON would escape.
         body = f"{legible} answers with digest {short_hash(prompt, texts, resumed)}."
-        rest = lengthy(LONG_ANSWER) if self._turn.event == "long" else FILLER.strip()
-        answer = self._facts.plant(topic, f"{body} {rest}" if agent.route else body)
+        if agent.route and self._turn.event == "long":
+            body += f" {lengthy(LONG_ANSWER)}"
+        elif agent.route:
+            body += f" {FILLER.strip()}"
+        answer = self._facts.plant(topic, body)
         # What the user's script says is passed on in full, so that `expect` can find it.
         scripted = {*given.values(), *self._turn.tool_results.values()}
         return " ".join([answer, *(fact.text for fact in shown if fact.text in scripted)])
@@ -197,7 +211,9 @@ class Actors:
             return answer
         if self._turn.event == "picture":
             picture = picture_block(agent.name, request)
-            return [{"type": "text", "text": answer}, picture] if picture else answer
+            if not picture:
+                return answer
+            return [{"type": "text", "text": answer}, picture]
         if self._turn.event == "image":
             return [{"type": "text", "text": answer}, image_block(agent.name)]
         if self._turn.event == "citation":
@@ -209,9 +225,12 @@ class Actors:
         return [thinking, {"type": "text", "text": answer}]
 
     def _call_marked(self, agent: Agent, tool: Json, name: str = "", body: str = "") -> ToolCall:
+        """Call a tool with a marked text in its arguments, if it takes any."""
         takes_arguments = (tool.get("parameters") or {}).get("properties")
+        if not takes_arguments:
+            return self._call(tool, "")
         topic = f"{agent.name}'s arguments for {name or tool['name']}"
-        return self._call(tool, self._facts.plant(topic, body) if takes_arguments else "")
+        return self._call(tool, self._facts.plant(topic, body))
 
     def _call(self, tool: Json, text: str) -> ToolCall:
         call = tool_call(tool, text, self._next_call_id())
@@ -255,17 +274,34 @@ def choice_of(worker: Worker, tool: Json) -> Json:
         for option in resolved(field, schema).get("enum", ()):
             if name_words(str(option)) == name_words(worker.name):
                 return {name: option}
-    return {name: worker.name for name in list(filter(SELECTOR.search, fields))[:1]}
+    for name in fields:
+        if SELECTOR.search(name):
+            return {name: worker.name}
+    return {}
 
 
-def _plan(team: Team, at: Route, route: Sequence[Route]) -> list[str]:
+def _tools_that_move_control(team: Team) -> set[str]:
+    """Name the handoff and control tools at every depth. These always run for real."""
+    tools: set[str] = set()
+    for _, inner in team.teams():
+        tools.update(inner.handoff_tools, inner.control_tools)
+    for _, worker in team.walk():
+        tools.update(worker.control_tools)
+    return tools
+
+
+def _plan(supervisor: Route, stops: Sequence[Route]) -> list[str]:
     """List one supervisor's part of the route. It enters a nested team once for a run of stops."""
+    depth = len(supervisor)
     plan: list[str] = []
-    for stop in route:
-        if stop[: len(at)] == at and len(stop) > len(at):
-            name = stop[len(at)]
-            if not (len(stop) > len(at) + 1 and plan[-1:] == [name]):
-                plan.append(name)
+    for stop in stops:
+        is_below = stop[:depth] == supervisor and len(stop) > depth
+        if not is_below:
+            continue
+        name = stop[depth]
+        stays_in_nested_team = len(stop) > depth + 1 and plan[-1:] == [name]
+        if not stays_in_nested_team:
+            plan.append(name)
     return plan
 
 

@@ -46,6 +46,7 @@ TASK = "Please deal with this part of the request, and report what you find."
 
 
 def lengthy(characters: int) -> str:
+    """Make a text of about this length, with the oddities near its end."""
     return "\n\n".join([FILLER * (characters // len(FILLER)), *ODDITIES, "That is all."])
 
 
@@ -72,7 +73,9 @@ def unmarked_text(seen: Seen) -> str:
     """Give the text of an assistant's or a tool's message that holds no marked text."""
     opening = f"the {seen.role} message "
     is_unmarked = seen.role in ("assistant", "tool") and seen.label.startswith(opening)
-    return str(ast.literal_eval(seen.label.removeprefix(opening))) if is_unmarked else ""
+    if not is_unmarked:
+        return ""
+    return str(ast.literal_eval(seen.label.removeprefix(opening)))
 
 
 def is_incidental(topic: str) -> bool:
@@ -102,10 +105,15 @@ class Fact:
 
 
 def has_lines(text: str, lines: Sequence[str]) -> bool:
-    """Whether they are all there, each on a line of its own."""
-    rows = iter(re.split(r"\n|\\n", text))
-    spellings = ((line, json.dumps(line)[1:-1]) for line in lines if line)
-    return all(any(one in row or other in row for row in rows) for one, other in spellings)
+    """Whether the text holds all the lines, in order, each in a row of its own."""
+    rows = iter(re.split(r"\n|\\n", text))  # Each search goes on after the row last matched.
+    for line in lines:
+        if not line:
+            continue
+        escaped = json.dumps(line)[1:-1]
+        if not any(line in row or escaped in row for row in rows):
+            return False
+    return True
 
 
 class Facts:
@@ -139,9 +147,10 @@ class Facts:
 
     def abstract(self, text: str) -> str:
         """Replace the marked facts in a text by their labels, and drop what varies by run."""
-        for fact in self.all if MARKER.search(text) else ():
-            if fact.scripted:
-                text = text.replace(fact.text, f"<{fact.label}>")
+        if MARKER.search(text):
+            for fact in self.all:
+                if fact.scripted:
+                    text = text.replace(fact.text, f"<{fact.label}>")
         return steady(text, self._folder)
 
     def wording(self, text: str) -> str:
@@ -154,7 +163,8 @@ class Facts:
         if len(labels) < 2 or not spoken:
             return words
         end = max(words.rindex(label) + len(label) for label in labels)
-        start, quoted = min(map(words.index, labels)), sorted(labels, key=words.index)
+        quoted = sorted(labels, key=words.index)
+        start = words.index(quoted[0])
         return f"{words[:start]}{' ... '.join(quoted)}{words[end:]}"
 
     def as_text(self, value: Any) -> str:
@@ -167,29 +177,45 @@ class Facts:
         copies: Counter[str] = Counter()
         for message in _without_bridges(messages):
             role = "handoff" if message.get("call_id") in handoffs else message["role"]
-            extras = message["calls"], message.get("media"), message.get("citations")
-            key = role, message["name"], message["text"], repr(extras) if any(extras) else ""
-            if key not in self._read:
-                self._read[key] = tuple(self._seen_in_one(message, role))
-            for seen in self._read[key]:
-                copies[seen.label] += seen.topic == USER
+            for seen in self._read_once(message, role):
+                if seen.topic == USER:
+                    copies[seen.label] += 1
                 if seen.label not in found or (seen.whole and not found[seen.label].whole):
                     found[seen.label] = seen
-        return tuple(
-            replace(seen, copies=copies[label]) if copies[label] > 1 else seen
-            for label, seen in found.items()
-        )
+        for label, count in copies.items():
+            if count > 1:
+                found[label] = replace(found[label], copies=count)
+        return tuple(found.values())
+
+    def _read_once(self, message: Message, role: str) -> tuple[Seen, ...]:
+        """List what one message holds. The answer is kept, since each model call repeats it."""
+        extras = message["calls"], message.get("media"), message.get("citations")
+        extras_key = repr(extras) if any(extras) else ""
+        key = role, message["name"], message["text"], extras_key
+        if key not in self._read:
+            self._read[key] = tuple(self._seen_in_one(message, role))
+        return self._read[key]
 
     def unmarked_results(self, messages: Sequence[Message]) -> tuple[str, ...]:
         """List what handoffs returned without a marker, as a worker with no model does."""
         handoffs = self._handoff_calls(messages)
-        texts = (message["text"] for message in messages if message["call_id"] in handoffs)
-        unmarked = (text for text in texts if not (MARKER.search(text) or RECEIPTS.match(text)))
-        return tuple(dict.fromkeys(map(self.abstract, unmarked)))
+        unmarked = []
+        for message in messages:
+            if message["call_id"] not in handoffs:
+                continue
+            text = message["text"]
+            if not MARKER.search(text) and not RECEIPTS.match(text):
+                unmarked.append(self.abstract(text))
+        return tuple(dict.fromkeys(unmarked))
 
     def _handoff_calls(self, messages: Sequence[Message]) -> set[str]:
-        calls = (call for message in messages for call in message["calls"])
-        return {call["id"] for call in calls if call["name"] in self._handoff_tools}
+        """Collect the ids of the calls that hand off to a worker."""
+        ids = set()
+        for message in messages:
+            for call in message["calls"]:
+                if call["name"] in self._handoff_tools:
+                    ids.add(call["id"])
+        return ids
 
     def is_prompt(self, message: Message) -> bool:
         return message["role"] in ("system", "developer") and not self.knows(message["text"])
@@ -205,23 +231,18 @@ class Facts:
             if not self._prose(text, ()):
                 return
             role = "handoff"
-        everything = text + "".join(json.dumps(call["args"]) for call in message["calls"])
-        if message["role"] == "assistant":  # In a tool's result, providers pass on only the text.
-            everything += message.get("citations", "")
-        markers = set(MARKER.findall(everything))
-        likely = (fact for fact in self.all if not fact.marker or fact.marker in markers)
-        places = [(*fact.find(everything), fact) for fact in likely]
-        held = sorted((place for place in places if place[0] >= 0), key=lambda place: place[0])
-        facts = [fact for _, _, fact in held]
+        held = self._held_in(message)
+        facts = [fact for fact, _ in held]
         plain = not text or self.knows(text)
         if role == "assistant" and len(held) > 1 and not plain and not self._prose(text, facts):
             role = "handoff"  # A transcript, where the call that it answered is hidden.
         wording = "" if plain or role == "handoff" else self.wording(text)
         speaker = message["name"] if role == "assistant" else ""
-        for _, whole, fact in held:
+        for fact, whole in held:
             yield Seen(fact.label, fact.topic, whole, role, wording, speaker)
         if role == "handoff":
-            prose = self._prose(text, facts) if all(whole for _, whole, _ in held) else ""
+            all_are_whole = all(whole for _, whole in held)
+            prose = self._prose(text, facts) if all_are_whole else ""
             is_receipt = len(prose.split()) <= WORDS_OF_A_RECEIPT and ABOUT_A_HANDOFF.search(prose)
             if prose and (held or not is_receipt):
                 yield Seen(f"the text {prose!r} in a handoff", HANDOFF_TEXT, True, role)
@@ -229,12 +250,35 @@ class Facts:
             yield Seen(f"the {role} message {wording!r}", f"{role} message", True, role)
         for medium in message.get("media", ()):
             marker = MARKER.search(medium)
-            yield Seen(f"an image or file ({marker[0] if marker else 'own'})", "media", True, "")
+            origin = marker[0] if marker else "own"
+            yield Seen(f"an image or file ({origin})", "media", True, "")
+
+    def _held_in(self, message: Message) -> list[tuple[Fact, bool]]:
+        """List the facts in a message as they appear in it, each with whether it is whole."""
+        everything = message["text"]
+        for call in message["calls"]:
+            everything += json.dumps(call["args"])
+        if message["role"] == "assistant":  # In a tool's result, providers pass on only the text.
+            everything += message.get("citations", "")
+        markers = set(MARKER.findall(everything))
+        places = []
+        for fact in self.all:
+            if fact.marker and fact.marker not in markers:
+                continue
+            start, whole = fact.find(everything)
+            if start >= 0:
+                places.append((start, fact, whole))
+        places.sort(key=lambda place: place[0])
+        return [(fact, whole) for _, fact, whole in places]
 
     def _prose(self, text: str, held: Sequence[Fact]) -> str:
         """Extract the sentences around the facts in a text, without a transcript's layout."""
-        lines = [line for fact in held for line in fact.text.splitlines() if line.strip()]
-        known = {*lines, *(json.dumps(line)[1:-1] for line in lines), *self._names}
+        known = set(self._names)
+        for fact in held:
+            for line in fact.text.splitlines():
+                if line.strip():
+                    escaped = json.dumps(line)[1:-1]
+                    known.update((line, escaped))
         for part in sorted(known, key=lambda part: (-len(part), part)):
             text = text.replace(part, "|")
         return " ".join(SENTENCE.findall(RECEIPTS.sub("|", text)))
@@ -246,7 +290,9 @@ class Facts:
             return [self._abstracted(item) for item in value]
         if isinstance(value, float) and (text := self.abstract(repr(value))) != repr(value):
             return text
-        return self.abstract(value) if isinstance(value, str) else value
+        if isinstance(value, str):
+            return self.abstract(value)
+        return value
 
     def _add(self, fact: Fact) -> None:
         self.all.append(fact)
@@ -263,12 +309,19 @@ def _without_bridges(messages: Sequence[Message]) -> Iterator[Message]:
 
     Most providers take media only from the user, and Mistral takes no user after a result.
     """
-    for at, message in enumerate(messages):
-        around = [one["role"] for one in messages[at - 1 : at + 2]] if at else []
-        is_between = around == ["tool", "assistant", "user"] and messages[at + 1]["media"]
-        text = message["text"]
-        if not is_between or message["calls"] or SENTENCE.search(text) or MARKER.search(text):
-            yield message
+    for position, message in enumerate(messages):
+        has_neighbours = 0 < position < len(messages) - 1
+        if has_neighbours and _is_bridge(messages[position - 1], message, messages[position + 1]):
+            continue
+        yield message
+
+
+def _is_bridge(before: Message, message: Message, after: Message) -> bool:
+    roles = before["role"], message["role"], after["role"]
+    if roles != ("tool", "assistant", "user") or not after["media"]:
+        return False
+    text = message["text"]
+    return not (message["calls"] or SENTENCE.search(text) or MARKER.search(text))
 
 
 def _is_caption(message: Message) -> bool:
@@ -280,16 +333,24 @@ def unpaired(messages: Sequence[Message]) -> tuple[str, ...]:
     """List the tool calls with no result right after them, and the results with no call."""
     problems: list[str] = []
     open_calls: dict[str, str] = {}
-    for message in [*messages, None]:
-        if message is None or message["role"] != "tool":
-            problems += [f"the call of {name} has no result" for name in open_calls.values()]
-            open_calls = {call["id"]: call["name"] for call in message["calls"]} if message else {}
+    for message in messages:
+        if message["role"] != "tool":
+            problems += _without_results(open_calls)
+            open_calls = {call["id"]: call["name"] for call in message["calls"]}
         elif open_calls.pop(message["call_id"], None) is None:
             problems.append("a tool result has no call")
-    return tuple(problems)
+    return (*problems, *_without_results(open_calls))
+
+
+def _without_results(open_calls: dict[str, str]) -> list[str]:
+    return [f"the call of {name} has no result" for name in open_calls.values()]
 
 
 def size(messages: Sequence[Message]) -> int:
-    calls = (call for message in messages for call in message["calls"])
-    spoken = sum(len(message["text"]) for message in messages)
-    return spoken + sum(len(call["name"]) + len(json.dumps(call["args"])) for call in calls)
+    """Count the characters of the messages' texts and tool calls."""
+    characters = 0
+    for message in messages:
+        characters += len(message["text"])
+        for call in message["calls"]:
+            characters += len(call["name"]) + len(json.dumps(call["args"]))
+    return characters

@@ -54,8 +54,9 @@ class Observer:
     def __init__(self, supervisor: Supervisor, scenario: Scenario, settings: Settings) -> None:
         team = supervisor.team
         self._workers = dict(team.walk())
-        workers = self._workers.values()
-        self.facts = Facts({w.tool for w in workers}, {w.name for w in workers}, supervisor.folder)
+        handoff_tools = {worker.tool for worker in self._workers.values()}
+        worker_names = {worker.name for worker in self._workers.values()}
+        self.facts = Facts(handoff_tools, worker_names, supervisor.folder)
         self.handoffs = Handoffs(self.facts)
         self.bill = Bill()
         self.steps: list[Step] = []
@@ -86,7 +87,9 @@ class Observer:
             "result": self._result,
         }
         reply = handlers[event["type"]](self._agents.agent(event), event)
-        return None if reply is None else dict(reply)
+        if reply is None:
+            return None
+        return dict(reply)
 
     def keys(self, values: dict[str, Any]) -> dict[str, str]:
         return comparable(values, self._reduced, self.facts)
@@ -126,7 +129,8 @@ class Observer:
         worker, name = self._workers[route], "/".join(route)
         given = self._inputs.get(route, [])
         produced = [message for message in state["messages"] if message not in given]
-        for text in (message["text"] for message in produced):
+        for message in produced:
+            text = message["text"]
             # Of a team's messages, those about its handoffs differ between the sides.
             if not worker.team or not (MARKER.search(text) or RECEIPT.match(text)):
                 self.facts.adopt(f"{name}'s own text", text)
@@ -141,7 +145,9 @@ class Observer:
 
     def _model(self, agent: Agent, event: ModelCall) -> Reply:
         messages, setup = event["messages"], self._setup(agent, event)
-        resumed = self.facts.as_text(event.get("resumed")) if "resumed" in event else ""
+        resumed = ""
+        if "resumed" in event:
+            resumed = self.facts.as_text(event.get("resumed"))
         step = self._step(agent.name, "model call", messages, setup=setup, text=resumed)
         self.refusals.update(dict.fromkeys(refusals_of(agent.name, event)))
         if agent.leads:
@@ -159,21 +165,27 @@ class Observer:
         return reply
 
     def _charge(self, agent: Agent, messages: list[Message], step: Step, setup: Setup) -> None:
-        tools = agent.leads.handoff_tools if agent.leads else ()
-        finished = {label for labels in self.workings.values() for label in labels}
+        """Add a model call to the bill, with the handoffs and workers' workings that it shows."""
+        handoff_tools = agent.leads.handoff_tools if agent.leads else ()
+        handoffs = 0
+        for message in messages:
+            for call in message["calls"]:
+                if call["name"] in handoff_tools:
+                    handoffs += 1
+        finished: set[str] = set()
+        for labels in self.workings.values():
+            finished.update(labels)
         in_view = finished.intersection(seen.label for seen in step.seen if seen.whole)
-        self.bill.add(
-            messages,
-            setup,
-            self._inputs.get(agent.route, []),
-            handoffs=sum(call["name"] in tools for one in messages for call in one["calls"]),
-            workings=sum(len(fact.text) for fact in self.facts.all if fact.label in in_view),
-        )
+        workings = sum(len(fact.text) for fact in self.facts.all if fact.label in in_view)
+        given = self._inputs.get(agent.route, [])
+        self.bill.add(messages, setup, given, handoffs=handoffs, workings=workings)
 
     def _tool(self, agent: Agent, event: ToolRun) -> Reply:
         reply = self._actors.tool(agent, event)
         if "real" not in reply or "report" in reply:
-            bound = short_hash(self.facts.as_text(event.get("bound"))) if event.get("bound") else ""
+            bound = ""
+            if event.get("bound"):
+                bound = short_hash(self.facts.as_text(event.get("bound")))
             self.steps.append(Step(agent.name, "tool call", tool=event["name"], bound=bound))
         return reply
 
@@ -183,18 +195,22 @@ class Observer:
         self.steps.append(Step(agent.name, "tool result", tool=event["name"], text=text))
 
     def _step(self, agent: str, kind: str, messages: list[Message], **fields: Any) -> Step:
-        last = self.facts.seen_in(messages[-1:])
+        """Describe what an agent sees in these messages. `fields` are the step's other ones."""
+        in_last_message = self.facts.seen_in(messages[-1:])
+        last = in_last_message[-1].label if in_last_message else ""
+        problems = unpaired(messages) if kind == "model call" else ()
         return Step(
             agent,
             kind,
             seen=self.facts.seen_in(messages),
-            last=last[-1].label if last else "",
-            unpaired=unpaired(messages) if kind == "model call" else (),
+            last=last,
+            unpaired=problems,
             unmarked=self.facts.unmarked_results(messages),
             **fields,
         )
 
     def _setup(self, agent: Agent, event: ModelCall) -> Setup:
+        """Describe how a model is called: its name, prompt, tools and settings."""
         # The library could repeat a system message in the history, but not one at the start.
         facts, messages = self.facts, event["messages"]
         opening = [message["text"] for message in takewhile(facts.is_prompt, messages)]
@@ -207,7 +223,10 @@ class Observer:
         }
         key = repr((agent.name, prompt, event["model"], event["tools"], settings, event["options"]))
         if key not in self._setups:
-            options = {k: v for k, v in event["options"].items() if not _is_secret(k, v)}
+            options = {}
+            for name, value in event["options"].items():
+                if not _is_secret(name, value):
+                    options[name] = value
             self._setups[key] = Setup(
                 model=event["model"].strip(),
                 prompt=prompt,
@@ -220,15 +239,19 @@ class Observer:
     def _offered(self, agent: Agent, tools: list[Json]) -> dict[str, str]:
         """Describe a model's tools by name. A worker's goes by its name on the old side."""
         workers = agent.leads.workers if agent.leads else ()
-        described = {
-            name: self.facts.as_text(_tidy(tool))
-            for tool in tools
-            for name in [w.old_tool for w in workers if w.tool == tool["name"]] or [tool["name"]]
-        }
+        described = {}
+        for tool in tools:
+            old_names = [worker.old_tool for worker in workers if worker.tool == tool["name"]]
+            for name in old_names or [tool["name"]]:
+                described[name] = self.facts.as_text(_tidy(tool))
         return dict(sorted(described.items()))
 
     def _as_texts(self, values: Json) -> dict[str, str]:
-        return {k: self.facts.as_text(v) for k, v in sorted(values.items()) if v is not None}
+        texts = {}
+        for name, value in sorted(values.items()):
+            if value is not None:
+                texts[name] = self.facts.as_text(value)
+        return texts
 
 
 def _is_secret(name: str, value: object) -> bool:
@@ -241,8 +264,10 @@ def _tidy(schema: Any) -> Any:
         return [_tidy(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    return {
-        key: _tidy(value)
-        for key, value in schema.items()
-        if value not in (None, [], "") and not (key in SCHEMA_NOISE and isinstance(value, str))
-    }
+    tidied = {}
+    for key, value in schema.items():
+        is_empty = value in (None, [], "")
+        is_noise = key in SCHEMA_NOISE and isinstance(value, str)
+        if not is_empty and not is_noise:
+            tidied[key] = _tidy(value)
+    return tidied

@@ -20,7 +20,7 @@ from .reach import HANDOFF_KEY, graphs_behind, moves_control
 from .registry import Known, Registry
 
 if TYPE_CHECKING:
-    from equivalence.protocol import Definition, GraphInfo, TeamInfo, ToolInfo, WorkerInfo
+    from equivalence.protocol import Definition, GraphInfo, KeyInfo, TeamInfo, ToolInfo, WorkerInfo
 
 FRAMEWORK_KEYS = {"messages", "llm_input_messages", "jump_to", "remaining_steps", "is_last_step"}
 SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number"}
@@ -33,8 +33,11 @@ def nodes_of(graph: Any) -> dict[str, Any]:
 
 def tools_of(graph: Any) -> dict[str, BaseTool]:
     """Collect the tools that the graph itself can run."""
-    nodes = (node for node in nodes_of(graph).values() if isinstance(node, ToolNode))
-    return {name: tool for node in nodes for name, tool in node.tools_by_name.items()}
+    tools: dict[str, BaseTool] = {}
+    for node in nodes_of(graph).values():
+        if isinstance(node, ToolNode):
+            tools.update(node.tools_by_name)
+    return tools
 
 
 def state_channels(graph: Any) -> dict[str, Any]:
@@ -55,10 +58,13 @@ def schema_of(annotation: Any) -> Json:
         return {"enum": list(arguments)}
     kind = origin or annotation
     if kind in (list, Sequence):
-        return {"type": "array", "items": schema_of(arguments[0]) if arguments else {}}
+        items = schema_of(arguments[0]) if arguments else {}
+        return {"type": "array", "items": items}
     if kind in (dict, Mapping):
         return {"type": "object"}
-    return {"type": SCALARS[kind]} if isinstance(kind, type) and kind in SCALARS else {}
+    if isinstance(kind, type) and kind in SCALARS:
+        return {"type": SCALARS[kind]}
+    return {}
 
 
 class Describer:
@@ -71,17 +77,21 @@ class Describer:
     def graphs(self) -> list[GraphInfo]:
         graphs = [self._graph(known) for known in self._registry.current()]
         variables = self._variables()
-        return [{**graph, "names": sorted(variables.get(graph["id"], ()))} for graph in graphs]
+        for graph in graphs:
+            graph["names"] = sorted(variables.get(graph["id"], ()))
+        return graphs
 
     def _variables(self) -> dict[int, set[str]]:
         """Find, for each graph, the variables of the app's modules that hold it."""
         found: dict[int, set[str]] = {}
-        for scope in [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]:
+        scopes = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
+        for scope in scopes:
             file = scope.get("__file__")
-            if isinstance(file, str) and self._app.holds(file):
-                for name, value in list(scope.items()):
-                    if known := self._registry.find(value):
-                        found.setdefault(known.id, set()).add(f"{self._app.relative(file)}:{name}")
+            if not isinstance(file, str) or not self._app.holds(file):
+                continue
+            for name, value in list(scope.items()):
+                if known := self._registry.find(value):
+                    found.setdefault(known.id, set()).add(f"{self._app.relative(file)}:{name}")
         return found
 
     def _graph(self, known: Known) -> GraphInfo:
@@ -100,13 +110,7 @@ class Describer:
             "tools": [self._tool(tool, graph) for tool in tools_of(graph).values()],
             "nodes": list(nodes),
             "parts": [self._id(node) for node in nodes.values() if isinstance(node, Pregel)],
-            "keys": {
-                key: {
-                    "schema": schema_of(channel.ValueType),
-                    "reducer": isinstance(channel, BinaryOperatorAggregate),
-                }
-                for key, channel in state_channels(graph).items()
-            },
+            "keys": {key: _key(channel) for key, channel in state_channels(graph).items()},
             "checkpointer": _kind(services["checkpointer"]),
             "store": _kind(services["store"]),
             "targets": {name: target_of(service) for name, service in services.items()},
@@ -132,7 +136,9 @@ class Describer:
             return None
         tools = tools_of(nodes_of(known.graph)[call.supervisor])
         handoffs = {(tool.metadata or {}).get(HANDOFF_KEY): name for name, tool in tools.items()}
-        workers = [self._worker(w.name, handoffs.get(w.name, ""), w) for w in call.workers]
+        workers = []
+        for worker in call.workers:
+            workers.append(self._worker(worker.name, handoffs.get(worker.name, ""), worker))
         return {**_team(call.supervisor, workers), "library": True, "structured": call.structured}
 
     def _graph_team(self, graph: Any) -> TeamInfo | None:
@@ -147,8 +153,11 @@ class Describer:
             tool = _handoff_to(name, handoffs)
             if tool and (name, first) in edges:
                 behind = graphs_behind(node, self._app)
-                workers.append(self._worker(name, tool.name, behind[0] if behind else None))
-        return _team(first, workers) if workers else None
+                worker = behind[0] if behind else None
+                workers.append(self._worker(name, tool.name, worker))
+        if not workers:
+            return None
+        return _team(first, workers)
 
     def _tool_team(self, graph: Any) -> TeamInfo | None:
         """Recognise an agent with tools that call other graphs."""
@@ -158,15 +167,25 @@ class Describer:
             named = [found for found in behind if name.endswith(_slug(found.name or ""))]
             if behind:
                 worker = (named or behind)[0]
-                unnamed = worker.name in (None, "LangGraph")
-                workers.append(self._worker(name if unnamed else worker.name, name, worker))
-        return _team("supervisor", workers) if workers else None
+                worker_name = worker.name
+                if worker_name in (None, "LangGraph"):
+                    worker_name = name
+                workers.append(self._worker(worker_name, name, worker))
+        if not workers:
+            return None
+        return _team("supervisor", workers)
 
     def _worker(self, name: str, tool: str, graph: Any) -> WorkerInfo:
-        return {"name": name, "tool": tool, "graph": None if graph is None else self._id(graph)}
+        graph_id = None if graph is None else self._id(graph)
+        return {"name": name, "tool": tool, "graph": graph_id}
 
     def _id(self, graph: Any) -> int:
         return self._registry.add(graph).id
+
+
+def _key(channel: Any) -> KeyInfo:
+    has_reducer = isinstance(channel, BinaryOperatorAggregate)
+    return {"schema": schema_of(channel.ValueType), "reducer": has_reducer}
 
 
 def _team(supervisor: str, workers: list[WorkerInfo]) -> TeamInfo:
@@ -174,6 +193,7 @@ def _team(supervisor: str, workers: list[WorkerInfo]) -> TeamInfo:
 
 
 def _handoff_to(node: str, tools: Sequence[BaseTool]) -> BaseTool | None:
+    """Find the tool that leads to a node: by its metadata, or else by its name."""
     marked = (tool for tool in tools if node in (tool.metadata or {}).values())
     named = (tool for tool in tools if tool.name.endswith(_slug(node)))
     return next(marked, None) or next(named, None)
@@ -184,6 +204,9 @@ def _slug(name: str) -> str:
 
 
 def _kind(service: Any) -> str | None:
-    if service is None or isinstance(service, bool):
-        return None if service is None else str(service)
+    """Name the class of a checkpointer or a store. LangGraph also takes True and False there."""
+    if service is None:
+        return None
+    if isinstance(service, bool):
+        return str(service)
     return wire.class_name(type(service))
