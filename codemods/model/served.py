@@ -2,13 +2,18 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from codemods.model.files import PYTHON_ENDINGS, SCRIPT_ENDINGS, bytes_of
 from codemods.model.findings import Location
-from codemods.model.tree import SourceTree
+from codemods.model.tree import SourceTree, folders_above
+
+# What the server reads when it is given no `--config`.
+_DEFAULT_SETTINGS = "langgraph.json"
+_USUAL_SETTINGS = re.compile(r"(langgraph|aegra)[^/]*\.json$")
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,24 @@ def served_graphs(tree: SourceTree) -> tuple[ServedGraph, ...]:
     for settings in tree.containing([b'"graphs"'], (".json",)):
         found += _graphs_in(tree, settings)
     return tuple(found)
+
+
+def server_settings(tree: SourceTree) -> dict[str, bytes]:
+    """Return the bytes of each file of a server's settings, by path.
+
+    A file with one of the usual names counts even if none of its graphs is found.
+    """
+    paths = {graph.location.path for graph in served_graphs(tree)}
+    paths.update(filter(_USUAL_SETTINGS.search, tree.paths()))
+    return {path: bytes_of(tree, path) for path in sorted(paths)}
+
+
+def is_in_served_project(tree: SourceTree, path: str) -> bool:
+    """Tell whether a folder above the file has a langgraph.json."""
+    for folder in folders_above(path):
+        if tree.exists(posixpath.join(folder, _DEFAULT_SETTINGS)):
+            return True
+    return False
 
 
 def _graphs_in(tree: SourceTree, settings: str) -> Iterator[ServedGraph]:

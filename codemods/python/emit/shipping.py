@@ -8,7 +8,7 @@ from functools import cached_property
 
 from codemods.knowledge.formats import load_toml
 from codemods.model.files import PYTHON_ENDINGS, bytes_of
-from codemods.model.served import served_graphs
+from codemods.model.served import server_settings
 from codemods.model.tree import folders_above
 from codemods.model.workspace import Workspace
 from codemods.python.import_paths import module_stem
@@ -18,7 +18,6 @@ _BUILD_FILES = ("pyproject.toml", "setup.py")
 _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile")
 _PACKAGING_FILES = ("Dockerfile", "Containerfile", "pyproject.toml", "setup.py", "setup.cfg")
 _MAY_NAME_MODULES = (".md", ".toml", ".cfg", ".json", ".yml", ".yaml", ".sh", "file")
-_SERVER_SETTINGS = re.compile(r"(langgraph|aegra)[^/]*\.json$")
 _LOADERS = (b"spec_from_file_location", b"run_path", b"SourceFileLoader", b"exec(", b"%run")
 _INSTALLS_ITSELF = re.compile(rb"pip3? install[^\n]* \.(\s|\[|$)")
 # What setuptools passes over when it looks for a project's modules and packages by itself:
@@ -145,9 +144,7 @@ class Shipping:
 
     @cached_property
     def _server_settings(self) -> dict[str, bytes]:
-        paths = {graph.location.path for graph in served_graphs(self._tree)}
-        paths.update(filter(_SERVER_SETTINGS.search, self._tree.paths()))
-        return {path: bytes_of(self._tree, path) for path in sorted(paths)}
+        return server_settings(self._tree)
 
     @cached_property
     def _packaging_files(self) -> dict[str, bytes]:

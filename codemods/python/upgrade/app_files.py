@@ -4,7 +4,7 @@ import ast
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from codemods.model.tree import UnreadableFile, folders_above
+from codemods.model.tree import UnreadableFile
 from codemods.python.calls import SupervisorCall
 from codemods.python.project import LocalModule, PythonCodebase
 from codemods.python.source import Module
@@ -54,12 +54,6 @@ def files_of_teams(project: PythonCodebase, supervisors: list[SupervisorCall]) -
         if in_function or not knows_makers:
             starts += project.importers(call.module.path)
     return imported_files(project, starts)
-
-
-def server_settings(project: PythonCodebase, path: str) -> str | None:
-    """Return the nearest langgraph.json above the file."""
-    above = (posixpath.join(folder, "langgraph.json") for folder in folders_above(path))
-    return next(filter(project.tree.exists, above), None)
 
 
 def contents(project: PythonCodebase, path: str) -> bytes:

@@ -10,13 +10,14 @@ from codemods.knowledge.codes import upgrade as codes
 from codemods.model.agents import AgentSite, AgentUse
 from codemods.model.files import holds_helpers
 from codemods.model.findings import Finding, Location
+from codemods.model.served import is_in_served_project
 from codemods.model.sites import Site
 from codemods.python.calls import SupervisorCall
 from codemods.python.editor import Editors
 from codemods.python.project import Ref
 from codemods.python.source import Module
 from codemods.python.upgrade import react_calls, surroundings
-from codemods.python.upgrade.app_files import files_behind, server_settings
+from codemods.python.upgrade.app_files import files_behind
 from codemods.python.upgrade.call_edits import calls_of, is_call_of
 from codemods.python.upgrade.react_agent import Kept, ReactAgent
 from codemods.python.upgrade.repository import Repository
@@ -159,7 +160,7 @@ class ReactAgents:
         paths = [supervisor.path for supervisor in use.supervisors] or [agent.module.path]
         limit = next(filter(None, map(repository.step_limit, paths)), None)
         from_environment = any(map(repository.sets_default_limit, paths))
-        is_served = any(server_settings(self._project, path) for path in paths)
+        is_served = any(is_in_served_project(self._project.tree, path) for path in paths)
         keeps_defaults = "changed-defaults" in repository.options.rules
         return Kept(
             tool_errors=keeps_defaults and any(map(repository.ran_below_v1, paths)),
