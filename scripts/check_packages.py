@@ -187,7 +187,7 @@ SCRIPT_RANGES = [
     *((name, "langchain", "<0.4") for name in npm.STUCK_BELOW_1),
     *((f"{name}@{npm.dotted(span[0])}", npm.CORE, "^0.3") for name, span in npm.NEED_0_3.items()),
     *((f"{name}@{npm.dotted(span[1])}", npm.CORE, "^1") for name, span in npm.NEED_0_3.items()),
-    *((f"{name}@4.0.0", npm.CORE, ">=0.3") for name in sorted(npm.ADMIT_1)),
+    *((f"{name}@4.2.0", npm.CORE, ">=0.3") for name in sorted(npm.ADMIT_1)),
     *((name, npm.CORE, None) for name in sorted(npm.INDEPENDENT)),
 ]
 

@@ -34,7 +34,7 @@ STREAMS_OWN_TOKENS = (1, 6, 0)
 STUCK_BELOW_1 = {"langfuse-langchain": "@langfuse/langchain"}
 # The releases of these, from the first one given to below the second, need @langchain/core 0.3.
 NEED_0_3 = {"mem0ai": ((2, 1, 18), (2, 4, 1))}
-# Every release of these admits @langchain/core 1.x.
+# These have LangChain in their names, and admit @langchain/core 1.x.
 ADMIT_1 = {"@langfuse/langchain"}
 # Packages of the scope that do not build on @langchain/core.
 INDEPENDENT = {"@langchain/protocol", "@langchain/scripts"}
