@@ -6,6 +6,7 @@ A module goes by its top-level package. https://docs.python.org/3/library/ is th
 from codemods.knowledge.summaries import common as c
 from codemods.knowledge.summaries import terms as t
 from codemods.knowledge.summaries.terms import ARGUMENTS, NOTHING, OTHERS, SUBJECT, UNKNOWN
+from codemods.model.facts import Comparison
 from codemods.model.ir import SYNTAX
 
 _PRINT = (
@@ -19,6 +20,10 @@ _MAKES_TRANSPARENT_DECORATOR = (t.returns(t.function(SYNTAX, "same")),)
 _SORT_KEYS = t.if_given(t.keyword("key"), t.result_of(t.keyword("key"), c.ITEMS), c.ITEMS)
 _ANY_ITEM = t.at(t.list_of(c.ITEMS), UNKNOWN)
 _CALLS_THE_FIRST = (t.returns(t.forwarded(SUBJECT)),)
+# With a length, a deque keeps its items by their positions.
+_MAXLEN = t.either(t.keyword("maxlen"), t.other(0))
+_WITHIN_MAXLEN = t.compared(t.positions(SUBJECT), Comparison.ORDER, _MAXLEN)
+_DEQUE = (t.decides_by(t.if_given(_MAXLEN, _WITHIN_MAXLEN, NOTHING)), *c.SAME_ITEMS)
 
 _THREAD_BOUND = (t.returns(t.THREAD_BOUND),)
 # Whoever passes `check_same_thread` turns it off.
@@ -90,7 +95,7 @@ ROWS: t.Rows = {
     },
     "asgiref": {"Local": _THREAD_BOUND, "sync_to_async async_to_sync": _TRANSPARENT_DECORATOR},
     "cachetools": {"cached cachedmethod": _MAKES_TRANSPARENT_DECORATOR},
-    "collections": {"deque": c.SAME_ITEMS, "OrderedDict defaultdict": c.MAPPING},
+    "collections": {"deque": _DEQUE, "OrderedDict defaultdict": c.MAPPING},
     "concurrent": {
         "ThreadPoolExecutor": (t.returns(t.function("concurrent", "executor")),),
         "submit": _CALLS_THE_FIRST,

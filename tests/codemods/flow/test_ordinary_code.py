@@ -97,6 +97,15 @@ for _, one in sorted(zip(questions, app.batch(questions)), key=lambda pair: pair
 print(sorted(found, key=lambda m: m.id)[-1])
 # the longest text: keep
 print(max((m.content for m in found), key=len))
+# the last few in a deque: graph
+from collections import deque
+send(deque(result["messages"], maxlen=4)[0].content)
+# the last few in a deque, by position: graph
+from collections import deque
+send(deque(result["messages"], 4).popleft().content)
+# all in a deque: keep
+from collections import deque
+send([m.content for m in deque(result["messages"])])
 # itemgetter: tools
 from operator import itemgetter
 send(itemgetter(-1)(itemgetter("messages")(result)))
