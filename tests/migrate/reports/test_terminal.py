@@ -3,10 +3,12 @@ import re
 
 import pytest
 
-from codemods.knowledge.codes.sites import HISTORY_SHRINKS, INDIRECT_USE
+from codemods.knowledge.codes.sites import INDIRECT_USE
 from codemods.model.findings import Location
+from codemods.model.forms import Form
 from codemods.model.sites import Site
 from codemods.model.workspace import FileChange
+from codemods.site_rules.history_shrinks import CODE as HISTORY_SHRINKS
 from migrate.reports.output import Output
 from migrate.reports.review import Review
 from migrate.reports.summary import print_report
@@ -82,7 +84,7 @@ def test_a_file_is_shown_in_its_own_encoding(header, encoding):
 
 def test_tasks_lead_then_a_line_for_each_site_then_each_note_once():
     pipe = io.StringIO()
-    site = Site(Location("a", 3), "python", target="tools", keep=True, reason="b:1 reads them.")
+    site = Site(Location("a", 3), "python", wanted=Form.KEEP, reason="b:1 reads them.")
     findings = [c.at(Location(p), "Said.") for c in (HISTORY_SHRINKS, INDIRECT_USE) for p in "ab"]
     print_report(Output(pipe), [site], findings)
     assert pipe.getvalue().splitlines() == [
