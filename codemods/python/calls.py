@@ -1,10 +1,11 @@
 """What a call of `create_supervisor` says, as far as that can be read from the source."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from codemods.model.forms import Form
-from codemods.python.project import External, PythonCodebase, Ref
+from codemods.python.project import External, Origin, PythonCodebase, Ref
 from codemods.python.source import Module
 from codemods.python.values import (
     MAX_DEPTH,
@@ -73,9 +74,10 @@ def describe_options(
     name: str | None = None if open_ended else "supervisor"
     if named := options.get("supervisor_name"):
         name = constant_text(project, named.module, named.node)
-    elements, complete = (
-        list_elements(project, options["agents"]) if "agents" in options else ([], False)
-    )
+    elements: list[Ref] = []
+    complete = False
+    if "agents" in options:
+        elements, complete = list_elements(project, options["agents"])
     workers = tuple(describe_worker(project, element) for element in elements)
     known = complete and all(worker.name for worker in workers)
     return SupervisorCall(module, node, options, open_ended, name, workers, known)
@@ -84,7 +86,7 @@ def describe_options(
 def mapping_entries(
     project: PythonCodebase, module: Module, node: ast.expr
 ) -> tuple[dict[str, Ref], bool]:
-    """The entries that a mapping is seen to have, and whether it has just those."""
+    """Return the entries that a mapping is seen to have, and whether it has just those."""
     entries: dict[str, Ref] = {}
     origins = project.origins(module, node)
     complete = len(origins) == 1
@@ -96,31 +98,42 @@ def mapping_entries(
         entries |= {key: Ref(origin.module, value) for key, value in pairs if key}
         complete &= all(key for key, _ in pairs)
         complete &= not may_be_mutated(project, origin.module, origin.node, node)
-    for store in module.nodes(ast.Subscript) if not complete else ():
-        assignment, key = module.parents[store], store.slice
-        stored = isinstance(assignment, ast.Assign) and isinstance(store.ctx, ast.Store)
-        if (
-            stored
-            and isinstance(key, ast.Constant)
-            and project.origins(module, store.value) == origins
-        ):
-            entries[str(key.value)] = Ref(module, assignment.value)  # type: ignore[attr-defined]
+    if not complete:
+        entries |= _stored_entries(project, module, origins)
     return entries, complete
 
 
+def _stored_entries(
+    project: PythonCodebase, module: Module, origins: Sequence[Origin]
+) -> dict[str, Ref]:
+    """Find the file's statements `mapping["key"] = value`, for the mapping with these origins."""
+    entries = {}
+    for store in module.nodes(ast.Subscript):
+        assignment, key = module.parents[store], store.slice
+        if not (isinstance(assignment, ast.Assign) and isinstance(store.ctx, ast.Store)):
+            continue
+        if isinstance(key, ast.Constant) and project.origins(module, store.value) == origins:
+            entries[str(key.value)] = Ref(module, assignment.value)
+    return entries
+
+
+def _literal_key(key: ast.expr | None) -> str | None:
+    if isinstance(key, ast.Constant) and isinstance(key.value, str):
+        return key.value
+    return None
+
+
 def _written_pairs(node: ast.AST) -> list[tuple[str | None, ast.expr]] | None:
+    """List the entries of `{...}` or `dict(...)`. A key that is not a plain text is None."""
     if isinstance(node, ast.Dict):
-        keys = [key.value if isinstance(key, ast.Constant) else None for key in node.keys]
-        return [
-            (k if isinstance(k, str) else None, v) for k, v in zip(keys, node.values, strict=True)
-        ]
+        return list(zip(map(_literal_key, node.keys), node.values, strict=True))
     if isinstance(node, ast.Call) and ast.unparse(node.func) == "dict" and not node.args:
         return [(argument.arg, argument.value) for argument in node.keywords]
     return None
 
 
 def list_elements(project: PythonCodebase, listing: Ref, depth: int = 0) -> tuple[list[Ref], bool]:
-    """The elements that a list may have, and whether it always has just those."""
+    """Return the elements that a list may have, and whether it always has just those."""
     elements: list[Ref] = []
     values = possible_values(project, listing.module, listing.node)
     complete = len(values) == 1
@@ -132,7 +145,8 @@ def list_elements(project: PythonCodebase, listing: Ref, depth: int = 0) -> tupl
         elements += [Ref(value.module, element) for element in own]
         for part in inner:
             more, whole = list_elements(project, Ref(value.module, part), depth + 1)
-            elements, exact = elements + more, exact and whole
+            elements += more
+            exact &= whole
         if exact and may_be_mutated(project, value.module, value.node, listing.node):
             exact = False
         if not exact:
@@ -156,26 +170,34 @@ def _written_elements(node: ast.AST) -> tuple[list[ast.expr], list[ast.expr], bo
 
 
 def _appended(project: PythonCodebase, listing: Ref) -> list[Ref]:
-    module = listing.module
-    return [
-        Ref(module, call.args[0])
-        for call in module.nodes(ast.Call)
-        if isinstance(call.func, ast.Attribute) and call.func.attr == "append" and call.args
-        if listing in possible_values(project, module, call.func.value)
-    ]
+    """List what the list's own file appends to it."""
+    module, appended = listing.module, []
+    for call in module.nodes(ast.Call):
+        match call:
+            case ast.Call(func=ast.Attribute(value=owner, attr="append"), args=[element, *_]):
+                if listing in possible_values(project, module, owner):
+                    appended.append(Ref(module, element))
+    return appended
+
+
+def _is_literal(value: Origin) -> bool:
+    return isinstance(value, Ref) and isinstance(value.node, ast.Constant)
 
 
 def describe_worker(project: PythonCodebase, element: Ref) -> WorkerSource:
+    """Find the calls that may have made a worker, and its name if they all give the same one."""
     values = possible_values(project, element.module, element.node)
-    values = [v for v in values if not (isinstance(v, Ref) and isinstance(v.node, ast.Constant))]
+    values = [value for value in values if not _is_literal(value)]
     makers = (ast.Call, ast.FunctionDef, ast.AsyncFunctionDef)
     made_by = tuple(v for v in values if isinstance(v, Ref) and isinstance(v.node, makers))
     names = {_graph_name(project, maker, element) for maker in made_by}
-    certain = len(names) == 1 and len(made_by) == len(values)
-    return WorkerSource(element, made_by, names.pop() if certain else None)
+    is_certain = len(names) == 1 and len(made_by) == len(values)
+    name = names.pop() if is_certain else None
+    return WorkerSource(element, made_by, name)
 
 
 def _graph_name(project: PythonCodebase, maker: Ref, element: Ref) -> str | None:
+    """Read the `name=` that is given to `.compile()`, or to a library's function."""
     if not isinstance(maker.node, ast.Call):
         return None
     function = maker.node.func
@@ -188,7 +210,7 @@ def _graph_name(project: PythonCodebase, maker: Ref, element: Ref) -> str | None
 
 
 def _passed_text(project: PythonCodebase, maker: Ref, name: ast.expr, element: Ref) -> str | None:
-    """The name that a factory hands on: `make("math")`, with `def make(name)`."""
+    """Find the name that a factory hands on: `make("math")`, with `def make(name)`."""
     origins = project.origins(maker.module, name)
     calls = project.origins(element.module, element.node)
     if len(origins) != 1 or len(calls) != 1:

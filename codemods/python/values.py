@@ -15,16 +15,15 @@ _READ_ONLY_FUNCTIONS = {"len", "print", "list", "tuple", "sorted", "enumerate", 
 def possible_values(
     project: PythonCodebase, module: Module, node: ast.AST, depth: int = 0
 ) -> list[Origin]:
-    """List what an expression may be, through `a if c else b`, `self.x` and the project's calls
-    too.
+    """List what an expression may be, following `a if c else b`, `self.x` and the project's calls.
 
     Nothing is left out: what cannot be followed stays in the list as it is. A parameter stays one.
     """
     found: list[Origin] = []
     for origin in project.origins(module, node):
-        inner = (
-            _alternatives(project, origin) if isinstance(origin, Ref) and depth < MAX_DEPTH else []
-        )
+        inner = []
+        if isinstance(origin, Ref) and depth < MAX_DEPTH:
+            inner = _alternatives(project, origin)
         for ref in inner:
             found += possible_values(project, ref.module, ref.node, depth + 1)
         if not inner:
@@ -33,20 +32,25 @@ def possible_values(
 
 
 def constant(project: PythonCodebase, module: Module, node: ast.AST) -> ast.Constant | None:
-    """The one literal that the expression always is."""
-    values = possible_values(project, module, node)
-    literals = [v.node for v in values if isinstance(v, Ref) and isinstance(v.node, ast.Constant)]
-    alike = len(literals) == len(values) and len({repr(lit.value) for lit in literals}) == 1
-    return literals[0] if alike else None
+    """Return the one literal that the expression always is, if there is one."""
+    literals = []
+    for value in possible_values(project, module, node):
+        if not (isinstance(value, Ref) and isinstance(value.node, ast.Constant)):
+            return None
+        literals.append(value.node)
+    distinct = {repr(literal.value) for literal in literals}
+    return literals[0] if len(distinct) == 1 else None
 
 
 def constant_text(project: PythonCodebase, module: Module, node: ast.AST) -> str | None:
     literal = constant(project, module, node)
-    return literal.value if literal and isinstance(literal.value, str) else None
+    if literal and isinstance(literal.value, str):
+        return literal.value
+    return None
 
 
 def callees(project: PythonCodebase, module: Module, call: ast.Call) -> list[Origin]:
-    """What a call may call; `self.method` and `Class().method` give the method's definition."""
+    """List what a call may call. `self.method` and `Class().method` give the definition."""
     found: list[Origin] = []
     for origin in project.origins(module, call.func):
         members = _members(project, origin) if isinstance(origin, Ref) else []
@@ -55,7 +59,7 @@ def callees(project: PythonCodebase, module: Module, call: ast.Call) -> list[Ori
 
 
 def returned(module: Module, function: ast.AST) -> list[Ref]:
-    """The expressions that a function returns."""
+    """List the expressions that a function returns."""
     if isinstance(function, ast.Lambda):
         return [Ref(module, function.body)]
     return [
@@ -75,14 +79,23 @@ def may_be_mutated(
     """Whether a list or dict may change between where it is written out and `reader`."""
     if display is reader:
         return False
-    parent = module.parents[display]
-    targets = (
-        parent.targets if isinstance(parent, ast.Assign) else [getattr(parent, "target", None)]
-    )
-    binding = module.scopes.binding_at(targets[0]) if len(targets) == 1 and targets[0] else None
-    return binding is None or not all(
-        use.node is reader or _only_reads(use) for use in project.references(module, binding)
-    )
+    target = _sole_target(module.parents[display])
+    binding = module.scopes.binding_at(target) if target else None
+    if binding is None:
+        return True
+    for use in project.references(module, binding):
+        if use.node is not reader and not _only_reads(use):
+            return True
+    return False
+
+
+def _sole_target(assignment: ast.AST) -> ast.expr | None:
+    """Return what is assigned to. None for `a = b = value`, and for what is no assignment."""
+    if not isinstance(assignment, ast.Assign):
+        return getattr(assignment, "target", None)
+    if len(assignment.targets) == 1:
+        return assignment.targets[0]
+    return None
 
 
 def _only_reads(use: Ref) -> bool:
@@ -100,6 +113,7 @@ def _only_reads(use: Ref) -> bool:
 
 
 def _alternatives(project: PythonCodebase, ref: Ref) -> list[Ref]:
+    """List the expressions that this one takes its value from. Empty if they are not all known."""
     module, node = ref.module, ref.node
     if isinstance(node, ast.IfExp):
         return [Ref(module, node.body), Ref(module, node.orelse)]
@@ -110,60 +124,84 @@ def _alternatives(project: PythonCodebase, ref: Ref) -> list[Ref]:
     if isinstance(node, ast.Attribute):
         return _members(project, ref)
     if isinstance(node, ast.Call):
-        results = [_results(callee) for callee in callees(project, module, node)]
-        return [ref for refs in results for ref in refs] if all(results) else []
+        return _joined_if_all_known([_results(callee) for callee in callees(project, module, node)])
     return []
 
 
+def _joined_if_all_known(answers: list[list[Ref]]) -> list[Ref]:
+    """Join the answers for several origins. An empty one means "unknown", and so is the whole."""
+    joined: list[Ref] = []
+    for answer in answers:
+        if not answer:
+            return []
+        joined += answer
+    return joined
+
+
 def _results(callee: Origin) -> list[Ref]:
+    """List what a call of one of the project's functions gives. Empty if that is not known."""
     if not isinstance(callee, Ref) or not isinstance(callee.node, FUNCTIONS):
         return []
     # Any other decorator may change what the call gives.
     harmless = ("staticmethod", "classmethod", "cache", "lru_cache", "functools.")
-    decorators = getattr(callee.node, "decorator_list", [])
-    plain = all(ast.unparse(decorator).startswith(harmless) for decorator in decorators)
-    return returned(callee.module, callee.node) if plain else []
+    for decorator in getattr(callee.node, "decorator_list", []):
+        if not ast.unparse(decorator).startswith(harmless):
+            return []
+    return returned(callee.module, callee.node)
 
 
 def _members(project: PythonCodebase, ref: Ref) -> list[Ref]:
-    """Find what `owner.name` was given, where `owner` is a class of the project or an instance of
-    one.
-    """
+    """Find what `owner.name` was given, where `owner` is a class of the project or its instance."""
     if not isinstance(ref.node, ast.Attribute):
         return []
-    name = ref.node.attr
-    members = [
-        list(_assigned_in_class(owner, name)) if owner else []
-        for owner in _classes(project, ref.module, ref.node.value)
-    ]
-    return [member for found in members for member in found] if all(members) else []
+    members: list[list[Ref]] = []
+    for owner in _classes(project, ref.module, ref.node.value):
+        if owner is None:
+            members.append([])
+        else:
+            members.append(list(_assigned_in_class(owner, ref.node.attr)))
+    return _joined_if_all_known(members)
 
 
 def _classes(project: PythonCodebase, module: Module, owner: ast.expr) -> Iterator[Ref | None]:
+    """Yield each class that `owner` may be, or be an instance of. None stands for anything else."""
     for origin in project.origins(module, owner):
         if not isinstance(origin, Ref):
             yield None
         elif isinstance(origin.node, ast.arg) and origin.node.arg in ("self", "cls"):
-            above = origin.module.ancestors(origin.node)
-            yield next((Ref(origin.module, n) for n in above if isinstance(n, ast.ClassDef)), None)
+            yield _class_around(origin)
         elif isinstance(origin.node, ast.Call):
-            for made in project.origins(origin.module, origin.node.func):
-                # With arguments, the caller may have set any field.
-                plain = not (origin.node.args or origin.node.keywords)
-                is_class = isinstance(made, Ref) and isinstance(made.node, ast.ClassDef)
-                yield made if isinstance(made, Ref) and is_class and plain else None
+            # With arguments, the caller may have set any field.
+            has_arguments = origin.node.args or origin.node.keywords
+            for called in project.origins(origin.module, origin.node.func):
+                yield None if has_arguments else _as_class(called)
         else:
-            yield origin if isinstance(origin.node, ast.ClassDef) else None
+            yield _as_class(origin)
+
+
+def _as_class(origin: Origin) -> Ref | None:
+    if isinstance(origin, Ref) and isinstance(origin.node, ast.ClassDef):
+        return origin
+    return None
+
+
+def _class_around(ref: Ref) -> Ref | None:
+    for node in ref.module.ancestors(ref.node):
+        if isinstance(node, ast.ClassDef):
+            return Ref(ref.module, node)
+    return None
 
 
 def _assigned_in_class(owner: Ref, name: str) -> Iterator[Ref]:
+    """Yield what the class's body gives to `name`, and what its file gives to any `x.name`."""
     module = owner.module
     for binding in module.scopes.bound_in(owner.node, name):
-        # An annotated class attribute is often a field, whose value comes from elsewhere.
-        is_field = isinstance(module.parents[binding.node], ast.AnnAssign)
-        yield Ref(
-            module, module.parents[binding.node] if is_field else binding.value or binding.node
-        )
+        statement = module.parents[binding.node]
+        if isinstance(statement, ast.AnnAssign):
+            # An annotated class attribute is often a field, whose value comes from elsewhere.
+            yield Ref(module, statement)
+        else:
+            yield Ref(module, binding.value or binding.node)
     for attribute in module.nodes(ast.Attribute):
         if attribute.attr == name and isinstance(attribute.ctx, ast.Store):
             parent = module.parents[attribute]

@@ -108,6 +108,7 @@ class TypeScriptLanguage:
         return list(find_neighbours(self._values, paths))
 
     def rewrite(self, sites: list[Site], analyse_agents: AgentAnalysis) -> None:
+        """Edit the sites and what goes with them, clear up, and then upgrade their packages."""
         workspace, options = self._workspace, self._options
         blockers = [*self._uses.blockers, *leftover_markers(workspace.tree, SCRIPT_ENDINGS)]
         workspace.report(*(found for found in blockers if options.selects(found.location.path)))
@@ -122,7 +123,7 @@ class TypeScriptLanguage:
             if use.source.path in freed:
                 replace_export(self._project, files.of(use.source), name, use)
         if "react-workers" in options.rules:
-            teams = [(site, self._calls[site.location]) for site in migrating]
+            teams = self._with_calls(migrating)
             analyse = partial(analyse_agents, self.program)
             workspace.report(*convert_agents(self._values, files, teams, options, analyse))
         self._rewrite_calls(files, [site for site in migrating if site.changes])
@@ -137,11 +138,19 @@ class TypeScriptLanguage:
         if is_in_scope := pruning_scope(sites, options):
             prune_helpers(workspace, self._helpers.homes_for(is_in_scope))
 
-        left = find_uses(self._project.reread(workspace.read)) if written or freed else self._uses
+        self._upgrade_packages(files, sites, written, freed)
+
+    def _upgrade_packages(
+        self, files: Files, sites: list[Site], written: Collection[str], freed: set[str]
+    ) -> None:
+        """Bring the manifests in line with the new code, and with what still uses the library."""
+        left = self._uses
+        if written or freed:
+            left = find_uses(self._project.reread(self._workspace.read))
         new_code = [path for path in written if files.has_new_code(path)]
         held = list(filter(self._obstacles.hold, new_code))
         released = [s.location.path for s in sites if s.was_held and s.wanted is not None]
-        Upgrade(self._values, workspace, options).run(new_code, held, released, left)
+        Upgrade(self._values, self._workspace, self._options).run(new_code, held, released, left)
 
     def _report_mocks(self, moved: set[Location], sites: list[Site], freed: set[str]) -> None:
         """Note each mock of the library that was moved, and block on each that no longer works."""
@@ -153,14 +162,19 @@ class TypeScriptLanguage:
                 self._workspace.report(mock)
 
     def _move_mocks(self, files: Files, sites: list[Site], freed: set[str]) -> set[Location]:
+        """Point the library's mocks at the helpers, and return where that could be done."""
         moved = set()
-        for mock in (mock for mock in self._uses.module_mocks if mock.source.path in freed):
+        for mock in self._uses.module_mocks:
+            if mock.source.path not in freed:
+                continue
             package = self._package(mock.source.path)
-            teams = [(s, self._calls[s.location]) for s in sites]
-            theirs = [(s, call) for s, call in teams if self._package(s.location.path) == package]
-            if move_mock(files, mock, theirs):
+            theirs = [site for site in sites if self._package(site.location.path) == package]
+            if move_mock(files, mock, self._with_calls(theirs)):
                 moved.add(mock.location)
         return moved
+
+    def _with_calls(self, sites: list[Site]) -> list[tuple[Site, Call]]:
+        return [(site, self._calls[site.location]) for site in sites]
 
     def _rewrite_calls(self, files: Files, sites: list[Site]) -> None:
         mocked = {self._package(mock.source.path) for mock in self._uses.module_mocks}
@@ -185,6 +199,7 @@ class TypeScriptLanguage:
         return "kept" if site.keep else "tools"
 
     def _package(self, path: str) -> str | None:
+        """Find the package that declares the library for this file."""
         return declaring(self._project.packages, path, LIBRARY)
 
     def _freed_files(self, sites: list[Site]) -> set[str]:
@@ -198,15 +213,15 @@ class TypeScriptLanguage:
 
     def _passing_on(self, paths: set[str]) -> set[str]:
         """Find the files through which these may have imported the library."""
+        if not paths:
+            return set()
         found: set[str] = set()
-        waiting = [link.source.path for link in self._project.links_to(LIBRARY) if paths]
+        waiting = [link.source.path for link in self._project.links_to(LIBRARY)]
         while waiting:
             path = waiting.pop()
-            if (
-                path not in found
-                and self._options.selects(path)
-                and self._project.passes_on(path, LIBRARY)
-            ):
+            if path in found or not self._options.selects(path):
+                continue
+            if self._project.passes_on(path, LIBRARY):
                 found.add(path)
                 waiting += self._project.importers(path)
         return found
@@ -219,8 +234,11 @@ def _is_to_migrate(site: Site) -> bool:
 
 def _helper_users(sites: list[Site]) -> list[str]:
     """List the files that are going to import helpers."""
-    paths = {site.location.path for site in sites if site.changes}
-    paths |= {wrap.location.path for site in sites for wrap in site.wraps}
+    paths = set()
+    for site in sites:
+        if site.changes:
+            paths.add(site.location.path)
+        paths.update(wrap.location.path for wrap in site.wraps)
     return sorted(paths)
 
 

@@ -128,33 +128,55 @@ def _steps_after_apply(tree: DiskTree, plan: Plan, args: argparse.Namespace) -> 
     `check` goes first: an install takes away the library, which the old side needs.
     """
     root = tree.project.root
-    move = "" if root == os.getcwd() else f"cd {shlex.quote(root)} && "
-    folder = args.paths if len(args.paths) == 1 and os.path.isdir(args.paths[0]) else []
-    where = folder or ([root] if args.paths and move else [])
-    steps = (
-        [(_again("apply", args), "again, once the blockers are mended")] if plan.blockers else []
-    )
+    is_elsewhere = root != os.getcwd()
+    where = _folder_argument(args.paths, root, is_elsewhere)
+    steps: list[Step] = []
+    if plan.blockers:
+        steps.append((_again("apply", args), "again, once the blockers are mended"))
     if plan.changes:
-        sources = (*PYTHON_ENDINGS, *SCRIPT_ENDINGS)
-        installs = plan.commands or any(not c.path.endswith(sources) for c in plan.changes)
-        check = ["migrate", "check", *where, *(["--install"] if installs else [])]
-        check += ["--context", "task"] if args.context == "task" else []
-        steps.append((shlex.join(check), "compare the old and the new app"))
-    steps += [(f"({move}{command})" if move else command, "") for command in plan.commands]
+        steps.append((_check_command(plan, args, where), "compare the old and the new app"))
+    for command in plan.commands:
+        line = f"(cd {shlex.quote(root)} && {command})" if is_elsewhere else command
+        steps.append((line, ""))
     if plan.changes:
         steps.append((shlex.join(["migrate", "undo", *where]), "if you want the old files back"))
     # Formatting comes last, since `undo` stops at a file that has changed.
     written = [change.path for change in plan.changes if not change.is_removed]
-    steps += [(line, "") for line in formatter_commands(tree, written, root if move else "")]
+    folder = root if is_elsewhere else ""
+    steps += [(line, "") for line in formatter_commands(tree, written, folder)]
     return steps
 
 
+def _folder_argument(paths: list[str], root: str, is_elsewhere: bool) -> list[str]:
+    """Name the folder that `check` and `undo` must be given, if they need one."""
+    if len(paths) == 1 and os.path.isdir(paths[0]):
+        return paths
+    if paths and is_elsewhere:
+        return [root]
+    return []
+
+
+def _check_command(plan: Plan, args: argparse.Namespace, where: list[str]) -> str:
+    sources = (*PYTHON_ENDINGS, *SCRIPT_ENDINGS)
+    changes_only_code = all(change.path.endswith(sources) for change in plan.changes)
+    words = ["migrate", "check", *where]
+    if plan.commands or not changes_only_code:
+        words.append("--install")
+    if args.context == "task":
+        words += ["--context", "task"]
+    return shlex.join(words)
+
+
 def _again(command: str, args: argparse.Namespace) -> str:
-    """Another command, for the same paths and with the same choices."""
+    """Write another command, for the same paths and with the same choices."""
     words = ["migrate", command, *args.paths]
     for name in ("target", "context", "keep", "only", "skip"):
-        if value := getattr(args, name):
-            words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
+        value = getattr(args, name)
+        if not value:
+            continue
+        if not isinstance(value, str):
+            value = ",".join(value)
+        words += [f"--{name}", value]
     if getattr(args, "simplify", False):
         words.append("--simplify")
     return shlex.join(words)
@@ -165,5 +187,6 @@ def _print_steps(output: Output, steps: Sequence[Step]) -> None:
         output.line(("Next", "bold"))
     width = max((len(command) for command, purpose in steps if purpose), default=0)
     for command, purpose in steps:
-        comment = f"{'':{width - len(command)}}  # {purpose}" if purpose else ""
+        padding = " " * (width - len(command))
+        comment = f"{padding}  # {purpose}" if purpose else ""
         output.command(command, comment)

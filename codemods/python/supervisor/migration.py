@@ -61,10 +61,12 @@ class SupervisorMigration:
         return [supervisor for supervisor in self.supervisors if supervisor.site.changes]
 
     def places(self) -> list[Ref]:
-        """Where new names will be read."""
+        """List the places where the new code will read new names."""
         calls = [supervisor.call for supervisor in self.supervisors]
         places = [Ref(call.module, call.node) for call in calls]
-        places += [maker for call in calls for worker in call.workers for maker in worker.made_by]
+        for call in calls:
+            for worker in call.workers:
+                places += worker.made_by
         for wrap, module in self._wrapped():
             methods = module.nodes(ast.Attribute)
             places += [Ref(module, m) for m in methods if module.end(m.value) == wrap.end]
@@ -94,15 +96,18 @@ class SupervisorMigration:
         They stay in a file whose supervisors all stay, and everywhere if every one was declined.
         """
         here = [s.site for s in self.supervisors if s.use and s.call.module.path == path]
-        wanted = (
-            any(site.target for site in here)
-            if here
-            else self.migrated or not self.options.declined
-        )
-        return self.options.selects(path) and path not in self.frozen and bool(wanted)
+        if here:
+            is_wanted = any(site.target for site in here)
+        else:
+            is_wanted = bool(self.migrated) or not self.options.declined
+        return self.options.selects(path) and path not in self.frozen and is_wanted
 
     def _wrapped(self) -> Iterator[tuple[Wrap, Module]]:
-        for wrap in dict.fromkeys(w for s in self.migrated for w in s.site.wraps):
+        """Yield each stream that gets `by_agent`, with its file. Sites may share one."""
+        wraps: list[Wrap] = []
+        for supervisor in self.migrated:
+            wraps += supervisor.site.wraps
+        for wrap in dict.fromkeys(wraps):
             if module := self.project.module(wrap.location.path):
                 yield wrap, module
 
@@ -122,18 +127,25 @@ class SupervisorMigration:
                     self.findings.append(codes.FORWARD_REWORDED.at(use.module.location(use.node)))
 
     def _free_helper_names(self, editors: Editors) -> None:
-        """Let new helpers take the names of those that only a graph used, which may be an older
-        module's.
+        """Let new helpers take the names of those that only a graph used.
+
+        The old names may have been imported from an older module of helpers.
         """
         calls = [supervisor.call for supervisor in self.migrated if supervisor.use is None]
-        going = {node for call in calls for node in own_nodes(call)}
+        going: set[ast.AST] = set()
+        for call in calls:
+            going.update(own_nodes(call))
         for module in {call.module for call in calls}:
             for alias in module.nodes(ast.alias):
-                binding = module.scopes.binding_at(alias)
-                uses = self.project.mentions(module, binding) if binding else []
-                is_local = all(isinstance(o, Ref) for o in self.project.origins(module, alias))
-                if is_local and uses and all(use.node in going for use in uses):
+                if self._is_used_only_by(going, module, alias):
                     editors.of(module).helpers.replace_import(alias)
+
+    def _is_used_only_by(self, nodes: set[ast.AST], module: Module, alias: ast.alias) -> bool:
+        """Tell whether this imports from the project itself, for these nodes and no others."""
+        binding = module.scopes.binding_at(alias)
+        uses = self.project.mentions(module, binding) if binding else []
+        is_local = all(isinstance(origin, Ref) for origin in self.project.origins(module, alias))
+        return is_local and bool(uses) and all(use.node in nodes for use in uses)
 
     def _rewrite_calls(self, editors: Editors) -> None:
         reader, rewriters = TraitReader(self.project), []
@@ -158,45 +170,55 @@ class SupervisorMigration:
         call, site, use, path = supervisor.call, supervisor.site, supervisor.use, editor.module.path
         held = "changed-defaults" in self.options.rules and self.upgrade.held_below_v1(path)
         near = use.near if use else nearest_import(call)
+        step_limit = self.upgrade.step_limit(path) if use else None
+        traits = reader.read(call, held, step_limit)
+        absorbed = absorbable_compile(self.project, call) if site.target == "tools" else None
         return CallRewriter(
             self.project,
             editor,
             call,
             site,
-            reader.read(call, held, self.upgrade.step_limit(path) if use else None),
+            traits,
             near,
             partial(other_names.create_agent_for, editor, use, near),
             as_tasks=self.options.context == "task",
             keeps_react_agent=needs_react_agent(site),
-            compile=absorbable_compile(self.project, call) if site.target == "tools" else None,
+            compile=absorbed,
         )
 
     def _bind_limits(self, editors: Editors, rewriters: list[CallRewriter]) -> None:
         """Bind the old step limit to each compiled graph, since a builder cannot hold one."""
         limits: dict[Ref, int] = {}
         for supervisor, rewriter in zip(self.migrated, rewriters, strict=True):
-            if (limit := rewriter.traits.step_limit) and not supervisor.compiles:
-                self.findings.append(codes.STEP_LIMIT_NOT_BOUND.at(supervisor.site.location))
-            elif limit:
+            limit = rewriter.traits.step_limit
+            if not limit:
+                continue
+            if supervisor.compiles:
                 limits |= dict.fromkeys(supervisor.compiles, limit)
+            else:
+                self.findings.append(codes.STEP_LIMIT_NOT_BOUND.at(supervisor.site.location))
         for compiled, limit in limits.items():
             assert isinstance(compiled.node, ast.Call)
-            end = compiled.module.end(compiled.node)
-            if not (
-                compiled.module.path in self.frozen or has_own_limit(compiled.module, compiled.node)
-            ):
-                editors.of(compiled.module).replace(end, end, with_limit(limit))
+            module = compiled.module
+            if module.path in self.frozen or has_own_limit(module, compiled.node):
+                continue
+            end = module.end(compiled.node)
+            editors.of(module).replace(end, end, with_limit(limit))
 
     def _finish_guards_and_tests(self, editors: Editors) -> None:
-        done = {supervisor.use: None for supervisor in self.migrated if supervisor.use}
-        left = {use.near for use in self.uses.calls if use not in done}
+        """Retarget, or report, the code that guards, patches or looks for the library by name."""
+        done = dict.fromkeys(supervisor.use for supervisor in self.migrated if supervisor.use)
+        if not done:
+            return
+        imports_left = {use.near for use in self.uses.calls if use not in done}
         for use in done:
-            if use.near not in left:
+            if use.near not in imports_left:
                 other_names.retarget_guards(editors, use, self.uses.guards)
-        if done:
-            self.findings += by_name.patches(self.project, {use.module for use in done})
-        if done and not left and not self.uses.blockers:
-            self.findings += by_name.version_queries(self.project)
-            for probe in by_name.availability_probes(self.project):
-                if probe.module.path not in self.frozen:
-                    other_names.retarget_probe(editors, probe)
+        self.findings += by_name.patches(self.project, {use.module for use in done})
+        library_stays = imports_left or self.uses.blockers
+        if library_stays:
+            return
+        self.findings += by_name.version_queries(self.project)
+        for probe in by_name.availability_probes(self.project):
+            if probe.module.path not in self.frozen:
+                other_names.retarget_probe(editors, probe)

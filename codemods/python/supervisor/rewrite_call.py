@@ -60,13 +60,18 @@ class CallRewriter:
         if arguments is None or hoisted is None:
             self._replace(self._translated_at_run_time(look))
             return False
-        lines = [line for argument in hoisted for line in hoist(editor, call.node, argument)]
+        lines: list[str] = []
+        for argument in hoisted:
+            lines += hoist(editor, call.node, argument)
         if lines:
             editor.add(statements.inserted_before(editor.module, self._statement, lines))
         look.before_closing += comments_in(editor.module.source(call.node.func))
         names = Library(self._helper, self.create_agent, self._imported)
         new = self._new_call(Arguments(editor, arguments), names)
-        (self._write_graph if self._is_graph else self._write_tools)(new, look)
+        if self._is_graph:
+            self._write_graph(new, look)
+        else:
+            self._write_tools(new, look)
         editor.helpers.features |= new.features
         return True
 
@@ -101,9 +106,8 @@ class CallRewriter:
     def _annotate_variable(self) -> None:
         """Declare the type of the variable that gets the agent, or its builder."""
         module = self.editor.module
-        value, is_compiled = end_of_chain(
-            module, self.compile.call if self.compile else self.call.node
-        )
+        last_call = self.compile.call if self.compile else self.call.node
+        value, is_compiled = end_of_chain(module, last_call)
         if target := undeclared_target(module, module.statement(value), value):
             end = module.end(target)
             self.editor.replace(end, end, f": {self._graph_type(is_compiled)}")
@@ -115,7 +119,7 @@ class CallRewriter:
         return NewCall(arguments, self.site, self.traits, names, self.editor.style, variable, tool)
 
     def _draft(self, arguments: list[Argument]) -> list[Part]:
-        """The new code with no names chosen, to see when it would evaluate each argument."""
+        """Write the new code with no names chosen, to see when it would evaluate each argument."""
         source = Arguments(self.editor, arguments)
         new = self._new_call(source, Library(str, str, lambda source, name: name))
         if not self._is_graph:
@@ -137,12 +141,18 @@ class CallRewriter:
             self._annotate_variable()
         if self.compile:  # This also takes the place of a limit that was bound to that call.
             self._absorb(self.compile.call, group)
-            is_needed = not tasks or self.traits.step_limit or self.traits.limit_from_environment
-            is_needed = is_needed and not has_own_limit(self.editor.module, self.compile.call)
-            self._replace([group, self._limit() if is_needed else ""], self.compile)
+            limit = self._limit() if self._needs_limit(self.compile, bool(tasks)) else ""
+            self._replace([group, limit], self.compile)
         else:
             new.features.add(Feature.COMPILED_LATER)
             self._replace([group, ".builder"])
+
+    def _needs_limit(self, compiled: Compile, has_plain_tools: bool) -> bool:
+        """Tell whether to bind a step limit. Plain tools get one only where the app had one."""
+        had_limit = self.traits.step_limit or self.traits.limit_from_environment
+        if has_plain_tools and not had_limit:
+            return False
+        return not has_own_limit(self.editor.module, compiled.call)
 
     def _limit(self) -> str:
         """Write the step limit that held before. `create_agent` would bind one of its own."""
@@ -181,13 +191,15 @@ class CallRewriter:
     def _define_above(self, definitions: list[str]) -> None:
         editor, module = self.editor, self.editor.module
         indent = module.indent_at(module.start(self._statement))
-        gap, top = "\n\n" if indent else "\n\n\n", statements.top_of(module, self._statement)
+        gap = "\n\n" if indent else "\n\n\n"
+        top = statements.top_of(module, self._statement)
         code = editor.style.with_indent(gap.join(definitions) + gap)
-        above = module.text[len(module.text[:top].rstrip()) : top].count("\n")
+        end_of_code_above = len(module.text[:top].rstrip())
+        newlines_above = module.text[end_of_code_above:top].count("\n")
         is_first = self._statement is module.block(self._statement)[0] or module.is_notebook
-        lead = "" if is_first else gap[above:]
+        missing_newlines = "" if is_first else gap[newlines_above:]
         lines = (indent + line if line else "" for line in code.split("\n"))
-        editor.replace(top, top, lead + "\n".join(lines))
+        editor.replace(top, top, missing_newlines + "\n".join(lines))
 
     def _write_graph(self, new: NewCall, look: Group) -> None:
         editor, module, statement = self.editor, self.editor.module, self._statement
@@ -201,9 +213,8 @@ class CallRewriter:
         own_names = {"builder": target} if is_own else {}
         name = cache(partial(self._graph_name, own_names))
         loops = self.traits.has_tools and not (self.keeps_react_agent or self.traits.step_limit)
-        if module.indent_at(module.start(self.call.node)) != module.indent_at(
-            module.start(statement)
-        ):
+        indent = module.indent_at(module.start(statement))
+        if module.indent_at(module.start(self.call.node)) != indent:
             look = replace(look, item_indent=None, closing_indent=None)  # The call moves left.
         graph = graph._replace(supervisor=_in_look(look, graph.supervisor, new.arguments))
         may_declare = not is_own or undeclared_target(module, statement, self.call.node)
@@ -212,7 +223,6 @@ class CallRewriter:
         limit = self._limit() if loops else ""
         lines = self._printed(graph_statements(graph, agents, name, limit, builder_type))
         if is_own:
-            indent = module.indent_at(module.start(statement))
             editor.replace_node(statement, f"\n{indent}".join(lines))
         else:
             editor.add(statements.inserted_before(module, statement, lines))
@@ -226,15 +236,18 @@ class CallRewriter:
         return own_names.get(name) or self.editor.names.variable(name, "team", self.call.node)
 
     def _printed(self, lines: list[Line]) -> list[str]:
-        """The statements, each without the indentation of the one that they replace."""
+        """Print the statements, each without the indentation of the one that they replace."""
         module, style = self.editor.module, self.editor.style
         indent = module.indent_at(module.start(self._statement))
-        return [
-            step + printed(parts, style, indent + step, len(indent + step))
-            for step, parts in ((style.indent * depth, parts) for depth, parts in lines)
-        ]
+        written = []
+        for depth, parts in lines:
+            step = style.indent * depth
+            margin = indent + step
+            written.append(step + printed(parts, style, margin, len(margin)))
+        return written
 
     def _absorb(self, compile_call: ast.Call, group: Group) -> None:
+        """Move the arguments of `.compile()` into the new call. Of `name=`, only comments move."""
         look = self.editor.brackets(compile_call)
         for item in look.items:
             if item.lead == "name=":
@@ -282,16 +295,18 @@ def with_limit(limit: int | str) -> str:
 
 
 def _in_look(look: Group, new: Group, arguments: Arguments) -> Group:
-    """The new call in the layout of the old one."""
+    """Put the new call in the layout of the old one."""
     comments = [*arguments.leftovers(), *look.before_closing]
     return replace(look, opening=new.opening, items=new.items, before_closing=comments)
 
 
 def _sole_variable(statement: ast.stmt, call: ast.Call) -> str:
     """Return `x`, for a statement `x = call` whose call does not read `x`."""
-    targets = getattr(statement, "targets", []) if getattr(statement, "value", 0) is call else []
-    name = targets[0].id if len(targets) == 1 and isinstance(targets[0], ast.Name) else ""
-    return "" if any(getattr(node, "id", 0) == name for node in ast.walk(call)) else name
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)], value=value) if value is call:
+            is_read = any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(call))
+            return "" if is_read else name
+    return ""
 
 
 def _is_ambiguous(arguments: list[Argument], site: Site) -> bool:

@@ -33,7 +33,7 @@ RUN_TIME_HELPERS: dict[Shape, str] = {
 
 class CallRewrite:
     def __init__(self, values: Values, file: File, call: Call, form: Shape, comment: str) -> None:
-        """`comment` says who needs `keep`."""
+        """Prepare to write the call in this form. `comment` says who needs `keep`."""
         call = spelled_out(values.project, call) or call
         self._file, self._call, self._form, self._comment = file, call, form, comment
         self._project, self._editor, self._style = values.project, file.editor, file.editor.style
@@ -52,50 +52,62 @@ class CallRewrite:
 
         A test that mocks the library can follow only to a graph that one helper makes.
         """
-        hides = self._call.value("addHandoffMessages")
-        is_known = hides is None or text(unwrap(hides.node)) in ("true", "false")
-        if self._call.is_static and is_known and self._call.graph is None:
-            if not self._as_graph:
-                is_written = self._write_tools()
-            elif self._statement and not is_mocked:
-                is_written = self._write_graph(self._statement)
-            else:
-                is_written = self._write_graph_by_helper()
-            if is_written:
-                return []
+        if self._can_be_written_out() and self._write_out(is_mocked):
+            return []
         self._write_run_time()
         return [codes.RUN_TIME_OPTIONS.at(self._call.builder.location)]
 
+    def _can_be_written_out(self) -> bool:
+        """Tell whether the source says enough about the options to translate them now."""
+        handoffs = self._call.value("addHandoffMessages")
+        is_known = handoffs is None or text(unwrap(handoffs.node)) in ("true", "false")
+        return self._call.is_static and is_known and self._call.graph is None
+
+    def _write_out(self, is_mocked: bool) -> bool:
+        """Write the form. False if that needs a statement ahead, where none can stand."""
+        if not self._as_graph:
+            return self._write_tools()
+        if self._statement and not is_mocked:
+            return self._write_graph(self._statement)
+        return self._write_graph_by_helper()
+
     def _layout(self) -> Layout:
+        """Take the old argument apart. Comments beside it, in the parentheses, move to its end."""
         argument = self._call.argument or self._node
         if unwrap(argument).type == "object":
             layout = take_apart(self._editor, unwrap(argument))
         else:
             layout = Layout(self._style.indent, items={argument: Item()})
         around = take_apart(self._editor, field(self._node, "arguments") or argument)
-        items = (*around.items.values(), around.closing)
-        outside = tuple(c for item in items for c in (*item.above, *item.beside) if c)
-        layout.closing = layout.closing.with_comments_of(Item(above=outside))
+        outside: list[str] = []
+        for item in (*around.items.values(), around.closing):
+            outside += filter(None, (*item.above, *item.beside))
+        layout.closing = layout.closing.with_comments_of(Item(above=tuple(outside)))
         return layout
 
     def _hoist(self, *also: str) -> list[str] | None:
-        """Write the statements that evaluate options ahead of the call, after a trial of the new
-        code.
+        """Write the statements that evaluate options ahead of the call.
 
-        None if there are some, and no statement can precede the call.
+        The new code must have been drafted first, which records the options that it uses.
+        Returns None if statements are needed, and none can precede the call.
         """
         options = self._options
         early = options_to_hoist(options.values, self._call, options.written, also)
-        return None if early and not self._statement else [self._constant(o) for o in early]
+        if early and not self._statement:
+            return None
+        return [self._constant(option) for option in early]
 
     def _constant(self, option: Option) -> str:
+        """Write the statement that evaluates an option: into a constant, or only for its effect."""
         options, end = self._options, self._style.semicolon
         node = option.value.node
-        code = (
-            f"{text(option.through)}.{option.name}" if option.through else self._editor.code(node)
-        )
+        if option.through:
+            code = f"{text(option.through)}.{option.name}"
+        else:
+            code = self._editor.code(node)
         if option.name not in options.written:
-            return f"void {code if node.type in PRIMARY else f'({code})'}{end}"
+            operand = code if node.type in PRIMARY else f"({code})"
+            return f"void {operand}{end}"
         alias = f"supervisor{option.name[0].upper()}{option.name[1:]}"
         name = self._file.imports.local_name(self._node, option.name, alias)
         options.hoisted[option.name] = name
@@ -112,7 +124,7 @@ class CallRewrite:
         return f"{maker}({put_together('{}', items, options.layout, room, self._style.padding)})"
 
     def _write_tools(self) -> bool:
-        self._agent()
+        self._agent()  # A draft, for `_hoist`.
         if (lines := self._hoist()) is None:
             return False
         if self._statement:
@@ -126,17 +138,22 @@ class CallRewrite:
         compiled = movable_compile(self._project, self._call.expr, literal_name)
         moved = self._absorb(compiled) if compiled else []
         agent = self._agent(moved, used=self._node.start_point[1] + len(".graph.builder"))
-        self._replace(agent if compiled else f"{agent}.graph.builder")
+        if not compiled:
+            agent += ".graph.builder"
+        self._replace(agent)
         return True
 
     def _absorb(self, compiled: Compile) -> list[Item]:
+        """Turn `.compile({...})` into `.graph`, and return the entries that move to the agent."""
         moved = take_apart(self._editor, compiled.argument) if compiled.argument else Layout("")
         name = field(field(compiled.call, "function"), "property") or compiled.call
         self._editor.splice(name.start_byte, compiled.call.end_byte, "graph")
-        items = [
-            item if node in compiled.entries else item.with_code("")
-            for node, item in moved.items.items()
-        ]
+        items = []
+        for entry, item in moved.items.items():
+            if entry in compiled.entries:
+                items.append(item)
+            else:
+                items.append(item.with_code(""))  # Only its comments move.
         return [*items, moved.closing]
 
     def _write_graph(self, statement: Node) -> bool:
@@ -145,7 +162,9 @@ class CallRewrite:
         graph = GraphCode(self._options, self._tools, supervisor)
         workers = local_workers(self._project, self._call)
         own_name = _declared_name(self._node)
-        builder = own_name or ("" if workers else imports.local_name(self._node, "builder"))
+        builder = own_name
+        if not own_name and not workers:
+            builder = imports.local_name(self._node, "builder")
 
         def code() -> tuple[str, str, str]:
             agent = self._agent(used=self._style.width - self._options.room + len("const  = ") * 2)
@@ -153,10 +172,11 @@ class CallRewrite:
                 return agent, graph.chain(workers), ""
             return agent, graph.start(), graph.loop(builder)
 
-        code()
+        code()  # A draft, for `_hoist`.
         given = self._options.literal("agents")
         is_repeatable = workers or not given or re.fullmatch(r"[\w$.]+", text(given))
-        lines = self._hoist(*() if is_repeatable else ("agents",)) or []
+        also_hoisted = () if is_repeatable else ("agents",)
+        lines = self._hoist(*also_hoisted) or []
         agent, chain, loop = code()
         lines.append(f"const {supervisor} = {agent}{end}")
         if loop and not own_name:
@@ -174,7 +194,8 @@ class CallRewrite:
     def _write_graph_by_helper(self) -> bool:
         options = self._options
         graph = GraphCode(options, self._tools, "")
-        self._agent(), graph.helper_options()
+        self._agent()  # These two are drafts, for `_hoist`.
+        graph.helper_options()
         if (lines := self._hoist()) is None:
             return False
         if self._statement:
@@ -185,27 +206,41 @@ class CallRewrite:
         return True
 
     def _write_run_time(self) -> None:
-        options, argument = self._options, self._call.argument or self._node
-        given = self._editor.code(field(self._node, "arguments") or argument)
-        # The helper would obey an option that the project's release of the library ignored.
-        unread = [f"{o.name}: undefined" for o in self._call.ignored if o.name in OPTIONS]
-        if (unread and not self._call.graph) or self._form == "kept":
-            code = self._editor.code(argument)
-            code = f"{{ ...{code}, {', '.join(unread)} }}" if unread else code
-            keep = f", {options.settings(keep='true')}" if self._form == "kept" else ""
-            given = f"({code}{keep})"
+        """Hand the options to a helper that translates them when the app runs."""
+        options = self._options
+        given = self._run_time_arguments()
         translated = options.helper(RUN_TIME_HELPERS[self._form]) + given
         if self._as_graph:
             self._replace(options.helper_call("supervisorGraph", f"...{translated}"))
             return
         agent = f"{agent_maker(options, self._form)}({translated})"
-        is_typed = self._call.expr.source.typed
-        self._replace(typed_builder(options, agent, "") if is_typed else f"{agent}.graph.builder")
+        if self._call.expr.source.typed:
+            self._replace(typed_builder(options, agent, ""))
+        else:
+            self._replace(f"{agent}.graph.builder")
+
+    def _run_time_arguments(self) -> str:
+        """Write what that helper is given, with the parentheses."""
+        argument = self._call.argument or self._node
+        as_written = self._editor.code(field(self._node, "arguments") or argument)
+        # The helper would obey an option that the project's release of the library ignored.
+        unread = [f"{o.name}: undefined" for o in self._call.ignored if o.name in OPTIONS]
+        must_unset = unread and not self._call.graph
+        if not must_unset and self._form != "kept":
+            return as_written
+        code = self._editor.code(argument)
+        if unread:
+            code = f"{{ ...{code}, {', '.join(unread)} }}"
+        if self._form == "kept":
+            code += f", {self._options.settings(keep='true')}"
+        return f"({code})"
 
     def _replace(self, code: str) -> None:
         function = field(self._node, "function")
-        misread_await = function is not None and function.type == "await_expression"
-        self._editor.replace(self._call.builder.node, f"await {code}" if misread_await else code)
+        # The parser may take the `await` before a call for a part of the function's name.
+        if function is not None and function.type == "await_expression":
+            code = f"await {code}"
+        self._editor.replace(self._call.builder.node, code)
 
 
 def agent_maker(options: OptionCode, form: Shape) -> str:
@@ -223,16 +258,21 @@ def needs_typed_builder(options: OptionCode) -> bool:
 
 
 def typed_builder(options: OptionCode, agent: str, state_type: str | None = None) -> str:
-    """The builder with the type that the library gave it, so that the code around compiles."""
+    """Write the builder with the type that the library gave it, so the code around compiles."""
     given = parts(field(options.call.builder.node, "type_arguments"))
     state_type = options.state_type() if state_type is None else state_type
     root = options.file.editor.code(given[0]) if given else state_type
-    return f"{options.helper('builderOf')}{f'<{root}>' if root else ''}({agent})"
+    type_arguments = f"<{root}>" if root else ""
+    return f"{options.helper('builderOf')}{type_arguments}({agent})"
 
 
 def _declared_name(call: Node) -> str:
-    """The constant that the whole statement declares, with the call as its value."""
+    """Return `x`, where the whole statement is `const x = call`."""
     declarator = call.parent
-    name = field(declarator, "name") if field(declarator, "value") == call else None
-    is_alone = declarator and len(parts(declarator.parent)) == 1
-    return text(name) if name and is_alone and name.type == "identifier" else ""
+    if declarator is None or field(declarator, "value") != call:
+        return ""
+    name = field(declarator, "name")
+    is_alone = len(parts(declarator.parent)) == 1
+    if name and is_alone and name.type == "identifier":
+        return text(name)
+    return ""
