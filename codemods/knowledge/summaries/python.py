@@ -23,7 +23,7 @@ _CALLS_THE_FIRST = (t.returns(t.forwarded(SUBJECT)),)
 # With a length, a deque keeps its items by their positions.
 _MAXLEN = t.either(t.keyword("maxlen"), t.other(0))
 _WITHIN_MAXLEN = t.compared(t.positions(SUBJECT), Comparison.ORDER, _MAXLEN)
-_DEQUE = (t.decides_by(t.if_given(_MAXLEN, _WITHIN_MAXLEN, NOTHING)), *c.SAME_ITEMS)
+_DEQUE = (t.decides_by(_WITHIN_MAXLEN), *c.SAME_ITEMS)
 
 _THREAD_BOUND = (t.returns(t.THREAD_BOUND),)
 # Whoever passes `check_same_thread` turns it off.
