@@ -35,6 +35,7 @@ class Reader:
     needs: Literal["nothing", "keep", "graph"]
     """The least that the migrated supervisor must offer, for this code to see what it saw."""
     evidence: str
+    supervisor_line: int = 0
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,7 @@ class UnrunReader:
     place: str
     supervisor: str
     """The file that makes the supervisor."""
+    supervisor_line: int = 0
 
 
 @dataclass(frozen=True)

@@ -36,4 +36,6 @@ def test_the_migrated_app_behaves_the_same(fixture, tmp_path):
     for side in (old, new):
         (side / "node_modules").symlink_to(ROOT / "node_modules")
     report = check(new, against=old)
-    assert report.passed, str(report)
+    found = [cause.id for cause in report.result.causes]
+    expected = fixture.settings.get("differences", [])
+    assert (report.passed, found) == (not expected, expected), str(report)

@@ -22,7 +22,8 @@ def needing_keep(scope: Scope, runs: Sequence[Run], ran: Collection[str]) -> Ite
             continue
         is_cut_off = any(handler.holds(reader.path, reader.line) for handler in turned_away)
         if is_cut_off or not _has_run(reader, scope.index.around(reader.path, reader.line), ran):
-            yield UnrunReader(f"{reader.path}:{reader.line}", reader.supervisor)
+            place = f"{reader.path}:{reader.line}"
+            yield UnrunReader(place, reader.supervisor, reader.supervisor_line)
 
 
 def lost_keep(
@@ -31,10 +32,10 @@ def lost_keep(
     """Name the readers that never ran, and whose messages the new side no longer gives them."""
     if settings.task_context:  # The user chose that those messages stay with the workers.
         return
-    without = {one.path for one in supervisors if _keeps_workers_private(one)}
+    private = {one.label for one in supervisors if _keeps_workers_private(one)}
     places_by_file: dict[str, list[str]] = {}
     for reader in readers:
-        if reader.supervisor in without:
+        if any(one.label in private for one in _read_by(reader, supervisors)):
             places_by_file.setdefault(reader.place.rpartition(":")[0], []).append(reader.place)
     for file, places in places_by_file.items():
         id = f"{file}:readers:unchecked"
@@ -46,6 +47,14 @@ def lost_keep(
             blocks=not settings.accepts(id),
             advice="Migrate with `--keep on`, or run this code with --run or a scenario's request.",
         )
+
+
+def _read_by(
+    reader: UnrunReader, supervisors: Sequence[SupervisorResult]
+) -> list[SupervisorResult]:
+    """Find a reader's supervisor. A nested team has no result, so all in its file stand for it."""
+    in_file = [one for one in supervisors if one.path == reader.supervisor]
+    return [one for one in in_file if one.line == reader.supervisor_line] or in_file
 
 
 def _has_run(reader: Reader, around: Sequence[Definition], ran: Collection[str]) -> bool:

@@ -111,8 +111,9 @@ class SourceAnalysis:
             for reader in site.readers:
                 # What the old form did not offer cannot be lost.
                 place, needs = reader.location, NEEDS[min(reader.needs, site.current)]
+                made = site.location
                 readers.append(
-                    Reader(place.path, place.line, site.location.path, needs, reader.evidence)
+                    Reader(place.path, place.line, made.path, needs, reader.evidence, made.line)
                 )
         return readers
 
