@@ -19,8 +19,8 @@ CODE = Code(
     is_task=True,
 )
 _REMEDY_IN_TYPESCRIPT = (
-    "Let paused threads finish on the old app before you deploy. `migrate threads` covers only "
-    "the Python savers."
+    "Let paused threads finish on the old app before you deploy. `migrate threads STORE` lists "
+    "those in SQLite and PostgreSQL."
 )
 
 
