@@ -48,7 +48,7 @@ def choose_forms(
             can_unwrap = site.location in unwrappable
             findings += Review(site, team, its_readers, options, can_unwrap).make()
         else:
-            findings += _Choice(site, its_readers, options).make()
+            findings += _Choice(site, team, its_readers, options).make()
         if site.changes:
             findings += notes_on(site, team)
         if site.target != "tools":
@@ -61,6 +61,7 @@ class _Choice:
     """The choice for a site on the library or on a graph. Its methods return the findings."""
 
     site: Site
+    team: Team
     # The best reason comes first.
     readers: list[Reader]
     options: Options
@@ -169,7 +170,7 @@ class _Choice:
         holding = once_a_line(filter(self._needs_graph, self.readers))
         self.site.couplings[:0] = [Coupling(r.code, r.location, r.evidence) for r in holding]
         if self.options.target == "auto" and not self._gives_tasks:
-            self.site.couplings += couplings_of(self.site)
+            self.site.couplings += couplings_of(self.site, self.team)
         self.site.reads_inner_nodes = any(reader.needs_inner_names for reader in self.readers)
 
     def _evidence(self) -> list[Finding]:

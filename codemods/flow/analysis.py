@@ -9,7 +9,7 @@ from codemods.flow.cells import NONE, OUTSIDE, Cell
 from codemods.flow.clients import Clients
 from codemods.flow.dispatch import Dispatch
 from codemods.flow.groups import Group, with_importers
-from codemods.flow.members import Role
+from codemods.flow.members import Role, is_handoff_tool
 from codemods.flow.modules import Modules
 from codemods.flow.values import (
     Channel,
@@ -20,6 +20,7 @@ from codemods.flow.values import (
     Object,
     Shape,
     has_shape,
+    is_list,
 )
 from codemods.knowledge.summaries.table import summaries_for
 from codemods.model import ir
@@ -191,7 +192,7 @@ class Analysis:
             full_history=not options["output_mode"].is_always("last_message"),
             unusual_handoffs=not _has_usual_handoffs(options),
             has_inner_steps=not all(option.is_always(None) for option in inner_steps),
-            has_own_tools=_may_have_items(options["tools"]),
+            has_own_tools=_may_have_own_tools(options["tools"]),
             has_custom_workers=site in self._dispatch.members.with_custom_workers,
             nested=list(self._dispatch.members.nested[site]),
             graph_has_name=usage.has_name,
@@ -256,8 +257,13 @@ def _is_empty(value: object) -> bool:
     )
 
 
-def _may_have_items(option: Cell) -> bool:
-    return not all(map(_is_empty, option.values))
+def _may_have_own_tools(option: Cell) -> bool:
+    """Whether the option may be anything but None, or a list of the library's handoff tools."""
+    for tools in option.values:
+        has_only_handoffs = is_list(tools) and all(map(is_handoff_tool, tools.contents.values))
+        if tools != NONE and not has_only_handoffs:
+            return True
+    return False
 
 
 def _is_certain(option: Cell) -> bool:

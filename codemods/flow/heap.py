@@ -12,6 +12,7 @@ from codemods.flow.cells import NONE, OUTSIDE, Cell, Const, Solver, const
 from codemods.flow.fields import item_of, last_chunk, read_field
 from codemods.flow.sinks import Sinks
 from codemods.flow.values import (
+    COMPUTED,
     Channel,
     Chunks,
     Expectation,
@@ -23,11 +24,11 @@ from codemods.flow.values import (
     Module,
     Object,
     Shape,
-    Shifted,
     ThreadBound,
     ThreadUse,
     UnknownRead,
     has_shape,
+    is_a_count,
     is_history,
     is_list,
     is_own_object,
@@ -91,9 +92,9 @@ class Heap:
             self.sinks.record(history, Use.NEIGHBOUR, place)
 
         def with_key(key: object) -> None:
-            if isinstance(key, Value) and key.kind is Kind.COUNT:
+            if is_a_count(key):
                 return  # `len(messages) - 1` arrives as the constant -1 too.
-            if isinstance(key, Shifted):
+            if key == COMPUTED:
                 self.each_tainted_list(owners, record_neighbour)
             self.record_key(key, place)
             literal = literal_key(key)

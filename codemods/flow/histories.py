@@ -8,8 +8,8 @@ from codemods.flow.cells import OUTSIDE, Cell, Const, const
 from codemods.flow.fields import last_message, origin_of
 from codemods.flow.heap import Heap
 from codemods.flow.searches import Choice
-from codemods.flow.values import Chunks, is_history, is_list
-from codemods.model.facts import Extent, Kind, Place, Use, Value
+from codemods.flow.values import COMPUTED, Chunks, is_a_count, is_history, is_list
+from codemods.model.facts import Extent, Place, Use, Value
 
 
 def copied(heap: Heap, lists: Cell, place: Place, out: Cell, *, backwards: bool = False) -> None:
@@ -70,7 +70,7 @@ def sliced(
             out.add(part)
         elif _starts_at_a_turn(history, bound):
             out.add(history._replace(extent=Extent.RECENT))
-        elif bound == OUTSIDE:
+        elif bound in (OUTSIDE, COMPUTED):
             heap.solver.when_idle(lambda: cut_unless_counted(history))
         else:
             record_bounds(history)
@@ -78,7 +78,7 @@ def sliced(
 
     def cut_unless_counted(history: Value) -> None:
         """A count comes with `OUTSIDE` beside it. Any other unknown start may be anywhere."""
-        if start is None or not any(map(_is_a_count, start.values)):
+        if start is None or not any(map(is_a_count, start.values)):
             cut_from(history, None)
 
     def cut_history(history: Value) -> None:
@@ -108,8 +108,4 @@ def _starts_at_a_turn(history: Value, start: object) -> bool:
     """Whether a slice leaves out only the question, or the turns that were counted before."""
     if history.extent is not Extent.WHOLE or history.is_in_an_update:
         return False
-    return start in (const(0), const(1)) or _is_a_count(start)
-
-
-def _is_a_count(value: object) -> bool:
-    return isinstance(value, Value) and value.kind is Kind.COUNT
+    return start in (const(0), const(1)) or is_a_count(start)

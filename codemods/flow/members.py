@@ -172,8 +172,7 @@ class Members:
     def _visit_foreign(self, made: Foreign, position: Position) -> None:
         name = made.maker.name
         if name == "create_handoff_tool":
-            is_rewritten = not position.in_worker and "supervisor" in made.maker.package
-            if not is_rewritten:
+            if position.in_worker or not is_handoff_tool(made):
                 self._follow_effect(position, Jump(made.place))
             return
         if _reads_messages_unseen(made, position.role):
@@ -288,6 +287,13 @@ class Members:
             self._sinks.record(position.state, Use.OPTION, effect.place, Option.NAMESPACE)
         elif isinstance(effect, Value) and effect.site != position.state.site:
             self._nest(position, effect)
+
+
+def is_handoff_tool(value: object) -> bool:
+    """Whether the supervisor library made it, to hand a turn to a worker."""
+    if not isinstance(value, Foreign):
+        return False
+    return value.maker.name == "create_handoff_tool" and "supervisor" in value.maker.package
 
 
 def _is_prebuilt(value: object) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from codemods.flow import idioms
+from codemods.flow import idioms, positions
 from codemods.flow.cells import OUTSIDE, Cell
 from codemods.flow.decisions import notice_tests
 from codemods.flow.operators import as_text, summed
@@ -29,22 +29,21 @@ def walk_operation(walker: Walker, node: ir.Operation) -> Cell:
             if isinstance(node.operands[0], ir.Constant):
                 heap.keyed[node.at] = operands[1]
             decisions.compare(operands[0], operands[1], Comparison(node.operator), place, out)
-        case "+" | "-", _:
-            summed(heap, operands, _shift(node), place, out)
+        case "+", _:
+            summed(heap, operands, place, out)
+            positions.added(operands, out)
+        case "-", _:
+            summed(heap, operands, place, out)
+            positions.subtracted(heap.solver, operands, out)
+        case "+=", _:
+            summed(heap, operands, place, out)
+            positions.stepped(operands, out)
         case "text", _:
             as_text(heap.solver.union(*operands), out)
         case _:
             for cell in operands:
                 cell.watch(partial(_combine, walker, place, out))
     return out
-
-
-def _shift(node: ir.Operation) -> int | None:
-    """The number that a sum adds, where the source spells it out."""
-    last = node.operands[-1]
-    if not isinstance(last, ir.Constant) or type(last.value) is not int:
-        return None
-    return last.value if node.operator == "+" else -last.value
 
 
 def _combine(walker: Walker, place: Place, out: Cell, operand: object) -> None:

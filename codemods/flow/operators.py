@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from codemods.flow.cells import OUTSIDE, Cell, const
+from codemods.flow.cells import OUTSIDE, Cell
 from codemods.flow.heap import Heap
-from codemods.flow.values import Shifted, is_list, is_own_object
+from codemods.flow.values import is_list, is_own_object
 from codemods.knowledge import shapes
-from codemods.model.facts import Kind, Place, Value
+from codemods.model.facts import Place, Value
 
 
 def as_text(values: Cell, out: Cell) -> None:
@@ -29,11 +29,8 @@ def _spell_out(out: Cell, value: object) -> None:
         value.text.into(out)
 
 
-def summed(heap: Heap, operands: list[Cell], shift: int | None, place: Place, out: Cell) -> None:
-    """Add or subtract numbers, or join strings or lists.
-
-    `shift` is the second operand with its sign, where that is a number in the source.
-    """
+def summed(heap: Heap, operands: list[Cell], place: Place, out: Cell) -> None:
+    """Add or subtract numbers, or join strings or lists."""
     joined = heap.new_list()
 
     def add(value: object) -> None:
@@ -42,17 +39,7 @@ def summed(heap: Heap, operands: list[Cell], shift: int | None, place: Place, ou
             out.add(joined)
         elif isinstance(value, Value):
             out.add(value)
-            if value.kind is Kind.COUNT and shift and shift < 0:
-                out.add(const(shift))  # `len(messages) - 2` is the position -2.
-
-    def shift_unless_counted() -> None:
-        """`i - 1` is the position beside another."""
-        first = operands[0].values
-        if shift and not any(isinstance(v, Value) and v.kind is Kind.COUNT for v in first):
-            out.add(Shifted(shift))
 
     for cell in operands:
         cell.watch(add)
     out.add(OUTSIDE)
-    if shift:
-        heap.solver.at_last(shift_unless_counted)

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeGuard, TypeVar, cast
 
 from codemods.flow.cells import Cell, Const, Counted, Hint, Solver
 from codemods.model import ir
-from codemods.model.facts import Key, Place, Value
+from codemods.model.facts import Key, Kind, Place, Value
 
 
 class Library(NamedTuple):
@@ -25,10 +25,8 @@ class Library(NamedTuple):
 UNKNOWN_CODE = Library("?", "?")
 
 
-class Shifted(NamedTuple):
-    """An unknown number plus or minus a known one, such as `i + 1`."""
-
-    by: int
+# A number that arithmetic made, such as `i + 1`. As the key of a history, it is a position.
+COMPUTED = "computed"
 
 
 class Method(NamedTuple):
@@ -334,6 +332,11 @@ def taint_within(out: Cell, value: object) -> None:
 def literal_text(value: object) -> str | None:
     """The text of a string that the source spells out."""
     return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+
+
+def is_a_count(value: object) -> bool:
+    """Whether it is the length of a history."""
+    return isinstance(value, Value) and value.kind is Kind.COUNT
 
 
 def literal_key(value: object) -> Key | None:

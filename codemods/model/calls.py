@@ -45,7 +45,6 @@ class CallFacts:
     assumes_local_workers: bool = False
     # For a site that has tools already: the workers that lack `keep=`. None for an unknown name.
     workers_without_keep: list[str | None] = field(default_factory=list)
-    has_own_tools: bool = False
     # The project sets a limit on steps, or else runs under a default that a long run can reach.
     sets_step_limit: bool = False
     has_low_default_limit: bool = False

@@ -316,6 +316,7 @@ class Team:
     unusual_handoffs: bool = True
     # A hook or a structured response adds steps inside the supervisor.
     has_inner_steps: bool = True
+    # The supervisor may have a tool that is no handoff.
     has_own_tools: bool = True
     # Some worker is no prebuilt agent, and so may answer with a message of any type.
     has_custom_workers: bool = True

@@ -20,7 +20,7 @@ FIXTURES = "<fixtures>"
 HELPERS = "supervisor-migrate"
 # The module of the functions that stand for syntax, such as `enter` for a `with` statement.
 SYNTAX = "<syntax>"
-Operator = Literal["and", "or", "not", "==", "in", "<", "+", "-", "text", "?"]
+Operator = Literal["and", "or", "not", "==", "in", "<", "+", "-", "+=", "text", "?"]
 Scalar = str | int | bool | None
 
 
@@ -95,7 +95,10 @@ class Container(Node):
 
 @dataclass(eq=False, slots=True)
 class Operation(Node):
-    """An operator. `text` makes a string of its operands, `<` is any ordering, `?` any other."""
+    """An operator and its operands.
+
+    `text` makes a string, `<` is any ordering, `+=` any update in place, and `?` any other.
+    """
 
     operator: Operator
     operands: Sequence[Node]

@@ -17,6 +17,7 @@ _OPERATORS: dict[type[ast.AST], ir.Operator] = {
     ast.Not: "not",
     ast.Add: "+",
     ast.Sub: "-",
+    ast.USub: "-",
     ast.Mod: "text",  # `"%s" % value`
 }
 
@@ -100,10 +101,7 @@ class Lowering:
             case ast.AnnAssign(target=target, value=value) if value:
                 return ir.Assign(node, self.node(target), self.node(value))
             case ast.AugAssign(target=target, value=value):
-                # In a block, so that `i += 1` is not taken for the neighbour of `i`.
-                total = ir.Operation(
-                    node, "+", [self.node(target), ir.Block(node, [self.node(value)])]
-                )
+                total = ir.Operation(node, "+=", self.all([target, value]))
                 return ir.Assign(node, self.node(target), total)
             case ast.Return(value=value):
                 return ir.Exit(node, "return", self._optional(value))

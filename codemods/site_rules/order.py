@@ -31,12 +31,12 @@ def blockers_of(site: Site, team: Team) -> list[Finding]:
     return _findings(site, team, "blocker")
 
 
-def couplings_of(site: Site) -> list[Coupling]:
+def couplings_of(site: Site, team: Team) -> list[Coupling]:
     """Why only the graph would keep the site as it is, whatever reads it."""
     found: list[Coupling] = []
     for rule in SITE_RULES:
         if rule.couplings:
-            found += rule.couplings(site)
+            found += rule.couplings(site, team)
     return found
 
 

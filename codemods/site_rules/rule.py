@@ -25,4 +25,4 @@ class SiteRule:
     judge: Callable[[Site, Team], Iterator[Finding]]
     examples: tuple[Example, ...]
     # What makes the graph the safe form. It is asked only where the owner has forced no form.
-    couplings: Callable[[Site], Iterator[Coupling]] | None = None
+    couplings: Callable[[Site, Team], Iterator[Coupling]] | None = None

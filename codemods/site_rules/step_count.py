@@ -22,10 +22,10 @@ CODE = Code(
 )
 
 
-def couplings(site: Site) -> Iterator[Coupling]:
+def couplings(site: Site, team: Team) -> Iterator[Coupling]:
     if site.current.is_tools or not _is_limited(site.call):
         return
-    for name, cost in _repeated_steps(site.call).items():
+    for name, cost in _repeated_steps(site.call, team).items():
         evidence = f"As tools, {cost} of the recursion limit"
         yield Coupling(CODE, site.call.options[name].location, evidence)
     if not site.call.has_all_options:
@@ -37,7 +37,7 @@ def judge(site: Site, team: Team) -> Iterator[Finding]:
     call = site.call
     if site.target != "tools" or site.current.is_tools or not _is_limited(call):
         return
-    costs = _repeated_steps(call)
+    costs = _repeated_steps(call, team)
     # This is one step in a whole run, which matters only under a limit that was cut to fit.
     if "response_format" in call.options and call.sets_step_limit:
         costs["response_format"] = "the structured response takes a step"
@@ -49,10 +49,10 @@ def _is_limited(call: CallFacts) -> bool:
     return call.sets_step_limit or call.has_low_default_limit
 
 
-def _repeated_steps(call: CallFacts) -> dict[str, str]:
+def _repeated_steps(call: CallFacts, team: Team) -> dict[str, str]:
     """Say what each option costs that may take steps again and again in a run."""
     costs = {}
-    if call.has_own_tools:
+    if "tools" in call.options and team.has_own_tools:
         costs["tools"] = "each call of the supervisor's own tools takes two steps"
     if hook := call.options.get("post_model_hook"):
         costs["post_model_hook"] = f"each run of `{hook.spelling}` takes a step"

@@ -334,10 +334,9 @@ class Lowering:
     def _update(self, node: Node) -> ir.Node:
         """Translate `x += y`, `x ??= y`, `x++` and the like into a plain assignment."""
         target = field(node, "left") or field(node, "argument")
-        # In a block, so that `i += 1` is not taken for the neighbour of `i`.
-        operands = [self.node(target), ir.Block(node, self.all([field(node, "right")]))]
+        operands = self.all([target, field(node, "right")])
         sets_default = text(field(node, "operator")) in ("??=", "||=")
-        operator: ir.Operator = "or" if sets_default else "+"
+        operator: ir.Operator = "or" if sets_default else "+="
         return ir.Assign(node, self.node(target), ir.Operation(node, operator, operands))
 
     def _member(self, node: Node) -> ir.Node:
@@ -387,7 +386,7 @@ class Lowering:
             case "instanceof", _:
                 return ir.call(node, "isinstance", *operands)
         kind: ir.Operator = "?"
-        if len(operands) == 2:
+        if len(operands) == 2 or operator == "-":
             kind = _OPERATORS.get(operator, "?")
         result = ir.Operation(node, kind, operands)
         if operator.startswith("!="):

@@ -63,7 +63,6 @@ class SiteDescriber:
             has_all_options=not call.open_ended,
             has_options_by_position=is_on_library and len(positional) > 1,
             assumes_local_workers=self._traits.assumes_local_workers(call),
-            has_own_tools=_has_own_tools(call),
             sets_step_limit=self._sets_step_limit,
             state=schemas.state_of(self._project, call),
             worker_states=schemas.worker_states(self._project, call),
@@ -100,7 +99,3 @@ def _given(name: str, value: Ref) -> GivenOption:
     if isinstance(value.node, ast.Constant) and isinstance(value.node.value, str):
         return GivenOption(name, location, value.node.value)
     return GivenOption(name, location)
-
-
-def _has_own_tools(call: SupervisorCall) -> bool:
-    return "tools" in call.options and _shown(call.options["tools"]) not in ("None", "[]")

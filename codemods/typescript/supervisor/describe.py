@@ -63,7 +63,6 @@ def _facts(values: Values, call: Call) -> CallFacts:
         has_all_options=call.is_static,
         certain_workers=_certain_workers(values, call),
         assumes_local_workers=_assumes_local_workers(values, call),
-        has_own_tools=_has_own_tools(call),
         sets_step_limit=bool(uses_in_code(values.project, "recursionLimit")),
         has_low_default_limit=True,
         state=state_of(values, call),
@@ -124,17 +123,6 @@ def _newer_behaviour(values: Values, call: Call) -> Iterator[Finding]:
         if values.project.called(maker) == "RemoteGraph":
             message = "This remote worker shared the supervisor's thread id, and now has its own."
             yield script_codes.OLD_RELEASE.at(maker.location, message)
-
-
-def _has_own_tools(call: Call) -> bool:
-    tools = call.value("tools")
-    if tools is None:
-        return False
-    # On a graph, the list of tools holds the handoffs too.
-    handoffs = len(call.graph.handoffs) if call.graph else 0
-    if tools.node.type == "array":
-        return len(parts(tools.node)) > handoffs
-    return not handoffs
 
 
 def _writes_now_kept(values: Values, call: Call) -> Iterator[Finding]:

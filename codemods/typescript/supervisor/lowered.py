@@ -4,7 +4,7 @@ So the same rules judge its readers before a migration and after it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from tree_sitter import Node
@@ -29,6 +29,7 @@ from codemods.typescript.syntax import (
     outermost,
     parts,
     string_value,
+    walk,
 )
 
 # Syntax that is translated in a way of its own.
@@ -118,9 +119,22 @@ def _supervisor(call: Call, lowering: Lowering) -> ir.Node:
         return ir.Supervisor(node, location, spread)
     options = {name: lowering.node(option.value.node) for name, option in call.options.items()}
     options["agents"] = _listed(node, (agent.node for agent in call.agents), lowering)
+    if tools := call.value("tools"):
+        options["tools"] = _own_tools(tools.node, call.graph.handoffs, lowering)
     own = [layer for layer, helper in call.graph.middleware.items() if not helper]
     options["middleware"] = ir.Container(node, lowering.entries(own))
     return ir.Supervisor(node, location, _entries(node, options))
+
+
+def _own_tools(tools: Node, handoffs: Collection[Node], lowering: Lowering) -> ir.Node:
+    """Translate the tools of a graph's supervisor, less the handoffs that are listed with them."""
+
+    def is_own(part: Node) -> bool:
+        return not any(node in handoffs for node in walk(part))
+
+    if tools.type == "array":
+        return ir.Container(tools, lowering.entries(filter(is_own, parts(tools))))
+    return lowering.node(tools if is_own(tools) else None)
 
 
 def _tools_supervisor(helpers: HelperUses, call: ToolsCall, lowering: Lowering) -> ir.Node:

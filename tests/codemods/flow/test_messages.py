@@ -65,6 +65,34 @@ def answer():
     return messages[WORKER]
 # an offset from the length: graph
 answer = messages[len(messages) - 2]
+# an offset that is negated: graph
+BACK = 4
+answer = messages[-BACK]
+# an offset that comes from elsewhere: graph
+answer = messages[len(messages) - settings.back]
+# an offset in two steps: graph
+last = len(messages) - 1
+answer = messages[last - 1]
+# a few messages, counted by a constant: graph
+FEW = 3
+send(messages[-FEW:])
+# a window of unknown size: keep
+send(messages[-settings.window :])
+# an offset into a turn: graph
+before = len(app.get_state(config).values["messages"])
+answer = messages[before + 3]
+# a turn without its question: keep
+before = len(app.get_state(config).values["messages"])
+send(messages[before + 1 :])
+# the message after one that a search found: graph
+for i, m in enumerate(reversed(messages)):
+    if isinstance(m, ToolMessage):
+        found = len(messages) - 1 - i
+answer = messages[found + 1]
+# a search with a counter: keep
+i = len(messages) - 1
+while messages[i].name != "math":
+    i -= 1
 # an offset from the start: graph
 answer = messages[3]
 # an offset into the AI messages: graph

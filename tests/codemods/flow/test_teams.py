@@ -213,6 +213,20 @@ def test_a_reader_is_found_behind_any_chain_of_plain_code(seed):
     assert form(app(f"{start}send(v5['messages'][-3])")) == "graph"
 
 
+@pytest.mark.parametrize(
+    ("more", "wanted"), [("", "tools"), ("tidy", "graph"), ("*extra", "graph")]
+)
+def test_handoff_tools_take_no_more_steps_than_before(more, wanted):
+    code = f"""
+from langgraph_supervisor import create_handoff_tool
+from shop import extra, tidy
+tools = [create_handoff_tool(agent_name="math"), {more}]
+app = create_supervisor([math], model=model, tools=tools).compile()
+app.invoke(q, {{"recursion_limit": 20}})
+"""
+    assert form(WORKERS + code) == wanted
+
+
 def test_each_connected_group_has_its_own_budget(monkeypatch):
     monkeypatch.setattr(teams, "MAX_STEPS", 500)
     small = {f"small{n}.py": app(RUN) for n in range(20)}

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.codemods.rules.apps import files_of
 from tests.codemods.typescript.apps import HEAD, flat, migrate, migrate_app, targets
-from tests.support import codes_of
+from tests.support import codes_of, migrated
 
 TOOL = 'import { tool } from "@langchain/core/tools";\n'
 DIRECT = 'tool(run, { name: "done", returnDirect: true })'
@@ -87,6 +88,13 @@ def test_what_would_take_steps_of_the_limit_stays_one_node(option):
     assert targets(plan) == ["graph"] and "SM116" in codes_of(plan)
     forced, _ = migrate_app(code, target="tools")
     assert targets(forced) == ["tools"] and not forced.blockers
+
+
+@pytest.mark.parametrize(("tools", "wanted"), [("", "tools"), ("tools: [clock]", "graph")])
+def test_the_handoffs_of_a_graph_are_not_its_own_tools(tools, wanted):
+    code = f"const app = createSupervisor({{ agents: [math], llm, {tools} }}).compile();"
+    _, files = migrated(files_of("typescript", f"{code}\nawait app.invoke(ask);"), target="graph")
+    assert targets(migrated(files, simplify=True)[0]) == [wanted]
 
 
 def test_an_empty_list_of_tools_takes_no_steps():
