@@ -90,7 +90,7 @@ def test_every_command_and_flag_is_listed_and_no_other(capsys):
     assert flags <= page("reference").names | sections("check")["With real models"].names
     written = [page(path.stem) for path in PAGES if path.stem != "findings"]
     named = {name for text in written for name in text.names if name.startswith("--")}
-    assert named <= flags
+    assert named <= flags | {"--from"}  # That one is uvx's.
 
 
 def test_every_setting_and_argument_is_listed():

@@ -6,7 +6,7 @@ from equivalence.analysis import Reader
 from equivalence.edge.doors.code import Definition
 from equivalence.edge.scope import Scope
 from equivalence.edge_record import Run, UnrunReader
-from equivalence.results import NotChecked, ScenarioResult, SupervisorResult
+from equivalence.results import Message, NotChecked, SupervisorResult
 from equivalence.settings import Settings
 
 
@@ -78,10 +78,20 @@ def _with_owners(around: Sequence[Definition]) -> Iterator[Definition]:
 def _keeps_workers_private(supervisor: SupervisorResult) -> bool:
     """Tell from the scenarios whether no worker's message stands in the new conversation."""
     workers = {name.rpartition("/")[2] for name in supervisor.workers}
+    played = [run.new for run in supervisor.scenarios if run.new and run.new.handoffs]
+    return bool(played) and not any(_shows_a_worker(run.conversation, workers) for run in played)
 
-    def shows_a_worker(run: ScenarioResult) -> bool:
-        messages = run.new.conversation if run.new else ()
-        return any(one.role == "assistant" and one.name in workers for one in messages)
 
-    played = [run for run in supervisor.scenarios if run.new and run.new.handoffs]
-    return bool(played) and not any(map(shows_a_worker, played))
+def _shows_a_worker(conversation: Sequence[Message], workers: Collection[str]) -> bool:
+    speakers = [message.name for message in conversation if message.role == "assistant"]
+    if any(name in workers for name in speakers):
+        return True
+    # A nested team answers under its supervisor's name, and a worker may give none. Such an answer
+    # stands between a tool's result and the next words of the supervisor, who spoke first.
+    for before, message, after in zip(
+        conversation, conversation[1:], conversation[2:], strict=False
+    ):
+        roles = (before.role, message.role, after.role)
+        if roles == ("tool", "assistant", "assistant") and message.name != speakers[0]:
+            return True
+    return False

@@ -182,12 +182,23 @@ def test_a_route_out_of_reach_decides_the_verdict_only_if_it_was_edited(old, new
     assert gap.blocks is blocks
 
 
-@pytest.mark.parametrize(("speaker", "named"), [("billing", []), ("supervisor", [("a.py:2",)])])
-def test_a_reader_that_was_turned_away_needs_the_workers_messages_kept(speaker, named):
+@pytest.mark.parametrize(
+    ("speakers", "named"),
+    [
+        (["billing", "lead"], []),
+        (["", "lead"], []),
+        (["lead"], [("a.py:2",)]),
+        (["lead", "a hook"], [("a.py:2",)]),
+    ],
+)
+def test_a_reader_that_was_turned_away_needs_the_workers_messages_kept(speakers, named):
     ran = {"a.py:admin", "a.py:health"}
     unrun = list(readers.needing_keep(scope_with(HANDLERS), [behind_a_login()], ran))
-    message = SimpleNamespace(role="assistant", name=speaker)
-    scenario = SimpleNamespace(new=SimpleNamespace(conversation=[message], handoffs=[1]))
-    supervisor = SimpleNamespace(path="a.py", workers=["billing"], scenarios=[scenario])
+    said = [("assistant", "lead"), ("tool", "ask"), *(("assistant", name) for name in speakers)]
+    messages = [SimpleNamespace(role=role, name=name) for role, name in said]
+    scenario = SimpleNamespace(new=SimpleNamespace(conversation=messages, handoffs=[1]))
+    supervisor = SimpleNamespace(
+        label="a.py", path="a.py", line=1, workers=["billing"], scenarios=[scenario]
+    )
     gaps = readers.lost_keep(unrun, [supervisor], Settings())
     assert [gap.names for gap in gaps if gap.blocks] == named

@@ -35,8 +35,9 @@ def crossings(outcome):
 
 
 def test_each_loss_is_named_at_its_boundary(tmp_path):
-    call = "agent.invoke(request(runtime), runtime.config)"
-    streamed = "agent.stream(request(runtime), runtime.config, stream_mode='values')"
+    arguments = "make_input(runtime), _run_config(agent, runtime)"
+    call = f"agent.invoke({arguments})"
+    streamed = f"agent.stream({arguments}, stream_mode='values')"
     variants = {
         "same": Variant("", "", ALONE),
         "no_state": Variant(", state=shared_state(Desk)", "", ALONE),

@@ -26,15 +26,15 @@ MUTANTS = {
         ),
         "prompt": Mutant(" to one of them.", ".", "direct answer", "supervisor:changed:prompt"),
         "parallel_calls": Mutant(
-            '["parallel_tool_calls"] = False',
-            '["parallel_tool_calls"] = True',
+            '"parallel_tool_calls": parallel}',
+            '"parallel_tool_calls": True}',
             "direct answer",
             "supervisor:setting:parallel_tool_calls",
         ),
         "unnamed": Mutant('name="supervisor",', "", "direct answer", "run:answer:speaker"),
         "async_only": Mutant(
-            "ainvoke(request(runtime),",
-            'ainvoke({"messages": request(runtime)["messages"][1:]},',
+            "ainvoke(request,",
+            'ainvoke({"messages": request["messages"][1:]},',
             "analyst alone",
             "analyst:lost:user-message",
         ),
@@ -45,12 +45,12 @@ MUTANTS = {
             "supervisor:lost:researcher-arguments-for-search",
         ),
         "limit_lost": Mutant(
-            "request(runtime), runtime.config)",
-            'request(runtime), {**runtime.config, "recursion_limit": 9999})',
+            "return runtime.config",
+            'return {**runtime.config, "recursion_limit": 9999}',
             "researcher runs away",
             "researcher:setting:run-limit",
         ),
-        "other_message_ids": Mutant("{call_id}:{text}", "{call_id}:sent", "chain"),
+        "other_message_ids": Mutant("tool_call_id}:{text}", "tool_call_id}:sent", "chain"),
     },
     "shared-state": {
         "state_not_shared": Mutant(
@@ -63,8 +63,8 @@ MUTANTS = {
             "The-result:key:itinerary",
         ),
         "reduced_keys_dropped": Mutant(
-            "if key not in result or",
-            "if key not in result or type(channel) is BinaryOperatorAggregate or",
+            "if key not in output:",
+            "if key not in output or type(channel) is BinaryOperatorAggregate:",
             KEYS,
             "The-result:key:bookings",
         ),
@@ -92,13 +92,16 @@ MUTANTS = {
             "run:error:none",
         ),
         "image_dropped": Mutant(
-            "media.append(block)", "pass", "planner answers with an image", "supervisor:lost:media"
+            "media += _media_in(message)",
+            "pass",
+            "planner answers with an image",
+            "supervisor:lost:media",
         ),
     },
     "own-tools": {
         "forward_goes_on": Mutant(
-            '[*steps, reply], "jump_to": "end"',
-            "[*steps, reply]",
+            '[*removals, reply], "jump_to": "end"',
+            "[*removals, reply]",
             "supervisor uses forward_message",
             "supervisor:count:model-call",
         ),
@@ -141,8 +144,8 @@ MUTANTS = {
             "support/refunds:changed:prompt",
         ),
         "calls_left_open": Mutant(
-            "_paired(request.messages)",
-            "request.messages",
+            "_with_every_call_answered(messages))",
+            "messages)",
             "support/orders fails, then another turn",
             "supervisor:pairing:tool-calls",
         ),

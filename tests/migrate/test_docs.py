@@ -31,6 +31,8 @@ EXPECTED = {
     "migrate diff": (0, "+app = create_agent("),
     "migrate apply": (0, "subagents.py"),
     "migrate apply --target tools": (0, "app.py"),
+    "migrate apply --target graph": (0, "app.py"),
+    "migrate apply --simplify": (0, "app.py"),
     "migrate apply --context task": (0, "SM112"),
     "migrate undo": (0, ".py"),
     "migrate check --install": (0, "Equivalent"),
@@ -45,6 +47,8 @@ EXPECTED = {
     "migrate threads checkpoints.db --revert": (0, "reverted"),
     "python -m tests.support research-team": (0, "research-team ['tools']"),
 }
+# Where a command gives something else, since the app is migrated by then.
+EXPECTED_IN = {"6. Simplify": {"migrate scan": (0, "--simplify")}}
 # What a reader has run before a section. The default is `migrate apply`.
 EARLIER = {
     "supervisor-migrate": "",
@@ -52,7 +56,11 @@ EARLIER = {
     "2. Apply": "",
     "`--context task`": "",
     "Adding a rule": "",
+    "LangGraph Server and Studio": "",
+    "A project that cannot move": "",
+    "6. Simplify": "migrate apply --keep on",
     "Graph": "migrate apply --target graph",
+    "Tools with `keep=`": "migrate apply --keep on",
 }
 SECTIONS = {
     heading: text.commands
@@ -131,7 +139,8 @@ def test_the_commands_of_a_section(sandbox, run, heading):
         assert run(earlier)[0] == 0
     for command in SECTIONS[heading]:
         status, output = run(command)
-        assert (status, EXPECTED[command][1] in output) == (EXPECTED[command][0], True), output
+        wanted_status, words = (EXPECTED | EXPECTED_IN.get(heading, {}))[command]
+        assert (status, words in output) == (wanted_status, True), output
 
 
 @pytest.mark.parametrize(
@@ -184,7 +193,7 @@ def test_the_audit_trail_has_each_delegation(sandbox, run, language, fixture, fi
 
 def test_the_settings_and_the_scenario_shown_work_and_accept_a_new_prompt(sandbox, run):
     (general,) = sections("reference")["Settings"].blocks("toml")
-    settings, scenarios = page("check").blocks("toml")
+    settings, scenarios, _ = page("check").blocks("toml")
     start(sandbox)
     sandbox.write({"migrate.toml": general + settings, "scenarios.toml": scenarios})
     assert run("migrate apply")[0] == 0

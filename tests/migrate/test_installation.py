@@ -29,7 +29,7 @@ def source(tmp_path_factory):
     """A repository of the files that a build needs, as they are now."""
     folder = tmp_path_factory.mktemp("source")
     for package in PACKAGES:
-        ignore = shutil.ignore_patterns("__pycache__")
+        ignore = shutil.ignore_patterns("__pycache__", ".ruff_cache")
         shutil.copytree(CHECKOUT / package, folder / package, ignore=ignore)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(CHECKOUT / name, folder)

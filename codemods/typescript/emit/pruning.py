@@ -8,7 +8,7 @@ from codemods.knowledge.helpers import HELPERS_VERSION, Helper
 from codemods.typescript.editing.editor import Editor
 from codemods.typescript.editing.removal import remove_entries
 from codemods.typescript.editing.style import style_of
-from codemods.typescript.emit.definitions import PLAIN_TOOL
+from codemods.typescript.emit.definitions import NEED_KEEP, PLAIN_TOOL
 from codemods.typescript.emit.dialects import restyled
 from codemods.typescript.emit.earlier import IF_HELD, can_be_rewritten, takes_keep
 from codemods.typescript.emit.modules import (
@@ -40,7 +40,8 @@ def pruned(module: Script, used: Collection[str], *, keep: bool) -> bytes | None
     if written.version == 2 and needed and drops_keep and can_be_rewritten(module):
         return rewritten(place, needed, module, keep=False)
     tool = written.named(PLAIN_TOOL)
-    if written.version == HELPERS_VERSION and drops_keep and tool and tool.is_untouched:
+    can_swap_tool = written.version == HELPERS_VERSION and tool and tool.is_untouched
+    if drops_keep and can_swap_tool and not _helpers_need_keep(module, needed):
         module = with_tool_variant(place, module, keep=False)
 
     unused = _unused_helpers(module, needed)
@@ -56,6 +57,13 @@ def _placement_of(module: Script) -> Placement:
     is_module = any(statement.type == "export_statement" for statement in parts(module.root))
     is_held = any(link.module in IF_HELD.values() for link in module.derived(links))
     return Placement(module.path, "", is_module, is_held)
+
+
+def _helpers_need_keep(module: Script, needed: set[str]) -> bool:
+    """Tell whether a helper that stays relies on `keep`, as `supervisorArguments` does."""
+    unused = _unused_helpers(module, needed)
+    staying = (helper for helper in module.derived(helpers_in).helpers if helper not in unused)
+    return any(helper.name in NEED_KEEP for helper in staying)
 
 
 def _unused_helpers(module: Script, needed: set[str]) -> list[Helper]:
