@@ -32,6 +32,7 @@ LOST_SUPERVISOR = ":graph:lost:supervisor"
 MAX_CAUSES = 10
 MAX_NAMES = 5
 MAX_NOTES = 4
+MAX_ROUTES = 5
 MAX_CHANGES = 2
 MAX_DIFF_LINES = 6
 SAVINGS = {
@@ -130,11 +131,12 @@ class Outline:
 
     def not_checked(self) -> Section:
         """List what was not checked, and does not fail the check."""
-        items = []
-        for gap in self.report.not_checked:
-            if not gap.blocks:
-                items.append(Item(self._gap_text(gap), advice=gap.advice))
-        return Section("Not checked", items)
+        gaps = [gap for gap in self.report.not_checked if not gap.blocks]
+        # One login can keep out dozens of routes.
+        routes, more_routes = self._first([g for g in gaps if g.kind == "routes"], MAX_ROUTES)
+        others = [gap for gap in gaps if gap.kind != "routes"]
+        items = [Item(self._gap_text(gap), advice=gap.advice) for gap in (*others, *routes)]
+        return Section("Not checked", [*items, *more_routes])
 
     def _gap_text(self, gap: NotChecked) -> str:
         if not gap.names:

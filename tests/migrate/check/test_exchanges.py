@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from equivalence import Exchange, ScriptRequest, Verdict
+from equivalence import Exchange, NotChecked, ScriptRequest, Verdict
 from migrate.check.scripts import read_scripts
 from migrate.errors import UserError
 from migrate.reports.check.page import page
@@ -46,3 +46,11 @@ def test_the_old_answer_stands_beside_the_new():
     assert "was: <an answer>\n    now: []" in brief and "<hello>" not in brief
     assert "was: <hello>" in plain_text(report, verbose=True)
     assert html.index("&lt;an answer&gt;") < html.index("<pre>[]</pre>")
+
+
+def test_many_routes_out_of_reach_are_all_listed_only_on_request():
+    gaps = tuple(NotChecked("routes", f"GET /page{number} was locked.") for number in range(9))
+    report = samples.report(samples.supervisor(samples.scenario("chain", [])))
+    report = replace(report, result=replace(report.result, not_checked=gaps))
+    assert plain_text(report).count("was locked") == 5 and "and 4 more" in plain_text(report)
+    assert plain_text(report, verbose=True).count("was locked") == 9
