@@ -86,13 +86,19 @@ class PythonLanguage:
                 if use is None:
                     form = (Ref(call.module, node) for node in own_nodes(call))
                     site.blockers += self._helpers.edits_behind(form)
-                self._upgrade.describe(site)
                 supervisors.append(Supervisor(use, call, site, compiles[call.node]))
         return supervisors
 
     def describe_sites(self, teams: Mapping[Location, Team]) -> list[Site]:
         findings = [*self._uses.blockers, *leftover_markers(self._workspace.tree, PYTHON_ENDINGS)]
         self._workspace.report(*(f for f in findings if self._options.selects(f.location.path)))
+        sites = [supervisor.site for supervisor in self._supervisors]
+        for site in sites:
+            streams = teams[site.location].token_streams
+            site.notes += self._upgrade.add_streams(site.location.path, streams)
+        # One supervisor's stream can hold the others of its project too.
+        for site in sites:
+            self._upgrade.describe(site)
         self._tool_sites = [
             self._as_tools.site(location, teams[location])
             for location in self._as_tools.calls

@@ -52,6 +52,9 @@ FIRST_THAT_WORKS = {
 LIBRARY_ADMITS_V1 = Version("0.0.30")
 # Earlier releases of the library described every handoff alike.
 LIBRARY_AS_KEPT = Version("0.0.16")
+# From this release of langgraph, a stream of `messages` leaves out those of subgraphs unless it
+# asks for them. Source: `StreamMessagesHandler` in the wheels of 0.4.10 and 0.5.0.
+STREAMS_OWN_TOKENS = Version("0.5.0")
 # The default recursion limit was 25 until this release of langgraph.
 OLD_STEP_LIMIT, STEP_LIMIT_GONE = 25, Version("1.0.6")
 # From this release of langgraph-prebuilt, a tool's exception ends the run.

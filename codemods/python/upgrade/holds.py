@@ -9,7 +9,7 @@ from functools import cached_property
 
 from codemods.knowledge.codes.upgrade import INTEGRATION_BREAKS, VERSIONS_KEPT
 from codemods.knowledge.packages import pypi
-from codemods.model.findings import Finding
+from codemods.model.findings import Finding, Location
 from codemods.model.sites import Coupling
 from codemods.python.project import PythonCodebase
 from codemods.python.upgrade.app_files import contents, importing_files
@@ -21,6 +21,7 @@ from codemods.python.upgrade.subprojects import Subproject, Subprojects
 from codemods.python.upgrade.targets import floors_for
 from codemods.python.upgrade.versions import has_upper_bound, is_exact, lowest, stays_below
 
+THINNED = "From langgraph 0.5, this stream needs `subgraphs=True` to carry every agent's tokens"
 _RAISE_IT = "Raise it to a release that admits LangChain 1.x, or remove it."
 
 
@@ -36,6 +37,8 @@ class Holds:
     ) -> None:
         self._subproject, self._subprojects = subproject, subprojects
         self._project, self._generation = project, generation
+        # The streams of tokens that the flow analysis found, and that an upgrade would thin.
+        self.thinned_streams: list[Location] = []
 
     @cached_property
     def certain(self) -> list[Finding]:
@@ -49,11 +52,16 @@ class Holds:
             found += self._needing_0_3(declaration)
         return found
 
-    @cached_property
+    @property
     def reasons(self) -> list[Coupling]:
         """Every reason to keep the project's versions, if the graph form can run on them."""
         if not self._generation.may_be_on_0_3 or self._is_too_old_for_helpers():
             return []
+        streams = dict.fromkeys(self.thinned_streams)
+        return self._packages_and_names + [Coupling(VERSIONS_KEPT, at, THINNED) for at in streams]
+
+    @cached_property
+    def _packages_and_names(self) -> list[Coupling]:
         found = [
             Coupling(VERSIONS_KEPT, f.location, f"{f.message} {f.remedy}".rstrip("."))
             for f in (*self.certain, *self._removed_names())

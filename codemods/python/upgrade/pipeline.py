@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.codes.files import unread_notes
+from codemods.knowledge.packages.pypi import STREAMS_OWN_TOKENS
 from codemods.model.files import holds_helpers
-from codemods.model.findings import Location
+from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
 from codemods.model.sites import Site
@@ -17,6 +18,7 @@ from codemods.python.editor import Editors
 from codemods.python.project import PythonCodebase
 from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.deprecations import MAY_BE_DEPRECATED, Deprecations
+from codemods.python.upgrade.holds import THINNED
 from codemods.python.upgrade.manifest_rule import ManifestRule
 from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
 from codemods.python.upgrade.old_defaults import OldDefaults
@@ -45,6 +47,18 @@ class Upgrade:
     def step_limit(self, path: str) -> int | None:
         """Return the default recursion limit that a supervisor in this file must now bind."""
         return self._repository.step_limit(path)
+
+    def add_streams(self, path: str, streams: list[Location]) -> list[Finding]:
+        """Hold the project if an upgrade would thin these streams. If it can't, return notes."""
+        repository = self._repository
+        serving = repository.subprojects.serving(path)
+        early = [one for one in serving if one.installs_below("langgraph", STREAMS_OWN_TOKENS)]
+        for subproject in early:
+            repository.holds(subproject).thinned_streams += streams
+        if not early or repository.holds_on(serving):
+            return []
+        remedy = "Pass `subgraphs=True`. Each chunk then comes after its namespace."
+        return [codes.DEFAULT_CHANGED.at(at, f"{THINNED}.", remedy=remedy) for at in streams]
 
     def describe(self, site: Site) -> None:
         """Add to a site its old step limit, and what keeps its project below 1.x, if anything."""

@@ -123,3 +123,24 @@ def test_an_early_langgraph_prebuilt_does_not_make_a_project_on_1_x_one_to_hold(
     lock = '[[package]]\nname = "langgraph-prebuilt"\nversion = "1.0.1"\n'
     files = {"main.py": APP, "requirements.txt": f"{CURRENT}langchain-acme\n", "uv.lock": lock}
     assert targets(migrate(files)) == ["tools"]
+
+
+TOKENS = APP + 'for chunk in app.stream(question, stream_mode="messages"):\n    print(chunk)\n'
+EARLY = HELD.replace("0.6.6", "0.4.3")
+
+
+def test_a_stream_that_the_upgrade_would_thin_holds_the_project_until_it_asks_for_subgraphs():
+    held = migrate({"main.py": TOKENS, "requirements.txt": EARLY})
+    assert held.places("SM402") == ["main.py:5"] and "langgraph==0.4.3" in held["requirements.txt"]
+    mended = held["main.py"].replace('"messages"', '"messages", subgraphs=True')
+    later = migrate(held.files | {"main.py": mended})
+    assert not later.found("SM402") and "langgraph==0.4.3" not in later["requirements.txt"]
+
+
+def test_a_forced_upgrade_names_the_stream_that_it_thins():
+    forced = migrate({"main.py": TOKENS, "requirements.txt": EARLY}, target="tools")
+    assert "main.py:5" in forced.places("SM323")
+
+
+def test_a_stream_that_was_thin_already_holds_nothing():
+    assert not migrate({"main.py": TOKENS, "requirements.txt": HELD}).found("SM402")
