@@ -50,6 +50,9 @@ FIRST_THAT_WORKS = {
 }
 # The first release of the library that admits langgraph 1.x.
 LIBRARY_ADMITS_V1 = Version("0.0.30")
+# Earlier releases of the library kept langgraph-prebuilt below 0.2, and so langgraph below 0.4.6.
+# langgraph 0.4 sets no such limit itself. Source: the metadata of their wheels.
+LIBRARY_FREES_PREBUILT, PREBUILT_CAP = Version("0.0.25"), Version("0.2")
 # Earlier releases of the library described every handoff alike.
 LIBRARY_AS_KEPT = Version("0.0.16")
 # From this release of langgraph, a stream of `messages` leaves out those of subgraphs unless it

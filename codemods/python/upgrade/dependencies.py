@@ -11,10 +11,12 @@ from codemods.knowledge.packages.pypi import (
     COMPANIONS,
     CORE,
     FIRST_THAT_WORKS,
-    FIRST_V1,
     HELPER_FLOORS,
     LIBRARY,
     LIBRARY_ADMITS_V1,
+    LIBRARY_FREES_PREBUILT,
+    PREBUILT,
+    PREBUILT_CAP,
     PYTHON_FLOOR,
     is_family,
 )
@@ -52,23 +54,32 @@ def drop_library(subproject: Subproject, edits: defaultdict[Manifest, Edits]) ->
 def keep_langgraph(subproject: Subproject, edits: defaultdict[Manifest, Edits]) -> None:
     """Make a project that keeps its versions go on installing the langgraph that it had.
 
-    The library may have been all that asked for langgraph, or all that kept it below 1.0.
+    The library may have been all that asked for langgraph, or all that kept its parts low.
     """
+    library = [d.specifier for d in subproject.declarations if d.name == LIBRARY]
+    caps_langgraph = any(stays_below(specifier, LIBRARY_ADMITS_V1) for specifier in library)
+    _require(subproject, edits, "langgraph", Version("1") if caps_langgraph else None)
+    if any(stays_below(specifier, LIBRARY_FREES_PREBUILT) for specifier in library):
+        _require(subproject, edits, PREBUILT, PREBUILT_CAP)
+
+
+def _require(
+    subproject: Subproject, edits: defaultdict[Manifest, Edits], name: str, cap: Version | None
+) -> None:
+    """Have the manifests ask for a package in the library's place, below `cap` if there is one."""
     entries = [Entry(m, d) for m in subproject.manifests for d in m.declarations]
-    library = [entry for entry in entries if entry.declaration.name == LIBRARY]
-    graph = [entry for entry in entries if entry.declaration.name == "langgraph"]
-    capped_by_library = any(stays_below(d.specifier, LIBRARY_ADMITS_V1) for _, d in library)
-    capped_by_itself = any(stays_below(d.specifier, FIRST_V1) for _, d in graph)
-    cap = "<1" if capped_by_library and not capped_by_itself else ""
-    if not subproject.declares("langgraph"):
-        for manifest, declaration in library:
-            if not declaration.is_constraint:
-                edits[manifest].added[declaration] = {"langgraph": cap}
-    elif cap:
-        for manifest, declaration in graph:
+    own = [entry for entry in entries if entry.declaration.name == name]
+    is_capped = cap is None or any(stays_below(d.specifier, cap) for _, d in own)
+    limit = "" if is_capped else f"<{cap}"
+    if not subproject.declares(name):
+        for manifest, declaration in entries:
+            if declaration.name == LIBRARY and not declaration.is_constraint:
+                edits[manifest].added.setdefault(declaration, {})[name] = limit
+    elif limit:
+        for manifest, declaration in own:
             start = lower_bound(declaration.specifier)
             if not declaration.is_url:
-                edits[manifest].lifted[declaration] = f">={start},{cap}" if start else cap
+                edits[manifest].lifted[declaration] = f">={start},{limit}" if start else limit
 
 
 class DependencyChange:

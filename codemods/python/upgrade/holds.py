@@ -138,6 +138,15 @@ def _own_package_below_v1(declaration: Declaration, own: Subproject, user: Subpr
     return ""
 
 
+def streams_every_token(subproject: Subproject) -> bool:
+    """Tell whether the project is kept on a langgraph that streams the tokens of subgraphs."""
+    return (
+        subproject.installs_below("langgraph", pypi.STREAMS_OWN_TOKENS)
+        or subproject.installs_below(pypi.PREBUILT, pypi.STREAMS_OWN_TOKENS)
+        or subproject.installs_below(pypi.LIBRARY, pypi.LIBRARY_FREES_PREBUILT)
+    )
+
+
 def may_keep_out_v1(subproject: Subproject, declaration: Declaration) -> bool:
     """Tell whether this asks for a package that builds on LangChain, in no release known to fit."""
     name, specifier = declaration.name, declaration.specifier

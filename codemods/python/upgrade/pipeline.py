@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from codemods.knowledge.codes import upgrade as codes
 from codemods.knowledge.codes.files import unread_notes
-from codemods.knowledge.packages.pypi import STREAMS_OWN_TOKENS
 from codemods.model.files import holds_helpers
 from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
@@ -18,7 +17,7 @@ from codemods.python.editor import Editors
 from codemods.python.project import PythonCodebase
 from codemods.python.upgrade.app_files import contents
 from codemods.python.upgrade.deprecations import MAY_BE_DEPRECATED, Deprecations
-from codemods.python.upgrade.holds import THINNED
+from codemods.python.upgrade.holds import THINNED, streams_every_token
 from codemods.python.upgrade.manifest_rule import ManifestRule
 from codemods.python.upgrade.moved_imports import MovedImports, may_import_moved
 from codemods.python.upgrade.old_defaults import OldDefaults
@@ -52,7 +51,7 @@ class Upgrade:
         """Hold the project if an upgrade would thin these streams. If it can't, return notes."""
         repository = self._repository
         serving = repository.subprojects.serving(path)
-        early = [one for one in serving if one.installs_below("langgraph", STREAMS_OWN_TOKENS)]
+        early = [one for one in serving if streams_every_token(one)]
         for subproject in early:
             repository.holds(subproject).thinned_streams += streams
         if not early or repository.holds_on(serving):

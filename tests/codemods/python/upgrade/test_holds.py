@@ -80,6 +80,14 @@ def test_nothing_holds_a_project_that_is_on_1_x():
         ("langgraph-supervisor\n", "langgraph\n"),
         ("langchain\nlanggraph-supervisor==0.0.29\n", "langchain\nlanggraph<1\n"),
         ("langgraph>=0.4\nlanggraph-supervisor==0.0.29\n", "langgraph>=0.4,<1\n"),
+        (
+            "langgraph==0.4.3\nlanggraph-supervisor==0.0.21\n",
+            "langgraph==0.4.3\nlanggraph-prebuilt<0.2\n",
+        ),
+        (
+            "langgraph-prebuilt\nlanggraph-supervisor==0.0.21\n",
+            "langgraph<1\nlanggraph-prebuilt<0.2\n",
+        ),
     ],
 )
 def test_langgraph_stays_where_the_library_kept_it(before, after):
@@ -135,6 +143,11 @@ def test_a_stream_that_the_upgrade_would_thin_holds_the_project_until_it_asks_fo
     mended = held["main.py"].replace('"messages"', '"messages", subgraphs=True')
     later = migrate(held.files | {"main.py": mended})
     assert not later.found("SM402") and "langgraph==0.4.3" not in later["requirements.txt"]
+
+
+def test_an_early_library_shows_that_langgraph_was_early_too():
+    held = migrate({"main.py": TOKENS, "requirements.txt": "langgraph-supervisor==0.0.21\n"})
+    assert held.places("SM402") == ["main.py:5"]
 
 
 def test_a_forced_upgrade_names_the_stream_that_it_thins():
