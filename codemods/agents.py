@@ -6,7 +6,8 @@ The flow analysis runs a second time, with each such call as a source beside the
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from codemods.flow.teams import find_teams
-from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT, VERSIONS_KEPT
+from codemods.knowledge.codes.upgrade import REACT_WORKER_LEFT
+from codemods.knowledge.react_supervisors import keeps_versions
 from codemods.model.agents import AgentSite, AgentUse, Call
 from codemods.model.facts import Escape, Fact, Team, Use, View
 from codemods.model.findings import Finding, Location
@@ -80,8 +81,7 @@ def supervisors_on_react_agent(sites: Iterable[Site], workspace: Workspace) -> I
     for site in sites:
         path = site.location.path
         # Below 1.x, where such a project stays, the function is not deprecated.
-        is_held = any(coupling.code is VERSIONS_KEPT for coupling in site.couplings)
-        if site.target != "graph" or is_held or path in seen:
+        if site.target != "graph" or keeps_versions(site) or path in seen:
             continue
         seen.add(path)
         helper, function = _ON_REACT_AGENT[site.language]

@@ -13,3 +13,8 @@ def needs_react_agent(site: Site) -> bool:
     if site.reads_inner_nodes:
         return True
     return any(coupling.code in _BEYOND_CREATE_AGENT for coupling in site.couplings)
+
+
+def keeps_versions(site: Site) -> bool:
+    """Whether its project stays below LangChain 1.x, which has no `create_agent`."""
+    return any(coupling.code is VERSIONS_KEPT for coupling in site.couplings)

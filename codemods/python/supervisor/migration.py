@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from codemods.knowledge.codes import sites as codes
-from codemods.knowledge.react_supervisors import needs_react_agent
+from codemods.knowledge.react_supervisors import keeps_versions, needs_react_agent
 from codemods.model.findings import Finding
 from codemods.model.options import Options
 from codemods.model.sites import Site, Wrap
@@ -180,7 +180,7 @@ class SupervisorMigration:
             site,
             traits,
             near,
-            partial(other_names.create_agent_for, editor, use, near),
+            partial(other_names.successor_for, editor, use, near),
             as_tasks=self.options.context == "task",
             keeps_react_agent=needs_react_agent(site),
             compile=absorbed,
@@ -207,18 +207,19 @@ class SupervisorMigration:
 
     def _finish_guards_and_tests(self, editors: Editors) -> None:
         """Retarget, or report, the code that guards, patches or looks for the library by name."""
-        done = dict.fromkeys(supervisor.use for supervisor in self.migrated if supervisor.use)
+        done = {supervisor.use: supervisor.site for supervisor in self.migrated if supervisor.use}
         if not done:
             return
         imports_left = {use.near for use in self.uses.calls if use not in done}
-        for use in done:
+        for use, site in done.items():
             if use.near not in imports_left:
-                other_names.retarget_guards(editors, use, self.uses.guards)
+                other_names.retarget_guards(editors, use, self.uses.guards, keeps_versions(site))
         self.findings += by_name.patches(self.project, {use.module for use in done})
         library_stays = imports_left or self.uses.blockers
         if library_stays:
             return
         self.findings += by_name.version_queries(self.project)
+        is_held = any(map(keeps_versions, done.values()))
         for probe in by_name.availability_probes(self.project):
             if probe.module.path not in self.frozen:
-                other_names.retarget_probe(editors, probe)
+                other_names.retarget_probe(editors, probe, is_held)

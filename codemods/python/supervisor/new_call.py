@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from codemods.knowledge.codes.upgrade import VERSIONS_KEPT
+from codemods.knowledge.react_supervisors import keeps_versions
 from codemods.model.sites import Site
 from codemods.python.editing.layout import Copied, Group, Item, Part, call
 from codemods.python.editing.style import Style
@@ -106,7 +106,7 @@ class NewCall:
     @property
     def keeps_versions(self) -> bool:
         """Whether the project stays on LangGraph 0.x."""
-        return any(coupling.code == VERSIONS_KEPT for coupling in self.site.couplings)
+        return keeps_versions(self.site)
 
     def _helper(self, name: str, *arguments: Part | list[Part]) -> Group:
         return call(self.names.helper(name), *arguments)

@@ -8,6 +8,9 @@ from codemods.python.project import Ref
 from codemods.python.supervisor import library
 from codemods.python.supervisor.uses import Use
 
+_AGENT = ("langchain.agents", "create_agent")
+_GRAPH = ("langgraph.graph", "StateGraph")
+
 
 def replace_name(editors: Editors, use: Use) -> None:
     """The replacements also work with a supervisor that stays on the library."""
@@ -26,23 +29,30 @@ def replace_name(editors: Editors, use: Use) -> None:
     editor.release(use.node)
 
 
-def create_agent_for(editor: ModuleEditor, call: Use | None, near: ast.alias) -> str:
-    """The local name. One that a failed import sets to None is shared with nothing else."""
+def successor_for(
+    editor: ModuleEditor, call: Use | None, near: ast.alias, is_held: bool = False
+) -> str:
+    """Import what takes the place of `create_supervisor`, and return its local name.
+
+    That is `create_agent`, or `StateGraph` in a project that keeps its versions. A name that a
+    failed import sets to None is shared with nothing else.
+    """
+    module, name = _GRAPH if is_held else _AGENT
     if not (call and _fallbacks(call)):
-        return editor.imported("langchain.agents", "create_agent", near)
-    local = editor.names.choose(("optional", near), "create_agent", "optional")
+        return editor.imported(module, name, near)
+    local = editor.names.choose(("optional", near), name, "optional")
     anchor = editor.imports.statement_of(near)
-    editor.imports.add(Import("langchain.agents", "create_agent", local), anchor)
+    editor.imports.add(Import(module, name, local), anchor)
     return local
 
 
-def retarget_guards(editors: Editors, call: Use, guards: list[Use]) -> None:
-    """The None after a failed import, and the tests for it, are now about `create_agent`."""
+def retarget_guards(editors: Editors, call: Use, guards: list[Use], is_held: bool) -> None:
+    """Point the None after a failed import, and the tests for it, at the successor."""
     module, editor = call.module, editors.of(call.module)
     tests = [guard.node for guard in guards if guard.module is module and guard.near is call.near]
     for name in [*_fallbacks(call), *tests]:
         if isinstance(name, ast.Name):
-            editor.replace_node(name, create_agent_for(editor, call, call.near))
+            editor.replace_node(name, successor_for(editor, call, call.near, is_held))
             editor.release(name)
 
 
@@ -52,7 +62,9 @@ def _fallbacks(call: Use) -> list[ast.AST]:
     return [binding.node for binding in bindings if isinstance(binding.value, ast.Constant)]
 
 
-def retarget_probe(editors: Editors, text: Ref) -> None:
+def retarget_probe(editors: Editors, text: Ref, is_held: bool) -> None:
+    """Make code that looks for the library by name look for the package that replaces it."""
     assert isinstance(text.node, ast.Constant)
     editor = editors.of(text.module)
-    editor.replace_node(text.node, editor.text(text.node).replace(library.LIBRARY, "langchain"))
+    package = "langgraph" if is_held else "langchain"
+    editor.replace_node(text.node, editor.text(text.node).replace(library.LIBRARY, package))

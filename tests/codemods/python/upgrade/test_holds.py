@@ -1,5 +1,7 @@
 """A project that cannot be shown to move to 1.x leaves the library, and keeps its versions."""
 
+import re
+
 import pytest
 
 from tests.codemods.python.upgrade.apps import APP, CURRENT, HELD, NEWEST, migrate
@@ -157,3 +159,23 @@ def test_a_forced_upgrade_names_the_stream_that_it_thins():
 
 def test_a_stream_that_was_thin_already_holds_nothing():
     assert not migrate({"main.py": TOKENS, "requirements.txt": HELD}).found("SM402")
+
+
+OPTIONAL = """
+try:
+    from langgraph_supervisor import create_supervisor
+except ImportError:
+    create_supervisor = None
+
+def build(worker, model):
+    if create_supervisor is not None:
+        return create_supervisor([worker], model=model).compile()
+"""
+ANNOTATED = APP + "def build() -> create_supervisor: ...\n"
+PROBED = APP + 'import importlib.util\nREADY = importlib.util.find_spec("langgraph_supervisor")\n'
+
+
+@pytest.mark.parametrize("source", [OPTIONAL, ANNOTATED, PROBED])
+def test_what_names_the_library_in_a_held_project_names_nothing_of_1_x(source):
+    result = migrate({"main.py": source, "more.py": LANGFUSE, "requirements.txt": HELD})
+    assert not re.search("create_supervisor|langgraph_supervisor|langchain", result["main.py"])
