@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from codemods.knowledge.codes.upgrade import DEFAULT_CHANGED, VERSIONS_KEPT
 from codemods.knowledge.packages import npm
 from codemods.knowledge.packages.script_moves import old_specifiers
+from codemods.model.files import holds_helpers
 from codemods.model.findings import Finding, Location
 from codemods.model.forms import Form
 from codemods.model.options import Options
@@ -82,7 +83,9 @@ class Obstacles:
             return False
         release = versions.installed(self._packages, homes[1], npm.GRAPH)
         naming = self._project.mentioning("includeAgentName", "withAgentName")
-        has_names = any(self._workspaces.owner(path) == owner for path in naming)
+        # The helpers pass that option on, whether or not the app gives it.
+        own = (path for path in naming if not holds_helpers(self._project.tree, path))
+        has_names = any(self._workspaces.owner(path) == owner for path in own)
         floor = npm.HAS_AGENT_NAMES if has_names else npm.GRAPH_FLOOR_IF_HELD
         return release is not None and release >= floor
 

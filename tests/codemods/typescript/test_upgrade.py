@@ -214,6 +214,7 @@ def test_an_unused_import_of_a_removed_name_goes():
         ({}, SEARCH, "SM310"),
         ({"@langchain/openai": "file:vendor/openai.tgz"}, "", "SM306"),
         ({"langfuse-langchain": "^3.37.2"}, "", "SM309"),
+        ({"@langchain/langgraph": "^0.2.71"}, SEARCH, "SM310"),
     ],
 )
 def test_what_1_x_would_break_keeps_the_package_below_it(pins, code, forced):
