@@ -107,8 +107,16 @@ class Heap:
             if isinstance(owner, Library):
                 keys.watch(lambda argument: _unwrap_type(argument, out))
 
+        def record_unknown_position() -> None:
+            # A counter or a search brings a value that shows what it is. This key may be any place.
+            if keys.values.keys() == {OUTSIDE}:
+                for owner in list(owners.values):
+                    if is_history(owner) and not owner.is_guessed:
+                        record_neighbour(owner)
+
         keys.watch(with_key)
         owners.watch(with_owner)
+        self.solver.at_last(record_unknown_position)
 
     def record_key(self, key: object, place: Place) -> None:
         """Record that a tainted key is compared with whatever keys its mapping has."""

@@ -24,6 +24,18 @@ def counts_down(items: ir.Node) -> bool:
     return False
 
 
+def reads_the_item_before(loop: ir.Loop) -> bool:
+    """Whether each round ends by noting its item, which the next round reads as `previous`."""
+    for position, statement in enumerate(loop.body):
+        match statement:
+            case ir.Assign(target=ir.Name(name=previous), value=ir.Name(name=item)):
+                earlier = (part for one in loop.body[:position] for part in ir.walk(one))
+                names = {part.name for part in earlier if isinstance(part, ir.Name)}
+                if item == ir.last_name(loop.target) and previous in names:
+                    return True
+    return False
+
+
 def is_temporary(node: ir.Node) -> bool:
     """Whether the expression makes a new list or iterator, which no other code can hold."""
     if isinstance(node, ir.Call):

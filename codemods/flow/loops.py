@@ -49,6 +49,8 @@ def _give_items(walker: Walker, node: ir.Loop, place: Place, out: Cell, value: o
     if not is_history(value) or value.origin or not isinstance(node.target, ir.Name):
         walker.heap.iterate(value, place, out)
         return
+    if idioms.reads_the_item_before(node):
+        walker.heap.sinks.record(value, Use.NEIGHBOUR, place)
     subject = Subject([node.target.name])
     if searches.sees_only_user_messages(node.body, subject):
         walker.heap.sinks.record(value, Use.PICK_USER, place)

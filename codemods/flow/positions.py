@@ -55,7 +55,7 @@ def stepped(operands: list[Cell], out: Cell) -> None:
     counter, *steps = operands
 
     def with_counter(value: object) -> None:
-        if value == COMPUTED:
+        if value in (COMPUTED, const(0)):
             out.add(value)
         elif isinstance(value, Value) and value.kind is Kind.COUNT:
             out.add(value.to(Kind.INDEX))

@@ -139,6 +139,7 @@ class SummarisedCall:
             case Op.POSITIONS:
                 out.add(OUTSIDE)
                 heap.each_tainted_list(first, lambda listed: out.add(_position_in(listed)))
+                first.watch(partial(_count_off, out))
             case Op.AT:
                 heap.lookup(first, operands[1], place, out)
             case Op.VALUES:
@@ -319,6 +320,12 @@ def _add_items(owner: object, items: Cell) -> None:
 def _keep_tainted(value: object, out: Cell) -> None:
     if isinstance(value, Value):
         out.add(value)
+
+
+def _count_off(out: Cell, value: object) -> None:
+    """Give the positions of a list whose length this is, as `range(len(messages))` does."""
+    if isinstance(value, Value) and value.kind is Kind.COUNT:
+        out.add(value.to(Kind.INDEX))
 
 
 def _position_in(listed: Value) -> Value:

@@ -89,6 +89,20 @@ for i, m in enumerate(reversed(messages)):
     if isinstance(m, ToolMessage):
         found = len(messages) - 1 - i
 answer = messages[found + 1]
+# a position that comes from elsewhere: graph
+answer = messages[settings.position]
+# the message of the round before: graph
+previous = None
+for m in messages:
+    if m.name == "math":
+        send(previous)
+    previous = m
+# every position in turn: keep
+send([messages[i].name for i in range(len(messages))])
+# a counter from the start: keep
+i = 0
+while messages[i].name != "math":
+    i += 1
 # a search with a counter: keep
 i = len(messages) - 1
 while messages[i].name != "math":

@@ -112,7 +112,7 @@ send(itemgetter(-1)(itemgetter("messages")(result)))
 # itemgetter, by position: graph
 from operator import itemgetter
 send(list(map(itemgetter(-4), [found])))
-# any one message: keep
+# any one message: graph
 print(found[chosen].content)
 # a thread: tools
 send(asyncio.run(asyncio.to_thread(app.invoke, q))["messages"][-1])

@@ -38,6 +38,10 @@ keep: RUN res.json(messages.map((m) => ({ author: m.name, text: m.text })));
 keep: RUN messages.filter((m) => !m.text.startsWith("Transferring back"));
 graph: RUN send(messages.at(-4));
 graph: RUN send(messages.at(-settings.back));
+graph: RUN send(messages[settings.position]);
+graph: RUN let last; for (const m of messages) { if (m.name === "poet") f(last); last = m; }
+keep: RUN for (let i = 0; i < messages.length; i++) f(messages[i].name);
+keep: RUN send(messages[messages.findIndex((m) => m.name === "poet")]);
 graph: RUN for (let i = messages.length - 1; i > 0; i--) if (messages[i].name) f(messages[i - 1]);
 keep: RUN for (let i = messages.length - 1; i > 0; i--) if (messages[i].name) f(messages[i]);
 graph: RUN send(messages[messages.length - 2]);
