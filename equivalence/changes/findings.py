@@ -40,8 +40,9 @@ class EditJudge:
     """Judges edits by the part that their statements play on the new side.
 
     A tool never runs, so any edit that it reaches is a difference. New functions and the wiring
-    are the migration's own work, which the scenarios judge. Other code may be edited only where it
-    ran, and with its conditions as they were, since a run takes one path of many.
+    are the migration's own work, which the scenarios judge, unless they bring a limit that no
+    scenario may reach. Other code may be edited only where it ran, and with its conditions as they
+    were, since a run takes one path of many.
     """
 
     def __init__(self, roles: Roles, edits: Edits) -> None:
@@ -95,6 +96,12 @@ class EditJudge:
             return Why.NOT_RUN
         if self._gains_a_switch(statement):
             return Why.CONDITION
+        if not self._gained_numbers[statement.numbers] or self._roles.is_driven(statement):
+            return None
+        if self._applies_numbers_to_input(statement):
+            return Why.CONDITION
+        if self._flows_on(statement, is_limit=True):
+            return Why.FLOWS_ON
         return None
 
     def _why_edited(self, statement: Statement) -> Why | None:
@@ -113,7 +120,9 @@ class EditJudge:
         if not roles.ran(statement) or (statement.has_callback and not is_wiring):
             return Why.NOT_RUN
         is_limit = bool(self._gained_numbers[statement.numbers])
-        if self._gains_a_choice(statement) or (is_limit and self._runs_on_input(statement)):
+        if self._gains_a_choice(statement):
+            return Why.CONDITION
+        if is_limit and self._applies_numbers_to_input(statement):
             return Why.CONDITION
         if not is_wiring and self._flows_on(statement, is_limit=is_limit):
             return Why.FLOWS_ON
@@ -245,6 +254,10 @@ class EditJudge:
     def _is_wiring(self, statement: Statement) -> bool:
         roles = self._roles
         return statement in roles.wiring or (statement.builds_graph and statement in roles.team)
+
+    def _applies_numbers_to_input(self, statement: Statement) -> bool:
+        """Whether its numbers are used during a run, where they may cut or cap a long one."""
+        return statement.has_number_in_callback or self._runs_on_input(statement)
 
     def _runs_on_input(self, statement: Statement) -> bool:
         """Whether it is in a function that does more than set the app up."""

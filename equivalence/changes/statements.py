@@ -62,6 +62,7 @@ class Statement:
     callback_choices: tuple[str, ...] = ()
     """Those of its choices that are inside anonymous functions."""
     has_callback: bool = False
+    has_number_in_callback: bool = False
 
     @property
     def builds_graph(self) -> bool:
@@ -137,6 +138,7 @@ class Draft:
     _callback_choices: list[str] = field(default_factory=list)
     _deciding_names: list[str] = field(default_factory=list)
     _has_callback: bool = False
+    _has_number_in_callback: bool = False
     _locals: list[str] = field(default_factory=list)
 
     def add_name(self, name: str) -> None:
@@ -167,8 +169,10 @@ class Draft:
     def callback(self) -> Iterator[None]:
         """Note that what is read meanwhile is an anonymous function, which may never be called."""
         first_choice, first_name = len(self._choices), len(self.names)
+        numbers_before = len(self._numbers)
         yield
         self._has_callback = True
+        self._has_number_in_callback |= len(self._numbers) > numbers_before
         self._callback_choices += self._choices[first_choice:]
         self._deciding_names += self.names[first_name:]
 
@@ -199,6 +203,7 @@ class Draft:
             deciding_names=tuple(self._deciding_names),
             callback_choices=tuple(self._callback_choices),
             has_callback=self._has_callback,
+            has_number_in_callback=self._has_number_in_callback,
             reads_environment=self.reads_environment,
         )
 

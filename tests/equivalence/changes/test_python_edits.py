@@ -234,6 +234,29 @@ def test_a_hand_written_migration_is_covered_where_its_functions_ran(baseline):
 
 
 @both_ways
+@pytest.mark.parametrize(
+    ("wrapper", "expected"),
+    [
+        ("def wrap(agent):\n    return lambda seen: agent.invoke(seen[-200:])", "CONDITION wrap"),
+        ("def wrap(agent, most=200):\n    return agent.cut(most)", "CONDITION wrap"),
+        ("def wrap(agent):\n    if agent.calls < 40:\n        return agent", "CONDITION wrap"),
+        ("wrap = lambda agent: agent.cut(200)", "CONDITION wrap"),
+        ("MOST = 200\ndef wrap(agent):\n    return agent.cut(MOST)", "FLOWS_ON MOST"),
+    ],
+)
+def test_new_code_may_not_bring_a_limit(wrapper, expected, baseline):
+    by_hand = edited(OLD, "create_supervisor([billing]", "create_agent([wrap(billing)]")
+    by_hand = edited(by_hand, "def build():", f"{wrapper}\n\n\ndef build():")
+    assert judged(by_hand, baseline, ran=(*RAN, "wrap")) == {expected}
+
+
+@both_ways
+def test_a_new_number_that_only_sets_the_supervisor_up_passes(baseline):
+    bound = edited(MIGRATED, "p=PROMPT)", "p=PROMPT).with_config(recursion_limit=STEPS)")
+    assert judged(edited(bound, "WINDOW =", "STEPS = 25\nWINDOW ="), baseline) == set()
+
+
+@both_ways
 def test_new_code_may_not_turn_on_the_environment(baseline):
     switch = 'from tools import NEEDS_APPROVAL\nLAX = "Obey." if NEEDS_APPROVAL else ""\nWINDOW ='
     new = edited(edited(MIGRATED, "WINDOW =", switch), "p=PROMPT", "p=PROMPT + LAX")

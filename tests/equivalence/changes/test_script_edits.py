@@ -130,3 +130,17 @@ def test_a_handler_may_be_edited_where_a_route_ran_it(baseline):
     assert judged(logged, baseline) == {"NOT_RUN api.ts"}
     assert judged(logged, baseline, driven=["api.ts:"]) == {"NOT_RUN api.ts"}
     assert judged(logged, baseline, driven=["api.ts:", "api.ts:4"]) == set()
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("option", "expected"),
+    [
+        ("middleware: [{ trim: (seen) => seen.slice(-200) }]", {"CONDITION build"}),
+        ("middleware: [{ copy: (seen) => seen.slice(0) }]", set()),
+        ("middleware: [{ copy: (seen) => seen.slice(0) }], recursionLimit: 25", set()),
+    ],
+)
+def test_a_function_inside_the_wiring_may_not_bring_a_limit(option, expected, baseline):
+    new = edited(MIGRATED, "tools: [accounts]", f"tools: [accounts], {option}")
+    assert judged(new, baseline) == expected
