@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from equivalence import baseline
-from equivalence.changes.accounting import account_for_changes, functions_executed, with_outline
+from equivalence.changes.accounting import account_for_changes, coverage_of, with_outline
 from equivalence.compare.coverage import not_checked, savings
 from equivalence.compare.judging import judge_recording
 from equivalence.compare.task_context import no_longer_crossing
@@ -84,9 +84,9 @@ def compare_with_recordings(
             graphs, traces = _play_new(app, recording.subjects, job)
             played = graphs, concealer.traces(traces)
             result = judge_recording(recording, job, [], [app], played)
-            executed = functions_executed(app)
+            coverage = coverage_of(app)
             result = compare_edge_with_record(recording, app, graphs, job, result)
-            result = account_for_changes(result, recording, app, played, executed, job)
+            result = account_for_changes(result, recording, app, played, coverage, job)
             parts.append((recording, concealer.result(result)))
     return _combine(parts, job)
 
@@ -134,9 +134,9 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
         graphs, traces = playing.result()
         played = graphs, concealer.traces(traces)
         result = judge_recording(recording, job, failures, [before, after], played)
-        executed = functions_executed(after)
+        coverage = coverage_of(after)
         result = compare_edges(recording, before, after, graphs, job, result)
-        result = account_for_changes(result, recording, after, played, executed, job)
+        result = account_for_changes(result, recording, after, played, coverage, job)
         return recording, concealer.result(result)
 
 
@@ -147,7 +147,7 @@ def _record(side: Side, language: Language, sites: list[Site], job: Job) -> Part
         job.expect((subject for subject, _ in found), sides=1)
         concealer = Concealer.for_sides(job, "old")
         recording = concealer.recording(_play_old(app, found, job))
-        recording = with_outline(recording, functions_executed(app), job)
+        recording = with_outline(recording, coverage_of(app), job)
         result = judge_recording(recording, job, failures, [app], None)
         recording, result = record_edge(recording, app, job, result)
         return without_error_messages(recording), concealer.result(result)

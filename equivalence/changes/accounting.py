@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from equivalence.analysis import Analysis
 from equivalence.changes.edits import Edits, edits_between
@@ -35,17 +35,26 @@ NO_OUTLINE = (
 UNRELATED = "Files that changed, and that no agent or caller is seen to use."
 ADVICE = {
     Why.HELPER: "Review the edit: the scenarios try only some of what a helper does.",
+    Why.SKIPPED: "Review that branch, or add a scenario that takes it.",
     Why.VARIABLE: "Give it a harmless value under `env`, to run both sides with it.",
 }
 USUAL_ADVICE = "Review the edit, or make it apart from the migration."
 
 
-def with_outline(old: Recording, executed: Collection[str], job: Job) -> Recording:
+@dataclass(frozen=True)
+class Coverage:
+    """What loading and the scenarios ran of a side's code. `Evidence` explains the fields."""
+
+    functions: frozenset[str] = frozenset()
+    skipped_lines: frozenset[str] = frozenset()
+
+
+def with_outline(old: Recording, coverage: Coverage, job: Job) -> Recording:
     """Add what a baseline needs in order to tell later which files were edited."""
     analysis = job.options.analysis
     if analysis is None or not old.subjects:
         return old
-    starts = {subject.file for subject in old.subjects} | _files_in(executed)
+    starts = {subject.file for subject in old.subjects} | _files_in(coverage.functions)
     return replace(old, outline=outline_of(analysis, SideFiles(analysis, "old", sorted(starts))))
 
 
@@ -54,7 +63,7 @@ def account_for_changes(
     old: Recording,
     app: App,
     played: tuple[Mapping[str, GraphInfo], Traces],
-    executed: Collection[str],
+    coverage: Coverage,
     job: Job,
 ) -> CheckResult:
     """Judge the edits by what the new side, `app`, did in its scenarios and at its edge."""
@@ -68,7 +77,8 @@ def account_for_changes(
     evidence = Evidence(
         supervisors=[(graph["file"], graph["line"]) for graph in graphs.values()],
         graphs=[(graph["file"], graph["line"]) for graph in app.graphs.by_id.values()],
-        executed=executed,
+        executed=coverage.functions,
+        skipped_lines=coverage.skipped_lines,
         driven=result.edge_ran,
         tools={tool for _, _, tool in tools},
         changed_hooks=_changed_hooks(result),
@@ -117,11 +127,13 @@ def find_uncovered(
     return findings, [NotChecked("changes", UNRELATED, tuple(unnamed))] if unnamed else []
 
 
-def functions_executed(app: App) -> set[str]:
-    """Ask the probe which of the app's functions have run. One that has ended knows of none."""
+def coverage_of(app: App) -> Coverage:
+    """Ask the probe what has run of the app's code. One that has ended knows of nothing."""
     with suppress(ProbeEnded):
-        return set(app.probe.request({"type": "executed"}).get("functions", ()))
-    return set()
+        reply = app.probe.request({"type": "executed"})
+        functions, skipped = reply.get("functions", ()), reply.get("skipped_lines", ())
+        return Coverage(frozenset(functions), frozenset(skipped))
+    return Coverage()
 
 
 def _files_in(functions: Iterable[str]) -> set[str]:

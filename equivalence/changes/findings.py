@@ -16,6 +16,7 @@ class Why(Enum):
 
     IN_A_TOOL = "changed"
     NOT_RUN = "changed, in code that did not run"
+    SKIPPED = "is new, and has a branch that no run took"
     CONDITION = "changed in a condition, a limit or a use of the environment"
     FLOWS_ON = "changed, and is used in a condition or in code that did not run"
     HELPER = "is a helper that was edited"
@@ -40,9 +41,9 @@ class EditJudge:
     """Judges edits by the part that their statements play on the new side.
 
     A tool never runs, so any edit that it reaches is a difference. New functions and the wiring
-    are the migration's own work, which the scenarios judge, unless they bring a limit that no
-    scenario may reach. Other code may be edited only where it ran, and with its conditions as they
-    were, since a run takes one path of many.
+    are the migration's own work, which the scenarios judge, as long as they take each branch and no
+    limit is out of their reach. Other code may be edited only where it ran, and with its conditions
+    as they were, since a run takes one path of many.
     """
 
     def __init__(self, roles: Roles, edits: Edits) -> None:
@@ -96,9 +97,13 @@ class EditJudge:
             return Why.NOT_RUN
         if self._gains_a_switch(statement):
             return Why.CONDITION
-        if not self._gained_numbers[statement.numbers] or self._roles.is_driven(statement):
+        if self._roles.is_driven(statement):
             return None
-        if self._applies_numbers_to_input(statement):
+        if self._roles.has_skipped_branch(statement):
+            return Why.SKIPPED
+        if not (statement.has_large_number and self._gained_numbers[statement.numbers]):
+            return None
+        if self._limits_a_run(statement):
             return Why.CONDITION
         if self._flows_on(statement, is_limit=True):
             return Why.FLOWS_ON
@@ -119,10 +124,13 @@ class EditJudge:
         is_wiring = self._is_wiring(statement)
         if not roles.ran(statement) or (statement.has_callback and not is_wiring):
             return Why.NOT_RUN
+        has_new_function = any(self._gained_choices[one] for one in statement.callback_choices)
+        if has_new_function and roles.has_skipped_branch(statement):
+            return Why.SKIPPED
         is_limit = bool(self._gained_numbers[statement.numbers])
         if self._gains_a_choice(statement):
             return Why.CONDITION
-        if is_limit and self._applies_numbers_to_input(statement):
+        if is_limit and self._limits_a_run(statement):
             return Why.CONDITION
         if not is_wiring and self._flows_on(statement, is_limit=is_limit):
             return Why.FLOWS_ON
@@ -255,9 +263,9 @@ class EditJudge:
         roles = self._roles
         return statement in roles.wiring or (statement.builds_graph and statement in roles.team)
 
-    def _applies_numbers_to_input(self, statement: Statement) -> bool:
+    def _limits_a_run(self, statement: Statement) -> bool:
         """Whether its numbers are used during a run, where they may cut or cap a long one."""
-        return statement.has_number_in_callback or self._runs_on_input(statement)
+        return statement.has_large_number_in_callback or self._runs_on_input(statement)
 
     def _runs_on_input(self, statement: Statement) -> bool:
         """Whether it is in a function that does more than set the app up."""

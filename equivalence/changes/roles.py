@@ -33,6 +33,8 @@ class Evidence:
     """The names of the tools that both sides have, other than those that lead to workers."""
     changed_hooks: Collection[str] = ()
     """The names of the hooks and middleware that were found to differ."""
+    skipped_lines: Collection[str] = ()
+    """The branches that neither loading nor any scenario took, as `path:line`."""
 
 
 class Roles:
@@ -110,6 +112,11 @@ class Roles:
         if statement in self.callers:  # Loading stops where a script first runs a graph.
             return False
         return self._ran_in_probe(statement)
+
+    def has_skipped_branch(self, statement: Statement) -> bool:
+        """Whether it is, or holds, a branch that no scenario took."""
+        lines = range(statement.line, statement.last_line + 1)
+        return any(f"{statement.file}:{line}" in self._evidence.skipped_lines for line in lines)
 
     def is_driven(self, statement: Statement) -> bool:
         """Whether it is a caller's code that ran in a script or a route whose output was judged."""

@@ -15,6 +15,9 @@ MAIN = "main"
 TOOL_PREFIX = "tool:"
 """Starts the made-up variable of a tool that is written inside another statement."""
 
+LARGE_NUMBER = 10
+"""The scenarios go past any smaller limit on messages, calls or characters, so its effect shows."""
+
 BUILDERS = {
     *("create_supervisor", "create_agent", "create_react_agent", "StateGraph", ".compile"),
     *("createSupervisor", "createAgent", "createReactAgent"),
@@ -62,7 +65,8 @@ class Statement:
     callback_choices: tuple[str, ...] = ()
     """Those of its choices that are inside anonymous functions."""
     has_callback: bool = False
-    has_number_in_callback: bool = False
+    has_large_number: bool = False
+    has_large_number_in_callback: bool = False
 
     @property
     def builds_graph(self) -> bool:
@@ -138,7 +142,7 @@ class Draft:
     _callback_choices: list[str] = field(default_factory=list)
     _deciding_names: list[str] = field(default_factory=list)
     _has_callback: bool = False
-    _has_number_in_callback: bool = False
+    _has_large_number_in_callback: bool = False
     _locals: list[str] = field(default_factory=list)
 
     def add_name(self, name: str) -> None:
@@ -172,7 +176,7 @@ class Draft:
         numbers_before = len(self._numbers)
         yield
         self._has_callback = True
-        self._has_number_in_callback |= len(self._numbers) > numbers_before
+        self._has_large_number_in_callback |= _any_large(self._numbers[numbers_before:])
         self._callback_choices += self._choices[first_choice:]
         self._deciding_names += self.names[first_name:]
 
@@ -203,9 +207,14 @@ class Draft:
             deciding_names=tuple(self._deciding_names),
             callback_choices=tuple(self._callback_choices),
             has_callback=self._has_callback,
-            has_number_in_callback=self._has_number_in_callback,
+            has_large_number=_any_large(self._numbers),
+            has_large_number_in_callback=self._has_large_number_in_callback,
             reads_environment=self.reads_environment,
         )
+
+
+def _any_large(numbers: Sequence[float]) -> bool:
+    return any(number >= LARGE_NUMBER for number in numbers)
 
 
 def import_draft(module: str, original: str, local: str) -> Draft:

@@ -1,6 +1,6 @@
 // The Node probe. It loads an app and runs its graphs; the parent process plays the models and tools.
 import { serve } from "./channel.mjs";
-import { executedFunctions, watchFunctions } from "./executed.mjs";
+import { coverage, watchCoverage } from "./executed.mjs";
 import { contain } from "./guard.mjs";
 import { importModule, load, missing, runSetup, takeOverProcess } from "./loading.mjs";
 import { interceptModules, registerTypeScript } from "./modules.mjs";
@@ -21,12 +21,10 @@ async function start(request) {
   await registerTypeScript();
   interceptModules();
   seedRandom();
-  watchFunctions();
+  watchCoverage({ ofBranches: true });
   contain();
   takeOverProcess();
   return runSetup(request.setup);
 }
 
-const executed = () => ({ functions: executedFunctions() });
-
-serve({ start, load, import_module: importModule, missing, run, executed });
+serve({ start, load, import_module: importModule, missing, run, executed: coverage });

@@ -9,6 +9,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
+from .branches import Branches
 from .lenience import STUB, as_optional, make_functions_lenient, statement_at
 from .place import AppFolder
 from .stubs import stub_for
@@ -24,12 +25,14 @@ class Functions:
         """Those of the latest run, as `path:name`."""
         self.executed: set[str] = set()
         """Those that ever ran, and each module that was loaded, as `path:`."""
+        self.branches = Branches()
         self.lenient = False
         self._app, self._stubs = app, stubs
 
     def install(self) -> None:
         setattr(builtins, NOTE, self._note)
         setattr(builtins, STUB, stub_for)
+        self.branches.install()
         get_code = SourceFileLoader.get_code
 
         def get_marked_code(loader: Any, name: str) -> CodeType | None:
@@ -47,6 +50,7 @@ class Functions:
         self.executed.add(f"{file}:")
         module = "." + file.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
         named = (stub.partition(":") for stub in self._stubs)
+        self.branches.mark(tree, file)  # First, since the handlers that follow are not the app's.
         if self.lenient:
             make_functions_lenient(tree)
         _mark(tree, file, {name for home, _, name in named if module.endswith(f".{home}")})

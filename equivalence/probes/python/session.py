@@ -85,7 +85,10 @@ class Session:
         return {**self._runner.run(request), "ran": sorted(self._functions.ran)}
 
     def executed(self, request: Json) -> Json:
-        return {"functions": sorted(self._functions.executed)}
+        return {
+            "functions": sorted(self._functions.executed),
+            "skipped_lines": sorted(self._functions.branches.skipped_lines()),
+        }
 
     def call(self, request: Json) -> Json:
         """Hand the graphs to a script of the tool's own, which may open the user's store."""
