@@ -84,6 +84,11 @@ def _judged(fact: Fact, team: Team) -> tuple[Rule, Verdict]:
     return next((rule, verdict) for rule in RULES if (verdict := rule.judge(fact, team)))
 
 
+def _is_meant_for_a_state(fact: Fact) -> bool:
+    """Whether code for the `values` of a stream with several modes was taken to get its updates."""
+    return fact.is_about(Kind.UPDATE) and fact.key == "messages"
+
+
 def importance(reader: Reader) -> tuple[object, ...]:
     """The key that sorts the best reason first.
 
@@ -95,7 +100,8 @@ def importance(reader: Reader) -> tuple[object, ...]:
         reader.code not in STRUCTURAL,
         not reader.is_seen,
         fact.value.is_guessed,
-        fact.use is Use.SHOW,
+        _is_meant_for_a_state(fact),
+        fact.use is Use.SHOW and not fact.is_about(Kind.NODE),
         not reader.is_beside_a_run,
         _DEPTHS.get(fact.value.kind, 0),
         fact.use is Use.ESCAPE,

@@ -267,6 +267,18 @@ def test_the_reason_is_the_reader_nearest_to_the_output():
     assert "`m.name == 'math'` reads the authors" in site.reason
 
 
+def test_the_reason_is_not_the_code_for_another_mode_of_the_stream():
+    code = """
+for mode, chunk in app.stream(q, stream_mode=["updates", "values"]):
+    if mode == "values":
+        send(chunk["messages"][-1].text)
+    else:
+        print(list(chunk.keys()))
+"""
+    (site,) = migrated({"main.py": app(code)})[0].sites
+    assert "chunk.keys()" in site.reason
+
+
 def test_a_notebook_shows_the_value_of_a_cell():
     sources = (app(RUN), "[m.content for m in found if m.type == 'ai']")
     cells = [{"cell_type": "code", "source": text.splitlines(True)} for text in sources]
