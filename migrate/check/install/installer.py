@@ -27,6 +27,7 @@ from migrate.check.install.python.environment import (
 )
 from migrate.check.install.python.imports import imported_names
 from migrate.check.install.python.project import python_project
+from migrate.check.install.python.syntax import failure_to_parse
 from migrate.check.interpreters import langchain_before_v1, named_interpreter
 from migrate.check.request import Request
 from migrate.check.scratch import Copy
@@ -109,6 +110,10 @@ class Installer(Environments):
     def _install_python(self, name: SideName, folder: Path, sites: list[Site]) -> Path:
         recipe = self._python_recipe(name, folder, sites)
         project = recipe.project
+        if name == "old" and not self._sites_in(NODE, folder):
+            files = [site.file for site in sites]
+            if unparsed := failure_to_parse(folder, files, project.python.versions):
+                raise NotInstalled(unparsed)
         try:
             try:
                 made = python_environment(recipe, self._telling(name))

@@ -86,6 +86,18 @@ def test_each_side_gets_its_own_requirements_once(install, tmp_path, capsys):
     assert "Removed 3 environments" in capsys.readouterr().out and not old.python.exists()
 
 
+def test_nothing_is_installed_for_an_app_that_does_not_parse(install, tmp_path):
+    broken = f"def broken(:\n{TEAM}"
+    with pytest.raises(NotInstalled) as refusal:
+        install({"team.py": broken, "requirements.txt": OLD})
+    failure = refusal.value.failure
+    assert (failure.where, failure.verdict) == ("team.py:1", Verdict.UNCHECKED)
+    assert failure.why.startswith("SyntaxError") and not (tmp_path / "cache").exists()
+
+    old, _, _ = install({"other.py": TEAM})
+    assert "langchain" in packages(old)
+
+
 def test_the_new_side_keeps_what_the_lock_file_can_keep(install):
     files = {"team.py": TEAM, "pyproject.toml": POETRY % "*", "poetry.lock": LOCK}
     old, new, _ = install(files, {"pyproject.toml": POETRY % "^1"})
