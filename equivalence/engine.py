@@ -8,7 +8,12 @@ from dataclasses import fields, replace
 from typing import Any
 
 from equivalence import baseline
-from equivalence.changes.accounting import account_for_changes, coverage_of, with_outline
+from equivalence.changes.accounting import (
+    account_for_changes,
+    coverage_for_edits,
+    coverage_of,
+    with_outline,
+)
 from equivalence.compare.coverage import not_checked, savings
 from equivalence.compare.judging import judge_recording
 from equivalence.compare.task_context import no_longer_crossing
@@ -84,7 +89,7 @@ def compare_with_recordings(
             graphs, traces = _play_new(app, recording.subjects, job)
             played = graphs, concealer.traces(traces)
             result = judge_recording(recording, job, [], [app], played)
-            coverage = coverage_of(app)
+            coverage = coverage_for_edits(app, job)
             result = compare_edge_with_record(recording, app, graphs, job, result)
             result = account_for_changes(result, recording, app, played, coverage, job)
             parts.append((recording, concealer.result(result)))
@@ -134,7 +139,7 @@ def _compare(old: Side, new: Side, language: Language, sites: list[Site], job: J
         graphs, traces = playing.result()
         played = graphs, concealer.traces(traces)
         result = judge_recording(recording, job, failures, [before, after], played)
-        coverage = coverage_of(after)
+        coverage = coverage_for_edits(after, job)
         result = compare_edges(recording, before, after, graphs, job, result)
         result = account_for_changes(result, recording, after, played, coverage, job)
         return recording, concealer.result(result)

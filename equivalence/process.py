@@ -102,6 +102,7 @@ class Probe:
             "stub": list(settings.stub),
             "mcp": dict(settings.mcp),
             "live": self._live,
+            "branches": self.name == "new",
             "library": _library_folder() if self.name == "old" else None,
         }
 

@@ -68,10 +68,7 @@ def account_for_changes(
 ) -> CheckResult:
     """Judge the edits by what the new side, `app`, did in its scenarios and at its edge."""
     analysis, (graphs, traces) = job.options.analysis, played
-    if analysis is None or not graphs:
-        return result
-    edits = analysis.edits()
-    if edits is not None and not edits and not changed_variables(analysis):
+    if analysis is None or not graphs or not _may_have_edits(analysis):
         return result
     tools = _shared_tools(old.traces, traces)
     evidence = Evidence(
@@ -125,6 +122,17 @@ def find_uncovered(
     unnamed = [path for path in changed.data if not _readers(path, mentions)]
     unnamed += [path for path in changed.programs if not mentions.starting_program(path)]
     return findings, [NotChecked("changes", UNRELATED, tuple(unnamed))] if unnamed else []
+
+
+def coverage_for_edits(app: App, job: Job) -> Coverage:
+    """Get the new side's coverage, unless there is no edit to judge by it. Node is slow to tell."""
+    analysis = job.options.analysis
+    return coverage_of(app) if analysis and _may_have_edits(analysis) else Coverage()
+
+
+def _may_have_edits(analysis: Analysis) -> bool:
+    edits = analysis.edits()
+    return edits is None or bool(edits) or bool(changed_variables(analysis))
 
 
 def coverage_of(app: App) -> Coverage:

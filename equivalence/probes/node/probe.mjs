@@ -21,7 +21,7 @@ async function start(request) {
   await registerTypeScript();
   interceptModules();
   seedRandom();
-  watchCoverage({ ofBranches: true });
+  watchCoverage({ ofBranches: Boolean(request.branches) });
   contain();
   takeOverProcess();
   return runSetup(request.setup);
